@@ -1,0 +1,76 @@
+package dataset
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ExamplePrefix marks a source as the name of a bundled table.
+const ExamplePrefix = "example:"
+
+//go:embed examples/*.csv.gz
+var exampleFiles embed.FS
+
+// An ExampleInfo describes a bundled table.
+type ExampleInfo struct {
+	Name, Description, Credit string
+
+	labels []string // label columns that hold numbers
+}
+
+// Examples lists the bundled tables.
+func Examples() []ExampleInfo {
+	return []ExampleInfo{{
+		Name:        "macro",
+		Description: "US quarters, 1959 to 2009: growth of seven series (100 × log) and changes in two rates",
+		Credit: "Compiled by Skipper Seabold for statsmodels from FRED (Federal Reserve Bank of St. Louis) " +
+			"and the US Bureau of Labor Statistics. Public domain.",
+	}, {
+		Name:        "wine",
+		Description: "13 chemical measurements of 178 wines from three cultivars",
+		Credit:      "S. Aeberhard and M. Forina, UCI Machine Learning Repository, doi:10.24432/C5PC7J. CC BY 4.0.",
+		labels:      []string{"cultivar"},
+	}, {
+		Name:        "patches",
+		Description: "3000 patches of 8 × 8 grey levels from five photographs",
+		Credit: "From scikit-image: camera (Lav Varshney), chelsea (Stefan van der Walt), coffee (Rachel Michetti), " +
+			"grass (linolafett) and gravel (CC0Textures). CC0.",
+		labels: []string{"top", "left"},
+	}, {
+		Name:        "bars",
+		Description: "1000 images of 6 × 6 pixels made of bars and variance bars",
+		Credit:      "Synthetic, after T. Raiko, Hierarchical Nonlinear Factor Analysis (2001).",
+		labels:      []string{"horizontal", "vertical"},
+	}}
+}
+
+// Example returns the bundled table of that name.
+func Example(name string) (*Table, error) { return Load(ExamplePrefix+name, Options{}) }
+
+func loadExample(name string, opts Options) (*Table, error) {
+	var names []string
+	for _, e := range Examples() {
+		names = append(names, ExamplePrefix+e.Name)
+		if e.Name != name {
+			continue
+		}
+		data, err := exampleFiles.ReadFile("examples/" + name + ".csv.gz")
+		if err != nil {
+			return nil, err
+		}
+		with := opts
+		with.Labels = slices.Concat(opts.Labels, slices.DeleteFunc(e.labels, func(l string) bool {
+			return slices.Contains(opts.Columns, l)
+		}))
+		t, err := read(bytes.NewReader(data), with)
+		if err != nil {
+			return nil, err
+		}
+		t.Options.Labels = opts.Labels
+		return t, nil
+	}
+	return nil, fmt.Errorf("no such example; there are %s", strings.Join(names, ", "))
+}

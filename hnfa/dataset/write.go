@@ -1,0 +1,192 @@
+package dataset
+
+import (
+	"bufio"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// A Writer streams CSV records of text and numbers, a cell at a time.
+// It keeps the first error, which [Writer.Flush] returns.
+type Writer struct {
+	out    *bufio.Writer
+	record []byte
+	cells  int
+}
+
+// NewWriter returns a Writer that has written the header.
+func NewWriter(w io.Writer, header ...string) *Writer {
+	out := &Writer{out: bufio.NewWriterSize(w, 1<<16)}
+	for _, name := range header {
+		out.Text(name)
+	}
+	out.End()
+	return out
+}
+
+func (w *Writer) next() {
+	if w.cells > 0 {
+		w.record = append(w.record, ',')
+	}
+	w.cells++
+}
+
+// Text adds a cell of text. Text that a spreadsheet would run as a formula gets
+// a leading apostrophe, which [Load] takes off again.
+func (w *Writer) Text(s string) *Writer {
+	w.next()
+	if isFormula(s) {
+		s = "'" + s
+	}
+	if strings.ContainsAny(s, ",;\t\"\r\n") {
+		s = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
+	}
+	w.record = append(w.record, s...)
+	return w
+}
+
+// isFormula reports whether s, behind any apostrophes, starts as a formula does and is more than a number or a dash.
+func isFormula(s string) bool {
+	s = strings.TrimLeft(s, "'")
+	if len(s) < 2 || !strings.ContainsRune("=+-@\t\r", rune(s[0])) {
+		return false
+	}
+	v, err := strconv.ParseFloat(s, 64)
+	return err != nil || math.IsInf(v, 0)
+}
+
+// Int adds cells of whole numbers.
+func (w *Writer) Int(values ...int) *Writer {
+	for _, v := range values {
+		w.next()
+		w.record = strconv.AppendInt(w.record, int64(v), 10)
+	}
+	return w
+}
+
+// Float adds cells in the shortest form that reads back exactly.
+// NaN leaves its cell empty, and infinities are written inf and -inf.
+func (w *Writer) Float(values ...float64) *Writer {
+	for _, v := range values {
+		w.next()
+		switch size := math.Abs(v); {
+		case math.IsNaN(v):
+		case math.IsInf(v, 1):
+			w.record = append(w.record, "inf"...)
+		case math.IsInf(v, -1):
+			w.record = append(w.record, "-inf"...)
+		case size >= 1e-4 && size < 1e16:
+			w.record = strconv.AppendFloat(w.record, v, 'f', -1, 64)
+		default:
+			w.record = strconv.AppendFloat(w.record, v, 'g', -1, 64)
+		}
+	}
+	return w
+}
+
+// End finishes the record.
+func (w *Writer) End() {
+	if len(w.record) == 0 {
+		w.record = append(w.record, `""`...) // readers skip blank lines
+	}
+	w.record = append(w.record, '\n')
+	_, _ = w.out.Write(w.record) // bufio keeps the error for Flush
+	w.record, w.cells = w.record[:0], 0
+}
+
+// Flush writes out the finished records and returns the first error met.
+func (w *Writer) Flush() error { return w.out.Flush() }
+
+// Header returns the names of all the columns, with the labels in their places.
+func (t *Table) Header() []string {
+	var names []string
+	t.EachColumn(func(l Label) { names = append(names, l.Name) }, func(j int) { names = append(names, t.Columns[j]) })
+	return names
+}
+
+// EachColumn visits the label and numeric columns in the order in which they came.
+func (t *Table) EachColumn(label func(Label), numeric func(column int)) {
+	k := 0
+	for position := range len(t.Columns) + len(t.Labels) {
+		if k < len(t.Labels) && t.Labels[k].Position == position {
+			label(t.Labels[k])
+			k++
+		} else {
+			numeric(position - k)
+		}
+	}
+}
+
+// WriteCSV writes the table with a header, its labels in their places and its gaps empty.
+func (t *Table) WriteCSV(w io.Writer) error {
+	if err := t.Validate(); err != nil {
+		return err
+	}
+	out := NewWriter(w, t.Header()...)
+	rows, _ := t.Dims()
+	for i := range rows {
+		row := t.Values.RawRowView(i)
+		t.EachColumn(func(l Label) { out.Text(l.Values[i]) }, func(j int) { out.Float(row[j]) })
+		out.End()
+	}
+	return out.Flush()
+}
+
+// Save writes the table to a CSV file, in the manner of [WriteFile].
+func (t *Table) Save(path string) error { return WriteFile(path, t.WriteCSV) }
+
+// WriteFile replaces the file at path with what write produces, all at once:
+// after a failure or a crash the old file is whole. A name that ends in .gz is compressed.
+func WriteFile(path string, write func(io.Writer) error) error {
+	if strings.HasSuffix(path, ".gz") {
+		plain := write
+		write = func(w io.Writer) error {
+			z := gzip.NewWriter(w)
+			return errors.Join(plain(z), z.Close())
+		}
+	}
+	if err := replace(path, write); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
+	}
+	return nil
+}
+
+func replace(path string, write func(io.Writer) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		// A device or a pipe is written to, not replaced.
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(f), f.Close())
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	f, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
+		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	if err != nil {
+		return err
+	}
+	if err := write(f); err != nil {
+		return errors.Join(err, f.Cleanup())
+	}
+	return errors.Join(f.CloseAtomicallyReplace(), f.Cleanup())
+}
+
+// withoutPath strips the operation and the path from an error of package os.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
