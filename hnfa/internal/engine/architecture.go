@@ -1,0 +1,43 @@
+package engine
+
+import "github.com/hnfalab/hnfalab/prior"
+
+// Part tells the two nodes of a unit apart.
+type Part int
+
+const (
+	// Value is the unit's value s. The weights into it are A.
+	Value Part = iota
+	// Variance is the unit's variance neuron u, the log precision of s. The weights into it are B.
+	Variance
+)
+
+// Architecture is a model with every default filled in and every name resolved.
+// Layer 0 is the data, and links only point down.
+type Architecture struct {
+	Layers []LayerPlan
+	Links  []LinkPlan
+}
+
+// LayerPlan holds what is declared about one layer.
+type LayerPlan struct {
+	Units           int  // the upper bound; for the data, the number of columns
+	Linear          bool // the activation is s, not exp(−s²); false for the data
+	VarianceNeurons bool
+	KeepAll         bool // no unit is ever removed
+
+	// Bias is the prior of the biases of both parts. A linear layer has none.
+	Bias prior.Hierarchy
+	// Noise is the prior of the noise of the variance neurons or, in a layer without them,
+	// of the values. A linear layer without variance neurons has a fixed noise of 1.
+	Noise prior.Hierarchy
+	// Adjust is the alpha of the units' adjustments, +Inf for none.
+	Adjust float64
+}
+
+// LinkPlan declares a matrix of weights, which is one of Neal's groups.
+type LinkPlan struct {
+	From, To int
+	Part     Part
+	Prior    prior.Hierarchy
+}
