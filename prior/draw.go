@@ -1,6 +1,9 @@
 package prior
 
 import (
+	"bufio"
+	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 
@@ -43,6 +46,24 @@ func (h Hierarchy) Rand(rng *rand.Rand) Draw {
 	d.LogSigma[Adjusted] = d.LogSigma[Parameter] + d.LogSigma[Adjustment]
 	d.Value = h.randValue(d.LogSigma[Adjusted], rng)
 	return d
+}
+
+// WriteDraws writes n independent draws as CSV, one a row, under the header
+// sigma_group,sigma_subgroup,sigma_parameter,value. Only the value includes the
+// adjustment. Nothing is clipped, so an exponent may exceed a float64's.
+func (h Hierarchy) WriteDraws(w io.Writer, n int, rng *rand.Rand) error {
+	const digits = 12
+	buffer := bufio.NewWriter(w)
+	_, err := fmt.Fprintln(buffer, "sigma_group,sigma_subgroup,sigma_parameter,value")
+	for ; n > 0 && err == nil; n-- {
+		d := h.Rand(rng)
+		_, err = fmt.Fprintf(buffer, "%s,%s,%s,%s\n", FormatLog(d.LogSigma[Group], digits),
+			FormatLog(d.LogSigma[Subgroup], digits), FormatLog(d.LogSigma[Parameter], digits), d.Value.Text(digits))
+	}
+	if err != nil {
+		return err
+	}
+	return buffer.Flush()
 }
 
 // randValue draws a parameter given its own sigma.

@@ -7,8 +7,9 @@ import (
 	"strings"
 )
 
-// minAlpha keeps logarithms finite: one step down moves ln sigma by about 1/alpha.
-const minAlpha = 1e-100
+// minAlpha is the smallest alpha that can be used. One step down moves ln sigma
+// by about 1/alpha, and beyond this even the logarithm has no decimals left.
+const minAlpha = 1e-12
 
 // A Role is what a specification is the prior of.
 type Role int
@@ -112,7 +113,7 @@ func (s Spec) misfit(role Role, inputs int) string {
 	case finite(s.AlphaParameter) && !role.hasSubgroups():
 		return "there are no sub-groups, so at most two alphas: Width:Alpha-group:Alpha-parameter"
 	case min(s.AlphaGroup, s.AlphaSubgroup, s.AlphaParameter) < minAlpha:
-		return fmt.Sprintf("an alpha below %g puts even the logarithm of sigma out of range", minAlpha)
+		return fmt.Sprintf("an alpha below %g spreads sigma too far to compute with", minAlpha)
 	}
 	return ""
 }

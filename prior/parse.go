@@ -83,7 +83,7 @@ func parseField(field, name string) (value float64, at int, reason string) {
 		return 0, 0, fmt.Sprintf("%s must be positive, not %s", name, field)
 	}
 	value, err := strconv.ParseFloat(field, 64)
-	if err != nil || value == 0 {
+	if err != nil || value < smallestNormal {
 		return 0, 0, fmt.Sprintf("%s is beyond the range of floating-point numbers", name)
 	}
 	return value, 0, ""

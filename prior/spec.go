@@ -3,8 +3,8 @@
 //	[x]Width[:[Alpha-group][:[Alpha-sub-group][:[Alpha-parameter]]]][!]
 //
 // [Parse] reads one into a [Spec]. [Spec.For] puts it in a role, which gives a
-// [Hierarchy] to draw from, to describe in words, or to ask for the [Marginal]
-// distribution at any level. [Between] goes the other way, from a belief about
+// [Hierarchy] to draw from, to describe in words, or to ask for its [Marginals]:
+// the distribution at any level. [Between] goes the other way, from a belief about
 // sigma to a specification.
 //
 // Small alphas spread sigma over thousands of decades, so everything here is
@@ -18,8 +18,10 @@ import (
 	"strings"
 )
 
-// plusWidth is the width written "+".
-const plusWidth = 1e10
+const (
+	plusWidth      = 1e10      // the width written "+"
+	smallestNormal = 0x1p-1022 // below it, a float64 loses digits
+)
 
 // A Spec is a prior specification as written. Specs are comparable, and the
 // zero Spec is not valid.
@@ -79,11 +81,11 @@ func (s *Spec) UnmarshalText(text []byte) error {
 
 // validate refuses the hand-built Specs that Parse could not have returned.
 func (s Spec) validate() error {
-	if !(s.Width > 0) || math.IsInf(s.Width, 1) {
+	if !(s.Width >= smallestNormal) || math.IsInf(s.Width, 1) {
 		return fmt.Errorf("prior: the width must be positive and finite, not %v", s.Width)
 	}
 	for i, alpha := range []float64{s.AlphaGroup, s.AlphaSubgroup, s.AlphaParameter} {
-		if !(alpha > 0) {
+		if !(alpha >= smallestNormal) {
 			return fmt.Errorf("prior: %s must be positive, or +Inf to omit it, not %v", fieldNames[i+1], alpha)
 		}
 	}
