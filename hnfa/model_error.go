@@ -1,0 +1,63 @@
+package hnfa
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// topLevel stands in a modelPlace for the settings that belong to no layer.
+const topLevel = -1
+
+// A modelPlace is one setting of a model.
+type modelPlace struct {
+	layer int    // 0 for the data, or topLevel
+	key   string // as in the model file; empty for the layer as a whole
+}
+
+// A modelError says where and why a model is refused.
+type modelError struct {
+	modelPlace
+	line   int // in the model file; 0 if there was none
+	reason error
+}
+
+func (p modelPlace) errorf(format string, args ...any) *modelError {
+	return &modelError{modelPlace: p, reason: fmt.Errorf(format, args...)}
+}
+
+func (e *modelError) Error() string {
+	where := []string{"model"}
+	if e.line > 0 {
+		where = append(where, fmt.Sprintf("line %d", e.line))
+	}
+	switch {
+	case e.layer == 0:
+		where = append(where, dataLayerName)
+	case e.layer > 0:
+		where = append(where, fmt.Sprintf("layer %d", e.layer+1))
+	}
+	if e.key != "" {
+		where = append(where, e.key)
+	}
+	return strings.Join(where, ", ") + ": " + e.reason.Error()
+}
+
+func (e *modelError) Unwrap() error { return e.reason }
+
+// suggestChoice tells someone who wrote word which of the choices to write instead.
+func suggestChoice(word string, choices []string) string {
+	// The nearest choice counts if at most a third of it is wrong; swapped letters cost 2.
+	best, least := "", len(word)
+	for _, choice := range choices {
+		d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice))
+		if d < least && d <= (len(choice)+2)/3 {
+			best, least = choice, d
+		}
+	}
+	if best != "" {
+		return fmt.Sprintf("did you mean %q?", best)
+	}
+	return "choose from " + strings.Join(choices, ", ")
+}

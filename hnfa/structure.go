@@ -1,0 +1,100 @@
+package hnfa
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// A Structure is the shape of a network, as declared or as learnt.
+type Structure struct {
+	Layers []LayerInfo // the data first
+	Links  []Link
+}
+
+// LayerInfo describes one layer of a [Structure].
+type LayerInfo struct {
+	Number     int // from 1, the data
+	Name       string
+	Activation Activation // of no meaning for the data, which feed nothing
+	// Units is how many the layer has, and Declared how many it may have. For the
+	// data, both are the number of columns: 0 until the model is fitted.
+	Units, Declared int
+	VarianceNeurons bool
+}
+
+// A Link is a matrix of weights from one layer to a lower one.
+type Link struct {
+	Matrix   Matrix
+	From, To int // layer numbers
+}
+
+// Matrix says which nodes the weights of a [Link] lead to.
+type Matrix string
+
+// The two kinds of weights.
+const (
+	A Matrix = "A" // to means
+	B Matrix = "B" // to variance neurons
+)
+
+// An Activation is the function of its value s that a unit passes down.
+type Activation int
+
+// The activations.
+const (
+	Gauss  Activation = iota // exp(−s²)
+	Linear                   // s
+)
+
+var activationNames = []string{"gauss", "linear"}
+
+// String returns "gauss" or "linear".
+func (a Activation) String() string {
+	if a != Gauss && a != Linear {
+		return fmt.Sprintf("Activation(%d)", int(a))
+	}
+	return activationNames[a]
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (a Activation) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (a *Activation) UnmarshalText(text []byte) error {
+	i := slices.Index(activationNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not an activation; write gauss or linear", text)
+	}
+	*a = Activation(i)
+	return nil
+}
+
+// Outline returns the structure that the model declares, or the error of [Model.Validate].
+func (m *Model) Outline() (Structure, error) {
+	plan, err := m.architecture(0)
+	if err != nil {
+		return Structure{}, err
+	}
+	var s Structure
+	for i, l := range m.stack() {
+		s.Layers = append(s.Layers, LayerInfo{
+			Number: i + 1, Name: l.Name, Activation: l.Activation,
+			Units: l.Units, Declared: l.Units, VarianceNeurons: !l.NoVarianceNeurons,
+		})
+	}
+	for _, link := range plan.Links {
+		s.Links = append(s.Links, linkOf(link))
+	}
+	return s, nil
+}
+
+// linkOf gives an engine's link its public name and layer numbers.
+func linkOf(plan engine.LinkPlan) Link {
+	link := Link{Matrix: A, From: plan.From + 1, To: plan.To + 1}
+	if plan.Part == engine.Variance {
+		link.Matrix = B
+	}
+	return link
+}
