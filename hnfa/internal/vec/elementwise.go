@@ -5,6 +5,14 @@ import "math"
 // Add sets dst = x + y.
 func Add(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
+	if accelerated {
+		addAVX2(dst, x, y)
+	} else {
+		addPlain(dst, x, y)
+	}
+}
+
+func addPlain(dst, x, y []Lanes) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] = x[i][r] + y[i][r]
@@ -12,9 +20,17 @@ func Add(dst, x, y []Lanes) {
 	}
 }
 
-// Sub sets dst = x - y.
+// Sub sets dst = x − y.
 func Sub(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
+	if accelerated {
+		subAVX2(dst, x, y)
+	} else {
+		subPlain(dst, x, y)
+	}
+}
+
+func subPlain(dst, x, y []Lanes) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] = x[i][r] - y[i][r]
@@ -22,9 +38,17 @@ func Sub(dst, x, y []Lanes) {
 	}
 }
 
-// Mul sets dst = x * y.
+// Mul sets dst = x·y.
 func Mul(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
+	if accelerated {
+		mulAVX2(dst, x, y)
+	} else {
+		mulPlain(dst, x, y)
+	}
+}
+
+func mulPlain(dst, x, y []Lanes) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] = x[i][r] * y[i][r]
@@ -32,9 +56,17 @@ func Mul(dst, x, y []Lanes) {
 	}
 }
 
-// Div sets dst = x / y.
+// Div sets dst = x/y.
 func Div(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
+	if accelerated {
+		divAVX2(dst, x, y)
+	} else {
+		divPlain(dst, x, y)
+	}
+}
+
+func divPlain(dst, x, y []Lanes) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] = x[i][r] / y[i][r]
@@ -42,9 +74,17 @@ func Div(dst, x, y []Lanes) {
 	}
 }
 
-// Min sets dst = min(x, y).
+// Min sets dst = min(x, y), which is NaN if either is.
 func Min(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
+	if accelerated {
+		minAVX2(dst, x, y)
+	} else {
+		minPlain(dst, x, y)
+	}
+}
+
+func minPlain(dst, x, y []Lanes) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] = min(x[i][r], y[i][r])
@@ -52,9 +92,17 @@ func Min(dst, x, y []Lanes) {
 	}
 }
 
-// Max sets dst = max(x, y).
+// Max sets dst = max(x, y), which is NaN if either is.
 func Max(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
+	if accelerated {
+		maxAVX2(dst, x, y)
+	} else {
+		maxPlain(dst, x, y)
+	}
+}
+
+func maxPlain(dst, x, y []Lanes) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] = max(x[i][r], y[i][r])
@@ -62,39 +110,17 @@ func Max(dst, x, y []Lanes) {
 	}
 }
 
-// Exp sets dst = exp(x).
-func Exp(dst, x []Lanes) {
-	require(len(x) == len(dst))
-	for i := range dst {
-		for r := range Width {
-			dst[i][r] = math.Exp(x[i][r])
-		}
-	}
-}
-
-// Log sets dst = log(x).
-func Log(dst, x []Lanes) {
-	require(len(x) == len(dst))
-	for i := range dst {
-		for r := range Width {
-			dst[i][r] = math.Log(x[i][r])
-		}
-	}
-}
-
-// Sqrt sets dst = sqrt(x).
-func Sqrt(dst, x []Lanes) {
-	require(len(x) == len(dst))
-	for i := range dst {
-		for r := range Width {
-			dst[i][r] = math.Sqrt(x[i][r])
-		}
-	}
-}
-
 // AddMul adds x·y to dst.
 func AddMul(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
+	if accelerated {
+		addMulAVX2(dst, x, y)
+	} else {
+		addMulPlain(dst, x, y)
+	}
+}
+
+func addMulPlain(dst, x, y []Lanes) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] += x[i][r] * y[i][r]
@@ -105,6 +131,14 @@ func AddMul(dst, x, y []Lanes) {
 // Affine sets dst = a·x + b.
 func Affine(dst []Lanes, a float64, x []Lanes, b float64) {
 	require(len(x) == len(dst))
+	if accelerated {
+		affineAVX2(dst, a, x, b)
+	} else {
+		affinePlain(dst, a, x, b)
+	}
+}
+
+func affinePlain(dst []Lanes, a float64, x []Lanes, b float64) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] = a*x[i][r] + b
@@ -115,6 +149,14 @@ func Affine(dst []Lanes, a float64, x []Lanes, b float64) {
 // AddScaled adds a·x to dst.
 func AddScaled(dst []Lanes, a float64, x []Lanes) {
 	require(len(x) == len(dst))
+	if accelerated {
+		addScaledAVX2(dst, a, x)
+	} else {
+		addScaledPlain(dst, a, x)
+	}
+}
+
+func addScaledPlain(dst []Lanes, a float64, x []Lanes) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] += a * x[i][r]
@@ -122,8 +164,34 @@ func AddScaled(dst []Lanes, a float64, x []Lanes) {
 	}
 }
 
+// Sqrt sets dst = √x.
+func Sqrt(dst, x []Lanes) {
+	require(len(x) == len(dst))
+	if accelerated {
+		sqrtAVX2(dst, x)
+	} else {
+		sqrtPlain(dst, x)
+	}
+}
+
+func sqrtPlain(dst, x []Lanes) {
+	for i := range dst {
+		for r := range Width {
+			dst[i][r] = math.Sqrt(x[i][r])
+		}
+	}
+}
+
 // Fill sets dst = c.
 func Fill(dst []Lanes, c float64) {
+	if accelerated {
+		fillAVX2(dst, c)
+	} else {
+		fillPlain(dst, c)
+	}
+}
+
+func fillPlain(dst []Lanes, c float64) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] = c
@@ -131,9 +199,17 @@ func Fill(dst []Lanes, c float64) {
 	}
 }
 
-// Clamp sets dst to x, kept within [lo, hi].
+// Clamp sets dst to x, kept within lo ≤ hi. A NaN in x stays NaN.
 func Clamp(dst, x []Lanes, lo, hi float64) {
 	require(len(x) == len(dst))
+	if accelerated {
+		clampAVX2(dst, x, lo, hi)
+	} else {
+		clampPlain(dst, x, lo, hi)
+	}
+}
+
+func clampPlain(dst, x []Lanes, lo, hi float64) {
 	for i := range dst {
 		for r := range Width {
 			dst[i][r] = min(max(x[i][r], lo), hi)
@@ -141,9 +217,17 @@ func Clamp(dst, x []Lanes, lo, hi float64) {
 	}
 }
 
-// Where sets dst to x where a < b, and to y elsewhere.
+// Where sets dst to x where a < b, and to y elsewhere. NaN compares false.
 func Where(dst, a, b, x, y []Lanes) {
 	require(len(a) == len(dst) && len(b) == len(dst) && len(x) == len(dst) && len(y) == len(dst))
+	if accelerated {
+		whereAVX2(dst, a, b, x, y)
+	} else {
+		wherePlain(dst, a, b, x, y)
+	}
+}
+
+func wherePlain(dst, a, b, x, y []Lanes) {
 	for i := range dst {
 		for r := range Width {
 			if a[i][r] < b[i][r] {
@@ -151,18 +235,6 @@ func Where(dst, a, b, x, y []Lanes) {
 			} else {
 				dst[i][r] = y[i][r]
 			}
-		}
-	}
-}
-
-// Bump gives the first two moments of exp(-s²) for s ~ N(m, v).
-func Bump(first, second, m, v []Lanes) {
-	require(len(second) == len(first) && len(m) == len(first) && len(v) == len(first))
-	for i := range first {
-		for r := range Width {
-			square, p, q := m[i][r]*m[i][r], 2*v[i][r]+1, 4*v[i][r]+1
-			first[i][r] = math.Exp(max(-square/p, -200)) / math.Sqrt(p)
-			second[i][r] = math.Exp(max(-2*square/q, -200)) / math.Sqrt(q)
 		}
 	}
 }

@@ -9,68 +9,123 @@ func Pair(j, k int) int { return Pairs(j) + k }
 // Pairs is the length of a packed n×n matrix.
 func Pairs(n int) int { return n * (n + 1) >> 1 }
 
+// upper is the place of entry (i, k), i ≤ k, in an n×n upper triangular matrix packed by rows.
+func upper(n, i, k int) int { return i*n - Pairs(i) + k }
+
+func isPacked(a []Lanes, n int) bool { return 0 <= n && n <= len(a) && len(a) == Pairs(n) }
+
 // Outer sets dst[Pair(j,k)] = x[j]·x[k].
-func Outer(dst []Lanes, x []Lanes) {
-	require(len(dst) == Pairs(len(x)))
+func Outer(dst, x []Lanes) {
+	require(isPacked(dst, len(x)))
+	if accelerated {
+		outerAVX2(dst, x)
+	} else {
+		outerPlain(dst, x)
+	}
+}
+
+func outerPlain(dst, x []Lanes) {
 	for j := range x {
 		for k := range j + 1 {
-			for r := range Width {
-				dst[Pair(j, k)][r] = x[j][r] * x[k][r]
-			}
+			mulPlain(dst[Pair(j, k):][:1], x[j:], x[k:])
 		}
 	}
 }
 
-// Cholesky replaces a by L, where a = L Lᵀ, with 1/L_jj on the diagonal.
+// Cholesky replaces the packed n×n matrix a by the lower triangular L for which
+// a = L Lᵀ, except that the diagonal is left holding 1/L_jj. A pivot L_jj² that
+// rounding has pushed below 1e-15·a_jj is raised to that.
 func Cholesky(a []Lanes, n int) {
-	require(len(a) == Pairs(n))
+	require(isPacked(a, n))
+	if accelerated {
+		choleskyAVX2(a, n)
+	} else {
+		choleskyPlain(a, n)
+	}
+}
+
+func choleskyPlain(a []Lanes, n int) {
 	for j := range n {
 		row := a[Pairs(j):Pairs(j+1)]
-		Forward(a[:Pairs(j)], row[:j])
+		forwardPlain(a[:Pairs(j)], row[:j])
 		var explained Lanes
-		SumProducts(&explained, row[:j], row[:j])
-		for r, d := range row[j] {
+		sumProductsPlain(&explained, row[:j], row[:j])
+		for r, d := range &row[j] {
 			row[j][r] = 1 / math.Sqrt(max(d-explained[r], 1e-15*d))
 		}
 	}
 }
 
-// Forward replaces x by L⁻¹x.
-func Forward(l []Lanes, x []Lanes) {
-	require(len(l) == Pairs(len(x)))
-	for j := range x {
-		var known Lanes
-		SumProducts(&known, l[Pairs(j):Pair(j, j)], x[:j])
-		for r := range Width {
-			x[j][r] = (x[j][r] - known[r]) * l[Pair(j, j)][r]
-		}
+// Forward replaces x by L⁻¹x, given l from [Cholesky].
+func Forward(l, x []Lanes) {
+	require(isPacked(l, len(x)))
+	if accelerated {
+		forwardAVX2(l, x)
+	} else {
+		forwardPlain(l, x)
 	}
 }
 
-// Backward replaces x by L⁻ᵀx.
-func Backward(l []Lanes, x []Lanes) {
-	require(len(l) == Pairs(len(x)))
+func forwardPlain(l, x []Lanes) {
+	for j := range x {
+		substitute(l[Pairs(j):Pairs(j+1)], x[:j+1])
+	}
+}
+
+// substitute solves for the last element of x, given the others and the row of L that ends with its pivot.
+func substitute(row, x []Lanes) {
+	j := len(x) - 1
+	var known Lanes
+	sumProductsPlain(&known, row[:j], x[:j])
+	for r := range Width {
+		x[j][r] = (x[j][r] - known[r]) * row[j][r]
+	}
+}
+
+// Backward replaces x by L⁻ᵀx, given l from [Cholesky].
+func Backward(l, x []Lanes) {
+	require(isPacked(l, len(x)))
+	if accelerated {
+		backwardAVX2(l, x)
+	} else {
+		backwardPlain(l, x)
+	}
+}
+
+func backwardPlain(l, x []Lanes) {
 	for j := len(x) - 1; j >= 0; j-- {
-		for r := range Width {
-			x[j][r] *= l[Pair(j, j)][r]
-			for k := range j {
-				x[k][r] -= l[Pair(j, k)][r] * x[j][r]
+		row := l[Pairs(j):Pairs(j+1)]
+		mulPlain(x[j:j+1], x[j:], row[j:])
+		for k := range j {
+			for r := range Width {
+				x[k][r] -= row[k][r] * x[j][r]
 			}
 		}
 	}
 }
 
-// Invert sets dst = (L Lᵀ)⁻¹.
+// Invert sets dst = (L Lᵀ)⁻¹, given l from [Cholesky]. All three slices are
+// packed n×n matrices. It leaves U = L⁻ᵀ in work, and forms U Uᵀ.
 func Invert(dst, l, work []Lanes, n int) {
-	require(len(dst) == Pairs(n) && len(l) == Pairs(n) && len(work) == Pairs(n))
-	for k := range n {
-		column := work[:n]
-		clear(column)
-		Fill(column[k:k+1], 1)
-		Forward(l, column)
-		Backward(l, column)
-		for j := k; j < n; j++ {
-			dst[Pair(j, k)] = column[j]
+	require(isPacked(dst, n) && isPacked(l, n) && isPacked(work, n))
+	if accelerated {
+		invertAVX2(dst, l, work, n)
+	} else {
+		invertPlain(dst, l, work, n)
+	}
+}
+
+func invertPlain(dst, l, work []Lanes, n int) {
+	clear(dst)
+	clear(work)
+	for i := range n {
+		u := work[upper(n, i, i):][:n-i]
+		fillPlain(u[:1], 1)
+		for j := i; j < n; j++ {
+			substitute(l[Pair(j, i):Pairs(j+1)], u[:j-i+1])
+		}
+		for j := range i + 1 {
+			sumProductsPlain(&dst[Pair(i, j)], u, work[upper(n, j, i):][:n-i])
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package vec
 
-// Matrix is a strided view of scalars: element (i, j) is Data[i*RowStride+j*ColStride].
+import "math/bits"
+
+// Matrix is a strided view of scalars: element (i, j) is
+// Data[i*RowStride+j*ColStride]. Strides are not negative.
 type Matrix struct {
 	Data                 []float64
 	RowStride, ColStride int
@@ -9,27 +12,63 @@ type Matrix struct {
 // T returns the transposed view.
 func (m Matrix) T() Matrix { return Matrix{m.Data, m.ColStride, m.RowStride} }
 
-// Apply adds Σ_j a(i,j)·src[j] to dst[i]. The two must not overlap.
+// holds reports whether Data has all elements of a view of at least 1×1.
+func (m Matrix) holds(rows, cols int) bool {
+	overDown, down := bits.Mul(uint(rows-1), uint(m.RowStride))
+	overAcross, across := bits.Mul(uint(cols-1), uint(m.ColStride))
+	size := uint(len(m.Data))
+	return overDown|overAcross == 0 && down < size && across < size-down
+}
+
+// Apply adds Σ_j a(i,j)·src[j] to dst[i].
 func Apply(dst []Lanes, a Matrix, src []Lanes) {
+	if len(dst) == 0 || len(src) == 0 {
+		return
+	}
+	require(a.holds(len(dst), len(src)))
+	if accelerated {
+		applyAVX2(dst, a, src)
+	} else {
+		applyPlain(dst, a, src)
+	}
+}
+
+func applyPlain(dst []Lanes, a Matrix, src []Lanes) {
 	for i := range dst {
-		for j := range src {
-			c := a.Data[i*a.RowStride+j*a.ColStride]
-			for r := range Width {
-				dst[i][r] += c * src[j][r]
+		for r := 0; r < Width; r += 4 {
+			d := (*[4]float64)(dst[i][r:])
+			s0, s1, s2, s3 := d[0], d[1], d[2], d[3]
+			for j := range src {
+				c, x := a.Data[i*a.RowStride+j*a.ColStride], (*[4]float64)(src[j][r:])
+				s0, s1, s2, s3 = s0+c*x[0], s1+c*x[1], s2+c*x[2], s3+c*x[3]
 			}
+			d[0], d[1], d[2], d[3] = s0, s1, s2, s3
 		}
 	}
 }
 
 // Dots adds the sum over lanes of a[i]·b[j] to dst[i*stride+j].
 func Dots(dst []float64, stride int, a, b []Lanes) {
-	for i := range a {
-		for j := range b {
-			var sum float64
-			for r := range Width {
-				sum += a[i][r] * b[j][r]
+	if len(a) == 0 || len(b) == 0 {
+		return
+	}
+	require(Matrix{dst, stride, 1}.holds(len(a), len(b)))
+	if accelerated {
+		dotsAVX2(dst, stride, a, b)
+	} else {
+		dotsPlain(dst, stride, a, b)
+	}
+}
+
+func dotsPlain(dst []float64, stride int, a, b []Lanes) {
+	for j := range b {
+		for i := range a {
+			x, y := &a[i], &b[j]
+			var s0, s1, s2, s3 float64
+			for r := 0; r < Width-3; r += 4 {
+				s0, s1, s2, s3 = s0+x[r]*y[r], s1+x[r+1]*y[r+1], s2+x[r+2]*y[r+2], s3+x[r+3]*y[r+3]
 			}
-			dst[i*stride+j] += sum
+			dst[i*stride+j] += (s0 + s1) + (s2 + s3)
 		}
 	}
 }
@@ -37,6 +76,14 @@ func Dots(dst []float64, stride int, a, b []Lanes) {
 // SumProducts adds Σ_i x[i]·y[i] to dst, lane by lane.
 func SumProducts(dst *Lanes, x, y []Lanes) {
 	require(len(x) == len(y))
+	if accelerated {
+		sumProductsAVX2(dst, x, y)
+	} else {
+		sumProductsPlain(dst, x, y)
+	}
+}
+
+func sumProductsPlain(dst *Lanes, x, y []Lanes) {
 	for i := range x {
 		for r := range Width {
 			dst[r] += x[i][r] * y[i][r]
@@ -46,6 +93,13 @@ func SumProducts(dst *Lanes, x, y []Lanes) {
 
 // Sum returns the sum over lanes.
 func Sum(x *Lanes) float64 {
+	if accelerated {
+		return sumAVX2(x)
+	}
+	return sumPlain(x)
+}
+
+func sumPlain(x *Lanes) float64 {
 	var sum float64
 	for _, v := range x {
 		sum += v

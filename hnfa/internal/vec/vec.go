@@ -2,14 +2,40 @@
 // each row of a block, so every kernel does the same thing in every lane and
 // the code above it reads as the formula for a single row.
 //
+// Each kernel has a plain Go version and one for AVX2 and FMA, which is used if
+// the processor has both; GODEBUG=cpu.avx2=off selects the plain one. The two
+// agree up to rounding, and each gives the same bits every time.
+//
 // No kernel allocates. A kernel panics if the lengths of its arguments disagree.
+// The result of an elementwise kernel may be one of its inputs; otherwise
+// results must not overlap inputs.
 package vec
+
+import "golang.org/x/sys/cpu"
+
+//go:generate go run -C gen . -pkg vec -out ../kernels_amd64.s -stubs ../kernels_amd64.go
 
 // Width is the number of rows in a block.
 const Width = 32
 
 // Lanes is one quantity for a block of rows.
 type Lanes = [Width]float64
+
+var (
+	supported   = assembled && cpu.X86.HasAVX2 && cpu.X86.HasFMA
+	accelerated = supported
+)
+
+// Accelerated reports whether the AVX2 kernels are in use.
+func Accelerated() bool { return accelerated }
+
+// SetAccelerated chooses between the AVX2 kernels, if the processor has them,
+// and the plain ones, and returns the previous choice. It is for comparing the
+// two, and must not be called while a kernel runs.
+func SetAccelerated(on bool) (previous bool) {
+	previous, accelerated = accelerated, on && supported
+	return previous
+}
 
 func require(lengthsAgree bool) {
 	if !lengthsAgree {

@@ -1,0 +1,98 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+// sweep runs body over the named slices, which have one length, and moves on by
+// the given number of vectors each time.
+func sweep(names []string, vectors int, body func(at []Mem)) {
+	var at []Mem
+	for _, name := range names {
+		at = append(at, elements(name))
+	}
+	count := length(names[0])
+	SHLQ(U8(3), count) // Eight vectors to a Lanes.
+	consume(count, vectors, func() {
+		body(at)
+		advance(vectors*vector, at...)
+	})
+}
+
+// assign sets each vector of dst to what body leaves in Y0.
+func assign(inputs []string, body func(dst Mem, in []Mem)) {
+	sweep(append([]string{"dst"}, inputs...), lanes/vector, func(at []Mem) {
+		for offset := 0; offset < lanes; offset += vector {
+			var here []Mem
+			for _, m := range at {
+				here = append(here, m.Offset(offset))
+			}
+			body(here[0], here[1:])
+			VMOVUPD(ymm[0], here[0])
+		}
+	})
+}
+
+func elementwiseKernels() {
+	result, temp, p, q := ymm[0], ymm[1], ymm[2], ymm[3]
+
+	binary := func(name string, body func(dst, y Mem)) {
+		kernel(name, "(dst, x, y []Lanes)", func() {
+			assign([]string{"x", "y"}, func(dst Mem, in []Mem) {
+				VMOVUPD(in[0], temp)
+				body(dst, in[1])
+			})
+		})
+	}
+	propagateNaN := func(y Mem) {
+		VCMPPD(unordered, y, temp, temp)
+		VORPD(temp, result, result)
+	}
+	binary("add", func(_, y Mem) { VADDPD(y, temp, result) })
+	binary("sub", func(_, y Mem) { VSUBPD(y, temp, result) })
+	binary("mul", func(_, y Mem) { VMULPD(y, temp, result) })
+	binary("div", func(_, y Mem) { VDIVPD(y, temp, result) })
+	binary("min", func(_, y Mem) { VMINPD(y, temp, result); propagateNaN(y) })
+	binary("max", func(_, y Mem) { VMAXPD(y, temp, result); propagateNaN(y) })
+	binary("addMul", func(dst, y Mem) { VMOVUPD(dst, result); VFMADD231PD(y, temp, result) })
+
+	kernel("affine", "(dst []Lanes, a float64, x []Lanes, b float64)", func() {
+		broadcast("a", p)
+		broadcast("b", q)
+		assign([]string{"x"}, func(_ Mem, in []Mem) {
+			VMOVUPD(in[0], result)
+			VFMADD213PD(q, p, result)
+		})
+	})
+	kernel("addScaled", "(dst []Lanes, a float64, x []Lanes)", func() {
+		broadcast("a", p)
+		assign([]string{"x"}, func(dst Mem, in []Mem) {
+			VMOVUPD(dst, result)
+			VFMADD231PD(in[0], p, result)
+		})
+	})
+	kernel("sqrt", "(dst, x []Lanes)", func() {
+		assign([]string{"x"}, func(_ Mem, in []Mem) { VSQRTPD(in[0], result) })
+	})
+	kernel("fill", "(dst []Lanes, c float64)", func() {
+		broadcast("c", result)
+		assign(nil, func(Mem, []Mem) {})
+	})
+	kernel("clamp", "(dst, x []Lanes, lo, hi float64)", func() {
+		broadcast("lo", p)
+		broadcast("hi", q)
+		assign([]string{"x"}, func(_ Mem, in []Mem) {
+			VMAXPD(in[0], p, result)
+			VMINPD(result, q, result)
+		})
+	})
+	kernel("where", "(dst, a, b, x, y []Lanes)", func() {
+		assign([]string{"a", "b", "x", "y"}, func(_ Mem, in []Mem) {
+			VMOVUPD(in[0], temp)
+			VCMPPD(less, in[1], temp, temp)
+			VMOVUPD(in[3], result)
+			VBLENDVPD(temp, in[2], result, result)
+		})
+	})
+}

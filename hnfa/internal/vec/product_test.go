@@ -1,0 +1,76 @@
+package vec
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/gonum"
+	"gonum.org/v1/gonum/floats"
+)
+
+// eachShape covers every remainder of a tile, and more than one panel.
+func eachShape(f func(rows, cols int)) {
+	for _, rows := range []int{0, 1, 2, 3, 4, 5, 7, 36} {
+		for _, cols := range []int{0, 1, 2, 3, 4, 5, 31, 64, 65, 131} {
+			f(rows, cols)
+		}
+	}
+}
+
+var reference gonum.Implementation
+
+func TestApply(t *testing.T) {
+	rng := newRand()
+	eachShape(func(rows, cols int) {
+		stride := max(rows, cols) + 2
+		a, src, start := Matrix{scalars(rng, stride*stride), stride, 1}, normal(rng, cols), normal(rng, rows)
+		for transpose, view := range map[blas.Transpose]Matrix{blas.NoTrans: a, blas.Trans: a.T()} {
+			want := flat(start)
+			if cols > 0 {
+				reference.Dgemm(transpose, blas.NoTrans, rows, Width, cols, 1, a.Data, stride, flat(src), Width, 1, want, Width)
+			}
+			twins(t, 1e-13, func() []float64 {
+				dst := fenced(t, start)
+				Apply(dst, view, src)
+				agree(t, fmt.Sprintf("%d×%d %c", rows, cols, transpose), flat(dst), want, 1e-13)
+				return flat(dst)
+			})
+		}
+	})
+}
+
+func TestDots(t *testing.T) {
+	rng := newRand()
+	eachShape(func(rows, cols int) {
+		stride := cols + 3
+		a, b, start := normal(rng, rows), normal(rng, cols), scalars(rng, (rows+1)*stride)
+		want := slices.Clone(start)
+		reference.Dgemm(blas.NoTrans, blas.Trans, rows, cols, Width, 1, flat(a), Width, flat(b), Width, 1, want, stride)
+		twins(t, 1e-13, func() []float64 {
+			dst := slices.Clone(start)
+			Dots(dst[:max(0, (rows-1)*stride+cols)], stride, a, b)
+			agree(t, fmt.Sprintf("%d×%d", rows, cols), dst, want, 1e-13)
+			return dst
+		})
+	})
+}
+
+func TestSums(t *testing.T) {
+	rng := newRand()
+	for _, n := range []int{0, 1, 17} {
+		x, y, start := normal(rng, n), normal(rng, n), normal(rng, 1)[0]
+		want := start
+		for r := range Width {
+			want[r] += floats.Dot(lane(x, r), lane(y, r))
+		}
+		twins(t, 1e-13, func() []float64 {
+			dst := start
+			SumProducts(&dst, x, y)
+			agree(t, "SumProducts", dst[:], want[:], 1e-13)
+			agree(t, "Sum", []float64{Sum(&dst)}, []float64{floats.Sum(want[:])}, 1e-13)
+			return append(dst[:], Sum(&dst))
+		})
+	}
+}
