@@ -20,6 +20,7 @@ type binaryHead struct {
 	Columns []string      `cbor:"columns"`
 	Labels  []binaryLabel `cbor:"labels"`
 	Options Options       `cbor:"options"`
+	Notes   []string      `cbor:"notes"`
 	Logged  []string      `cbor:"logged"`
 }
 
@@ -37,7 +38,7 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 		return nil, err
 	}
 	rows, columns := t.Dims()
-	head := binaryHead{Rows: rows, Columns: t.Columns, Options: t.Options}
+	head := binaryHead{Rows: rows, Columns: t.Columns, Options: t.Options, Notes: t.Notes}
 	for _, l := range t.Labels {
 		head.Labels = append(head.Labels, binaryLabel(l))
 	}
@@ -89,7 +90,7 @@ func (t *Table) UnmarshalBinary(data []byte) error {
 	for i := range values {
 		values[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
 	}
-	u := Table{Columns: head.Columns, Values: mat.NewDense(rows, columns, values[:rows*columns]), Options: head.Options}
+	u := Table{Columns: head.Columns, Values: mat.NewDense(rows, columns, values[:rows*columns]), Options: head.Options, Notes: head.Notes}
 	for _, l := range head.Labels {
 		u.Labels = append(u.Labels, Label(l))
 	}

@@ -50,7 +50,7 @@ func Examples() []ExampleInfo {
 // Example returns the bundled table of that name.
 func Example(name string) (*Table, error) { return Load(ExamplePrefix+name, Options{}) }
 
-func loadExample(name string, opts Options) (*Table, error) {
+func loadExample(name string, r request) (*Table, error) {
 	var names []string
 	for _, e := range Examples() {
 		names = append(names, ExamplePrefix+e.Name)
@@ -61,16 +61,10 @@ func loadExample(name string, opts Options) (*Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		with := opts
-		with.Labels = slices.Concat(opts.Labels, slices.DeleteFunc(e.labels, func(l string) bool {
-			return slices.Contains(opts.Columns, l)
+		r.Labels = slices.Concat(r.Labels, slices.DeleteFunc(e.labels, func(l string) bool {
+			return slices.Contains(r.Columns, l) || slices.Contains(r.like, l)
 		}))
-		t, err := read(bytes.NewReader(data), with)
-		if err != nil {
-			return nil, err
-		}
-		t.Options.Labels = opts.Labels
-		return t, nil
+		return read(bytes.NewReader(data), r)
 	}
 	return nil, fmt.Errorf("no such example; there are %s", strings.Join(names, ", "))
 }

@@ -1,22 +1,29 @@
 package dataset
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // All stands for every numeric column in the lists of columns to transform.
-const All = "*"
+const All = "all"
 
 // Options say how to load a table. The zero value suits most files.
-// The command line's flags have the fields' names.
+// Messages name an option as the command line does: --log-return is LogReturn.
 type Options struct {
 	// How the file is written. What is left empty is found from the file.
-	Separator string   `json:"separator,omitempty"` // one character, "tab" or "space"
-	Decimal   string   `json:"decimal,omitempty"`   // "." or ","
-	Header    string   `json:"header,omitempty"`    // "yes" or "no"
-	Skip      int      `json:"skip,omitempty"`      // lines above the table
-	Sheet     string   `json:"sheet,omitempty"`     // of a workbook
-	Missing   []string `json:"missing,omitempty"`   // further spellings of a gap, such as -200
+	Separator string `json:"separator,omitempty"` // one character, "tab" or "space"
+	Decimal   string `json:"decimal,omitempty"`   // "." or ","
+	Encoding  string `json:"encoding,omitempty"`  // of text with no byte-order mark; UTF-8 by default
+	Header    string `json:"header,omitempty"`    // "yes" or "no": whether the first line holds names
+	Skip      int    `json:"skip,omitempty"`      // lines above the table
+	Sheet     string `json:"sheet,omitempty"`     // of a workbook
 
-	// Which columns to take.
+	Missing []string `json:"missing,omitempty"` // further spellings of a gap, such as -200
+
+	// Which columns to take. They stay in the file's order.
 	Columns []string `json:"columns,omitempty"` // the only numeric columns to keep
 	Drop    []string `json:"drop,omitempty"`    // columns to leave out
 	Labels  []string `json:"labels,omitempty"`  // columns to keep as labels, even if they hold numbers
@@ -27,16 +34,102 @@ type Options struct {
 	LogReturn []string `json:"log_return,omitempty"` // ln x(t) − ln x(t−1)
 }
 
-func lists(names []string, column string) bool {
-	return slices.Contains(names, column) || slices.Contains(names, All)
-}
-
 // Differenced reports whether a numeric column holds differences or log returns of the file's values.
-func (t *Table) Differenced(column int) bool {
-	return lists(t.Options.Diff, t.Columns[column]) || lists(t.Options.LogReturn, t.Columns[column])
-}
+func (t *Table) Differenced(column int) bool { return t.Options.transform(t.Columns[column]).diff }
 
 // Logged reports whether a numeric column holds the logarithms of the file's values.
 func (t *Table) Logged(column int) bool {
-	return lists(t.Options.Log, t.Columns[column]) && !t.Differenced(column)
+	return t.Options.transform(t.Columns[column]) == transform{log: true}
+}
+
+func (o Options) validate() error {
+	switch {
+	case !slices.Contains([]string{"", ".", ","}, o.Decimal):
+		return fmt.Errorf("--decimal is . or , and not %q", o.Decimal)
+	case !slices.Contains([]string{"", "yes", "no"}, o.Header):
+		return fmt.Errorf("--header is yes or no, and not %q", o.Header)
+	case o.Skip < 0:
+		return fmt.Errorf("--skip counts lines, and cannot be %d", o.Skip)
+	}
+	return nil
+}
+
+// A role is what becomes of a column.
+type role int
+
+const (
+	byContent   role = iota // numeric or a label, as its cells say
+	labelOrNone             // not chosen: kept only if it is plainly a label
+	asNumbers
+	asLabel
+	dropped
+)
+
+// A request is the options of one load, with the numeric columns of the table
+// that the new rows must match, if there is one.
+type request struct {
+	Options
+	like []string
+}
+
+// roles settles what the options ask of each named column.
+func (r request) roles(names []string) ([]role, error) {
+	present := setOf(names)
+	for _, option := range []struct {
+		flag  string
+		names []string
+	}{{"--columns", r.Columns}, {"--drop", r.Drop}, {"--labels", r.Labels}, {"the fit needs", r.like}} {
+		for _, name := range option.names {
+			if !present[name] {
+				return nil, fmt.Errorf("%s %q, but there is no such column; there are %s", option.flag, name, someOf(names))
+			}
+		}
+	}
+	drop, labels, chosen := setOf(r.Drop), setOf(r.Labels), setOf(slices.Concat(r.Columns, r.like))
+	roles := make([]role, len(names))
+	for j, name := range names {
+		switch {
+		case drop[name]:
+			roles[j] = dropped
+		case labels[name]:
+			roles[j] = asLabel
+		case chosen[name]:
+			roles[j] = asNumbers
+		case r.like != nil, j == 0 && name == "Unnamed: 0", strings.HasPrefix(name, "__index_level_"):
+			roles[j] = asLabel // the last two are pandas' index
+		case len(r.Columns) > 0:
+			roles[j] = labelOrNone
+		}
+	}
+	return roles, nil
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// someOf lists the first names, for a message.
+func someOf(names []string) string {
+	const most = 12
+	var quoted []string
+	for _, name := range names[:min(most, len(names))] {
+		quoted = append(quoted, quote(name))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-most)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// quote sets a user's text into a message.
+func quote(s string) string {
+	const longest = 60
+	if runes := []rune(s); len(runes) > longest {
+		s = string(runes[:longest]) + "…"
+	}
+	return strconv.Quote(s)
 }

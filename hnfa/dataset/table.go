@@ -4,6 +4,7 @@
 // [Load] takes delimited text as people and spreadsheets save it. It reads a
 // file one way or refuses it with the line, the column and the cause; where a
 // file could be read two ways, [Options] says which is meant.
+// Importing package formats, below this one, adds xlsx, Parquet and npy.
 package dataset
 
 import (
@@ -20,7 +21,7 @@ import (
 const (
 	MaxBytes   = 8 << 30     // of a file, after decompression
 	MaxColumns = 20_000      // numeric and label columns together
-	MaxCells   = 250_000_000 // rows × columns
+	MaxCells   = 200_000_000 // rows × columns
 )
 
 // A Table is a matrix with one observation a row and named columns.
@@ -30,6 +31,7 @@ type Table struct {
 	Values  *mat.Dense // rows × numeric columns; NaN is a gap, and no cell is infinite
 	Labels  []Label    // date and text columns, in order of Position
 	Options Options    // how the table was loaded
+	Notes   []string   // what the reader decided for itself, such as lines that it skipped
 
 	// beforeLog holds the logged columns as they came, by name: exp(log(x)) is not always x.
 	beforeLog map[string][]float64

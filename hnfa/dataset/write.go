@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,7 +48,7 @@ func (w *Writer) Text(s string) *Writer {
 	if isFormula(s) {
 		s = "'" + s
 	}
-	if strings.ContainsAny(s, ",;\t\"\r\n") {
+	if strings.ContainsAny(s, ",;|\t\"\r\n") || strings.TrimSpace(s) != s {
 		s = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 	}
 	w.record = append(w.record, s...)
@@ -60,8 +61,14 @@ func isFormula(s string) bool {
 	if len(s) < 2 || !strings.ContainsRune("=+-@\t\r", rune(s[0])) {
 		return false
 	}
-	v, err := strconv.ParseFloat(s, 64)
-	return err != nil || math.IsInf(v, 0)
+	return strings.Trim(s[1:], "0123456789.,") != "" && kindOf(s) != number || s[0] != '-' && s[0] != '+'
+}
+
+func unescapeFormula(s string) string {
+	if strings.HasPrefix(s, "'") && isFormula(s) {
+		return s[1:]
+	}
+	return s
 }
 
 // Int adds cells of whole numbers.
@@ -78,20 +85,26 @@ func (w *Writer) Int(values ...int) *Writer {
 func (w *Writer) Float(values ...float64) *Writer {
 	for _, v := range values {
 		w.next()
-		switch size := math.Abs(v); {
-		case math.IsNaN(v):
-		case math.IsInf(v, 1):
-			w.record = append(w.record, "inf"...)
-		case math.IsInf(v, -1):
-			w.record = append(w.record, "-inf"...)
-		case size >= 1e-4 && size < 1e16:
-			w.record = strconv.AppendFloat(w.record, v, 'f', -1, 64)
-		default:
-			w.record = strconv.AppendFloat(w.record, v, 'g', -1, 64)
-		}
+		w.record = appendNumber(w.record, v)
 	}
 	return w
 }
+
+func appendNumber(text []byte, v float64) []byte {
+	switch size := math.Abs(v); {
+	case math.IsNaN(v):
+		return text
+	case math.IsInf(v, 1):
+		return append(text, "inf"...)
+	case math.IsInf(v, -1):
+		return append(text, "-inf"...)
+	case size >= 1e-4 && size < 1e16:
+		return strconv.AppendFloat(text, v, 'f', -1, 64)
+	}
+	return strconv.AppendFloat(text, v, 'g', -1, 64)
+}
+
+func numberText(v float64) string { return string(appendNumber(nil, v)) }
 
 // End finishes the record.
 func (w *Writer) End() {
@@ -135,7 +148,15 @@ func (t *Table) WriteCSV(w io.Writer) error {
 	rows, _ := t.Dims()
 	for i := range rows {
 		row := t.Values.RawRowView(i)
-		t.EachColumn(func(l Label) { out.Text(l.Values[i]) }, func(j int) { out.Float(row[j]) })
+		// An empty last row would be read as padding below the table.
+		spell := i == rows-1 && !slices.ContainsFunc(row, func(v float64) bool { return !math.IsNaN(v) })
+		t.EachColumn(func(l Label) { out.Text(l.Values[i]) }, func(j int) {
+			if spell {
+				out.Text("NA")
+			} else {
+				out.Float(row[j])
+			}
+		})
 		out.End()
 	}
 	return out.Flush()

@@ -1,0 +1,39 @@
+// Package formats teaches [dataset.Load] to read xlsx, Parquet and npy files.
+// It is imported for that effect alone:
+//
+//	import _ "github.com/hnfalab/hnfalab/hnfa/dataset/formats"
+//
+// It stands apart because its libraries would slow the linking of every program that fits a model.
+package formats
+
+import (
+	"fmt"
+
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+)
+
+func init() {
+	register("xlsx", decodeXLSX)
+	register("parquet", decodeParquet)
+	register("npy", decodeNPY)
+}
+
+// register guards a decoder, since the libraries panic on some damaged files.
+func register(format string, decode dataset.Decoder) {
+	dataset.Register(format, func(data []byte, opts dataset.Options) (columns []dataset.Column, text []byte, err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("the %s file is damaged: %v", format, cause)
+			}
+		}()
+		return decode(data, opts)
+	})
+}
+
+func checkShape(rows, columns int64) error {
+	if rows < 0 || columns < 0 || columns > dataset.MaxColumns || rows > dataset.MaxCells/max(1, columns) {
+		return fmt.Errorf("%d rows of %d columns exceed the limits of %d columns and %d cells",
+			rows, columns, dataset.MaxColumns, dataset.MaxCells)
+	}
+	return nil
+}

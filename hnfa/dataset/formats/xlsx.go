@@ -1,0 +1,126 @@
+package formats
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+)
+
+func decodeXLSX(data []byte, opts dataset.Options) (_ []dataset.Column, text []byte, err error) {
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: dataset.MaxBytes})
+	if err != nil {
+		return nil, nil, fmt.Errorf("this archive is not a readable xlsx workbook: %w", err)
+	}
+	defer func() { err = errors.Join(err, book.Close()) }()
+	sheet, err := chooseSheet(book, opts.Sheet)
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, err := sheetRows(book, sheet)
+	if err != nil {
+		return nil, nil, err
+	}
+	width := 0
+	for _, row := range rows {
+		width = max(width, len(row))
+	}
+	var out bytes.Buffer
+	w := csv.NewWriter(&out)
+	for _, row := range rows {
+		if err := w.Write(append(row, make([]string, width-len(row))...)); err != nil {
+			return nil, nil, err
+		}
+	}
+	w.Flush()
+	return nil, out.Bytes(), w.Error()
+}
+
+// chooseSheet returns the named sheet, or else the only one that holds anything.
+func chooseSheet(book *excelize.File, name string) (string, error) {
+	sheets := book.GetSheetList()
+	if name != "" {
+		if !slices.Contains(sheets, name) {
+			return "", fmt.Errorf("there is no sheet %q; there are %q", name, sheets)
+		}
+		return name, nil
+	}
+	filled := slices.DeleteFunc(sheets, func(sheet string) bool {
+		rows, err := book.Rows(sheet)
+		if err != nil {
+			return true // a chart
+		}
+		empty := !rows.Next()
+		return rows.Close() == nil && empty
+	})
+	switch len(filled) {
+	case 0:
+		return "", errors.New("the workbook is empty")
+	case 1:
+		return filled[0], nil
+	}
+	return "", fmt.Errorf("the workbook has the sheets %q; choose one, as in --sheet %q", filled, filled[0])
+}
+
+// sheetRows returns the cells with numbers as they are stored, not as they are rounded for show.
+func sheetRows(book *excelize.File, sheet string) (rows [][]string, err error) {
+	props, err := book.GetWorkbookProps()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := book.Rows(sheet)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, stored.Close()) }()
+	shown, err := book.Rows(sheet)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, shown.Close()) }()
+	for width := 0; stored.Next() && shown.Next(); {
+		row, err := stored.Columns(excelize.Options{RawCellValue: true})
+		if err != nil {
+			return nil, err
+		}
+		looks, err := shown.Columns()
+		if err != nil {
+			return nil, err
+		}
+		for j := range min(len(row), len(looks)) {
+			row[j] = cellText(row[j], looks[j], props.Date1904 != nil && *props.Date1904)
+		}
+		rows, width = append(rows, row), max(width, len(row))
+		if err := checkShape(int64(len(rows)), int64(width)); err != nil {
+			return nil, err
+		}
+	}
+	return rows, stored.Error()
+}
+
+var looksLikeTime = regexp.MustCompile(`\d[-/:年]\d|\d\.\d+\.\d|(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec`)
+
+// cellText tells dates and truth values, which are stored as numbers, by how they are shown.
+func cellText(stored, shown string, date1904 bool) string {
+	if stored == shown || shown == "TRUE" || shown == "FALSE" {
+		return shown
+	}
+	days, err := strconv.ParseFloat(stored, 64)
+	if err != nil || !looksLikeTime.MatchString(shown) {
+		return stored
+	}
+	t, err := excelize.ExcelDateToTime(days, date1904)
+	if err != nil || days < 1 {
+		return shown
+	}
+	return strings.TrimSuffix(t.Round(time.Second).Format(time.DateTime), " 00:00:00")
+}
