@@ -1,6 +1,9 @@
 package prior
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // Marginals holds the distribution at each level of a hierarchy, with the levels
 // above it integrated out. They come from quadrature, not from draws: densities
@@ -8,7 +11,7 @@ import "math"
 // zero beyond tails of about 1e-17.
 type Marginals struct {
 	sigma [Adjusted + 1]LogMarginal
-	value Value
+	value func() Value
 }
 
 // Marginals computes the marginal distributions, in a few milliseconds.
@@ -36,11 +39,13 @@ func (h Hierarchy) Marginals() *Marginals {
 			m.sigma[Adjustment] = LogMarginal{0, 1, own}
 		}
 	}
-	if !h.TwoPoint {
-		// The square of a standard Gaussian is Gamma with alpha 1 and mean 1.
-		sum = convolve(sum, logGammaDensity(1, 0.5, depth))
-	}
-	m.value = Value{Magnitude: Marginal{LogMarginal{h.LogWidth, 1, sum}}, twoPoint: h.TwoPoint}
+	m.value = sync.OnceValue(func() Value {
+		if !h.TwoPoint {
+			// The square of a standard Gaussian is Gamma with alpha 1 and mean 1.
+			sum = convolve(sum, logGammaDensity(1, 0.5, depth))
+		}
+		return Value{Magnitude: Marginal{LogMarginal{h.LogWidth, 1, sum}}, twoPoint: h.TwoPoint}
+	})
 	return &m
 }
 
@@ -54,7 +59,7 @@ func (m *Marginals) Precision(level Level) Marginal {
 }
 
 // Value returns the distribution of a parameter, adjustment included.
-func (m *Marginals) Value() Value { return m.value }
+func (m *Marginals) Value() Value { return m.value() }
 
 // A LogMarginal is the distribution of the logarithm of a positive quantity.
 // Unlike the quantity, the logarithm never leaves the range of a float64.

@@ -194,7 +194,7 @@ func BenchmarkMarginals(b *testing.B) {
 		h := hierarchy(b, text, prior.Weights, 10, inf)
 		b.Run(text, func(b *testing.B) {
 			for b.Loop() {
-				h.Marginals()
+				h.Marginals().Value()
 			}
 		})
 	}
