@@ -1,0 +1,80 @@
+import {
+  LanguageSupport,
+  StreamLanguage,
+  type StringStream,
+} from "@codemirror/language";
+import { go } from "@codemirror/legacy-modes/mode/go";
+import { yaml } from "@codemirror/legacy-modes/mode/yaml";
+
+/** The language of a cell's lines, other than its magics. */
+const bodies = { go, yaml, text: null };
+
+interface State {
+  body: keyof typeof bodies;
+  /** The state of the body's own parser. */
+  inner: object;
+  inMagic: boolean;
+}
+
+const indentUnit = 4;
+
+function start(body: State["body"]): State {
+  const inner = bodies[body]?.startState?.(indentUnit) ?? {};
+  return { body, inner, inMagic: false };
+}
+
+function magicArgument(stream: StringStream): string | null {
+  if (stream.eatSpace()) {
+    return null;
+  }
+  if (stream.match(/^("(\\.|[^"\\])*"?|'[^']*'?)/)) {
+    return "string";
+  }
+  if (stream.match(/^--?[a-z][\w-]*/i)) {
+    return "propertyName";
+  }
+  if (stream.match(/^#.*/)) {
+    return "comment";
+  }
+  stream.match(/^\S+/);
+  // Numbers, ranges and prior specifications such as x0.05:0.5::4.
+  return /^[x-]?\.?\d[\d.:e+!,x-]*$/.test(stream.current()) ? "number" : null;
+}
+
+function token(stream: StringStream, state: State): string | null {
+  if (stream.sol()) {
+    state.inMagic = false;
+    if (state.body !== "text" && stream.match(/^(%%?\w*|!\*?)/)) {
+      const name = stream.current();
+      if (name === "%%hnfa") {
+        Object.assign(state, start("yaml"));
+      } else if (/^%%(writefile|script|bash|sh)$/.test(name)) {
+        Object.assign(state, start("text"));
+      }
+      state.inMagic = true;
+      return "meta";
+    }
+  }
+  if (state.inMagic) {
+    return magicArgument(stream);
+  }
+  const parser = bodies[state.body];
+  if (!parser) {
+    stream.skipToEnd();
+    return null;
+  }
+  return parser.token(stream, state.inner);
+}
+
+/** A cell of the hnfalab kernel: Go or YAML, with lines of magics among it. */
+export const cellLanguage = new LanguageSupport(
+  StreamLanguage.define<State>({
+    name: "hnfalab",
+    startState: () => start("go"),
+    copyState: (state) => ({ ...state, inner: { ...state.inner } }),
+    token,
+    indent: (state, textAfter, context) =>
+      bodies[state.body]?.indent?.(state.inner, textAfter, context) ?? null,
+    languageData: go.languageData,
+  }),
+);
