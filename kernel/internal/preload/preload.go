@@ -1,0 +1,28 @@
+// Package preload imports what Go cells can use with no set-up. That keeps the
+// checksums of those packages in go.sum, and building it warms the build cache.
+package preload
+
+import (
+	// Only to be compiled.
+	_ "gonum.org/v1/gonum/diff/fd"
+	_ "gonum.org/v1/gonum/dsp/fourier"
+	_ "gonum.org/v1/gonum/floats"
+	_ "gonum.org/v1/gonum/integrate/quad"
+	_ "gonum.org/v1/gonum/interp"
+	_ "gonum.org/v1/gonum/mat"
+	_ "gonum.org/v1/gonum/optimize"
+	_ "gonum.org/v1/gonum/stat"
+	_ "gonum.org/v1/gonum/stat/distmv"
+	_ "gonum.org/v1/gonum/stat/distuv"
+	_ "gonum.org/v1/plot"
+	_ "gonum.org/v1/plot/palette/moreland"
+	_ "gonum.org/v1/plot/plotter"
+	_ "gonum.org/v1/plot/plotutil"
+
+	_ "github.com/janpfeifer/gonb/cache"
+	_ "github.com/janpfeifer/gonb/gonbui"
+	_ "github.com/janpfeifer/gonb/gonbui/widgets"
+
+	_ "github.com/hnfalab/hnfalab/hnfa/dataset"
+	_ "github.com/hnfalab/hnfalab/prior"
+)
