@@ -41,8 +41,9 @@ func choleskyAVX2(a []Lanes, n int) {
 	}
 }
 
-// invertAVX2 is invertPlain in the tiles of choleskyAVX2. A tile takes each of
-// its rows from column i on.
+// invertAVX2 finds U = L⁻ᵀ and then U Uᵀ, in the tiles of choleskyAVX2. A tile
+// takes each of its rows from column i on, and makes no use of entry (i+1, i),
+// which U does not store.
 func invertAVX2(dst, l, work []Lanes, n int) {
 	u := func(i, k int) *Lanes { return &work[upper(n, i, k)] }
 	odd := n & 1

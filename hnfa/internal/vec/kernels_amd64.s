@@ -374,12 +374,10 @@ done1:
 	RET
 
 // func affineAVX2(dst [][32]float64, a float64, x [][32]float64, b float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, FMA3
 TEXT ·affineAVX2(SB), NOSPLIT, $0-64
-	MOVSD        a+24(FP), X2
-	VBROADCASTSD X2, Y2
-	MOVSD        b+56(FP), X3
-	VBROADCASTSD X3, Y3
+	VBROADCASTSD a+24(FP), Y2
+	VBROADCASTSD b+56(FP), Y3
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -423,10 +421,9 @@ done1:
 	RET
 
 // func addScaledAVX2(dst [][32]float64, a float64, x [][32]float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, FMA3
 TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
-	MOVSD        a+24(FP), X2
-	VBROADCASTSD X2, Y2
+	VBROADCASTSD a+24(FP), Y2
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -507,10 +504,9 @@ done1:
 	RET
 
 // func fillAVX2(dst [][32]float64, c float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX
 TEXT ·fillAVX2(SB), NOSPLIT, $0-32
-	MOVSD        c+24(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD c+24(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         dst_len+8(FP), CX
 	SHLQ         $0x03, CX
@@ -536,12 +532,10 @@ done1:
 	RET
 
 // func clampAVX2(dst [][32]float64, x [][32]float64, lo float64, hi float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX
 TEXT ·clampAVX2(SB), NOSPLIT, $0-64
-	MOVSD        lo+48(FP), X2
-	VBROADCASTSD X2, Y2
-	MOVSD        hi+56(FP), X3
-	VBROADCASTSD X3, Y3
+	VBROADCASTSD lo+48(FP), Y2
+	VBROADCASTSD hi+56(FP), Y3
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -2382,7 +2376,7 @@ done1:
 	RET
 
 // func sumAVX2(x *[32]float64) float64
-// Requires: AVX, SSE2
+// Requires: AVX
 TEXT ·sumAVX2(SB), NOSPLIT, $0-16
 	MOVQ         x+0(FP), AX
 	VMOVUPD      (AX), Y0
@@ -2404,7 +2398,7 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-16
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	MOVSD        X0, ret+8(FP)
+	VMOVSD       X0, ret+8(FP)
 	VZEROUPPER
 	RET
 

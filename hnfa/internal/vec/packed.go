@@ -1,6 +1,9 @@
 package vec
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Pair is the place of entry (j, k), k ≤ j, in a packed symmetric or lower
 // triangular matrix. A []Lanes packed in this way holds one matrix per lane.
@@ -93,7 +96,7 @@ func Backward(l, x []Lanes) {
 }
 
 func backwardPlain(l, x []Lanes) {
-	for j := len(x) - 1; j >= 0; j-- {
+	for j := range slices.Backward(x) {
 		row := l[Pairs(j):Pairs(j+1)]
 		mulPlain(x[j:j+1], x[j:], row[j:])
 		for k := range j {

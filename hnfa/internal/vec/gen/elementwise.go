@@ -1,5 +1,6 @@
 package main
 
+//nolint:revive // Dot imports let the generator read as assembly.
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"

@@ -9,12 +9,14 @@
 //	VMAXPD(a, b, c)       c = max(a, b), and a if either is NaN
 package main
 
+//nolint:revive // Dot imports let the generator read as assembly.
 import (
 	"fmt"
 	"math"
 	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -75,10 +77,17 @@ func scaled(name string, size int) reg.Register {
 	return r
 }
 
-// broadcast fills y with a float64 parameter.
-func broadcast(name string, y reg.VecPhysical) {
-	VBROADCASTSD(Load(Param(name), y.AsX()), y)
+// address locates a float64 parameter or result. avo's Load and Store would move
+// it with an SSE instruction, which is slow amid AVX on Intel processors.
+func address(c gotypes.Component) Mem {
+	basic, err := c.Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
 }
+
+func broadcast(name string, y reg.VecPhysical) { VBROADCASTSD(address(Param(name)), y) }
 
 func clone(r reg.Register) reg.Register {
 	c := GP64()

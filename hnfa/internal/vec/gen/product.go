@@ -1,5 +1,6 @@
 package main
 
+//nolint:revive // Dot imports let the generator read as assembly.
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -23,7 +24,7 @@ func productKernels() {
 				VADDPD(ymm[v+half], ymm[v], ymm[v])
 			}
 		}
-		Store(total(ymm[0], ymm[1]), ReturnIndex(0))
+		VMOVSD(total(ymm[0], ymm[1]), address(ReturnIndex(0)))
 	})
 	kernel("spin", "(rounds int)", func() {
 		zero(ymm[:14]...)
