@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"math/rand/v2"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+)
+
+// gaussian is a batch of multivariate Gaussian conditionals, one in each lane: those of a block's
+// linear sources, or those of the weights into a batch of units. Each is described around the
+// current point, as the density exp(slopeᵀδ − ½ δᵀ·precision·δ) of a step δ.
+type gaussian struct {
+	precision []vec.Lanes // packed; factor replaces it by L, where precision = L Lᵀ
+	slope     []vec.Lanes // solve replaces it by the step
+}
+
+func newGaussian(n int) gaussian {
+	return gaussian{make([]vec.Lanes, vec.Pairs(n)), make([]vec.Lanes, n)}
+}
+
+func (g gaussian) factor() { vec.Cholesky(g.precision, len(g.slope)) }
+
+// diagonal is entry (j, j) of the precision or, once factored, 1/L_jj.
+func (g gaussian) diagonal(j int) []vec.Lanes { return at(g.precision, vec.Pair(j, j)) }
+
+// solve gives the step to the mean or to a draw: L⁻ᵀ(L⁻¹·slope + ε).
+func (g gaussian) solve(rng *rand.Rand) []vec.Lanes {
+	vec.Forward(g.precision, g.slope)
+	if rng != nil {
+		addNoise(g.slope, rng)
+	}
+	vec.Backward(g.precision, g.slope)
+	return g.slope
+}
+
+func addNoise(x []vec.Lanes, rng *rand.Rand) {
+	for j := range x {
+		for t := range x[j] {
+			x[j][t] += rng.NormFloat64()
+		}
+	}
+}
+
+// at is element j of x, in the form that the kernels take.
+func at(x []vec.Lanes, j int) []vec.Lanes { return x[j : j+1] }
+
+// single is one quantity for each row of a block.
+type single = [1]vec.Lanes

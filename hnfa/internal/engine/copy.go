@@ -1,0 +1,204 @@
+package engine
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+)
+
+func (t Tree) clone() Tree {
+	t.Sub = slices.Clone(t.Sub)
+	return t
+}
+
+// Parameters returns a copy of the network that is attached to no rows.
+func (n *Network) Parameters() *Network {
+	c := &Network{}
+	for _, l := range n.Layers {
+		c.Layers = append(c.Layers, &Layer{Plan: l.Plan, Noise: l.Noise.clone(), Adjust: l.Adjust.clone(), units: make([]unit, l.Size())})
+	}
+	for _, l := range n.Links {
+		link := *l
+		link.Tree, link.Removed, link.Weights = l.Tree.clone(), slices.Clone(l.Removed), make([][]Weight, len(l.Weights))
+		for i, row := range l.Weights {
+			link.Weights[i] = slices.Clone(row)
+		}
+		c.Links = append(c.Links, &link)
+	}
+	return c
+}
+
+// columns lists everything that the unit holds for each row; what it lacks is nil.
+func (u *unit) columns() [8]*[]float64 {
+	return [...]*[]float64{
+		&u.nodes[Value].Mean, &u.nodes[Value].Var, &u.nodes[Variance].Mean, &u.nodes[Variance].Var,
+		&u.site, &u.tail, &u.output.Mean, &u.output.Var,
+	}
+}
+
+func (u unit) clone() unit {
+	for _, column := range u.columns() {
+		*column = slices.Clone(*column)
+	}
+	return u
+}
+
+// RowState yields everything that is latent in the rows, one number a row, in a fixed order:
+// by layer and unit, the value's mean and variance, the variance neuron's mean and variance,
+// its site, the noise's multiplier and the output's mean and variance, each if the unit has it.
+func (n *Network) RowState() iter.Seq[[]float64] {
+	return func(yield func([]float64) bool) {
+		for _, l := range n.Layers {
+			for j := range l.units {
+				for _, column := range l.units[j].columns() {
+					if *column != nil && !yield((*column)[:n.rows]) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Clone returns a copy that shares nothing but the data.
+func (n *Network) Clone() *Network {
+	c := n.Parameters()
+	c.rows, c.data, c.drawn = n.rows, n.data, n.drawn
+	for l, layer := range n.Layers {
+		for j, u := range layer.units {
+			c.Layers[l].units[j] = u.clone()
+		}
+	}
+	return c
+}
+
+// Attach returns a copy of the parameters attached to other rows, whose nodes start at their priors.
+func (n *Network) Attach(rows int, data []Column) *Network {
+	c := n.Parameters()
+	c.Reset(rows, data)
+	return c
+}
+
+// Reset attaches the network itself to rows, whose nodes start at their priors.
+func (n *Network) Reset(rows int, data []Column) {
+	n.rows, n.data = rows, data
+	for l, layer := range n.Layers {
+		layer.units = make([]unit, layer.Size())
+		for j := range layer.units {
+			level := n.level(l, j)
+			layer.units[j] = n.newUnit(l, n.bias(l, Value, j), min(math.Exp(-level), 1), level)
+		}
+	}
+}
+
+// Observe replaces the data by the same rows with other cells seen.
+func (n *Network) Observe(data []Column) { n.data = data }
+
+func (n *Network) bias(l int, part Part, i int) float64 {
+	if link := n.Link(Constant, l, part); link != nil {
+		return link.Weights[i][0].Mean
+	}
+	return 0
+}
+
+// level is the log precision of a unit's value when its parents are silent.
+func (n *Network) level(l, i int) float64 {
+	if layer := n.Layers[l]; !layer.Plan.VarianceNeurons {
+		return layer.Noise.Sub[i].Log
+	}
+	return n.bias(l, Variance, i)
+}
+
+// SetParameters copies the parameters of a network of the same shape.
+func (n *Network) SetParameters(from *Network) {
+	set := func(dst, src *Tree) {
+		dst.Group = src.Group
+		copy(dst.Sub, src.Sub)
+	}
+	for l, layer := range n.Layers {
+		set(&layer.Noise, &from.Layers[l].Noise)
+		set(&layer.Adjust, &from.Layers[l].Adjust)
+	}
+	for k, link := range n.Links {
+		set(&link.Tree, &from.Links[k].Tree)
+		for i, row := range link.Weights {
+			copy(row, from.Links[k].Weights[i])
+		}
+	}
+}
+
+// Restore copies the whole state of a clone.
+func (n *Network) Restore(from *Network) {
+	n.SetParameters(from)
+	for l, layer := range n.Layers {
+		for j := range layer.units {
+			source := from.Layers[l].units[j].columns()
+			for k, column := range layer.units[j].columns() {
+				copy(*column, *source[k])
+			}
+		}
+	}
+}
+
+// Extrapolate moves the network on by the fraction momentum of the way that it has come
+// from previous, a clone, and leaves in previous the state that it moved from.
+// Means move in a straight line and precisions in their logarithms.
+func (n *Network) Extrapolate(previous *Network, momentum float64) {
+	for l, layer := range n.Layers {
+		before := previous.Layers[l]
+		layer.Noise.extrapolate(&before.Noise, momentum)
+		layer.Adjust.extrapolate(&before.Adjust, momentum)
+		for j := range layer.units {
+			u, old := &layer.units[j], &before.units[j]
+			for part, node := range u.nodes {
+				extrapolateRows(node.Mean, old.nodes[part].Mean, momentum)
+				copy(old.nodes[part].Var, node.Var)
+			}
+			copy(old.site, u.site)
+			copy(old.tail, u.tail)
+		}
+	}
+	for k, link := range n.Links {
+		before := previous.Links[k]
+		link.Tree.extrapolate(&before.Tree, momentum)
+		for i, row := range link.Weights {
+			for j, w := range row {
+				row[j].Mean += momentum * (w.Mean - before.Weights[i][j].Mean)
+				before.Weights[i][j] = w
+			}
+		}
+	}
+}
+
+// longestStride limits an extrapolation: a longer move was a jump to another mode, not a trend.
+const longestStride = 0.3
+
+func extrapolateRows(now, before []float64, momentum float64) {
+	x, old := vec.View(now), vec.View(before)
+	var work [16]vec.Lanes
+	for len(x) > 0 {
+		n := min(len(x), len(work))
+		stride := work[:n]
+		vec.Sub(stride, x[:n], old[:n])
+		vec.Clamp(stride, stride, -longestStride, longestStride)
+		copy(old, x[:n])
+		vec.AddScaled(x[:n], momentum, stride)
+		x, old = x[n:], old[n:]
+	}
+}
+
+func (t *Tree) extrapolate(before *Tree, momentum float64) {
+	step := func(now, old *Precision) {
+		stride := min(max(now.Log-old.Log, -longestStride), longestStride)
+		*old = *now
+		if stride != 0 {
+			*now = now.scaled(math.Exp(momentum * stride))
+		}
+	}
+	step(&t.Group, &before.Group)
+	for j := range t.Sub {
+		step(&t.Sub[j], &before.Sub[j])
+	}
+}

@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/hnfalab/hnfalab/prior"
+)
+
+func hierarchy(spec string, role prior.Role) prior.Hierarchy {
+	h, err := prior.MustParse(spec).For(role, 3)
+	if err != nil {
+		panic(err)
+	}
+	return h
+}
+
+// priors are the specifications of a test model.
+type priors struct {
+	weights, bias, noise string
+	adjust               float64
+}
+
+var plainPriors = priors{"0.5::6", "1", "0.5::6", math.Inf(1)}
+
+// everyLevel has a finite alpha everywhere, large enough to keep draws from the prior tame.
+var everyLevel = priors{"0.5:8:8:8", "0.7:8:8", "0.5:8:8:8", 8}
+
+type shape struct {
+	units           int
+	linear, neurons bool
+}
+
+type wire struct {
+	from, to int
+	part     Part
+}
+
+type model struct {
+	name   string
+	layers []shape
+	links  []wire
+}
+
+// wirings has each way in which linear and gauss layers can feed one another.
+var wirings = []model{
+	{"the paper's", []shape{{4, false, true}, {3, false, true}, {2, false, true}},
+		[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 1, Value}, {2, 1, Variance}}},
+	{"factor analysis", []shape{{4, false, false}, {2, true, false}}, []wire{{1, 0, Value}}},
+	{"variance sources", []shape{{4, false, true}, {2, true, true}, {2, true, false}},
+		[]wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}}},
+	{"one layer to mean and variance", []shape{{4, false, true}, {2, true, true}}, []wire{{1, 0, Value}, {1, 0, Variance}}},
+	{"shortcuts", []shape{{4, false, false}, {2, false, false}, {2, true, false}},
+		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}}},
+	{"two joint layers in a chain", []shape{{3, false, true}, {2, true, true}, {2, true, true}},
+		[]wire{{1, 0, Variance}, {2, 0, Variance}, {2, 1, Value}}},
+	{"everything", []shape{{4, false, true}, {2, false, true}, {2, true, true}, {2, true, false}},
+		[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 0, Value}, {2, 1, Variance}, {3, 0, Variance}, {3, 1, Value}, {3, 2, Variance}}},
+}
+
+func (m model) architecture(p priors) Architecture {
+	var a Architecture
+	for _, s := range m.layers {
+		a.Layers = append(a.Layers, LayerPlan{
+			Units: s.units, Linear: s.linear, VarianceNeurons: s.neurons,
+			Bias: hierarchy(p.bias, prior.Bias), Noise: hierarchy(p.noise, prior.Noise), Adjust: p.adjust,
+		})
+	}
+	for _, w := range m.links {
+		a.Links = append(a.Links, LinkPlan{w.from, w.to, w.part, hierarchy(p.weights, prior.Weights)})
+	}
+	return a
+}
+
+// planted returns a network, started at random, on data with gaps and bins that the same wiring made.
+func (m model) planted(p priors, rows int, seed uint64) *Network {
+	rng := rand.New(rand.NewPCG(seed, 1))
+	values, _ := FromPrior(m.architecture(priors{"1", "0.7", "0.6", math.Inf(1)}), rng).Simulate(rows, rng)
+	var data []Column
+	for i, column := range values {
+		width := []float64{1e-6, 0.3}[i%2]
+		data = append(data, NewColumn(rows, func(t int) (float64, float64) {
+			if t == 1 || rng.Float64() < 0.15 {
+				return math.NaN(), 0
+			}
+			return math.Round(column[t]/width) * width, width
+		}))
+	}
+	n := New(m.architecture(p), rows, data)
+	for l := 1; l < len(m.layers); l++ {
+		for range m.layers[l].units {
+			means := make([]float64, rows)
+			for t := range means {
+				means[t] = rng.NormFloat64()
+			}
+			n.AddUnit(l, means, 0.1)
+		}
+	}
+	for _, link := range n.Links {
+		for _, row := range link.Weights {
+			for j := range row {
+				row[j].Mean += 0.7 * rng.NormFloat64()
+			}
+		}
+	}
+	return n
+}
+
+// alphaCombinations has every combination of finite and omitted alphas, with and without adjustments.
+func alphaCombinations() []priors {
+	var all []priors
+	for bits := range 16 {
+		alpha := func(bit int, text string) string {
+			if bits>>bit&1 == 1 {
+				return ":" + text
+			}
+			return ":"
+		}
+		levels := alpha(0, "1.5") + alpha(1, "2") + alpha(2, "4")
+		p := priors{"x1.2" + levels, "1" + alpha(0, "2") + alpha(2, "3"), "0.6" + levels, math.Inf(1)}
+		if bits>>3 == 1 {
+			p.adjust = 3
+		}
+		all = append(all, p)
+	}
+	return all
+}

@@ -1,0 +1,58 @@
+package engine
+
+import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
+
+// Footprint estimates the bytes that a network with every declared unit needs:
+// for the latent state of its rows, and for a runner on the given number of threads.
+func Footprint(a Architecture, rows, threads int) (state, runner float64) {
+	n, widest := empty(a), 0
+	shards := shardCount((rows + vec.Width - 1) / vec.Width)
+	for l, layer := range n.Layers {
+		units, perUnit := float64(layer.Plan.Units), 2*len(layer.Parts())
+		if l == 0 {
+			perUnit -= 2
+		}
+		if n.hasSites(l) {
+			perUnit++
+		}
+		if layer.heavyTailed() {
+			perUnit++
+		}
+		state += 8 * float64(rows) * units * float64(perUnit)
+		for _, part := range layer.Parts() {
+			width := 1
+			for _, link := range a.Links {
+				if link.To == l && link.Part == part {
+					width += a.Layers[link.From].Units
+				}
+			}
+			widest = max(widest, width)
+			runner += 8 * units * float64(vec.Pairs(width)) * float64(shards+2) // the shards, their total and the pairs of weights
+		}
+	}
+	const packedPerWorker = 4
+	return state, runner + 8*vec.Width*packedPerWorker*float64(vec.Pairs(widest)*min(threads, shards))
+}
+
+// Work estimates the arithmetic in one sweep, in multiply-adds. Budgets that follow it
+// are the same on every machine.
+func (n *Network) Work() float64 {
+	const perNode, perGaussUnit = 100, 400
+	work := 0.0
+	for _, r := range newWiring(n).all {
+		work += float64(r.targets * (perNode + vec.Pairs(r.width)))
+		for _, m := range r.inputs {
+			if m.linear {
+				work += float64(2 * r.targets * vec.Pairs(m.sources))
+			}
+		}
+	}
+	for _, layer := range n.Layers[1:] {
+		if k := float64(layer.Size()); layer.Plan.Linear {
+			work += k * k * k
+		} else {
+			work += k * perGaussUnit
+		}
+	}
+	return work * float64(n.rows)
+}

@@ -1,0 +1,89 @@
+package engine
+
+import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
+
+// A regression says that one part of a layer's units is Gaussian around W·x,
+// where x stacks the outputs of its parents and the constant.
+type regression struct {
+	layer   int
+	part    Part
+	targets int
+	inputs  []*matrix
+	width   int       // the length of x
+	scale   []float64 // each target's expected precision, before the factors that vary by row
+	uniform bool      // those factors are the same for every target, so one Gram matrix serves all
+	total   moments   // the statistics of the last pass
+}
+
+// A matrix is a link's posterior laid out for the kernels, targets by sources.
+type matrix struct {
+	*Link
+	sources int
+	offset  int  // where its sources start in x
+	linear  bool // its sources are linear units
+	joint   bool // see Network.joint
+
+	mean, square, variance vec.Matrix // E w, (E w)² and Var w
+	pairs                  vec.Matrix // E w_j · E w_k for each pair of linear sources
+}
+
+func newRegression(n *Network, layer int, part Part, complete bool) *regression {
+	l := n.Layers[layer]
+	r := &regression{layer: layer, part: part, targets: l.Size(), scale: make([]float64, l.Size())}
+	r.uniform = part == l.NoisyPart() && !l.heavyTailed() && (layer > 0 || complete)
+	dense := func(columns int) vec.Matrix {
+		return vec.Matrix{Data: make([]float64, r.targets*columns), RowStride: columns, ColStride: 1}
+	}
+	for _, link := range n.Links {
+		if link.To != layer || link.Part != part || link.Empty() {
+			continue
+		}
+		k := len(link.Tree.Sub)
+		m := &matrix{Link: link, sources: k, offset: r.width, joint: n.joint(link), mean: dense(k), square: dense(k), variance: dense(k)}
+		if link.From != Constant && n.Layers[link.From].Plan.Linear {
+			m.linear, m.pairs = true, dense(vec.Pairs(k))
+		}
+		r.inputs = append(r.inputs, m)
+		r.width += k
+	}
+	r.total = newMoments(r)
+	return r
+}
+
+// refresh copies the posterior of the parameters into targets [from, to) from the network.
+func (r *regression) refresh(l *Layer, from, to int) {
+	for i := from; i < to; i++ {
+		r.scale[i] = r.noise(l, i).Mean
+		for _, m := range r.inputs {
+			mean := m.mean.Data[i*m.sources:][:m.sources]
+			for j, w := range m.Weights[i] {
+				mean[j] = w.Mean
+				m.square.Data[i*m.sources+j] = w.Mean * w.Mean
+				m.variance.Data[i*m.sources+j] = w.Var
+			}
+			if !m.linear {
+				continue
+			}
+			for j, w := range mean {
+				pairs := m.pairs.Data[i*m.pairs.RowStride+vec.Pair(j, 0):][:j+1]
+				for k, other := range mean[:j+1] {
+					pairs[k] = w * other
+				}
+			}
+		}
+	}
+}
+
+// noise is the factor of target i's precision that is common to all rows.
+func (r *regression) noise(l *Layer, i int) Precision {
+	if r.part == l.NoisyPart() {
+		return l.Noise.Sub[i]
+	}
+	return Precision{Mean: 1}
+}
+
+// column is the weights out of source j, as a matrix with one column.
+func column(m vec.Matrix, j int) vec.Matrix {
+	m.Data = m.Data[j:]
+	return m
+}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/hnfalab/hnfalab/prior"
+)
+
+// FromPrior returns a network with every declared unit, whose parameters are one draw from their prior.
+func FromPrior(a Architecture, rng *rand.Rand) *Network {
+	n := empty(a)
+	for l, plan := range a.Layers {
+		for range plan.Units {
+			n.grow(l, 0, 1)
+		}
+	}
+	for _, t := range n.Trees() {
+		t.Group = stepDown(t.top(), t.Prior.Group, rng)
+		for j := range t.Sub {
+			t.Sub[j] = stepDown(t.Group, t.Prior.Subgroup, rng)
+		}
+	}
+	for _, link := range n.Links {
+		for i, row := range link.Weights {
+			for j := range row {
+				tail := stepDown(point(1), link.Tree.Prior.Parameter, rng)
+				z := rng.NormFloat64()
+				if link.Tree.Prior.TwoPoint {
+					z = math.Copysign(1, z)
+				}
+				logPrecision := link.Tree.Sub[j].Log + tail.Log + n.adjustment(link, i).Log
+				row[j] = Weight{Mean: z * math.Exp(-logPrecision/2), Tail: tail.Mean}
+			}
+		}
+	}
+	return n
+}
+
+// stepDown draws a precision from its prior, given its parent.
+func stepDown(parent Precision, alpha float64, rng *rand.Rand) Precision {
+	if omitted(alpha) {
+		return parent
+	}
+	log := -2 * prior.StepDown(-parent.Log/2, alpha, rng)
+	return Precision{Mean: math.Exp(log), Log: log, Inverse: math.Exp(-log)}
+}
+
+// Simulate draws rows from the top layer down, with the parameters at their means.
+// It returns the data's values, by column and row, and a chain that holds every hidden node.
+func (n *Network) Simulate(rows int, rng *rand.Rand) (values [][]float64, chain *Network) {
+	c := n.Parameters()
+	c.rows, c.drawn = rows, true
+	outputs := make([][][]float64, len(c.Layers))
+	for l := len(c.Layers) - 1; l >= 0; l-- {
+		for i := range c.Layers[l].units {
+			c.simulateUnit(l, i, outputs, rng)
+			if l > 0 {
+				outputs[l] = append(outputs[l], c.Output(l, i).Mean)
+			} else {
+				values = append(values, c.Layers[0].units[i].nodes[Value].Mean[:rows])
+			}
+		}
+	}
+	return values, c
+}
+
+func (n *Network) simulateUnit(l, i int, outputs [][][]float64, rng *rand.Rand) {
+	layer := n.Layers[l]
+	u := &layer.units[i]
+	logPrecision := n.filled(layer.Noise.Sub[i].Log)
+	if layer.heavyTailed() {
+		u.tail = n.filled(1)
+		for t := range n.rows {
+			multiplier := stepDown(point(1), layer.Noise.Prior.Parameter, rng)
+			u.tail[t], logPrecision[t] = multiplier.Mean, logPrecision[t]+multiplier.Log
+		}
+	}
+	for part := layer.NoisyPart(); part >= Value; part-- {
+		node := n.filled(0)
+		for t, expected := range n.Expected(l, i, part, n.rows, outputs) {
+			node[t] = expected + rng.NormFloat64()*math.Exp(-logPrecision[t]/2)
+		}
+		u.nodes[part].Mean, logPrecision = node, node
+	}
+}

@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hnfalab/hnfalab/prior"
+)
+
+// Tree holds the group and sub-group levels of one of Neal's hierarchies.
+// A level whose alpha is omitted is a copy of its parent.
+type Tree struct {
+	Prior prior.Hierarchy
+	Group Precision
+	Sub   []Precision
+}
+
+// fixedPrior is a hierarchy whose every sigma is 1.
+var fixedPrior = prior.Hierarchy{Group: math.Inf(1), Subgroup: math.Inf(1), Parameter: math.Inf(1), Adjust: math.Inf(1)}
+
+func newTree(h prior.Hierarchy) Tree {
+	t := Tree{Prior: h}
+	t.Group = t.top()
+	return t
+}
+
+// LearnsGroup reports whether the group's precision is random.
+func (t *Tree) LearnsGroup() bool { return !omitted(t.Prior.Group) }
+
+// LearnsSub reports whether each sub-group has a precision of its own.
+func (t *Tree) LearnsSub() bool { return !omitted(t.Prior.Subgroup) }
+
+// top is the mean precision at the top of the hierarchy.
+func (t *Tree) top() Precision { return point(math.Exp(-2 * t.Prior.LogWidth)) }
+
+// grow adds a sub-group that starts at the given precision, as far as the prior lets it.
+func (t *Tree) grow(start float64) {
+	if len(t.Sub) == 0 && t.LearnsGroup() {
+		t.Group = point(start)
+	}
+	sub := t.Group
+	if t.LearnsSub() {
+		sub = point(start)
+	}
+	t.Sub = append(t.Sub, sub)
+}
+
+// update conditions both levels on the Gaussian values below them:
+// sub-group j has counts[j] of them, whose weighted squares add up to squares[j].
+func (t *Tree) update(counts, squares []float64, rng *rand.Rand) {
+	a, b := t.Prior.Group, t.Prior.Subgroup
+	if !t.LearnsSub() {
+		if t.LearnsGroup() {
+			t.Group = gammaPosterior((a+floats.Sum(counts))/2, (a*t.top().Inverse+floats.Sum(squares))/2, rng)
+		}
+		t.tie()
+		return
+	}
+	for j := range t.Sub {
+		t.Sub[j] = gammaPosterior((b+counts[j])/2, (b*t.Group.Inverse+squares[j])/2, rng)
+	}
+	if t.LearnsGroup() {
+		t.updateAboveSubs(rng)
+	}
+}
+
+// updateAboveSubs conditions the group's precision on those of its sub-groups.
+func (t *Tree) updateAboveSubs(rng *rand.Rand) {
+	a, b, sum := t.Prior.Group, t.Prior.Subgroup, 0.0
+	for _, sub := range t.Sub {
+		sum += sub.Mean
+	}
+	t.Group = gigPosterior((a-b*float64(len(t.Sub)))/2, a*t.top().Inverse/2, b*sum/2, rng)
+}
+
+func (t *Tree) tie() {
+	for j := range t.Sub {
+		t.Sub[j] = t.Group
+	}
+}
+
+// cost is E[ln q − ln p] of the tree's own precisions.
+func (t *Tree) cost() float64 {
+	cost := 0.0
+	if t.LearnsGroup() {
+		cost = t.Group.cost(t.top(), t.Prior.Group)
+	}
+	if t.LearnsSub() {
+		for _, sub := range t.Sub {
+			cost += sub.cost(t.Group, t.Prior.Subgroup)
+		}
+	}
+	return cost
+}

@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"errors"
+	"math"
+	"slices"
+)
+
+var errShape = errors.New("its layers and weights do not fit together")
+
+// Architecture gives back what the network was declared as.
+func (n *Network) Architecture() Architecture {
+	var a Architecture
+	for _, layer := range n.Layers {
+		a.Layers = append(a.Layers, layer.Plan)
+	}
+	for _, l := range n.Links {
+		if l.From != Constant {
+			a.Links = append(a.Links, LinkPlan{From: l.From, To: l.To, Part: l.Part, Prior: l.Tree.Prior})
+		}
+	}
+	return a
+}
+
+// Validate checks parameters that were decoded from a file against the architecture
+// and the layer sizes that they should have. Only a valid network is safe to use.
+func (n *Network) Validate(a Architecture, sizes []int) error {
+	want := empty(a)
+	if n == nil || len(n.Layers) != len(want.Layers) || len(n.Links) != len(want.Links) || len(sizes) != len(n.Layers) ||
+		slices.Contains(n.Layers, nil) || slices.Contains(n.Links, nil) {
+		return errShape
+	}
+	for l, layer := range n.Layers {
+		plan := a.Layers[l]
+		if layer.Plan.Linear != plan.Linear || layer.Plan.VarianceNeurons != plan.VarianceNeurons || layer.Plan.Units != plan.Units ||
+			sizes[l] > plan.Units || layer.Size() != sizes[l] || len(layer.Adjust.Sub) != sizes[l] {
+			return errShape
+		}
+	}
+	for k, link := range n.Links {
+		w := want.Links[k]
+		sources := 1
+		if w.From != Constant {
+			sources = sizes[w.From]
+		}
+		if link.From != w.From || link.To != w.To || link.Part != w.Part || len(link.Weights) != sizes[w.To] || len(link.Tree.Sub) != sources ||
+			slices.ContainsFunc(link.Weights, func(row []Weight) bool { return len(row) != sources }) {
+			return errShape
+		}
+	}
+	if !n.possible() {
+		return errors.New("it holds a parameter that no fit can have")
+	}
+	return nil
+}
+
+func (n *Network) possible() bool {
+	positive := func(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
+	finite := func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+	impossible := func(p Precision) bool {
+		proper := p.Rate == 0 || positive(p.Rate) && finite(p.Shape) && (positive(p.InverseRate) || p.InverseRate == 0 && p.Shape > 0)
+		return !positive(p.Mean) || !finite(p.Log) || !proper
+	}
+	for _, t := range n.Trees() {
+		h := t.Prior
+		if impossible(t.Group) || slices.ContainsFunc(t.Sub, impossible) || !finite(h.LogWidth) || !(min(h.Group, h.Subgroup, h.Parameter, h.Adjust) > 0) {
+			return false
+		}
+	}
+	for _, link := range n.Links {
+		for _, row := range link.Weights {
+			if slices.ContainsFunc(row, func(w Weight) bool { return !finite(w.Mean) || !finite(w.Var) || w.Var < 0 || !positive(w.Tail) }) {
+				return false
+			}
+		}
+		if slices.ContainsFunc(link.Removed, impossible) {
+			return false
+		}
+	}
+	return true
+}
