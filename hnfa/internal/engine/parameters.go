@@ -90,6 +90,7 @@ func (b *block) updateWeights(r *regression, from, to int) {
 		for k, d := range x {
 			r.total.square[i] -= 2 * d * gradient[k]
 		}
+		r.total.square[i] = max(r.total.square[i], 0) // whatever the rounding
 	}
 }
 

@@ -121,7 +121,7 @@ func TestSamplerKeepsTheJointDistribution(t *testing.T) {
 		}
 	}
 	for _, m := range wirings {
-		check(m, everyLevel)
+		check(m, priors{"0.35:12:12:12", "0.7:8:8", "0.5:8:8:8", 12}) // tame enough for exp(u) of a variance source
 	}
 	check(wirings[2], priors{"1", "1", "0.3", math.Inf(1)})                // variance neurons that cling to their sources
 	check(wirings[0], priors{"2:6", "0.7:6", "0.5:6", math.Inf(1)})        // strong gauss units, and group levels alone
@@ -130,9 +130,9 @@ func TestSamplerKeepsTheJointDistribution(t *testing.T) {
 
 func TestGewekeNoticesAWrongConditional(t *testing.T) {
 	for name, spoil := range map[string]func(*Runner){
-		"the noise's multipliers use another alpha":  func(r *Runner) { r.tails[0].alpha /= 2 },
-		"gauss units ignore their variance children": func(r *Runner) { r.children[1] = r.children[1][:1] },
-		"sub-groups of weights use another alpha":    func(r *Runner) { r.net.Links[0].Tree.Prior.Subgroup /= 2 },
+		"the noise's multipliers use another alpha": func(r *Runner) { r.tails[0].alpha /= 2 },
+		"gauss units count their children twice":    func(r *Runner) { r.children[2] = append(r.children[2], r.children[2]...) },
+		"sub-groups of weights use another alpha":   func(r *Runner) { r.net.Links[0].Tree.Prior.Subgroup /= 2 },
 	} {
 		if z := geweke(wirings[0], priors{"1.5:8:8:8", "0.7:8:8", "0.5:8:8:8", 8}, gewekeChains, spoil); z < gewekeLimit {
 			t.Errorf("%s, yet |z| is only %.1f", name, z)
