@@ -82,8 +82,14 @@ type modelKeys map[string]func(value *yaml.Node) error
 func (r *modelReader) readModel(root *yaml.Node) error {
 	m := &r.model
 	var layers *yaml.Node // read last, because a layer's prune depends on the model's
+	noList := errors.New("a model needs a list of layers, such as " + smallestModelFile)
 	err := r.mapping(root, topLevel, modelKeys{
-		"layers": func(n *yaml.Node) error { layers = n; return nil },
+		"layers": func(n *yaml.Node) error {
+			if layers = n; n.Kind != yaml.SequenceNode {
+				return noList
+			}
+			return checkLayerCount(len(n.Content))
+		},
 		"prune":  readOff(&m.KeepAll),
 		"priors": func(n *yaml.Node) error { return r.mapping(n, topLevel, priorKeys(&m.Priors)) },
 		"data": func(n *yaml.Node) error {
@@ -95,12 +101,8 @@ func (r *modelReader) readModel(root *yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	at := modelPlace{topLevel, "layers"}
-	if layers == nil || layers.Kind != yaml.SequenceNode {
-		return at.locate(cmp.Or(layers, root), errors.New("a model needs a list of layers, such as "+smallestModelFile))
-	}
-	if err := checkLayerCount(len(layers.Content)); err != nil {
-		return at.locate(layers, err)
+	if layers == nil {
+		return modelPlace{topLevel, "layers"}.locate(root, noList)
 	}
 	for i, n := range layers.Content {
 		l, err := r.readLayer(i+1, n)

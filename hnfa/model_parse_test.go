@@ -49,7 +49,7 @@ var refusedModels = []struct{ file, place, advice string }{
 	{oneLayerWith("A: 1:"), "", `quote a prior that ends in ":"`},
 	{"- units: 3", ", line 1", "with keys from data, layers, priors, prune"},
 	{"prune: false", ", line 1, layers", "needs a list of layers"},
-	{"layers:\n  units: 3", ", line 2, layers", "needs a list of layers"},
+	{"layers:\n  units: 3", ", line 1, layers", "needs a list of layers"},
 	{"layers: [" + strings.Repeat("{units: 1},", 9) + "]", ", line 1, layers", "limit of 8"},
 	{"layers: [30, 5]", ", line 1, layer 2", `expected "key: value"`},
 	{"layers: &a [*a]", ", line 1, layer 2", `expected "key: value"`},
