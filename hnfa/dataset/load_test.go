@@ -125,6 +125,7 @@ func TestLayouts(t *testing.T) {
 		{name: "years as names", text: "land,2001,2002,2003\np,2.5,2,7\nq,1,2,4\n", want: "[land],2001,2002,2003\np,2.5,2,7\nq,1,2,4\n"},
 		{name: "one row", text: "a,b\n1,2\n", want: "a,b\n1,2\n"},
 		{name: "one column", text: "a b\n1.5\n\n2\n\n", want: "a b\n1.5\n\"\"\n2\n"},
+		{name: "one column, first row empty", text: "a\n\"\"\n2\n", want: "a\n\"\"\n2\n"},
 		{name: "one column of decimal commas", text: "a\n1,5\n2\n3,25\n", want: "a\n1.5\n2\n3.25\n"},
 		{name: "empty row and column", text: "a,b,c\n1,,2\n,,\n3,,4\n", want: "a,b,c\n1,,2\n,,\n3,,4\n"},
 		{name: "first row empty", text: "a,b\n,\n3,4\n", want: "a,b\n,\n3,4\n"},

@@ -91,7 +91,7 @@ func startTable(head []record, separator rune, r request) (*textTable, int, erro
 		if names, err = headerNames(head[header], rows); err != nil {
 			return nil, 0, err
 		}
-		top, t.needed = header, record{cells: names}.used()
+		top, t.needed, t.lastLine = header, record{cells: names}.used(), head[header].line
 		if numeric, n := numericColumns(rows); n > 1 && rows[0].count(word, numeric) > 0 && rows[0].count(number, nil) == 0 {
 			return nil, 0, fmt.Errorf("line %d, below the names, has words and no numbers; if it gives units, remove it, "+
 				"and if it holds the names, add --skip %d", rows[0].line, rows[0].line-1)
@@ -210,8 +210,11 @@ func (t *textTable) take(rec record) error {
 	if rec.err != nil {
 		return rec.err
 	}
-	if len(t.columns) == 1 {
-		t.emptyRows += rec.line - t.lastLine - 1 // a blank line is the only way to write this gap
+	if blank := rec.line - t.lastLine - 1; blank > 0 && len(t.columns) == 1 {
+		const note = "In a single column, a blank line is a gap."
+		if t.emptyRows += blank; !slices.Contains(t.notes, note) {
+			t.notes = append(t.notes, note)
+		}
 	}
 	t.lastLine = rec.line
 	switch used := rec.used(); {
