@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"regexp"
@@ -92,8 +93,12 @@ func kindOf(text string) kind {
 	return number
 }
 
-// parseNumber reads a decimal number or an infinity. Any mark but ',' means the point.
+// parseNumber reads a decimal number or an infinity. A mark of 0 means the point.
 func parseNumber(text string, mark byte) (float64, bool) {
+	mark = cmp.Or(mark, '.')
+	if v, ok := parseShort(text, mark); ok {
+		return v, true
+	}
 	if mark != ',' {
 		if v, ok := parsePlain(text); ok {
 			return v, true
@@ -111,6 +116,27 @@ func parseNumber(text string, mark byte) (float64, bool) {
 		return -v, ok
 	}
 	return parseGrouped(text, mark)
+}
+
+// parseShort is the quick way for most cells: up to 15 digits and no exponent. The digits
+// and the power of ten are then exact as floats, so their quotient is correctly rounded.
+func parseShort(text string, mark byte) (float64, bool) {
+	sign := 1.0
+	if text != "" && text[0] == '-' {
+		sign, text = -1, text[1:]
+	}
+	whole, digits, decimals := int64(0), 0, -1
+	for i := range len(text) {
+		switch b := text[i]; {
+		case b-'0' <= 9 && digits < 15:
+			whole, digits = 10*whole+int64(b-'0'), digits+1
+		case b == mark && decimals < 0:
+			decimals = len(text) - 1 - i
+		default:
+			return 0, false
+		}
+	}
+	return sign * float64(whole) / math.Pow10(max(decimals, 0)), digits > 0
 }
 
 func parsePlain(text string) (float64, bool) {
@@ -132,9 +158,6 @@ func parseGrouped(text string, mark byte) (float64, bool) {
 	parts := groupedNumber().FindStringSubmatch(text)
 	if parts == nil {
 		return 0, false
-	}
-	if mark != ',' {
-		mark = '.'
 	}
 	groups, separator := parts[2], string([]rune(parts[2])[0])
 	if parts[3] == separator && len(parts[4]) == 3 { // a last group, not a fraction

@@ -144,6 +144,9 @@ func (b *columnBuilder) add(text string, place int) error {
 	}
 	text = strings.TrimSpace(text)
 	v, k := b.cells.read(text)
+	if n := len(b.numbers); n == cap(b.numbers) {
+		b.numbers = append(make([]float64, 0, 2*n), b.numbers...) // append alone would copy a long column five times over
+	}
 	b.numbers = append(b.numbers, v)
 	switch {
 	case k == gap:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -102,10 +103,7 @@ func TestVariantsReadAsTheCleanFile(t *testing.T) {
 }
 
 func TestLayouts(t *testing.T) {
-	years := "year,a\n"
-	for y := range 10 {
-		years += fmt.Sprintf("%d,0.5\n", 2000+y)
-	}
+	years := "year,a\n" + strings.Join(strings.Fields("2000 2001 2002 2003 2004 2005 2006 2007 2008 2010"), ",0.5\n") + ",0.5\n"
 	for _, c := range []struct {
 		name, text, want string
 		opts             Options
@@ -126,6 +124,7 @@ func TestLayouts(t *testing.T) {
 		{name: "one row", text: "a,b\n1,2\n", want: "a,b\n1,2\n"},
 		{name: "one column", text: "a b\n1.5\n\n2\n\n", want: "a b\n1.5\n\"\"\n2\n"},
 		{name: "one column, first row empty", text: "a\n\"\"\n2\n", want: "a\n\"\"\n2\n"},
+		{name: "name on two lines", text: "\"a\nb\"\n2\n", want: "\"a\nb\"\n2\n"},
 		{name: "one column of decimal commas", text: "a\n1,5\n2\n3,25\n", want: "a\n1.5\n2\n3.25\n"},
 		{name: "empty row and column", text: "a,b,c\n1,,2\n,,\n3,,4\n", want: "a,b,c\n1,,2\n,,\n3,,4\n"},
 		{name: "first row empty", text: "a,b\n,\n3,4\n", want: "a,b\n,\n3,4\n"},
@@ -179,6 +178,7 @@ func TestRefusalsNameThePlaceAndTheCause(t *testing.T) {
 		{text: long + "1\n", want: "line 1002 has 1 cells"},
 		{text: long + "1,2,3\n", want: "line 1002 has 3 cells"},
 		{text: "a,n\n1,p\n2,\"q\n3,r\n", want: "line 3, column 2: a quote"},
+		{text: "#\n0\"0", want: "line 2, column 1: a quote"},
 		{text: "\xb0C,b\n1,2\n", want: "--encoding"},
 		{text: "\x00\x01\x02", want: "not text"},
 		{text: "PAR1\x15", want: "dataset/formats"},
@@ -191,6 +191,17 @@ func TestRefusalsNameThePlaceAndTheCause(t *testing.T) {
 	} {
 		if _, err := Read(strings.NewReader(c.text), c.opts); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want a message with %q", c.text, err, c.want)
+		}
+	}
+}
+
+func TestShortNumbersAreReadExactly(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 100_000 {
+		text := strconv.FormatFloat(rng.NormFloat64()*math.Pow10(rng.IntN(18)-6), 'f', rng.IntN(17), 64)
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, _ := parseNumber(strings.Replace(text, ".", ",", 1), ','); math.Float64bits(got) != math.Float64bits(want) {
+			t.Fatalf("%s was read as %v", text, got)
 		}
 	}
 }

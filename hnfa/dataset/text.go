@@ -91,7 +91,8 @@ func startTable(head []record, separator rune, r request) (*textTable, int, erro
 		if names, err = headerNames(head[header], rows); err != nil {
 			return nil, 0, err
 		}
-		top, t.needed, t.lastLine = header, record{cells: names}.used(), head[header].line
+		top, t.needed = header, record{cells: names}.used()
+		t.lastLine = head[header].line + strings.Count(strings.Join(head[header].cells, ""), "\n")
 		if numeric, n := numericColumns(rows); n > 1 && rows[0].count(word, numeric) > 0 && rows[0].count(number, nil) == 0 {
 			return nil, 0, fmt.Errorf("line %d, below the names, has words and no numbers; if it gives units, remove it, "+
 				"and if it holds the names, add --skip %d", rows[0].line, rows[0].line-1)
@@ -122,7 +123,7 @@ func headerNames(header record, rows []record) ([]string, error) {
 	}
 	width := commonWidth(rows)
 	filled := func(rec record) bool { return rec.used() == width }
-	if names[0] == "#" && len(names) > width { // numpy.savetxt comments its header out
+	if names[0] == "#" && len(names) > max(1, width) { // numpy.savetxt comments its header out
 		names = names[1:]
 	}
 	names[0] = strings.TrimPrefix(names[0], "# ")
