@@ -78,8 +78,12 @@ export class PriorExplorer extends Widget implements IRenderMime.IRenderer {
   constructor(private readonly notebook: NotebookPanel) {
     super();
     this.addClass("hnfalab-explorer");
-    // Keys that move a slider must not also move between cells.
-    this.node.dataset.lmSuppressShortcuts = "true";
+    // JupyterLab would take the keys that work a control for its own shortcuts.
+    this.node.onkeydown = (event) => {
+      if (/^(Arrow|Page|Home|End|Enter| )/.test(event.key) && !event.shiftKey) {
+        event.stopPropagation();
+      }
+    };
   }
 
   renderModel(model: IRenderMime.IMimeModel): Promise<void> {

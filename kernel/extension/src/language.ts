@@ -18,6 +18,9 @@ interface State {
 
 const indentUnit = 4;
 
+/** A number, a range, or a prior specification such as x0.05:0.5::4. */
+const numeric = /^[x-]?\.?\d[\d.:e+!,x-]*(?=[\s}]|$)/;
+
 function start(body: State["body"]): State {
   const inner = bodies[body]?.startState?.(indentUnit) ?? {};
   return { body, inner, inMagic: false };
@@ -36,9 +39,11 @@ function magicArgument(stream: StringStream): string | null {
   if (stream.match(/^#.*/)) {
     return "comment";
   }
+  if (stream.match(numeric)) {
+    return "number";
+  }
   stream.match(/^\S+/);
-  // Numbers, ranges and prior specifications such as x0.05:0.5::4.
-  return /^[x-]?\.?\d[\d.:e+!,x-]*$/.test(stream.current()) ? "number" : null;
+  return null;
 }
 
 function token(stream: StringStream, state: State): string | null {
@@ -52,11 +57,15 @@ function token(stream: StringStream, state: State): string | null {
         Object.assign(state, start("text"));
       }
       state.inMagic = true;
-      return "meta";
+      return "operator"; // "meta" is hard to read in the dark theme
     }
   }
   if (state.inMagic) {
     return magicArgument(stream);
+  }
+  const startsWord = stream.string[stream.pos - 1] === " ";
+  if (state.body === "yaml" && startsWord && stream.match(numeric)) {
+    return "number"; // YAML's own parser would break a specification at its colons
   }
   const parser = bodies[state.body];
   if (!parser) {

@@ -2,7 +2,6 @@ package gonb
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -20,8 +19,7 @@ type call struct {
 
 type result struct {
 	wire.Message
-	printed      string // by a request of our own
-	unknownMagic string
+	printed string // by a request of our own
 }
 
 func (c *child) call(ctx context.Context, request wire.Message) (result, error) {
@@ -61,11 +59,6 @@ func (c *child) readReplies() {
 	}
 }
 
-var (
-	unknownMagic = regexp.MustCompile(`^"(%.*)" unknown or not implemented yet\.$`)
-	colours      = regexp.MustCompile("\x1b\\[7;39;32m.*?\x1b\\[0m ") // GoNB's id in its log lines
-)
-
 // readOutputs passes on what the user's requests show. Status, input and
 // errors are the front's to report, since it also runs cells of its own.
 func (c *child) readOutputs(iopub *wire.Socket) {
@@ -74,28 +67,16 @@ func (c *child) readOutputs(iopub *wire.Socket) {
 			State string `json:"execution_state"`
 			Text  string `json:"text"`
 		}
-		pending := c.awaiting(m)
-		switch m.Header.Type {
-		case "execute_input", "error":
-			continue
-		case "status":
+		switch pending := c.awaiting(m); {
+		case m.Header.Type == "execute_input", m.Header.Type == "error":
+		case m.Header.Type == "status":
 			if pending != nil && m.Decode(&content) == nil && content.State == "idle" {
 				pending.finish()
 			}
-			continue
-		case "stream":
-			if pending == nil || closed(pending.idle) || m.Decode(&content) != nil {
-				break
-			}
-			if m.Parent.Local() {
-				pending.printed += content.Text
-			} else if match := unknownMagic.FindStringSubmatch(content.Text); match != nil {
-				pending.unknownMagic = match[1]
-				continue
-			}
-		}
-		if !m.Parent.Local() {
+		case !m.Parent.Local():
 			c.Publish(m.Adopted())
+		case pending != nil && !closed(pending.idle) && m.Decode(&content) == nil:
+			pending.printed += content.Text
 		}
 	}
 }

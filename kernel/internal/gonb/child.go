@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -113,13 +114,16 @@ func (c *child) start() (wire.Connection, error) {
 
 func (c *child) logFile() string { return filepath.Join(c.dir, "log") }
 
+// logID is how GoNB names itself in each line of its log.
+var logID = regexp.MustCompile("\x1b.*?\x1b\\[0m ")
+
 // lastWords returns the reason that GoNB gave for failing, if it gave one.
 func (c *child) lastWords() string {
 	text, _ := os.ReadFile(c.logFile())
 	for line := range strings.Lines(string(text)) {
 		_, message, logged := strings.Cut(line, "] ")
 		if logged && line[0] == 'F' { // klog's mark of a fatal error
-			return ": " + strings.TrimSpace(colours.ReplaceAllString(message, ""))
+			return ": " + strings.TrimSpace(logID.ReplaceAllString(message, ""))
 		}
 		if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, c.Program+": ") {
 			return ": " + strings.TrimSpace(line)
@@ -145,7 +149,7 @@ func (c *child) connect(connection wire.Connection) (err error) {
 	go c.readReplies()
 	go c.readOutputs(iopub)
 	go func() {
-		for range c.control.Messages() { // acknowledgements of interrupts
+		for range c.control.Messages() { //nolint:revive // acknowledgements of interrupts are only drained
 		}
 	}()
 	go func() {

@@ -14,15 +14,6 @@ import (
 	"github.com/hnfalab/hnfalab/kernel/internal/wire"
 )
 
-// CellError is a cell's failure, as Jupyter reports one.
-type CellError struct {
-	Name      string   `json:"ename"`
-	Value     string   `json:"evalue"`
-	Traceback []string `json:"traceback"`
-}
-
-func (e *CellError) Error() string { return e.Value }
-
 // execute runs a cell for the user's request. A count of 0 leaves it unnumbered.
 func (c *child) execute(ctx context.Context, request wire.Message, cell string, count int) error {
 	// GoNB names cells by its own count in errors and stack traces, and has not seen our magics.
@@ -71,8 +62,6 @@ func (c *child) visible(ctx context.Context, request wire.Message, code string, 
 		return err
 	case ctx.Err() != nil: // also if the cell caught the signal, so that the queued cells stop
 		return context.Cause(ctx)
-	case r.unknownMagic != "":
-		return fmt.Errorf("there is no magic %s; %%help lists them", r.unknownMagic)
 	}
 	var reply struct {
 		Status string `json:"status"`
@@ -81,10 +70,7 @@ func (c *child) visible(ctx context.Context, request wire.Message, code string, 
 	if err := r.Decode(&reply); err != nil || reply.Status == "ok" {
 		return err
 	}
-	if strings.Contains(reply.Value, "no required module provides") || strings.Contains(reply.Value, "missing go.sum entry") {
-		reply.Traceback = append(reply.Traceback, "Begin the cell with %autoget to let Go download the modules that it imports.")
-	}
-	return &reply.CellError
+	return reply.tidied()
 }
 
 const (

@@ -41,7 +41,9 @@ func (s Site) Doctor(ctx context.Context, out io.Writer) error {
 		check func() (string, error)
 	}{
 		{"kernel", func() (string, error) { return s.kernelDir(), exist(s.specFile(), s.home("bin", "hnfalab")) }},
-		{"extension", func() (string, error) { return s.extensionDir(), exist(filepath.Join(s.extensionDir(), "package.json")) }},
+		{"extension", func() (string, error) {
+			return s.extensionDir(), exist(filepath.Join(s.extensionDir(), "package.json"))
+		}},
 		{"Go", func() (string, error) { return s.checkGo(ctx) }},
 		{"GoNB", func() (string, error) { return s.checkTool("gonb") }},
 		{"goimports", func() (string, error) { return s.checkTool("goimports") }},

@@ -151,7 +151,8 @@ func (s Site) register() error {
 // the environment of Go cells, so that they find its results in the cache.
 func (s Site) goCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, s.home("bin", "go"), args...)
-	cmd.Dir, cmd.Env = s.home(dir), append(s.Toolchain().Env, "GOWORK=off")
+	cmd.Dir, cmd.Env = s.home(dir), s.Toolchain().Env
+	cmd.Env = append(cmd.Env, "GOWORK=off") // the installation may lie inside a user's workspace
 	return cmd
 }
 

@@ -3,7 +3,7 @@
 package preload
 
 import (
-	// Only to be compiled.
+	// Numerics and plots.
 	_ "gonum.org/v1/gonum/diff/fd"
 	_ "gonum.org/v1/gonum/dsp/fourier"
 	_ "gonum.org/v1/gonum/floats"
@@ -19,10 +19,12 @@ import (
 	_ "gonum.org/v1/plot/plotter"
 	_ "gonum.org/v1/plot/plotutil"
 
+	// GoNB's displays and widgets.
 	_ "github.com/janpfeifer/gonb/cache"
 	_ "github.com/janpfeifer/gonb/gonbui"
 	_ "github.com/janpfeifer/gonb/gonbui/widgets"
 
+	// Ours.
 	_ "github.com/hnfalab/hnfalab/hnfa/dataset"
 	_ "github.com/hnfalab/hnfalab/prior"
 )
