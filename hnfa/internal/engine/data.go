@@ -65,3 +65,12 @@ func (c Column) moments() (mean, variance float64) {
 	}
 	return mean, variance / count
 }
+
+// PickRows gives the listed rows of the data.
+func PickRows(data []Column, rows []int) []Column {
+	picked := make([]Column, len(data))
+	for i, column := range data {
+		picked[i] = NewColumn(len(rows), func(k int) (float64, float64) { return column.Cell(rows[k]) })
+	}
+	return picked
+}

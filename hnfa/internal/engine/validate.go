@@ -22,16 +22,25 @@ func (n *Network) Architecture() Architecture {
 	return a
 }
 
-// Validate checks parameters that were decoded from a file against the architecture
-// and the layer sizes that they should have. Only a valid network is safe to use.
-func (n *Network) Validate(a Architecture, sizes []int) error {
+// Validate checks parameters that were decoded from a file: the networks must all have
+// the architecture, and the same units. Only a valid network is safe to use.
+func Validate(a Architecture, networks []*Network) error {
 	want := empty(a)
-	if n == nil || len(n.Layers) != len(want.Layers) || len(n.Links) != len(want.Links) || len(sizes) != len(n.Layers) ||
-		slices.Contains(n.Layers, nil) || slices.Contains(n.Links, nil) {
-		return errShape
+	for _, n := range networks {
+		if n == nil || len(n.Layers) != len(want.Layers) || len(n.Links) != len(want.Links) ||
+			slices.Contains(n.Layers, nil) || slices.Contains(n.Links, nil) || n.Layers[0].Size() != max(a.Layers[0].Units, 1) {
+			return errShape
+		}
+		if err := n.validate(want, networks[0].Sizes()); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (n *Network) validate(want *Network, sizes []int) error {
 	for l, layer := range n.Layers {
-		plan := a.Layers[l]
+		plan := want.Layers[l].Plan
 		if layer.Plan.Linear != plan.Linear || layer.Plan.VarianceNeurons != plan.VarianceNeurons || layer.Plan.Units != plan.Units ||
 			sizes[l] > plan.Units || layer.Size() != sizes[l] || len(layer.Adjust.Sub) != sizes[l] {
 			return errShape

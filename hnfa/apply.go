@@ -1,0 +1,132 @@
+package hnfa
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
+	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
+)
+
+// UseOptions are the settings for applying a fit to rows. The zero value is ready to use.
+//
+// The fit's parameters and scaling are held, and each row is inferred from its own cells. Columns are
+// matched by name in a [dataset.Table], which may have others too, and by position in any other matrix.
+type UseOptions struct {
+	Seed    uint64
+	Threads int // 0 means all cores
+}
+
+func (f *Fit) posterior(opts UseOptions) predict.Posterior {
+	return predict.Posterior{Net: f.net, Draws: f.draws, Seed: opts.Seed, Threads: parallel.Threads(opts.Threads)}
+}
+
+// read matches and codes new rows.
+func (f *Fit) read(data mat.Matrix) (view, []engine.Column, error) {
+	v, err := f.schema.match(data)
+	if err != nil {
+		return v, nil, err
+	}
+	coded, err := f.schema.encode(v)
+	return v, coded, err
+}
+
+// A Score says how probable a row is.
+type Score struct {
+	// LogDensity is a variational lower bound on the log density of the row's observed cells,
+	// in the data's own units. A low value marks a surprising row.
+	LogDensity float64
+	// Observed is the number of those cells. Columns that did not vary in the fit do not count.
+	Observed int
+}
+
+// Score gives the score of each row.
+func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Score, error) {
+	v, coded, err := f.read(data)
+	if err != nil {
+		return nil, err
+	}
+	sight, err := f.posterior(opts).Look(ctx, v.rows, coded)
+	if err != nil {
+		return nil, err
+	}
+	return f.scores(coded, sight.Costs), nil
+}
+
+func (f *Fit) scores(data []engine.Column, costs []float64) []Score {
+	offsets, seen := f.schema.logScales(data, len(costs))
+	scores := make([]Score, len(costs))
+	for t, cost := range costs {
+		scores[t] = Score{0 - cost - offsets[t], seen[t]}
+	}
+	return scores
+}
+
+// Denoise returns the table with each of the fit's columns replaced by what the sources predict for it, gaps included.
+func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*dataset.Table, error) {
+	v, coded, err := f.read(data)
+	if err != nil {
+		return nil, err
+	}
+	sight, err := f.posterior(opts).Look(ctx, v.rows, coded)
+	if err != nil {
+		return nil, err
+	}
+	values := mat.DenseCopyOf(v.Values)
+	for j, c := range f.schema.Coding {
+		unit := f.schema.unit(j)
+		for t := range v.rows {
+			if c.Varies {
+				values.Set(t, v.places[j], c.Decode(sight.Signal[unit].Mean[t]))
+			} else if math.IsNaN(values.At(t, v.places[j])) {
+				values.Set(t, v.places[j], c.Centre)
+			}
+		}
+	}
+	result := v.WithValues(values)
+	return result, result.Validate()
+}
+
+// Transform returns the sources of each row, under the table's labels: first every hidden unit's
+// expected output, layer by layer, and then their standard deviations, whose names end in "_sd".
+func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (*dataset.Table, error) {
+	sources := sum(f.net.Sizes()[1:])
+	if sources == 0 {
+		return nil, errors.New("this fit found no sources, so there is nothing to transform rows into")
+	}
+	v, coded, err := f.read(data)
+	if err != nil {
+		return nil, err
+	}
+	net, err := f.posterior(opts).Rows(ctx, v.rows, coded)
+	if err != nil {
+		return nil, err
+	}
+	values, names, k := mat.NewDense(v.rows, 2*sources, nil), make([]string, 2*sources), 0
+	for l := 1; l < len(net.Layers); l++ {
+		for j := range net.Layers[l].Size() {
+			output := seriesOf(net.Output(l, j))
+			values.SetCol(k, output.Mean)
+			values.SetCol(sources+k, output.SD)
+			names[k] = strings.ReplaceAll(f.unitName(l, j), " ", "_")
+			names[sources+k] = names[k] + "_sd"
+			k++
+		}
+	}
+	result := &dataset.Table{Columns: names, Values: values}
+	for position, label := range v.Labels {
+		if slices.Contains(names, label.Name) {
+			return nil, fmt.Errorf("the table's label %q has the name of a source; drop or rename it", label.Name)
+		}
+		result.Labels = append(result.Labels, dataset.Label{Name: label.Name, Position: position, Values: slices.Clone(label.Values)})
+	}
+	return result, result.Validate()
+}

@@ -1,0 +1,73 @@
+package hnfa
+
+import (
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/prior"
+)
+
+// A Hyperparameter is one sigma of one of Neal's hierarchies. Like the priors, it is on the scale
+// of the standardised columns, unless the model leaves them unscaled.
+type Hyperparameter struct {
+	// Prior is "A", "B", "bias", "variance_bias", "noise", "variance_noise" or "adjust".
+	Prior string
+	// To is the layer that it governs, and From, for A and B, the layer that the weights leave.
+	From, To int
+	// Level is prior.Group or prior.Subgroup. A sub-group belongs to a Unit: one of From for A and B,
+	// and otherwise one of To. For a group, Unit is -1.
+	Level prior.Level
+	Unit  int
+	// Removed marks the last posterior of a unit that the fit removed. Such units are numbered after the kept ones.
+	Removed bool
+
+	Hierarchy prior.Hierarchy
+	Posterior Sigma
+}
+
+// Hyperparameters returns the posterior of every group and sub-group sigma that has a finite alpha.
+func (f *Fit) Hyperparameters() []Hyperparameter {
+	var all []Hyperparameter
+	f.eachHyperparameter(func(h Hyperparameter, of func(*engine.Network) engine.Precision) {
+		if h.Removed || !f.Sampled() {
+			h.Posterior = variationalSigma(of(f.net))
+		} else {
+			h.Posterior = sampledSigma(f.draws, of)
+		}
+		all = append(all, h)
+	})
+	return all
+}
+
+// eachHyperparameter visits the hyperparameters, each with the way to find it in the fit's network or in a draw.
+func (f *Fit) eachHyperparameter(visit func(Hyperparameter, func(*engine.Network) engine.Precision)) {
+	columns := f.schema.varying()
+	tree := func(h Hyperparameter, populated bool, of func(*engine.Network) *engine.Tree) {
+		t := of(f.net)
+		h.Hierarchy = t.Prior
+		if populated && t.LearnsGroup() {
+			h.Level, h.Unit = prior.Group, -1
+			visit(h, func(n *engine.Network) engine.Precision { return of(n).Group })
+		}
+		for j := 0; populated && t.LearnsSub() && j < len(t.Sub); j++ {
+			if h.Level, h.Unit = prior.Subgroup, j; h.From == 0 && h.To == 1 {
+				h.Unit = columns[j]
+			}
+			visit(h, func(n *engine.Network) engine.Precision { return of(n).Sub[j] })
+		}
+	}
+	for k, link := range f.net.Links {
+		h := Hyperparameter{Prior: []string{"A", "B"}[link.Part], From: link.From + 1, To: link.To + 1}
+		if link.From == engine.Constant {
+			h.Prior = []string{"bias", "variance_bias"}[link.Part]
+		}
+		tree(h, !link.Empty(), func(n *engine.Network) *engine.Tree { return &n.Links[k].Tree })
+		for j, removed := range link.Removed {
+			h.Hierarchy, h.Level, h.Unit, h.Removed = link.Tree.Prior, prior.Subgroup, len(link.Tree.Sub)+j, true
+			visit(h, func(*engine.Network) engine.Precision { return removed })
+		}
+	}
+	for l, layer := range f.net.Layers {
+		noise := []string{"noise", "variance_noise"}[layer.NoisyPart()]
+		tree(Hyperparameter{Prior: noise, To: l + 1}, layer.Size() > 0, func(n *engine.Network) *engine.Tree { return &n.Layers[l].Noise })
+		tree(Hyperparameter{Prior: "adjust", To: l + 1}, layer.Size() > 0, func(n *engine.Network) *engine.Tree { return &n.Layers[l].Adjust })
+	}
+}

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+)
+
+// tables fills the masked cells of real tables, and prints the scores.
+func tables(flags *flag.FlagSet) func(context.Context) error {
+	dir := flags.String("data", "", "a directory whose subdirectories hold NAME.csv and NAME.masked.csv")
+	names := flags.String("tables", "exrates,industries,foetal_ecg,patches,speech,airquality,digits,tecator", "the tables")
+	preset := flags.String("model", "", "a preset, in place of the default fit")
+	sample := flags.Bool("sample", false, "also sample each fit")
+	seed := flags.Uint64("seed", 0, "of the fits")
+	mask := flags.Uint64("mask", 0, "if not 0, the seed of a fresh mask")
+	return func(ctx context.Context) error {
+		header("Table", "Method", "Units", "RMSE", "NLPD", "90% coverage", "Seconds")
+		for name := range strings.SplitSeq(*names, ",") {
+			masked, truth, err := loadPair(*dir, name, *mask)
+			if err != nil {
+				return err
+			}
+			f, err := fitWith(ctx, *preset, masked, hnfa.Options{Seed: *seed})
+			if err == nil {
+				err = printScores(ctx, name, "fit", f, masked, truth)
+			}
+			if err == nil && *sample {
+				if f, err = f.Sample(ctx, hnfa.SampleOptions{Seed: *seed}); err == nil {
+					err = printScores(ctx, name, "sample", f, masked, truth)
+				}
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		return nil
+	}
+}
+
+func fitWith(ctx context.Context, preset string, table *dataset.Table, opts hnfa.Options) (*hnfa.Fit, error) {
+	if preset == "" {
+		return hnfa.AutoFit(ctx, table, opts)
+	}
+	model, err := hnfa.Preset(preset, len(table.Columns))
+	if err != nil {
+		return nil, err
+	}
+	return model.Fit(ctx, table, opts)
+}
+
+func loadPair(dir, name string, mask uint64) (masked, truth *dataset.Table, err error) {
+	paths, err := filepath.Glob(filepath.Join(dir, "*", name+".csv"))
+	if err != nil || len(paths) == 0 {
+		return nil, nil, errors.Join(fmt.Errorf("no subdirectory of %q has %s.csv; give the directory with -data", dir, name), err)
+	}
+	if truth, err = dataset.Load(paths[0], dataset.Options{}); err != nil {
+		return nil, nil, err
+	}
+	if mask == 0 {
+		masked, err = dataset.Load(strings.TrimSuffix(paths[0], ".csv")+".masked.csv", dataset.Options{})
+		return masked, truth, err
+	}
+	rng, values := rand.New(rand.NewPCG(mask, 0)), mat.DenseCopyOf(truth.Values)
+	values.Apply(func(_, _ int, x float64) float64 {
+		if rng.Float64() < 0.1 {
+			return math.NaN()
+		}
+		return x
+	}, values)
+	return truth.WithValues(values), truth, nil
+}
+
+// scores are errors on the masked cells of the columns that vary, each standardised by its visible cells.
+type scores struct{ rmse, nlpd, coverage float64 }
+
+func score(ctx context.Context, f *hnfa.Fit, masked, truth *dataset.Table) (scores, error) {
+	filled, err := f.Impute(ctx, masked, truth, hnfa.UseOptions{})
+	if err != nil {
+		return scores{}, err
+	}
+	var s scores
+	count, scales := 0.0, f.Scales()
+	for _, cell := range filled.Cells {
+		x, scale := truth.At(cell.Row, cell.Column), scales[cell.Column]
+		if math.IsNaN(x) || cell.SD == 0 {
+			continue
+		}
+		count++
+		s.rmse += math.Pow((x-cell.Mean)/scale, 2)
+		s.nlpd -= cell.LogDensity + math.Log(scale)
+		if cell.Q05 <= x && x <= cell.Q95 {
+			s.coverage++
+		}
+	}
+	return scores{math.Sqrt(s.rmse / count), s.nlpd / count, s.coverage / count}, nil
+}
+
+func printScores(ctx context.Context, name, method string, f *hnfa.Fit, masked, truth *dataset.Table) error {
+	t0 := time.Now() // DEBUG
+	s, err := score(ctx, f, masked, truth)
+	if err != nil {
+		return err
+	}
+	var units []string
+	for _, layer := range f.Structure().Layers[1:] {
+		units = append(units, fmt.Sprintf("%d %s", layer.Units, layer.Name))
+	}
+	row("%s | %s | %s | %.4g | %.3f | %.1f%% | %.1f", name, method, strings.Join(units, ", "), s.rmse, s.nlpd, 100*s.coverage, f.Summary().Seconds)
+	if os.Getenv("V") != "" {
+		fmt.Printf("   impute %.1fs sweeps %d cost %.0f %.3v %s\n", time.Since(t0).Seconds(), f.Summary().Sweeps, f.Cost(), f.Summary().Stages, f.Summary().Diagnosis[0][:min(len(f.Summary().Diagnosis[0]), 160)])
+	} // DEBUG
+	return nil
+}

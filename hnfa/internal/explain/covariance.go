@@ -1,0 +1,103 @@
+package explain
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// Covariance gives the covariance of the data's columns in each row, as the row's variance neurons imply it.
+//
+// Each linear source adds its innovation, whose variance is the row's own, through every path to
+// the data, with a gauss unit on the way standing for its average slope. The rest of what
+// the gauss units add counts as the same in every row. The noise comes on top.
+type Covariance struct {
+	net         *engine.Network
+	outputs     [][][]float64
+	innovations []innovation
+}
+
+type innovation struct {
+	loadings  []float64 // on each column
+	values    []float64
+	variances []float64
+}
+
+// NewCovariance prepares the covariances of a network, which must not change afterwards.
+func NewCovariance(n *engine.Network) *Covariance {
+	c := &Covariance{net: n, outputs: n.Outputs()}
+	columns := n.Layers[0].Size()
+	effects := make([][][]float64, len(n.Layers)) // of each unit's value on each column
+	for l := 1; l < len(n.Layers); l++ {
+		for j, output := range c.outputs[l] {
+			effect := make([]float64, columns)
+			for _, link := range n.LinksFrom(l) {
+				for i, row := range link.Weights {
+					switch {
+					case link.Part == engine.Variance:
+					case link.To == 0:
+						effect[i] += row[j].Mean
+					default:
+						floats.AddScaled(effect, row[j].Mean, effects[link.To][i])
+					}
+				}
+			}
+			effects[l] = append(effects[l], effect)
+			values := n.Node(l, j, engine.Value).Mean
+			if !n.Layers[l].Plan.Linear {
+				floats.Scale(slope(values, output), effect)
+				continue
+			}
+			own := n.Expected(l, j, engine.Value, n.Rows(), c.outputs)
+			floats.SubTo(own, values, own)
+			c.innovations = append(c.innovations, innovation{effect, own, variances(n.LogPrecision(l, j))})
+		}
+	}
+	return c
+}
+
+func slope(x, y []float64) float64 {
+	if variance := stat.Variance(x, nil); variance > 0 {
+		return stat.Covariance(x, y, nil) / variance
+	}
+	return 0
+}
+
+// variances is exp(−E u) in each row.
+func variances(u engine.Node) []float64 {
+	v := slices.Clone(u.Mean)
+	for t, m := range v {
+		v[t] = math.Exp(-m)
+	}
+	return v
+}
+
+// rest is the part of a column's signal that the linear sources' innovations leave, centred.
+func (c *Covariance) rest(i int) []float64 {
+	rest := c.net.Expected(0, i, engine.Value, c.net.Rows(), c.outputs)
+	for _, source := range c.innovations {
+		floats.AddScaled(rest, -source.loadings[i], source.values)
+	}
+	floats.AddConst(-stat.Mean(rest, nil), rest)
+	return rest
+}
+
+// Between gives the covariance of two columns in each row.
+func (c *Covariance) Between(a, b int) []float64 {
+	rest := c.rest(a)
+	other, covariance := rest, make([]float64, c.net.Rows())
+	if a == b {
+		covariance = variances(c.net.LogPrecision(0, a))
+	} else {
+		other = c.rest(b)
+	}
+	floats.AddConst(floats.Dot(rest, other)/float64(len(rest)), covariance)
+	for _, source := range c.innovations {
+		floats.AddScaled(covariance, source.loadings[a]*source.loadings[b], source.variances)
+	}
+	return covariance
+}

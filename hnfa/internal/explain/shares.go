@@ -1,0 +1,153 @@
+// Package explain says what a network's sources account for.
+package explain
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// Share is a unit's part of the variation in the data's means, and in their log variances.
+// Over all hidden units, each adds up to at most 1.
+type Share struct {
+	Means, Variances float64
+	// Drives is the variance that the unit contributes to each child, as a fraction of that child's.
+	Drives []Drive
+}
+
+// Drive is a unit's effect on one child.
+type Drive struct {
+	Layer, Unit int
+	Fraction    float64
+}
+
+// A division says what fraction of a node's variation over the rows each parent accounts for.
+type division struct {
+	variation float64
+	explained float64
+	parts     []part
+}
+
+type part struct {
+	layer, unit int
+	fraction    float64
+}
+
+// divide shares out what a node's parents explain together, in proportion to what each contributes alone.
+func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, spreads [][]float64) division {
+	expected := n.Expected(l, i, p, n.Rows(), outputs)
+	node := n.Node(l, i, p)
+	var seen []float64
+	doubt := 0.0
+	if l == 0 {
+		seen = make([]float64, n.Rows())
+		for t := range seen {
+			if n.Data()[i].Seen(t) {
+				seen[t] = 1
+			}
+		}
+	}
+	if l > 0 || p == engine.Variance {
+		doubt = stat.Mean(node.Var, seen)
+	}
+	d := division{variation: stat.PopVariance(node.Mean, seen) + doubt}
+	floats.Sub(expected, node.Mean)
+	if d.variation > 0 {
+		d.explained = max(1-(stat.PopVariance(expected, seen)+doubt)/d.variation, 0)
+	}
+	if l == 0 && p == engine.Value { // a column's own cells help to infer its sources, which flatters the residuals
+		noise := 0.0
+		for t, u := range n.LogPrecision(0, i).Mean {
+			noise += seen[t] * math.Exp(-u)
+		}
+		d.explained = min(d.explained, max(1-noise/floats.Sum(seen)/d.variation, 0))
+	}
+	total := 0.0
+	for _, link := range n.Links {
+		if link.To != l || link.Part != p || link.From == engine.Constant {
+			continue
+		}
+		for j, w := range link.Weights[i] {
+			alone := w.Mean * w.Mean * spreads[link.From][j]
+			d.parts, total = append(d.parts, part{link.From, j, alone}), total+alone
+		}
+	}
+	if !(total > 0 && d.explained > 0) {
+		return division{variation: d.variation}
+	}
+	for k := range d.parts {
+		d.parts[k].fraction *= d.explained / total
+	}
+	return d
+}
+
+// Shares gives every unit's share, by layer, and the fraction of each column's variance that is explained.
+//
+// Every column counts alike. A unit hands on to its parents the fraction of its share that they
+// explain, except to those that reach the data directly as well. The variation in variances is that of every
+// variance neuron, weighted by its unit's share of the means; what its parents leave of it belongs to its unit.
+func Shares(n *engine.Network) (shares [][]Share, explained []float64) {
+	outputs := n.Outputs()
+	spreads := make([][]float64, len(outputs))
+	for l, layer := range n.Layers {
+		shares = append(shares, make([]Share, layer.Size()))
+		for _, output := range outputs[l] {
+			spreads[l] = append(spreads[l], stat.PopVariance(output, nil))
+		}
+	}
+	for i := range shares[0] {
+		shares[0][i].Means = 1 / float64(len(shares[0]))
+	}
+	pool := 0.0
+	for l, layer := range n.Layers {
+		for i := range layer.Size() {
+			own := &shares[l][i]
+			d := divide(n, l, i, engine.Value, outputs, spreads)
+			if l == 0 {
+				explained = append(explained, d.explained)
+			}
+			means, variances := own.Means, own.Variances
+			for _, p := range d.parts {
+				parent := &shares[p.layer][p.unit]
+				if l > 0 && n.Link(p.layer, 0, engine.Value) != nil {
+					continue
+				}
+				parent.drive(l, i, p.fraction)
+				parent.Means, own.Means = parent.Means+means*p.fraction, own.Means-means*p.fraction
+				parent.Variances, own.Variances = parent.Variances+variances*p.fraction, own.Variances-variances*p.fraction
+			}
+			if !layer.Plan.VarianceNeurons {
+				continue
+			}
+			d = divide(n, l, i, engine.Variance, outputs, spreads)
+			amount := max(own.Means, 0) * d.variation
+			pool, own.Variances = pool+amount, own.Variances+amount*(1-d.explained)
+			for _, p := range d.parts {
+				shares[p.layer][p.unit].Variances += amount * p.fraction
+				shares[p.layer][p.unit].drive(l, i, p.fraction)
+			}
+		}
+	}
+	for l := range shares {
+		for i := range shares[l] {
+			s := &shares[l][i]
+			s.Means, s.Variances = max(s.Means, 0), max(s.Variances, 0)/max(pool, 1e-300)
+			slices.SortStableFunc(s.Drives, func(a, b Drive) int { return cmp.Compare(b.Fraction, a.Fraction) })
+		}
+	}
+	return shares, explained
+}
+
+func (s *Share) drive(layer, unit int, fraction float64) {
+	k := slices.IndexFunc(s.Drives, func(d Drive) bool { return d.Layer == layer && d.Unit == unit })
+	if k < 0 {
+		s.Drives = append(s.Drives, Drive{layer, unit, fraction})
+		return
+	}
+	s.Drives[k].Fraction = max(s.Drives[k].Fraction, fraction)
+}

@@ -1,0 +1,104 @@
+package predict
+
+import (
+	"context"
+	"math"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
+)
+
+// Gap is a cell to predict, and then the prediction.
+type Gap struct {
+	Row, Column int
+	Width       float64 // of the bin to which the column's values are rounded
+	Truth       float64 // or NaN
+
+	Mean, SD, Q05, Q95 float64
+	LogDensity         float64 // of Truth
+}
+
+// Fill predicts gaps, which must be in order of their rows. It works through those rows a part
+// at a time, so that its memory does not grow with the table.
+func (p Posterior) Fill(ctx context.Context, data []engine.Column, gaps []Gap) error {
+	const mostGaps = 1 << 15
+	for len(gaps) > 0 {
+		count := min(len(gaps), mostGaps)
+		for count < len(gaps) && gaps[count].Row == gaps[count-1].Row {
+			count++
+		}
+		var rows []int
+		places := make([]int, count)
+		for k, gap := range gaps[:count] {
+			if k == 0 || gap.Row != gaps[k-1].Row {
+				rows = append(rows, gap.Row)
+			}
+			places[k] = len(rows) - 1
+		}
+		n, err := p.infer(ctx, len(rows), engine.PickRows(data, rows))
+		if err != nil {
+			return err
+		}
+		if err := p.forecast(ctx, n, gaps[:count], places, fullWalk, true); err != nil {
+			return err
+		}
+		gaps = gaps[count:]
+	}
+	return nil
+}
+
+// Test quickly finds the means and log densities of gaps in the rows that Net itself is attached to.
+func (p Posterior) Test(ctx context.Context, gaps []Gap) error {
+	places := make([]int, len(gaps))
+	for k, gap := range gaps {
+		places[k] = gap.Row
+	}
+	return p.forecast(ctx, p.Net, gaps, places, fullWalk/5, false)
+}
+
+// forecast predicts gaps that lie in the given rows of n.
+func (p Posterior) forecast(ctx context.Context, n *engine.Network, gaps []Gap, rows []int, steps int, quantiles bool) error {
+	columns := len(n.Data())
+	slots := make([]int32, n.Rows()*columns) // 1 + the index of the gap at a cell
+	for k, gap := range gaps {
+		slots[rows[k]*columns+gap.Column] = int32(k + 1)
+	}
+	draws := make([]draw, len(gaps)*steps)
+	spreads, inflations := make([]float64, columns*steps), make([]float64, columns*steps)
+	step := 0
+	err := p.walk(ctx, n, steps, func(row, column int, mean, variance, logPrecision float64) {
+		if k := int(slots[row*columns+column]) - 1; k >= 0 {
+			draws[k*steps+step] = draw{mean, variance + gaps[k].Width*gaps[k].Width/12, logPrecision}
+		}
+	}, func(done int, chain *engine.Network) {
+		for i := range columns {
+			spreads[i*steps+done], inflations[i*steps+done] = chain.Layers[0].NoiseSpread(i), chain.Layers[0].NoiseInflation(i)
+		}
+		step = done + 1
+	})
+	if err != nil {
+		return err
+	}
+	rule, mixtures := newNoiseRule(n.Layers[0]), make([]mixture, p.Threads)
+	parallel.NewPool(p.Threads).Run(len(gaps), func(worker, k int) {
+		gap, own, m := &gaps[k], draws[k*steps:][:steps], mixtures[worker]
+		m.reset()
+		weight, mean, variance := 1/float64(steps), 0.0, 0.0
+		for s, d := range own {
+			m.add(d, weight, rule, s, spreads[gap.Column*steps+s])
+			mean += weight * d.mean
+		}
+		for s, d := range own {
+			variance += weight * ((d.mean-mean)*(d.mean-mean) + d.variance + math.Exp(-d.logPrecision)*inflations[gap.Column*steps+s])
+		}
+		gap.Mean, gap.SD, gap.LogDensity = mean, math.Sqrt(variance), math.NaN()
+		if !math.IsNaN(gap.Truth) {
+			gap.LogDensity = m.logDensity(gap.Truth)
+		}
+		if quantiles {
+			gap.Q05, gap.Q95 = m.quantile(0.05), m.quantile(0.95)
+		}
+		mixtures[worker] = m
+	})
+	return nil
+}

@@ -1,0 +1,111 @@
+package predict
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// A draw is the distribution of a gap given one draw of its row, as [engine.Forecast] describes it.
+type draw struct{ mean, variance, logPrecision float64 }
+
+// noiseRule integrates over the scatter of a cell's log precision by the trapezoid rule in
+// a standard normal z. Each draw takes a coarse grid, shifted so that together they make a fine one.
+type noiseRule struct{ offsets, weights [shifts][nodes]float64 }
+
+const shifts, nodes, spacing = 7, 6, 2.0
+
+func newNoiseRule(layer *engine.Layer) *noiseRule {
+	var r noiseRule
+	for s := range shifts {
+		total := 0.0
+		for k := range nodes {
+			z := spacing * (float64(k) + (float64(s)+0.5)/shifts - nodes/2)
+			r.offsets[s][k], r.weights[s][k] = layer.NoiseOffset(z), distuv.UnitNormal.Prob(z)
+			total += r.weights[s][k]
+		}
+		for k := range nodes {
+			r.weights[s][k] /= total
+		}
+	}
+	return &r
+}
+
+// A mixture of Gaussians is the predictive distribution of one gap.
+type mixture struct{ weights, means, sds []float64 }
+
+// add appends the components of one draw, which together have the given weight.
+func (m *mixture) add(d draw, weight float64, rule *noiseRule, shift int, spread float64) {
+	offsets := &rule.offsets[shift%shifts]
+	if offsets[0] == offsets[nodes-1] {
+		m.addGaussian(weight, d.mean, d.variance+math.Exp(-d.logPrecision))
+		return
+	}
+	for k, offset := range offsets {
+		m.addGaussian(weight*rule.weights[shift%shifts][k], d.mean, d.variance+math.Exp(min(-d.logPrecision-spread*offset, 600)))
+	}
+}
+
+func (m *mixture) addGaussian(weight, mean, variance float64) {
+	m.weights, m.means, m.sds = append(m.weights, weight), append(m.means, mean), append(m.sds, math.Sqrt(variance))
+}
+
+func (m *mixture) reset() { m.weights, m.means, m.sds = m.weights[:0], m.means[:0], m.sds[:0] }
+
+func (m *mixture) logDensity(x float64) float64 {
+	nearest := math.Inf(1)
+	for k, mean := range m.means {
+		nearest = min(nearest, math.Abs(x-mean)/m.sds[k])
+	}
+	sum := 0.0
+	for k, mean := range m.means {
+		z := (x - mean) / m.sds[k]
+		sum += m.weights[k] / m.sds[k] * math.Exp((nearest*nearest-z*z)/2)
+	}
+	return math.Log(sum) - nearest*nearest/2 - math.Log(2*math.Pi)/2
+}
+
+// at gives the distribution function and the density.
+func (m *mixture) at(x float64) (cdf, density float64) {
+	for k, mean := range m.means {
+		switch z := (x - mean) / m.sds[k]; {
+		case z > 7:
+			cdf += m.weights[k]
+		case z > -7:
+			cdf += m.weights[k] * math.Erfc(-z/math.Sqrt2) / 2
+			density += m.weights[k] / m.sds[k] * math.Exp(-z*z/2)
+		}
+	}
+	return cdf, density / math.Sqrt(2*math.Pi)
+}
+
+// quantile is Newton's method, kept by bisection between the components' own quantiles.
+func (m *mixture) quantile(p float64) float64 {
+	z := distuv.UnitNormal.Quantile(p)
+	low, high, x, total := math.Inf(1), math.Inf(-1), 0.0, 0.0
+	for k, mean := range m.means {
+		own, weight := mean+z*m.sds[k], m.weights[k]/m.sds[k]
+		low, high, x, total = min(low, own), max(high, own), x+weight*own, total+weight
+	}
+	x /= total
+	for range 2000 {
+		cdf, density := m.at(x)
+		if cdf < p {
+			low = x
+		} else {
+			high = x
+		}
+		next := x - (cdf-p)/density
+		inside := next >= low && next <= high
+		if !inside {
+			next = low/2 + high/2
+		}
+		if inside && math.Abs(cdf-p) < 1e-3 || next == x || math.IsNaN(next) {
+			return next
+		}
+		x = next
+	}
+	return x
+}

@@ -1,0 +1,183 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/prior"
+)
+
+const settling = 300 // the most sweeps between moves
+
+// Build starts each empty layer in turn from the posteriors below it, and refines it.
+// Layers that have units already are refined first, if revisit is set.
+func (s *Search) Build(revisit bool) {
+	order := buildOrder(s.Net)
+	var started []int
+	for _, l := range order {
+		if s.Net.Layers[l].Size() > 0 {
+			started = append(started, l)
+		}
+	}
+	if len(started) == 0 && len(order) > 0 && s.startAsFactors(order[0]) {
+		started = order[:1]
+	}
+	s.settle(rough, settling)
+	if revisit {
+		for _, l := range started {
+			s.refine(l)
+		}
+	}
+	for _, l := range order {
+		if !slices.Contains(started, l) {
+			s.start(l)
+		}
+	}
+}
+
+// Polish gives every layer a last chance to shed units, and sweeps until the cost has converged.
+func (s *Search) Polish() {
+	for l := len(s.Net.Layers) - 1; l > 0; l-- {
+		s.prune(l)
+	}
+	s.settle(fine, math.MaxInt)
+}
+
+// buildOrder lists the hidden layers from the data upwards, except that a layer waits for
+// a linear parent that bypasses it: gauss units pay best as corrections to a linear map.
+func buildOrder(n *engine.Network) []int {
+	var order []int
+	for l := 1; l < len(n.Layers); l++ {
+		order = append(order, l)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return rank(n, a) - rank(n, b) })
+	return order
+}
+
+func rank(n *engine.Network, l int) int {
+	switch {
+	case feedsDataLinearly(n, l):
+		return 0
+	case len(bypassers(n, l)) > 0:
+		return 2
+	}
+	for _, link := range n.LinksFrom(l) {
+		if link.To == 0 || rank(n, link.To) < 2 {
+			return 1
+		}
+	}
+	return 2
+}
+
+func feedsDataLinearly(n *engine.Network, l int) bool {
+	return n.Layers[l].Plan.Linear && n.Link(l, 0, engine.Value) != nil
+}
+
+// bypassers lists the linear layers that feed the means of both the data and a gauss layer.
+func bypassers(n *engine.Network, l int) []int {
+	var parents []int
+	for p := l + 1; p < len(n.Layers) && !n.Layers[l].Plan.Linear; p++ {
+		if feedsDataLinearly(n, p) && n.Link(p, l, engine.Value) != nil {
+			parents = append(parents, p)
+		}
+	}
+	return parents
+}
+
+// start gives an empty layer its first units, and keeps it if, once refined, it has lowered the cost.
+func (s *Search) start(l int) {
+	if s.Stopped() {
+		return
+	}
+	plan, before := s.Net.Layers[l].Plan, s.Snapshot()
+	seeds := s.seeds(s.Net, l, plan.Units)
+	if plan.KeepAll {
+		seeds = s.pad(seeds, plan)
+	}
+	if len(seeds) == 0 {
+		return
+	}
+	m := move{kind: "start", layer: l, edit: func(n *engine.Network) { plant(n, l, seeds) }, hold: holding(plan), patience: 1}
+	trial := s.attempt(m, func(*State, int) bool { return true })
+	if trial == nil {
+		return
+	}
+	s.adopt(m, trial)
+	s.settle(rough, settling)
+	debug(s, m, trial, before.Cost-s.Cost)
+	s.refine(l)
+	if s.Cost > before.Cost && !plan.KeepAll {
+		s.retreat(l, before)
+	}
+}
+
+// retreat goes back to before a layer was started, and remembers how the data judged its units.
+func (s *Search) retreat(l int, before State) {
+	tried := s.Net
+	tried.RemoveUnits(l, upTo(tried.Layers[l].Size())...)
+	for _, link := range tried.LinksFrom(l) {
+		before.Net.Link(l, link.To, link.Part).Removed = link.Removed
+	}
+	s.State = before
+}
+
+func upTo(n int) []int {
+	all := make([]int, n)
+	for j := range all {
+		all[j] = j
+	}
+	return all
+}
+
+// holding is how long new values stay still. Gauss units and their children's variance neurons need longer.
+func holding(plan engine.LayerPlan) int {
+	if plan.Linear {
+		return 2
+	}
+	return 10
+}
+
+// startAsFactors starts a linear layer that feeds the data as a factor analysis, and only then turns
+// on the variance neurons: from a start at the columns' whole spread, they would crawl down to the noise.
+func (s *Search) startAsFactors(l int) bool {
+	full := s.Net.Architecture()
+	if !feedsDataLinearly(s.Net, l) || !full.Layers[0].VarianceNeurons && !full.Layers[l].VarianceNeurons {
+		return false
+	}
+	plain := engine.Architecture{Layers: slices.Clone(full.Layers)}
+	plain.Layers[l].VarianceNeurons = false
+	if data := &plain.Layers[0]; data.VarianceNeurons {
+		data.VarianceNeurons, data.Noise = false, vagueNoise
+	}
+	for _, link := range full.Links {
+		if link.Part == engine.Value {
+			plain.Links = append(plain.Links, link)
+		}
+	}
+	same := upTo(len(full.Layers))
+	s.Replace(s.Net.Rewire(plain, same))
+	s.settle(rough, settling)
+	s.start(l)
+	s.Rewire(full, same)
+	return true
+}
+
+var vagueNoise = prior.Hierarchy{Role: prior.Noise, LogWidth: math.Log(1e-3), Group: 0.1, Subgroup: 1, Parameter: math.Inf(1), Adjust: math.Inf(1)}
+
+// Rewire continues under another architecture, as [engine.Network.Rewire] describes. Linear sources that
+// gain variance neurons are no longer free to rotate, so they are turned to where these pay most.
+func (s *Search) Rewire(a engine.Architecture, origin []int) {
+	old := s.Net
+	s.Replace(old.Rewire(a, origin))
+	for l, o := range origin {
+		if o < 0 || old.Layers[o].Plan.VarianceNeurons || !a.Layers[l].VarianceNeurons {
+			continue
+		}
+		s.Mark("variance neurons", l)
+		if a.Layers[l].Linear && s.Net.Layers[l].Size() > 1 {
+			s.settle(rough, settling/5)
+			s.rotate(l)
+		}
+	}
+}

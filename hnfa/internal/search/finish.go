@@ -1,0 +1,56 @@
+package search
+
+import "github.com/hnfalab/hnfalab/hnfa/internal/engine"
+
+// Attach carries the best state's parameters over to other rows, and infers those rows' nodes.
+// Even a search that has stopped makes the few sweeps that give every row a posterior.
+func (s *Search) Attach(rows int, data []engine.Column) {
+	const fewest, most = 2, 15
+	s.Replace(s.Net.Attach(rows, data))
+	runner := engine.NewRunner(s.Net, s.opts.Threads)
+	for k := 0; k < fewest || k < most && s.spend(); k++ {
+		runner.SweepRows()
+	}
+}
+
+// Extend carries the best state over from a subsample to all the rows of a long table, and sweeps them until
+// the cost has converged. It keeps only the parameters to fall back on, never a second copy of the rows.
+func (s *Search) Extend(rows int, data []engine.Column) {
+	s.Attach(rows, data)
+	s.Mark("refit", 0)
+	runner := engine.NewRunner(s.Net, s.opts.Threads)
+	good := s.Net.Parameters()
+	for first := true; s.spend() || first; first = false {
+		good.SetParameters(s.Net)
+		cost := runner.Sweep(0)
+		if !finite(cost) {
+			s.stop = ErrNotFinite
+			s.Net.SetParameters(good)
+			s.Net.Reset(rows, data)
+			runner.SweepRows()
+			return
+		}
+		s.Cost, s.pace = cost, s.Cost-cost
+		s.record()
+		if s.pace < rough*s.cells() {
+			return
+		}
+	}
+}
+
+// Appraise makes sure that the best state has a cost, even if the search stopped before sweeping it.
+// It reports whether that is finite.
+func (s *Search) Appraise() bool {
+	if !finite(s.Cost) && s.descend(&s.State).step() {
+		s.record()
+	}
+	return finite(s.Cost)
+}
+
+// Reveal shows the best state the same rows with the cells that had been held back.
+func (s *Search) Reveal(data []engine.Column) {
+	s.Net.Observe(data)
+	s.Replace(s.Net)
+	s.Mark("refit", 0)
+	s.settle(rough, settling)
+}

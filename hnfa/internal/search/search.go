@@ -1,0 +1,126 @@
+// Package search learns a network's structure: it builds the layers in stages, and then adds,
+// removes, merges and splits units. A move stays only if, after time to settle, it lowers the cost.
+package search
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// ErrNotFinite says that the cost stopped being a finite number.
+var ErrNotFinite = errors.New("the cost stopped being finite")
+
+var errBudget = errors.New("the budget of sweeps is spent")
+
+// Options are the settings of a search.
+type Options struct {
+	Seed      uint64
+	Threads   int
+	MaxSweeps int
+	// Observer, if not nil, is told of the best state after every sweep.
+	Observer func(sweep int, best State)
+}
+
+// State is a network and its cost, which is +Inf until it has been swept.
+type State struct {
+	Net  *engine.Network
+	Cost float64
+	Path Path
+
+	pace float64 // by how much the cost has been falling, a sweep
+}
+
+// Path is the way to a state. Sweeps spent on moves that were undone leave gaps in it.
+type Path struct {
+	Sweeps []int
+	Costs  []float64
+	Events []Event
+}
+
+// Event is a change of structure.
+type Event struct {
+	Sweep        int
+	Kind         string
+	Layer, Units int
+}
+
+// Search holds the best state so far. Once something has stopped it, its methods do nothing.
+type Search struct {
+	State
+
+	ctx    context.Context
+	opts   Options
+	rng    *rand.Rand
+	sweeps int
+	stop   error
+}
+
+// New starts a search from a network, which it takes over.
+func New(ctx context.Context, net *engine.Network, opts Options) *Search {
+	return &Search{State: State{Net: net, Cost: math.Inf(1)}, ctx: ctx, opts: opts, rng: rand.New(rand.NewPCG(opts.Seed, 0x5ea2c4))}
+}
+
+// Sweeps is the number of sweeps so far, those of undone moves included.
+func (s *Search) Sweeps() int { return s.sweeps }
+
+// Stopped reports whether the search was cut short, by its budget or by an error.
+func (s *Search) Stopped() bool { return s.stop != nil }
+
+// Err is the context's error or ErrNotFinite, if either stopped the search.
+func (s *Search) Err() error {
+	if errors.Is(s.stop, errBudget) {
+		return nil
+	}
+	return s.stop
+}
+
+// Snapshot returns a copy of the best state, to which the search can be set back.
+func (s *Search) Snapshot() State {
+	c := s.State
+	c.Net = c.Net.Clone()
+	c.Path = c.Path.frozen()
+	return c
+}
+
+// frozen returns a path that further appends to p cannot change.
+func (p Path) frozen() Path {
+	return Path{p.Sweeps[:len(p.Sweeps):len(p.Sweeps)], p.Costs[:len(p.Costs):len(p.Costs)], p.Events[:len(p.Events):len(p.Events)]}
+}
+
+// Replace continues from another network, whose cost is not comparable with the last.
+func (s *Search) Replace(net *engine.Network) {
+	s.Net, s.Cost, s.pace = net, math.Inf(1), 0
+}
+
+// Mark records an event in a layer.
+func (s *Search) Mark(kind string, layer int) {
+	s.Path.Events = append(s.Path.Events, Event{s.sweeps, kind, layer, s.Net.Layers[layer].Size()})
+}
+
+func (s *Search) record() {
+	s.Path.Sweeps, s.Path.Costs = append(s.Path.Sweeps, s.sweeps), append(s.Path.Costs, s.Cost)
+}
+
+// spend accounts for one more sweep, and reports whether it may be made.
+func (s *Search) spend() bool {
+	if s.stop == nil {
+		s.stop = s.ctx.Err()
+	}
+	if s.stop == nil && s.sweeps >= s.opts.MaxSweeps {
+		s.stop = errBudget
+	}
+	if s.stop != nil {
+		return false
+	}
+	s.sweeps++
+	if s.opts.Observer != nil {
+		s.opts.Observer(s.sweeps, s.State)
+	}
+	return true
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

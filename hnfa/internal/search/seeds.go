@@ -1,0 +1,150 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/factor"
+)
+
+// A seed is the starting posterior of a new unit's values.
+type seed struct {
+	means    []float64
+	variance float64
+}
+
+func plant(n *engine.Network, l int, seeds []seed) {
+	for _, seed := range seeds {
+		n.AddUnit(l, seed.means, seed.variance)
+	}
+}
+
+// A signal is what is left unexplained of one node that a layer feeds, with NaN at gaps.
+type signal struct {
+	link     *engine.Link
+	unit     int
+	residual []float64
+}
+
+func signals(n *engine.Network, l int) []signal {
+	var all []signal
+	outputs := n.Outputs()
+	for _, link := range n.LinksFrom(l) {
+		for i := range link.Weights {
+			residual := n.Expected(link.To, i, link.Part, n.Rows(), outputs)
+			floats.SubTo(residual, n.Node(link.To, i, link.Part).Mean, residual)
+			for t := range residual {
+				if link.To == 0 && !n.Data()[i].Seen(t) {
+					residual[t] = math.NaN()
+				}
+			}
+			all = append(all, signal{link, i, residual})
+		}
+	}
+	return all
+}
+
+// seeds proposes up to count new units for a layer, from what its children leave unexplained.
+func (s *Search) seeds(n *engine.Network, l, count int) []seed {
+	unexplained := signals(n, l)
+	switch {
+	case len(unexplained) == 0:
+		return nil
+	case n.Layers[l].Plan.Linear:
+		return principalSeeds(unexplained, count)
+	}
+	if inputs := parentOutputs(n, l); len(inputs) > 0 {
+		return s.ridgeSeeds(n, l, inputs, unexplained, count)
+	}
+	return s.partSeeds(unexplained, count)
+}
+
+// pad fills a layer that must keep all its units with ones that the data do not ask for.
+func (s *Search) pad(seeds []seed, plan engine.LayerPlan) []seed {
+	for len(seeds) < plan.Units {
+		means := make([]float64, s.Net.Rows())
+		for t := range means {
+			means[t] = 0.3 * s.rng.NormFloat64()
+			if !plan.Linear {
+				means[t]++
+			}
+		}
+		seeds = append(seeds, seed{means, 0.5})
+	}
+	return seeds
+}
+
+// principalSeeds is the posterior of probabilistic PCA. With the noise level σ² that the components
+// leave, one with eigenvalue λ has the variance σ²/λ and the mean score·√(λ − σ²)/λ.
+func principalSeeds(unexplained []signal, count int) []seed {
+	var x [][]float64
+	for _, signal := range unexplained {
+		x = append(x, signal.residual)
+	}
+	values, _, scores, noise := factor.Principal(x, min(count, max(len(x)-1, 1)))
+	if len(values) == 0 {
+		return nil
+	}
+	if !(noise > 1e-12*values[0]) { // the components leave nothing to measure the noise by
+		noise = values[len(values)-1] * 0.01
+	}
+	var seeds []seed
+	for k, value := range values {
+		if value > noise {
+			floats.Scale(math.Sqrt(value-noise)/value, scores[k])
+			seeds = append(seeds, seed{scores[k], noise / value})
+		}
+	}
+	return seeds
+}
+
+// excesses splits signals into non-negative parts, measured from their medians: how far each value
+// lies above and below, and how far each variance neuron lies on the side of more variance.
+func excesses(unexplained []signal) [][]float64 {
+	var parts [][]float64
+	for _, signal := range unexplained {
+		seen := slices.DeleteFunc(slices.Clone(signal.residual), math.IsNaN)
+		if len(seen) == 0 {
+			continue
+		}
+		slices.Sort(seen)
+		median, signs := seen[len(seen)/2], []float64{-1, 1}
+		if signal.link.Part == engine.Variance {
+			signs = signs[:1]
+		}
+		for _, sign := range signs {
+			part := make([]float64, len(signal.residual))
+			for t, r := range signal.residual {
+				if excess := sign * (r - median); excess > 0 {
+					part[t] = excess
+				}
+			}
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// partSeeds starts gauss units, whose outputs are never negative, as the parts of a non-negative factorisation.
+func (s *Search) partSeeds(unexplained []signal, count int) []seed {
+	var seeds []seed
+	for _, activation := range factor.Nonnegative(excesses(unexplained), count, s.rng) {
+		seeds = append(seeds, gaussSeed(activation))
+	}
+	return seeds
+}
+
+// gaussSeed gives the values whose outputs follow an activation, scaled to lie well inside (0, 1).
+func gaussSeed(activation []float64) seed {
+	const lowest, highest = 0.02, 0.95
+	least, most := floats.Min(activation), floats.Max(activation)
+	means := make([]float64, len(activation))
+	for t, a := range activation {
+		means[t] = math.Sqrt(-math.Log(lowest + (highest-lowest)*(a-least)/max(most-least, 1e-300)))
+	}
+	return seed{means, 0.01 * (stat.PopVariance(means, nil) + 1e-3)}
+}

@@ -1,0 +1,235 @@
+package hnfa
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
+	"github.com/hnfalab/hnfalab/hnfa/internal/search"
+)
+
+// ErrNotFinite says that a fit ended because its cost stopped being a finite number.
+var ErrNotFinite = search.ErrNotFinite
+
+// DefaultMaxSweeps is the budget of a fit whose options give none.
+const DefaultMaxSweeps = 20000
+
+// Options are the settings of a fit. The zero value is ready to use.
+type Options struct {
+	// Seed fixes the result, to the bit on one kind of processor, whatever the number of threads.
+	Seed uint64
+	// Threads is the most threads to use; 0 means all cores.
+	Threads int
+	// MaxSweeps is the budget, counting the sweeps of moves that are undone; 0 means [DefaultMaxSweeps].
+	MaxSweeps int
+	// From is a fit to continue. The model must have its layers, and may add further ones.
+	From *Fit
+	// Observer, if not nil, is called after every sweep, on the goroutine that is fitting.
+	Observer func(Progress)
+}
+
+// Progress is the state of a fit or a sampler that is running.
+type Progress struct {
+	Stage    string
+	Fraction float64 // an estimate of how much is done, from 0 to 1
+	Sweep    int
+	Cost     float64 // of the best state so far; NaN when there is none, as in sampling
+	Units    []int   // of each layer, the data first
+}
+
+// Fit learns the posterior of the model given data, whose NaNs are gaps. The layers' sizes are upper
+// bounds: it builds them in stages, and keeps the units that lower the cost. A [dataset.Table] keeps its names and labels.
+//
+// If ctx ends, or the cost stops being finite, Fit returns the best state so far together with the error.
+func (m *Model) Fit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, error) {
+	if err := m.fittable(); err != nil {
+		return nil, err
+	}
+	l, err := newLearner(data, m.clone(), opts)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := l.plan(l.model)
+	if err != nil {
+		return nil, err
+	}
+	if opts.From == nil {
+		l.begin(ctx, engine.New(plan, l.partRows, l.part))
+	} else if err := l.resume(ctx, plan); err != nil {
+		return nil, err
+	}
+	l.enter("learning", 0, 0.9)
+	l.search.Build(opts.From != nil)
+	return l.finish()
+}
+
+// A learner is a fit in the making.
+type learner struct {
+	opts   Options
+	began  time.Time
+	model  *Model
+	schema schema
+	view   view
+	data   []engine.Column
+
+	// The structure of a long table is searched for on a part of its rows.
+	part     []engine.Column
+	partRows int
+	offset   float64 // turns the cost of the coded cells of that part into one in the table's units
+
+	search *search.Search
+	stages []Stage
+
+	stage      string
+	from, to   float64 // the stage's range of Progress.Fraction
+	firstSweep int
+}
+
+func newLearner(data mat.Matrix, model *Model, opts Options) (*learner, error) {
+	if opts.Threads < 0 || opts.MaxSweeps < 0 {
+		return nil, errors.New("the numbers of threads and of sweeps cannot be negative")
+	}
+	opts.Threads, opts.MaxSweeps = parallel.Threads(opts.Threads), cmp.Or(opts.MaxSweeps, DefaultMaxSweeps)
+	l := &learner{opts: opts, began: time.Now(), model: model}
+	table, err := asTable(data)
+	if err != nil {
+		return nil, err
+	}
+	rows, columns := table.Dims()
+	if err := checkSize(model, rows, columns, opts.Threads); err != nil {
+		return nil, err
+	}
+	if opts.From != nil {
+		l.schema = opts.From.schema
+		if table, err = l.schema.conform(data); err != nil {
+			return nil, err
+		}
+	} else {
+		table = own(table)
+		if l.schema, err = learnSchema(table, model.scaled()); err != nil {
+			return nil, err
+		}
+	}
+	if l.view, err = l.schema.match(table); err != nil {
+		return nil, err
+	}
+	if l.data, err = l.schema.encode(l.view); err != nil {
+		return nil, err
+	}
+	l.part, l.partRows = l.data, rows
+	if enough := searchRows(columns); rows > enough*3/2 {
+		picked := rand.New(rand.NewPCG(opts.Seed, 1)).Perm(rows)[:enough]
+		slices.Sort(picked)
+		l.part, l.partRows = engine.PickRows(l.data, picked), enough
+	}
+	l.offset = l.costOffset(l.part, l.partRows)
+	return l, nil
+}
+
+// searchRows is the number of rows that is enough to find a structure on.
+func searchRows(columns int) int { return min(max(300_000/columns, 5000), 20000) }
+
+func checkSize(model *Model, rows, columns, threads int) error {
+	if columns > MaxColumns {
+		return fmt.Errorf("%d columns exceed the limit of %d", columns, MaxColumns)
+	}
+	plan, err := model.architecture(columns)
+	if err != nil {
+		return err
+	}
+	const (
+		cellCopies  = 4 // the caller's table, the fit's, and the coded values and bins
+		stateCopies = 5 // on the rows that are searched: the best, a trial, their predecessors and a snapshot
+	)
+	state, runner := engine.Footprint(plan, rows, threads)
+	searched := min(1, 1.5*float64(searchRows(columns))/float64(rows))
+	return checkMemory(fmt.Sprintf("fitting %d rows of %d columns", rows, columns),
+		8*cellCopies*float64(rows)*float64(columns)+state*max(1, stateCopies*searched)+runner, "use fewer rows, columns or units")
+}
+
+func (l *learner) costOffset(data []engine.Column, rows int) float64 {
+	offsets, _ := l.schema.logScales(data, rows)
+	return floats.Sum(offsets)
+}
+
+// plan gives the architecture of a model of the table.
+func (l *learner) plan(m *Model) (engine.Architecture, error) {
+	plan, err := m.architecture(len(l.data))
+	if err != nil {
+		return plan, err
+	}
+	const widest = 230 // the logarithm of 1e100
+	for _, t := range engine.New(plan, 0, nil).Trees() {
+		if math.Abs(t.Prior.LogWidth) > widest {
+			return plan, fmt.Errorf("a prior of %v has the scaled width 1e%.0f; a fit needs one between 1e-100 and 1e100", t.Prior.Role, t.Prior.LogWidth/math.Ln10)
+		}
+	}
+	return plan, nil
+}
+
+func (l *learner) begin(ctx context.Context, net *engine.Network) {
+	opts := search.Options{Seed: l.opts.Seed, Threads: l.opts.Threads, MaxSweeps: l.opts.MaxSweeps}
+	if l.opts.Observer != nil {
+		opts.Observer = l.observe
+	}
+	l.search = search.New(ctx, net, opts)
+}
+
+// enter names the stage that the coming sweeps belong to.
+func (l *learner) enter(stage string, from, to float64) {
+	l.stage, l.from, l.to, l.firstSweep = stage, from, to, l.search.Sweeps()
+}
+
+func (l *learner) observe(sweep int, best search.State) {
+	// A stage ends when it has converged, so the bar can only creep towards that.
+	done := float64(sweep - l.firstSweep)
+	p := Progress{Stage: l.stage, Fraction: l.from + (l.to-l.from)*done/(done+1000*(l.to-l.from)), Sweep: sweep, Cost: best.Cost + l.offset, Units: best.Net.Sizes()}
+	p.Units[0] = len(l.schema.Names)
+	if math.IsInf(p.Cost, 0) {
+		p.Cost = math.NaN()
+	}
+	l.opts.Observer(p)
+}
+
+// finish converges on all the cells, and describes the result.
+func (l *learner) finish() (*Fit, error) {
+	s := l.search
+	l.enter("converging", 0.9, 1)
+	s.Polish()
+	searchOffset, searched := l.offset, len(s.Path.Costs)
+	if l.partRows < l.view.rows {
+		l.offset = l.costOffset(l.data, l.view.rows)
+		s.Extend(l.view.rows, l.data)
+	}
+	if !s.Appraise() {
+		return nil, fmt.Errorf("%w at the first sweep: the priors may be far from the scale of the data", ErrNotFinite)
+	}
+	explain.Canonicalise(s.Net)
+	f := Fit{model: l.model, schema: l.schema, table: l.view.Table, net: s.Net}
+	f.report.Cells = l.view.digest()
+	f.report.History = History{Sweeps: s.Path.Sweeps, Costs: slices.Clone(s.Path.Costs)}
+	floats.AddConst(searchOffset, f.report.History.Costs[:searched])
+	floats.AddConst(l.offset, f.report.History.Costs[searched:])
+	for _, e := range s.Path.Events {
+		f.report.History.Events = append(f.report.History.Events, Event{e.Sweep, e.Kind, e.Layer + 1, e.Units})
+	}
+	err := s.Err()
+	f.report.Summary = Summary{
+		Cost: s.Cost + l.offset, Sweeps: s.Sweeps(), Stages: l.stages,
+		Converged: !s.Stopped(), Interrupted: err != nil && !errors.Is(err, ErrNotFinite),
+	}
+	f.describe(err)
+	f.report.Summary.Seconds = time.Since(l.began).Seconds()
+	return f.ready(), err
+}

@@ -1,0 +1,157 @@
+package hnfa
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
+)
+
+// A Series is a posterior mean and standard deviation for each row.
+type Series struct{ Mean, SD []float64 }
+
+// A Source is the posterior of a hidden unit's value s, and of its output: exp(−s²), or s itself for a linear unit.
+type Source struct {
+	Series
+	Output Series
+}
+
+// A Variance is the posterior of a unit's log precision u, with the standard deviation exp(−E u/2) that it implies.
+type Variance struct {
+	Series
+	Sigma []float64
+}
+
+func seriesOf(node engine.Node) Series {
+	s := Series{slices.Clone(node.Mean), slices.Clone(node.Var)}
+	for t, variance := range s.SD {
+		s.SD[t] = math.Sqrt(variance)
+	}
+	return s
+}
+
+func (f *Fit) repeated(x float64) []float64 { return slices.Repeat([]float64{x}, f.Rows()) }
+
+// checkUnit refuses a unit that the fit lacks, or whose rows it cannot show.
+func (f *Fit) checkUnit(layer, unit int) error {
+	if layer < 1 || layer > len(f.net.Layers) {
+		return fmt.Errorf("the fit has layers 1 to %d, not %d", len(f.net.Layers), layer)
+	}
+	units := len(f.schema.Names)
+	if layer > 1 {
+		units = f.net.Layers[layer-1].Size()
+	}
+	if unit < 0 || unit >= units {
+		return fmt.Errorf("layer %d has %d units, so none has the index %d", layer, units, unit)
+	}
+	if f.table == nil {
+		return ErrNoData
+	}
+	return nil
+}
+
+// Source returns the posterior of a hidden unit in each row.
+func (f *Fit) Source(layer, unit int) (Source, error) {
+	if layer == 1 {
+		return Source{}, fmt.Errorf("layer 1 is the data; sources are in layers 2 to %d", len(f.net.Layers))
+	}
+	if err := f.checkUnit(layer, unit); err != nil {
+		return Source{}, err
+	}
+	return Source{seriesOf(f.net.Node(layer-1, unit, engine.Value)), seriesOf(f.net.Output(layer-1, unit))}, nil
+}
+
+// Variance returns the posterior of a unit's variance neuron in each row or, if it has none, of its noise level.
+// A constant column has a sigma of 0, and an empty one NaN.
+func (f *Fit) Variance(layer, unit int) (Variance, error) {
+	if err := f.checkUnit(layer, unit); err != nil {
+		return Variance{}, err
+	}
+	logScale := 0.0
+	if layer == 1 {
+		c := f.schema.Coding[unit]
+		if sigma := c.FixedSigma(); !c.Varies {
+			return Variance{Series{f.repeated(1 / sigma), f.repeated(sigma)}, f.repeated(sigma)}, nil
+		}
+		unit, logScale = f.schema.unit(unit), math.Log(c.Scale)
+	}
+	v := Variance{Series: seriesOf(f.net.LogPrecision(layer-1, unit)), Sigma: make([]float64, f.Rows())}
+	for t := range v.Mean {
+		v.Mean[t] -= 2 * logScale
+		v.Sigma[t] = math.Exp(-v.Mean[t] / 2)
+	}
+	return v, nil
+}
+
+// Spread returns the standard deviation of a column in each row, as the row's variance neurons imply it:
+// those of the linear sources that reach the column, and that of its own noise.
+func (f *Fit) Spread(column int) ([]float64, error) {
+	if err := f.checkUnit(1, column); err != nil {
+		return nil, err
+	}
+	c, unit := f.schema.Coding[column], f.schema.unit(column)
+	if !c.Varies {
+		return f.repeated(c.FixedSigma()), nil
+	}
+	spread := f.covariance().Between(unit, unit)
+	for t, variance := range spread {
+		spread[t] = c.Scale * math.Sqrt(variance)
+	}
+	return spread, nil
+}
+
+// Correlation returns the correlation of two columns in each row, in the manner of [Fit.Spread].
+// It is NaN if either does not vary.
+func (f *Fit) Correlation(a, b int) ([]float64, error) {
+	for _, column := range []int{a, b} {
+		if err := f.checkUnit(1, column); err != nil {
+			return nil, err
+		}
+	}
+	if a, b = f.schema.unit(a), f.schema.unit(b); a < 0 || b < 0 {
+		return f.repeated(math.NaN()), nil
+	}
+	c := f.covariance()
+	correlation, first, second := c.Between(a, b), c.Between(a, a), c.Between(b, b)
+	for t := range correlation {
+		correlation[t] /= math.Sqrt(first[t] * second[t])
+	}
+	return correlation, nil
+}
+
+// Reconstruction returns a column without its noise, gaps included. The standard deviation is that
+// of a new measurement: the doubt about the mean together with the row's noise.
+func (f *Fit) Reconstruction(column int) (Series, error) {
+	noise, err := f.Variance(1, column)
+	if err != nil {
+		return Series{}, err
+	}
+	c := f.schema.Coding[column]
+	if !c.Varies {
+		return Series{f.repeated(c.Centre), noise.Sigma}, nil
+	}
+	s := seriesOf(f.sight().Signal[f.schema.unit(column)])
+	for t := range s.Mean {
+		s.Mean[t], s.SD[t] = c.Decode(s.Mean[t]), math.Hypot(c.Scale*s.SD[t], noise.Sigma[t])
+	}
+	return s, nil
+}
+
+// Surprise returns the scores of the rows that were fitted.
+func (f *Fit) Surprise() ([]Score, error) {
+	if f.table == nil {
+		return nil, ErrNoData
+	}
+	return f.scores(f.net.Data(), f.sight().Costs), nil
+}
+
+func (f *Fit) lookAtTrainingRows() engine.Sight {
+	if !f.Sampled() {
+		return engine.Look(f.net, parallel.Threads(0))
+	}
+	sight, _ := f.posterior(UseOptions{}).Look(context.Background(), f.Rows(), f.net.Data()) // only the context can fail it
+	return sight
+}

@@ -1,0 +1,97 @@
+package hnfa
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// Simulate draws one set of parameters from the model's prior, with every declared unit, and then a table from those.
+func (m *Model) Simulate(rows, columns int, seed uint64) (*dataset.Table, error) {
+	if columns < 1 || columns > MaxColumns {
+		return nil, fmt.Errorf("a table has from 1 to %d columns, not %d", MaxColumns, columns)
+	}
+	plan, err := m.architecture(columns)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSimulation(plan, rows, columns); err != nil {
+		return nil, err
+	}
+	rng := rand.New(rand.NewPCG(seed, 3))
+	drawn, _ := engine.FromPrior(plan, rng).Simulate(rows, rng)
+	values := mat.NewDense(rows, columns, nil)
+	for j, column := range drawn {
+		if !allFinite(column) {
+			return nil, errors.New("this draw from the prior has values beyond 1e308, as very small alphas allow; try another seed, or larger alphas")
+		}
+		values.SetCol(j, column)
+	}
+	return dataset.New(nil, values)
+}
+
+// Simulate draws new rows from the posterior predictive distribution.
+func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
+	const run = 64 // rows that share one draw of the parameters
+	if err := checkSimulation(f.net.Architecture(), rows, len(f.schema.Names)); err != nil {
+		return nil, err
+	}
+	rng, columns := rand.New(rand.NewPCG(seed, 4)), f.schema.varying()
+	values := mat.NewDense(rows, len(f.schema.Names), nil)
+	for first := 0; first < rows; first += run {
+		count := min(run, rows-first)
+		drawn, _ := f.drawParameters(rng).Simulate(count, rng)
+		for t := range count {
+			row := values.RawRowView(first + t)
+			for j, c := range f.schema.Coding {
+				row[j] = c.Centre
+			}
+			for i, j := range columns {
+				row[j] = f.schema.Coding[j].Decode(drawn[i][t])
+			}
+		}
+		for i, column := range drawn {
+			if !allFinite(column) {
+				return nil, fmt.Errorf("the fit's tails are so heavy that a draw of %q went beyond 1e308; try another seed", f.schema.Names[columns[i]])
+			}
+		}
+	}
+	table, err := dataset.New(f.Columns(), values)
+	if err != nil {
+		return nil, err
+	}
+	table.Options = f.Loading()
+	return table, nil
+}
+
+func (f *Fit) drawParameters(rng *rand.Rand) *engine.Network {
+	if f.Sampled() {
+		return f.draws[rng.IntN(len(f.draws))]
+	}
+	net := f.net.Parameters()
+	net.DrawParameters(1, rng)
+	return net
+}
+
+func checkSimulation(plan engine.Architecture, rows, columns int) error {
+	if most := dataset.MaxCells / columns; rows < 1 || rows > most {
+		return fmt.Errorf("a table of %d columns has from 1 to %d rows, not %d", columns, most, rows)
+	}
+	state, _ := engine.Footprint(plan, rows, 1)
+	return checkMemory(fmt.Sprintf("simulating %d rows", rows), state+16*float64(rows)*float64(columns), "ask for fewer")
+}
+
+func allFinite(x []float64) bool {
+	for _, v := range x {
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return false
+		}
+	}
+	return true
+}

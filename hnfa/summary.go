@@ -1,0 +1,86 @@
+package hnfa
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
+)
+
+// A Summary describes a fit in figures and in words.
+type Summary struct {
+	Cost        float64 // NaN for a sample
+	Sweeps      int     // for a sample, those of all its chains
+	Converged   bool
+	Interrupted bool
+	Seconds     float64
+	Rows, Gaps  int
+	Structure   Structure `cbor:"-"`
+
+	Shares    []Share   // of every hidden unit, layer by layer
+	Explained []float64 // the fraction of each column's variance that the sources explain; NaN if it does not vary
+	Stages    []Stage   // the models that AutoFit tried
+	Chains    *Chains   // nil unless the fit is a sample
+	Diagnosis []string  // what a reader should know, in sentences
+}
+
+// A Share is the fraction of the variation in the data's means, and in their log variances, that
+// a hidden unit accounts for. Every column counts alike, and each kind adds up to at most 1 over all units.
+type Share struct {
+	Layer, Unit      int
+	Means, Variances float64
+	Drives           []string // the columns or units that it affects most, the strongest first
+}
+
+// Summary describes the fit.
+func (f *Fit) Summary() Summary {
+	s := f.report.Summary
+	s.Cost, s.Structure = f.Cost(), f.Structure()
+	s.Explained, s.Stages, s.Diagnosis, s.Shares = slices.Clone(s.Explained), slices.Clone(s.Stages), slices.Clone(s.Diagnosis), slices.Clone(s.Shares)
+	for k, share := range s.Shares {
+		s.Shares[k].Drives = slices.Clone(share.Drives)
+	}
+	s.Chains = s.Chains.clone()
+	return s
+}
+
+// describe fills in the parts of the summary that need the rows. Stop is what ended the fit early, if anything did.
+func (f *Fit) describe(stop error) {
+	s := &f.report.Summary
+	s.Rows, s.Gaps = f.net.Rows(), sum(f.table.Gaps())
+	shares, explained := explain.Shares(f.net)
+	s.Explained = slices.Repeat([]float64{math.NaN()}, len(f.schema.Names))
+	for i, j := range f.schema.varying() {
+		s.Explained[j] = explained[i]
+	}
+	for l := 1; l < len(shares); l++ {
+		for j, share := range shares[l] {
+			s.Shares = append(s.Shares, Share{Layer: l + 1, Unit: j, Means: share.Means, Variances: share.Variances, Drives: f.driven(share.Drives)})
+		}
+	}
+	s.Diagnosis = f.diagnose(stop)
+}
+
+// driven names the children that a unit affects nearly as much as any.
+func (f *Fit) driven(drives []explain.Drive) []string {
+	const most, nearly = 6, 0.25
+	var names []string
+	for _, d := range drives[:min(len(drives), most)] {
+		if d.Fraction > nearly*drives[0].Fraction {
+			names = append(names, f.unitName(d.Layer, d.Unit))
+		}
+	}
+	return names
+}
+
+// unitName names one of the engine's units for a reader.
+func (f *Fit) unitName(l, unit int) string {
+	if l == 0 {
+		return f.schema.Names[f.schema.varying()[unit]]
+	}
+	if name := f.model.Layers[l-1].Name; name != "" {
+		return fmt.Sprintf("%s %d", name, unit+1)
+	}
+	return fmt.Sprintf("layer %d unit %d", l+1, unit+1)
+}

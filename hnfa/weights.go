@@ -1,0 +1,61 @@
+package hnfa
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// Weights is the posterior of one matrix, with a row for each unit of To and a column for each of From.
+type Weights struct {
+	Link
+	Mean, SD *mat.Dense
+}
+
+// Weights returns every matrix that joins two layers with units. Those to the data's means are in
+// the data's own units, and a column that does not vary has weights of 0.
+func (f *Fit) Weights() []Weights {
+	var all []Weights
+	for _, link := range f.net.Links {
+		if link.From != engine.Constant && !link.Empty() {
+			mean, sd := f.matrices(link)
+			all = append(all, Weights{linkOf(engine.LinkPlan{From: link.From, To: link.To, Part: link.Part}), mean, sd})
+		}
+	}
+	return all
+}
+
+// matrices gives the posterior of weights or biases in the data's own units.
+func (f *Fit) matrices(link *engine.Link) (mean, sd *mat.Dense) {
+	targets, sources, columns := len(link.Weights), len(link.Tree.Sub), f.schema.varying()
+	if link.To == 0 {
+		targets = len(f.schema.Names)
+	}
+	mean, sd = mat.NewDense(targets, sources, nil), mat.NewDense(targets, sources, nil)
+	for i, row := range link.Weights {
+		scale := 1.0
+		if link.To == 0 {
+			if i = columns[i]; link.Part == engine.Value {
+				scale = f.schema.Coding[i].Scale
+			}
+		}
+		for j, w := range row {
+			mean.Set(i, j, scale*w.Mean)
+			sd.Set(i, j, scale*math.Sqrt(w.Var))
+		}
+	}
+	if link.To == 0 && link.From == engine.Constant {
+		for i, c := range f.schema.Coding {
+			shift := c.Centre
+			if link.Part == engine.Variance {
+				if shift = -2 * math.Log(c.Scale); !c.Varies {
+					shift = 1 / c.FixedSigma()
+				}
+			}
+			mean.Set(i, 0, mean.At(i, 0)+shift)
+		}
+	}
+	return mean, sd
+}
