@@ -2,11 +2,103 @@ package plotting
 
 import (
 	"fmt"
+	"image/color"
 	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/hnfalab/hnfalab/hnfa"
 )
+
+// Cost draws the cost against the sweep, with each structural event marked, over
+// the number of units in each layer. A sample has no cost, and gives its [Traces].
+func Cost(fit *hnfa.Fit, o Options) (*Figure, error) {
+	if fit.Sampled() {
+		return Traces(fit, o)
+	}
+	history, summary := fit.History(), fit.Summary()
+	f := &Figure{Title: "Cost during learning"}
+	end := "stopped before converging"
+	if summary.Converged {
+		end = "converged"
+	}
+	f.note("The cost bounds −ln p(data) from above; lower is better. The fit %s at %s nats after %s.",
+		end, number(fit.Cost()), count(summary.Sweeps, "sweep"))
+	costs, cropped := costPanel(history.Sweeps, history.Costs)
+	if cropped {
+		f.note("Early costs, up to %s, are off the top.", number(slices.Max(history.Costs)))
+	}
+	f.Panels = [][]*plot.Plot{{costs}}
+	if len(history.Events) == 0 {
+		return f.finish(o, 280, "A curve of cost against sweep.")
+	}
+
+	events, units := eventPanel(history.Events), f.unitsPanel(history.Events, costs.X.Max)
+	for _, p := range []*plot.Plot{costs, events, units} {
+		p.X.Min, p.X.Max = min(costs.X.Min, units.X.Min), units.X.Max
+	}
+	costs.X.Label.Text = ""
+	hideTickLabels(&costs.X)
+	hideTickLabels(&events.X)
+	eventsHeight := 15 * int(events.Y.Max)
+	f.Panels, f.rows = append(f.Panels, []*plot.Plot{events}, []*plot.Plot{units}), []track{{share: 230}, {share: float64(eventsHeight)}, {share: 80}}
+	return f.finish(o, 400+eventsHeight, fmt.Sprintf("A curve of cost against sweep, above %s and the size of each layer.", count(len(history.Events), "structural event")))
+}
+
+// layerColor avoids the colour of the cost.
+func layerColor(layer int) color.NRGBA { return palette[(layer+len(palette)-1)%len(palette)] }
+
+// eventPanel marks the events, one line for each kind, in their layers' colours.
+func eventPanel(events []hnfa.Event) *plot.Plot {
+	var kinds []string
+	for _, e := range events {
+		if !slices.Contains(kinds, e.Kind) {
+			kinds = append(kinds, e.Kind)
+		}
+	}
+	p := newPanel("", "", "")
+	p.X.Tick.Marker = ticker(wholeTicks)
+	nameRows(p, kinds)
+	p.Add(gridLines, painter(func(c draw.Canvas, p *plot.Plot) {
+		x, y := p.Transforms(&c)
+		for _, e := range events {
+			glyph := dot(layerColor(e.Layer), 3)
+			if e.Layer < 2 {
+				glyph.Color = grey
+			}
+			c.DrawGlyph(glyph, vg.Point{X: x(float64(e.Sweep)), Y: y(float64(slices.Index(kinds, e.Kind) + 1))})
+		}
+	}))
+	return p
+}
+
+// unitsPanel draws each layer's size as steps, up to the sweep last.
+func (f *Figure) unitsPanel(events []hnfa.Event, last float64) *plot.Plot {
+	p := newPanel("", "sweep", "units")
+	p.X.Tick.Marker, p.Y.Tick.Marker = ticker(wholeTicks), ticker(wholeTicks)
+	p.X.Max, p.Y.Min, p.Y.Max = last, 0, 1
+	p.Add(gridLines)
+	for layer := 2; layer <= hnfa.MaxLayers+1; layer++ {
+		var sweeps, units []float64
+		size := 0.0
+		for _, e := range events {
+			if e.Layer == layer {
+				sweeps, units = append(sweeps, float64(e.Sweep), float64(e.Sweep)), append(units, size, float64(e.Units))
+				size = float64(e.Units)
+			}
+		}
+		if n := len(sweeps); n > 0 {
+			style := stroke(layerColor(layer), 1.6)
+			p.Add(line{curve(append(sweeps, max(last, sweeps[n-1])), append(units, size)), style})
+			f.Legend = append(f.Legend, Key{fmt.Sprint("layer ", layer), swatch{line: style}})
+		}
+	}
+	p.Y.Max *= 1.05
+	return p
+}
 
 // LiveCost draws a small curve of the cost so far, for a fit in progress. The
 // slices are of one length.

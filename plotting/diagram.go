@@ -24,6 +24,11 @@ func Diagram(m *hnfa.Model, o Options) (*Figure, error) {
 	return network{Structure: s}.figure("The model as declared", o)
 }
 
+// Structure draws the network that a fit learnt.
+func Structure(fit *hnfa.Fit, o Options) (*Figure, error) {
+	return network{fit.Structure(), true}.figure("The network that was learnt", o)
+}
+
 // A network is a structure to draw, before or after learning.
 type network struct {
 	hnfa.Structure

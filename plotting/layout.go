@@ -58,7 +58,10 @@ func (f *Figure) drawPanels(c draw.Canvas) error {
 				p.measure(c, pass < 3)
 			}
 			across[p.column] = stretch{max(across[p.column].from, p.across.from), max(across[p.column].to, p.across.to)}
-			down[p.row] = stretch{max(down[p.row].from, p.down.from), max(down[p.row].to, p.down.to)}
+			down[p.row].from = max(down[p.row].from, p.down.from)
+			if overhangs := p.row+1 < len(f.Panels) && p.column >= len(f.Panels[p.row+1]); !overhangs {
+				down[p.row].to = max(down[p.row].to, p.down.to)
+			}
 		}
 		xs, ys := divide(c.Size().X, columnGap, f.columns, across), divide(c.Size().Y, rowGap, f.rows, down)
 		for _, p := range panels {
@@ -187,5 +190,5 @@ func (f *Figure) stack(panels []*plot.Plot) (height int) {
 		hideTickLabels(&p.X)
 	}
 	f.Panels = arrange(panels, columns)
-	return max(len(f.Panels)*100, 150+len(f.Panels)*70) + 30
+	return max(len(f.Panels)*104, 150+len(f.Panels)*70) + 30
 }

@@ -66,10 +66,16 @@ var (
 		func(o *Options, text string) (err error) { o.Smooth, err = parseCount(text); return err },
 		func(o Options) bool { return o.Smooth != 0 }}
 	shapeOption = Option{"shape", "HEIGHTxWIDTH", "draw each source's weights as an image, such as 6x6",
-		func(o *Options, text string) (err error) { o.Shape.Height, o.Shape.Width, err = parsePair(text); return err },
+		func(o *Options, text string) (err error) {
+			o.Shape.Height, o.Shape.Width, err = parsePair(text)
+			return err
+		},
 		func(o Options) bool { return o.Shape != Shape{} }}
 	seedOption = Option{"seed", "N", "the seed of the random draws",
-		func(o *Options, text string) (err error) { o.Seed, err = strconv.ParseUint(text, 10, 64); return errors.Unwrap(err) },
+		func(o *Options, text string) (err error) {
+			o.Seed, err = strconv.ParseUint(text, 10, 64)
+			return errors.Unwrap(err)
+		},
 		func(o Options) bool { return o.Seed != 0 }}
 	sizeOption = Option{"size", "WIDTHxHEIGHT", "the figure's size in pixels, such as 900x600",
 		func(o *Options, text string) (err error) {

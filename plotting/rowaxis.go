@@ -48,11 +48,15 @@ func noLabel(t *dataset.Table, name string) error {
 	if len(t.Labels) == 0 {
 		return fmt.Errorf("there is no label column %q: the table has none", name)
 	}
+	return fmt.Errorf("there is no label column %q: choose from %s", name, list(labelNames(t)))
+}
+
+func labelNames(t *dataset.Table) []string {
 	var names []string
 	for _, l := range t.Labels {
 		names = append(names, l.Name)
 	}
-	return fmt.Errorf("there is no label column %q: choose from %s", name, list(names))
+	return names
 }
 
 // bounds returns the span as slice bounds within so many rows.
@@ -170,9 +174,13 @@ func (a rowAxis) values(ys []float64) envelope {
 // describe notes on a figure which rows it leaves out, and how it draws a crowd.
 func (a rowAxis) describe(f *Figure) {
 	if a.to-a.from < a.total {
-		f.note("Rows %s to %s of %s.", number(float64(a.from+1)), number(float64(a.to)), number(float64(a.total)))
+		f.note("%s", rowsShown(a.from, a.to, a.total))
 	}
 	if a.to-a.from > crowd*defaultWidth/3 {
 		f.note("Where many rows share a pixel, shading spans their extremes and the line is their mean.")
 	}
+}
+
+func rowsShown(from, to, total int) string {
+	return fmt.Sprintf("Rows %s to %s of %s.", number(float64(from+1)), number(float64(to)), number(float64(total)))
 }

@@ -39,7 +39,7 @@ func NewPNG(width, height vg.Length, dpi float64) Surface {
 }
 
 func (r *raster) Encode(w io.Writer) error {
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, r.image)
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, paletted(r.image))
 }
 
 func (r *raster) Fill(path vg.Path) {

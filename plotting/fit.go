@@ -1,0 +1,140 @@
+package plotting
+
+import (
+	"errors"
+	"fmt"
+	"image/color"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+)
+
+// bandWidth is the half-width of every band, in standard deviations.
+const bandWidth = 2
+
+const noSources = "The fit has no sources: it treats the columns as independent noise."
+
+// A source is a hidden unit. Its layer counts from 1 and its unit from 0, as in
+// package hnfa.
+type source struct{ layer, unit int }
+
+// String returns "2.1" for the first unit of layer 2.
+func (s source) String() string { return fmt.Sprintf("%d.%d", s.layer, s.unit+1) }
+
+func (s source) color() color.NRGBA { return sourceColor(s.layer, s.unit) }
+
+// sourcesIn returns the sources that o asks for: those of one layer, or all of
+// them, most important first. Units without a layer belong to the lowest hidden
+// layer that has any.
+func sourcesIn(fit *hnfa.Fit, o Options) ([]source, error) {
+	layers := fit.Structure().Layers
+	if o.Layer == 1 || o.Layer < 0 || o.Layer > len(layers) {
+		return nil, fmt.Errorf("layer %d has no sources: the fit has %s, and layer 1 is the data", o.Layer, count(len(layers), "layer"))
+	}
+	var sources []source
+	for _, l := range layers[1:] {
+		if o.Layer == l.Number || o.Layer == 0 && (len(o.Units) == 0 || len(sources) == 0) {
+			for unit := range l.Units {
+				sources = append(sources, source{l.Number, unit})
+			}
+		}
+	}
+	if len(o.Units) == 0 {
+		return sources, nil
+	}
+	asked := make([]source, len(o.Units))
+	for i, unit := range o.Units {
+		switch {
+		case len(sources) == 0:
+			return nil, fmt.Errorf("there is no unit %d: no sources were kept there", unit)
+		case unit < 1 || unit > len(sources):
+			return nil, fmt.Errorf("there is no unit %d: layer %d kept %s", unit, sources[0].layer, count(len(sources), "unit"))
+		}
+		asked[i] = sources[unit-1]
+	}
+	return asked, nil
+}
+
+// chooseSources is sourcesIn for a figure with room for so many, unless more are
+// asked for. It gives each layer its turn, and notes what is left out.
+func (f *Figure) chooseSources(fit *hnfa.Fit, o Options, most int) ([]source, error) {
+	if len(o.Units) > maxPanels {
+		return nil, fmt.Errorf("this figure shows at most %d units, not %d", maxPanels, len(o.Units))
+	}
+	sources, err := sourcesIn(fit, o)
+	if len(o.Units) > 0 || len(sources) <= most {
+		return sources, err
+	}
+	f.note("Of %s, %d are shown: the most important of each layer.", count(len(sources), "source"), most)
+	shown := ranked(len(sources), func(i int) float64 { return -float64(sources[i].unit) })[:most]
+	slices.Sort(shown)
+	return pick(sources, shown), nil
+}
+
+// whyNone says why o finds no sources.
+func whyNone(o Options) string {
+	if o.Layer != 0 {
+		return fmt.Sprintf("Layer %d kept no sources.", o.Layer)
+	}
+	return noSources
+}
+
+// chooseFitColumns is chooseColumns for a fit, whose columns are also the units
+// of layer 1.
+func (f *Figure) chooseFitColumns(fit *hnfa.Fit, o Options, prefer preference) ([]int, error) {
+	if len(o.Units) == 0 {
+		return f.chooseColumns(fit.Columns(), o, prefer)
+	}
+	if len(o.Columns) > 0 {
+		return nil, errors.New("the units of layer 1 are the columns: give columns or units, not both")
+	}
+	for _, unit := range o.Units {
+		if unit < 1 || unit > len(fit.Columns()) {
+			return nil, fmt.Errorf("there is no unit %d: layer 1 has %s", unit, count(len(fit.Columns()), "column"))
+		}
+		o.Columns = append(o.Columns, fit.Columns()[unit-1])
+	}
+	return f.chooseColumns(fit.Columns(), o, prefer)
+}
+
+func bestExplained(fit *hnfa.Fit, most int) preference {
+	explained := fit.Summary().Explained
+	return preference{most, "best explained", func(column int) float64 { return explained[column] }}
+}
+
+// needData refuses a fit that was saved without its rows.
+func needData(fit *hnfa.Fit) error {
+	if fit.Table() == nil {
+		return fmt.Errorf("this figure needs the rows: %w; the overview, weights, hyperpriors, structure, explained and cost plots do not", hnfa.ErrNoData)
+	}
+	return nil
+}
+
+// fitRows returns the axis along a fit's training rows.
+func fitRows(fit *hnfa.Fit, o Options) (rowAxis, error) {
+	if err := needData(fit); err != nil {
+		return rowAxis{}, err
+	}
+	return newRowAxis(fit.Table(), o)
+}
+
+// spread returns the band about a series.
+func (a rowAxis) spread(s hnfa.Series) envelope {
+	return a.intervals(func(row int) (lo, hi float64) {
+		return s.Mean[row] - bandWidth*s.SD[row], s.Mean[row] + bandWidth*s.SD[row]
+	})
+}
+
+var smoothStyle = stroke(ink, 1.8)
+
+// smoothing checks o.Smooth and, if it is set, labels the smoothed curve as such.
+func (f *Figure) smoothing(o Options, what string) error {
+	if o.Smooth < 0 || o.Smooth == 1 {
+		return fmt.Errorf("smoothing takes a window of at least 2 rows, not %d", o.Smooth)
+	}
+	if o.Smooth > 0 {
+		text := fmt.Sprintf("smoothed for display: %s over %s", what, count(o.Smooth/2*2+1, "row"))
+		f.Legend = append(f.Legend, Key{text, swatch{line: smoothStyle}})
+	}
+	return nil
+}

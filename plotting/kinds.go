@@ -1,0 +1,69 @@
+package plotting
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+)
+
+// A Kind is a figure of one fit, for a command line to offer by name.
+type Kind struct {
+	Name    string
+	Help    string   // one line
+	Options []Option // those that apply
+
+	draw func(*hnfa.Fit, Options) (*Figure, error)
+}
+
+// Kinds lists the figures of a fit. The first is the one to show by default.
+func Kinds() []Kind {
+	kind := func(name string, draw func(*hnfa.Fit, Options) (*Figure, error), help string, options ...Option) Kind {
+		return Kind{name, help, append(options, sizeOption), draw}
+	}
+	return []Kind{
+		kind("overview", Overview, "the whole fit at one look", rowsOption, labelOption),
+		kind("sources", Sources, "the sources along the rows, with their uncertainty", rowsOption, layerOption, unitsOption, labelOption),
+		kind("variances", Variances, "how each column's standard deviation changes along the rows",
+			rowsOption, columnsOption, layerOption, unitsOption, smoothOption, labelOption),
+		kind("weights", Weights, "the weights to means and variances, as maps or images", columnsOption, layerOption, unitsOption, shapeOption),
+		kind("hyperpriors", Hyperpriors, "each learnt sigma, prior against posterior", layerOption, unitsOption, columnsOption),
+		kind("cost", Cost, "the cost during learning, with the structural events"),
+		kind("structure", Structure, "the network that was learnt"),
+		kind("scatter", Scatter, "sources against each other, coloured by a label", rowsOption, layerOption, unitsOption, labelOption),
+		kind("reconstruction", Reconstruction, "the data against the fit, with gaps and intervals", rowsOption, columnsOption, labelOption),
+		kind("explained", Explained, "variance explained, by source and by column", columnsOption, layerOption, unitsOption),
+		kind("correlations", Correlations, "correlations between columns as they change along the rows",
+			rowsOption, columnsOption, smoothOption, labelOption),
+		kind("surprise", Surprise, "how unexpected each row is", rowsOption, smoothOption, labelOption),
+		kind("check", Check, "the data against tables simulated from the fit", rowsOption, columnsOption, seedOption),
+		kind("traces", Traces, "the chains of a sample, worst first"),
+	}
+}
+
+// FindKind returns the kind of that name.
+func FindKind(name string) (Kind, error) {
+	var names []string
+	for _, k := range Kinds() {
+		if k.Name == name {
+			return k, nil
+		}
+		names = append(names, k.Name)
+	}
+	return Kind{}, fmt.Errorf("there is no plot %q: choose from %s", name, strings.Join(names, ", "))
+}
+
+// Draw draws this kind of figure. It refuses an option that does not apply.
+func (k Kind) Draw(fit *hnfa.Fit, o Options) (*Figure, error) {
+	var takes []string
+	for _, option := range k.Options {
+		takes = append(takes, option.Name)
+	}
+	for _, option := range AllOptions() {
+		if option.isSet(o) && !slices.Contains(takes, option.Name) {
+			return nil, fmt.Errorf("the %s plot has no option %s: it takes %s", k.Name, option.Name, strings.Join(takes, ", "))
+		}
+	}
+	return k.draw(fit, o)
+}

@@ -1,0 +1,64 @@
+package plotting
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/plot"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+)
+
+// Reconstruction draws the data against what the sources make of it, with a band
+// of two predictive standard deviations and the gaps marked. It takes Rows,
+// Columns and Label.
+func Reconstruction(fit *hnfa.Fit, o Options) (*Figure, error) {
+	axis, err := fitRows(fit, o)
+	if err != nil {
+		return nil, err
+	}
+	f := &Figure{Title: "The data and their reconstruction", YLabel: "value, in the column's units"}
+	columns, err := f.chooseColumns(fit.Columns(), o, bestExplained(fit, 6))
+	if err != nil {
+		return nil, err
+	}
+	observed, filled := dot(ink, 1.3), dot(orange, 2)
+	if axis.to-axis.from > defaultWidth {
+		observed, filled = dot(ink, 0.8), dot(orange, 1.2)
+	}
+	f.Legend = []Key{
+		{"observed", marks{glyph: observed}},
+		{fmt.Sprintf("without noise, ± %d sd with it", bandWidth), swatch{translucent(blue, 0.22), stroke(blue, 1)}},
+	}
+	var panels []*plot.Plot
+	anyGaps := false
+	for _, column := range columns {
+		fitted, err := fit.Reconstruction(column)
+		if err != nil {
+			return nil, err
+		}
+		data := mat.Col(nil, column, fit.Table().Values)
+		gaps := axis.intervals(func(row int) (lo, hi float64) {
+			if math.IsNaN(data[row]) {
+				return fitted.Mean[row], fitted.Mean[row]
+			}
+			return math.NaN(), math.NaN()
+		})
+		anyGaps = anyGaps || slices.ContainsFunc(gaps, func(b bin) bool { return b.n > 0 })
+		p := axis.panel(fit.Columns()[column])
+		p.Add(band{axis.spread(fitted), translucent(blue, 0.22)}, line{axis.values(fitted.Mean), stroke(blue, 1)},
+			marks{axis.values(data), observed}, marks{gaps, filled})
+		pad(&p.Y, 0.03)
+		panels = append(panels, p)
+	}
+	if anyGaps {
+		f.Legend = append(f.Legend, Key{"gap, at its estimate", marks{glyph: filled}})
+	}
+	axis.describe(f)
+	if axis.to-axis.from > defaultWidth {
+		f.note("Of the points in one pixel, the highest and lowest are marked.")
+	}
+	return f.finish(o, f.stack(panels), "Points, a line and a band for each of "+titles(panels)+".")
+}

@@ -1,0 +1,68 @@
+package plotting
+
+import (
+	"fmt"
+
+	"gonum.org/v1/plot"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+)
+
+// Sources draws what each source passes down, along the rows, with a band of two
+// posterior standard deviations. It takes Rows, Layer, Units and Label.
+func Sources(fit *hnfa.Fit, o Options) (*Figure, error) {
+	axis, err := fitRows(fit, o)
+	if err != nil {
+		return nil, err
+	}
+	f := &Figure{Title: "Sources along the rows", YLabel: "output of the source"}
+	f.note("Posterior mean ± %d sd. Source 2.1 is unit 1 of layer 2.", bandWidth)
+	sources, err := f.chooseSources(fit, o, usualPanels)
+	if err != nil {
+		return nil, err
+	}
+	if len(sources) == 0 {
+		return statement(f.Title, whyNone(o), o)
+	}
+	var panels []*plot.Plot
+	byLayer := map[int][]*plot.Plot{}
+	for _, s := range sources {
+		p, err := sourcePanel(fit, axis, s)
+		if err != nil {
+			return nil, err
+		}
+		panels, byLayer[s.layer] = append(panels, p), append(byLayer[s.layer], p)
+	}
+	for _, layer := range byLayer {
+		shareY(layer)
+	}
+	axis.describe(f)
+	return f.finish(o, f.stack(panels), fmt.Sprintf("One line with a band for each of %s.", count(len(sources), "source")))
+}
+
+func sourcePanel(fit *hnfa.Fit, axis rowAxis, s source) (*plot.Plot, error) {
+	posterior, err := fit.Source(s.layer, s.unit)
+	if err != nil {
+		return nil, err
+	}
+	p, spread := axis.panel(sourceTitle(fit, s)), axis.spread(posterior.Output)
+	if fit.Structure().Layers[s.layer-1].Activation == hnfa.Gauss { // exp(−s²) lies in (0, 1]
+		for i, b := range spread {
+			spread[i].lo, spread[i].hi = max(b.lo, 0), min(b.hi, 1)
+		}
+		p.Y.Min, p.Y.Max = 0, 1
+	}
+	p.Add(band{spread, translucent(s.color(), 0.25)}, line{axis.values(posterior.Output.Mean), stroke(s.color(), 1)})
+	return p, nil
+}
+
+// sourceTitle names a source and what it drives most.
+func sourceTitle(fit *hnfa.Fit, s source) string {
+	title := "Source " + s.String()
+	for _, share := range fit.Summary().Shares {
+		if (source{share.Layer, share.Unit}) == s && len(share.Drives) > 0 {
+			return title + " → " + list(share.Drives[:min(len(share.Drives), 2)])
+		}
+	}
+	return title
+}

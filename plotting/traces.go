@@ -1,0 +1,47 @@
+package plotting
+
+import (
+	"fmt"
+
+	"gonum.org/v1/plot"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+)
+
+// Traces draws the chains of a sample for the quantities with the highest R-hat.
+func Traces(fit *hnfa.Fit, o Options) (*Figure, error) {
+	const most = 8
+	f := &Figure{Title: "Traces of the chains"}
+	chains := fit.Summary().Chains
+	switch {
+	case chains == nil:
+		return statement(f.Title, "This fit is variational, so it has no chains. Sample from it to get them.", o)
+	case len(chains.Traces) == 0:
+		return statement(f.Title, "The sample has nothing to trace. "+chains.Verdict, o)
+	}
+	f.note("%s", chains.Verdict)
+	order := ranked(len(chains.Traces), func(i int) float64 { return chains.Traces[i].RHat })
+	if len(order) > most {
+		f.note("Of %d quantities, the %d with the highest R-hat are shown.", len(order), most)
+		order = order[:most]
+	}
+	for chain := range min(chains.Chains, len(palette)) {
+		f.Legend = append(f.Legend, Key{fmt.Sprint("chain ", chain+1), swatch{line: stroke(palette[chain], 2)}})
+	}
+	var panels []*plot.Plot
+	for _, trace := range pick(chains.Traces, order) {
+		panels = append(panels, tracePanel(trace))
+	}
+	return f.finish(o, f.stack(panels), "One line a chain for each of "+count(len(panels), "monitored value")+".")
+}
+
+func tracePanel(trace hnfa.Trace) *plot.Plot {
+	p := newPanel(fmt.Sprintf("%s: R-hat %.2f, ESS %.0f", brief(trace.Name), trace.RHat, trace.BulkESS), "draw", "")
+	p.X.Tick.Marker = ticker(wholeTicks)
+	for chain, draws := range trace.Draws {
+		p.Add(line{newEnvelope(len(draws), func(i int) (x, lo, hi float64) {
+			return float64(i + 1), draws[i], draws[i]
+		}), stroke(translucent(palette[chain%len(palette)], 0.75), 0.8)})
+	}
+	return p
+}

@@ -1,0 +1,187 @@
+package plotting
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+)
+
+const (
+	mostMapRows    = 120
+	colorBarHeight = 9 * px
+)
+
+// A weightMap is the part of a matrix that a figure shows.
+type weightMap struct {
+	hnfa.Weights
+	sources []source
+	targets []int
+	// scale turns the weights into a target into what is drawn.
+	scale func(target int) float64
+}
+
+func (m weightMap) at(target int, s source) float64 {
+	return m.Mean.At(target, s.unit) * m.scale(target)
+}
+
+// limit is the end of the colour scale.
+func (m weightMap) limit() float64 {
+	limit := 0.0
+	for _, target := range m.targets {
+		for _, s := range m.sources {
+			limit = max(limit, math.Abs(m.at(target, s)))
+		}
+	}
+	if limit == 0 {
+		return 1
+	}
+	return limit
+}
+
+func (m weightMap) title() string {
+	to := "means"
+	if m.Matrix == hnfa.B {
+		to = "variances"
+	}
+	return fmt.Sprintf("%s: layer %d to %s", m.Matrix, m.From, to)
+}
+
+// colorBar returns the scale of a map, as a panel.
+func (m weightMap) colorBar(label string) *plot.Plot {
+	if m.Matrix == hnfa.B {
+		label = "change in ln sd, −B/2"
+	}
+	p := newPanel("", label, "")
+	hideAxis(&p.Y)
+	p.X.Min, p.X.Max, p.X.Padding = -m.limit(), m.limit(), 0
+	p.Add(painter(func(c draw.Canvas, _ *plot.Plot) {
+		const steps = 64
+		for i := range steps { // each covers the rest, so that no seams show
+			fillBox(c, diverging.at((float64(i)+0.5)/steps), box(c.X(float64(i)/steps), c.Min.Y, c.Max.X, c.Max.Y))
+		}
+	}))
+	return p
+}
+
+// Weights draws the posterior means of A and B as maps, or with Shape as an image
+// for each source. B is shown as its effect on the logarithm of a standard
+// deviation, so that red is always more. It takes Columns, Layer, Units and Shape.
+func Weights(fit *hnfa.Fit, o Options) (*Figure, error) {
+	f := &Figure{Title: "Weights out of each source"}
+	if o.Shape != (Shape{}) {
+		if err := checkShape(len(fit.Columns()), o); err != nil {
+			return nil, err
+		}
+	}
+	sources, err := f.chooseSources(fit, o, maxPanels)
+	if err != nil {
+		return nil, err
+	}
+	var maps []weightMap
+	for _, w := range fit.Weights() {
+		targets, _ := w.Mean.Dims()
+		m := weightMap{w, slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.layer != w.From }), upTo(targets), func(int) float64 { return 1 }}
+		if w.Matrix == hnfa.B {
+			m.scale = func(int) float64 { return -0.5 }
+		}
+		if len(m.sources) > 0 {
+			maps = append(maps, m)
+		}
+	}
+	switch {
+	case len(maps) == 0:
+		return statement(f.Title, whyNone(o), o)
+	case o.Shape != Shape{}:
+		return f.weightImages(maps, o)
+	}
+	return f.weightMaps(fit, maps, o)
+}
+
+func checkShape(columns int, o Options) error {
+	if len(o.Columns) > 0 {
+		return errors.New("an image shows every column: give a shape or columns, not both")
+	}
+	if s := o.Shape; s.Height < 1 || s.Width < 1 || columns%s.Height != 0 || columns/s.Height != s.Width {
+		return fmt.Errorf("an image of %d by %d does not have the table's %s for pixels", s.Height, s.Width, count(columns, "column"))
+	}
+	return nil
+}
+
+// weightMaps gives each target layer a row of maps, over a row of their scales.
+func (f *Figure) weightMaps(fit *hnfa.Fit, maps []weightMap, o Options) (*Figure, error) {
+	f.note("Red raises a mean or a standard deviation, and blue lowers it. A dot marks a weight within %d sd of zero.", bandWidth)
+	columns, err := f.chooseColumns(fit.Columns(), o, bestExplained(fit, mostMapRows))
+	if err != nil {
+		return nil, err
+	}
+	if len(o.Columns) == 0 {
+		slices.Sort(columns)
+	}
+	scales, height := fit.Scales(), 0
+	for layer := 1; layer < len(fit.Structure().Layers); layer++ {
+		var panels, colorBars []*plot.Plot
+		rows := 0
+		for _, m := range maps {
+			if m.To != layer {
+				continue
+			}
+			label, names := "change in mean", pick(fit.Columns(), columns)
+			if layer == 1 {
+				if m.targets, label = columns, "change in mean, standardised"; m.Matrix == hnfa.A {
+					m.scale = func(column int) float64 { return 1 / scales[column] }
+				}
+			} else {
+				m.targets, names = m.targets[:min(len(m.targets), mostMapRows)], nil
+				for _, unit := range m.targets {
+					names = append(names, "source "+source{layer, unit}.String())
+				}
+			}
+			p := m.heatMap(names)
+			if len(panels) > 0 {
+				hideTickLabels(&p.Y)
+			}
+			if len(panels) == len(f.columns) {
+				f.columns = append(f.columns, track{})
+			}
+			f.columns[len(panels)].share = max(f.columns[len(panels)].share, float64(len(m.sources)+10))
+			panels, colorBars, rows = append(panels, p), append(colorBars, m.colorBar(label)), len(names)
+		}
+		if rows > 0 {
+			pixels := max(12*rows, min(24*rows, 300))
+			f.Panels, f.rows = append(f.Panels, panels, colorBars), append(f.rows, track{share: float64(pixels)}, track{fixed: colorBarHeight})
+			height += pixels + 118
+		}
+	}
+	return f.finish(o, height, fmt.Sprintf("%s, with sources across and their targets down.", count(len(maps), "heat map")))
+}
+
+func (m weightMap) heatMap(targets []string) *plot.Plot {
+	p := newPanel(m.title(), fmt.Sprintf("unit of layer %d", m.From), "")
+	var units []string
+	for _, s := range m.sources {
+		units = append(units, fmt.Sprint(s.unit+1))
+	}
+	nameAxis(&p.X, units)
+	nameRows(p, targets)
+	limit := m.limit()
+	p.Add(painter(func(c draw.Canvas, p *plot.Plot) {
+		x, y := p.Transforms(&c)
+		for i, target := range m.targets {
+			for j, s := range m.sources {
+				cell := box(x(float64(j)+0.5), y(float64(i)+1.5), x(float64(j)+1.5), y(float64(i)+0.5))
+				fillBox(c, diverging.at(0.5+m.at(target, s)/limit/2), cell)
+				uncertain := math.Abs(m.Mean.At(target, s.unit)) < bandWidth*m.SD.At(target, s.unit)
+				if middle := cell.Min.Add(cell.Max).Scale(0.5); uncertain && min(cell.Size().X, cell.Size().Y) > 4*px {
+					fillBox(c, grey, box(middle.X-0.75*px, middle.Y-0.75*px, middle.X+0.75*px, middle.Y+0.75*px))
+				}
+			}
+		}
+	}))
+	return p
+}
