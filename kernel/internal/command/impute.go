@@ -1,0 +1,102 @@
+package command
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/kernel/internal/report"
+)
+
+func imputeCommand() command {
+	return useCommand(command{
+		name: "impute", summary: "fill a table's gaps, with intervals",
+		details: "Every other cell, label and row stays as it came.",
+		example: "%impute filled f macro --cells gaps.csv",
+	}, func(f *flagSet) func(use) (*dataset.Table, error) {
+		cells := f.operand("cells", aPath, "write each gap's mean, sd and 90% interval to `FILE`")
+		truth := f.operand("truth", aTable, "score the gaps against the true values in `DATA`")
+		return func(u use) (*dataset.Table, error) { return u.impute(*cells, *truth) }
+	})
+}
+
+func (u use) impute(cellsPath, truthArg string) (_ *dataset.Table, err error) {
+	var truth *dataset.Table
+	var truthMatrix mat.Matrix // a nil interface without a truth
+	if truthArg != "" {
+		if u.output != "" && !u.isName(truthArg) && sameFile(truthArg, u.output) {
+			return nil, fmt.Errorf("%s would be overwritten, and holds the truth; choose another file to write", u.output)
+		}
+		if truth, err = u.tableFor(u.fit, truthArg, u.loading); err != nil {
+			return nil, err
+		}
+		truthMatrix = truth
+	}
+	if err := u.checkCSV(cellsPath); err != nil {
+		return nil, err
+	}
+	result, err := u.fit.Impute(u.ctx, u.data, truthMatrix, u.options)
+	if err != nil {
+		return nil, err
+	}
+	u.remark("%s", describeCells(result.Cells, u.data, truth))
+	if cellsPath != "" {
+		err = u.write(cellsPath, func(w io.Writer) error { return writeCells(w, result.Cells, u.data, truth) })
+	}
+	return result.Table.Unlogged(), err
+}
+
+// trueValue returns NaN where the truth has a gap too.
+func trueValue(cell hnfa.Cell, data, truth *dataset.Table) float64 {
+	if truth == nil {
+		return math.NaN()
+	}
+	return truth.At(cell.Row, slices.Index(truth.Columns, data.Columns[cell.Column]))
+}
+
+func describeCells(cells []hnfa.Cell, data, truth *dataset.Table) string {
+	text := fmt.Sprintf("Filled %s.", report.Count(len(cells), "gap"))
+	scored, covered := 0, 0
+	for _, cell := range cells {
+		if v := trueValue(cell, data, truth); !math.IsNaN(v) {
+			scored++
+			if cell.Q05 <= v && v <= cell.Q95 {
+				covered++
+			}
+		}
+	}
+	if scored > 0 {
+		text += fmt.Sprintf(" The 90%% intervals hold %.1f%% of the %s.", 100*float64(covered)/float64(scored), report.Count(scored, "true value"))
+	}
+	if len(data.Options.Log) > 0 {
+		text += " Logged columns are back in the file's units, with geometric means in their gaps."
+	}
+	return text
+}
+
+func writeCells(w io.Writer, cells []hnfa.Cell, data, truth *dataset.Table) error {
+	header := []string{"row", "column", "mean", "sd", "q05", "q95"}
+	if truth != nil {
+		header = append(header, "log_density")
+	}
+	out := dataset.NewWriter(w, header...)
+	for _, cell := range cells {
+		if data.Logged(cell.Column) {
+			// For x = exp(y): quantiles map across, p(x) = p(y)/x, and the spread is that of y times dx/dy.
+			cell.Mean, cell.Q05, cell.Q95 = math.Exp(cell.Mean), math.Exp(cell.Q05), math.Exp(cell.Q95)
+			cell.SD *= cell.Mean
+			cell.LogDensity -= trueValue(cell, data, truth)
+		}
+		out.Int(cell.Row+1).Text(data.Columns[cell.Column]).Float(cell.Mean, cell.SD, cell.Q05, cell.Q95)
+		if truth != nil {
+			out.Float(cell.LogDensity)
+		}
+		out.End()
+	}
+	return out.Flush()
+}

@@ -1,0 +1,205 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/kernel/internal/workspace"
+)
+
+// loadingOptions declares the flags of every command that takes a table.
+func (f *flagSet) loadingOptions() *dataset.Options {
+	before, o := len(f.names()), new(dataset.Options)
+	f.Func("missing", "treat `VALUE`, such as -200, as a gap; may be repeated", func(text string) error {
+		if commaBetweenDigits.MatchString(text) {
+			return errors.New("that could be one value or two; write a decimal point, or repeat --missing")
+		}
+		o.Missing = append(o.Missing, strings.Split(text, ",")...)
+		return nil
+	})
+	f.StringSliceVar(&o.Columns, "columns", nil, "keep only the numeric columns `A,B`")
+	f.StringSliceVar(&o.Drop, "drop", nil, "leave out the columns `A,B`")
+	f.StringSliceVar(&o.Labels, "labels", nil, "keep the columns `A,B` as row labels, even if they hold numbers")
+	f.StringSliceVar(&o.Log, "log", nil, "take logarithms of the columns `A,B`, or of all")
+	f.StringSliceVar(&o.Diff, "diff", nil, "take differences between rows of the columns `A,B`, or of all")
+	f.StringSliceVar(&o.LogReturn, "log-return", nil, "take differences of logarithms of the columns `A,B`, or of all")
+	f.StringVar(&o.Separator, "separator", "", "cells are parted by `CHAR`, tab or space")
+	f.StringVar(&o.Decimal, "decimal", "", "the decimal `MARK` is . or ,")
+	f.StringVar(&o.Header, "header", "", "whether the first line holds names: `yes|no`")
+	f.IntVar(&o.Skip, "skip", 0, "skip `N` lines above the table")
+	f.StringVar(&o.Encoding, "encoding", "", "the text's encoding is `NAME`, not UTF-8")
+	f.StringVar(&o.Sheet, "sheet", "", "read the workbook's sheet `NAME`")
+	f.loading = f.names()[before:]
+	f.choices["separator"], f.choices["decimal"] = []string{",", ";", "tab", "space"}, []string{".", ","}
+	f.choices["header"], f.choices["encoding"] = []string{"yes", "no"}, []string{"windows-1252", "shift_jis", "utf-16le"}
+	return o
+}
+
+var commaBetweenDigits = regexp.MustCompile(`^[-+]?\d+,\d+$`)
+
+// isName reports whether an argument is to be looked up in the workspace.
+// A name wins over a file of the same spelling, which ./ reaches.
+func (c *call) isName(arg string) bool {
+	if c.at == shell || workspace.CheckName(arg) != nil {
+		return false
+	}
+	_, named := c.workspace.Lookup(arg)
+	info, err := os.Stat(arg)
+	return named || err != nil || info.IsDir()
+}
+
+func (c *call) named(name string, kinds ...workspace.Kind) (any, error) {
+	value, err := c.workspace.Get(name, kinds...)
+	if err == nil && name == c.name {
+		return nil, fmt.Errorf("the result would replace %s, which it is made from; give it another name, such as %[1]s2", name)
+	}
+	return value, err
+}
+
+// table returns the table that an argument stands for.
+func (c *call) table(arg string, o dataset.Options) (*dataset.Table, error) {
+	if !c.isName(arg) {
+		return c.readTable(arg, func() (*dataset.Table, error) { return dataset.Load(arg, o) })
+	}
+	value, err := c.named(arg, workspace.Table)
+	if err != nil {
+		if slices.ContainsFunc(dataset.Examples(), func(e dataset.ExampleInfo) bool { return e.Name == arg }) {
+			err = fmt.Errorf("%w; the bundled table is %s%s", err, dataset.ExamplePrefix, arg)
+		}
+		return nil, err
+	}
+	if o.Separator+o.Decimal+o.Header+o.Encoding+o.Sheet != "" || o.Skip != 0 {
+		return nil, fmt.Errorf("%s is loaded already; --separator, --decimal, --header, --skip, --encoding and --sheet are for files", arg)
+	}
+	return apply(value.(*dataset.Table), o)
+}
+
+// apply copies the table only if the options ask for a change.
+func apply(t *dataset.Table, o dataset.Options) (*dataset.Table, error) {
+	if len(slices.Concat(o.Missing, o.Columns, o.Drop, o.Labels, o.Log, o.Diff, o.LogReturn)) == 0 {
+		return t, nil
+	}
+	return t.Apply(o)
+}
+
+func (c *call) readTable(path string, load func() (*dataset.Table, error)) (*dataset.Table, error) {
+	c.files = append(c.files, path)
+	t, err := load()
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range t.Notes {
+		c.remark("%s: %s", path, note)
+	}
+	return t, c.ctx.Err()
+}
+
+// tableFor returns rows for a fit, loaded as the fit's own were unless o says otherwise.
+func (c *call) tableFor(fit *hnfa.Fit, arg string, o dataset.Options) (t *dataset.Table, err error) {
+	fitted := fit.Loading()
+	if c.isName(arg) {
+		t, err = c.table(arg, o)
+	} else {
+		like := fitted
+		like.Separator, like.Decimal = cmp.Or(o.Separator, like.Separator), cmp.Or(o.Decimal, like.Decimal)
+		like.Header, like.Skip = cmp.Or(o.Header, like.Header), cmp.Or(o.Skip, like.Skip)
+		like.Encoding, like.Sheet = cmp.Or(o.Encoding, like.Encoding), cmp.Or(o.Sheet, like.Sheet)
+		like.Missing, o.Missing, fitted.Missing = slices.Concat(like.Missing, o.Missing), nil, nil
+		if t, err = c.readTable(arg, func() (*dataset.Table, error) { return dataset.LoadLike(arg, fit.Columns(), like) }); err == nil {
+			t, err = apply(t, o)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.Like(fit.Columns(), fitted)
+}
+
+// fit returns the fit that an argument stands for.
+func (c *call) fit(arg string) (*hnfa.Fit, error) {
+	if !c.isName(arg) {
+		c.files = append(c.files, arg)
+		return hnfa.Load(arg)
+	}
+	value, err := c.named(arg, workspace.Fit, workspace.Sample)
+	if err != nil {
+		return nil, err
+	}
+	return value.(*hnfa.Fit), nil
+}
+
+func presetNames() []string {
+	var names []string
+	for _, p := range hnfa.Presets() {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// kindOf returns what an argument stands for, as far as can be told without reading it.
+func (c *call) kindOf(arg string) workspace.Kind {
+	if c.at == notebook {
+		if entry, ok := c.workspace.Lookup(arg); ok {
+			return entry.Kind
+		}
+	}
+	_, err := os.Stat(arg)
+	switch ext := extension(arg); {
+	case ext == ".yaml", ext == ".yml", err != nil && slices.Contains(presetNames(), arg):
+		return workspace.Model
+	case isTableFile(arg), strings.HasPrefix(arg, dataset.ExamplePrefix):
+		return workspace.Table
+	}
+	return workspace.Fit
+}
+
+func isTableFile(path string) bool {
+	return slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet", ".npy"}, extension(strings.TrimSuffix(path, ".gz")))
+}
+
+// model returns the named model, the preset for so many columns, or the model file that an argument stands for.
+func (c *call) model(arg string, columns int) (*hnfa.Model, error) {
+	if c.at == notebook && slices.Contains(c.workspace.Names(workspace.Model), arg) {
+		value, err := c.named(arg, workspace.Model)
+		if err != nil {
+			return nil, err
+		}
+		return value.(*hnfa.Model), nil
+	}
+	if slices.Contains(presetNames(), arg) {
+		return hnfa.Preset(arg, columns)
+	}
+	c.files = append(c.files, arg)
+	file, err := os.Open(arg)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("there is no model or model file %q; choose from %s", arg, strings.Join(c.modelNames(), ", "))
+	}
+	if err != nil {
+		return nil, err
+	}
+	const longest = 2 << 20 // past what the parser takes, so that it gives the refusal
+	text, err := io.ReadAll(io.LimitReader(file, longest))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	model, err := hnfa.ParseModel(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", arg, err)
+	}
+	return model, nil
+}
+
+func (c *call) modelNames() []string {
+	if c.at == shell {
+		return presetNames()
+	}
+	return append(c.workspace.Names(workspace.Model), presetNames()...)
+}

@@ -1,0 +1,168 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/kernel/internal/report"
+)
+
+const mostSweeps = 10_000_000
+
+func fitCommand() command {
+	return command{
+		name: "fit", summary: "learn the sources behind a table",
+		details: "With no --model, the structure is found automatically. An interrupt keeps the best state so far. " +
+			"The presets are " + strings.Join(presetNames(), ", ") + ".",
+		example: "%fit f example:macro",
+		params:  []param{nameParam, dataParam},
+		flags: func(f *flagSet) action {
+			result := f.fitResult()
+			model := f.operand("model", aModel, "the `MODEL`: a name, a preset or a YAML file")
+			from := f.operand("from", aFit, "continue `FIT`, or add the model's further layers to it")
+			sweeps := f.count("sweeps", 0, mostSweeps, "stop after `N` sweeps, converged or not")
+			seed, threads, loading := f.seed(), f.threads(), f.loadingOptions()
+			return func(c *call) (err error) {
+				opts := hnfa.Options{Seed: *seed, Threads: *threads, MaxSweeps: *sweeps}
+				var data *dataset.Table
+				if *from == "" {
+					data, err = c.table(c.args[0], *loading)
+				} else if opts.From, err = c.fit(*from); err == nil {
+					data, err = c.tableFor(opts.From, c.args[0], *loading)
+				}
+				if err != nil {
+					return err
+				}
+				learn := hnfa.AutoFit
+				if *model != "" {
+					m, err := c.model(*model, len(data.Columns))
+					if err != nil {
+						return err
+					}
+					learn = m.Fit
+				}
+				return result.learn(c, "Fitting", func(observer func(hnfa.Progress)) (*hnfa.Fit, error) {
+					opts.Observer = observer
+					return learn(c.ctx, data, opts)
+				})
+			}
+		},
+	}
+}
+
+func sampleCommand() command {
+	return command{
+		name: "sample", summary: "draw from the posterior by MCMC, starting at a fit",
+		details: "The result works wherever a fit does, but has no cost. It is conditional on the structure that the fit kept. " +
+			"An interrupt keeps the draws so far.",
+		example: "%sample s f --chains 4",
+		params:  []param{nameParam, fitParam},
+		flags: func(f *flagSet) action {
+			result := f.fitResult()
+			chains := f.count("chains", 0, 64, "run `N` chains")
+			warmup := f.count("warmup", 0, mostSweeps, "discard the first `N` iterations of each chain")
+			iterations := f.count("iterations", 0, mostSweeps, "then run each chain for `N` iterations")
+			seed, threads := f.seed(), f.threads()
+			return func(c *call) error {
+				start, err := c.fit(c.args[0])
+				if err != nil {
+					return err
+				}
+				return result.learn(c, "Sampling", func(observer func(hnfa.Progress)) (*hnfa.Fit, error) {
+					return start.Sample(c.ctx, hnfa.SampleOptions{
+						Seed: *seed, Threads: *threads, Chains: *chains, Warmup: *warmup, Iterations: *iterations, Observer: observer,
+					})
+				})
+			}
+		},
+	}
+}
+
+// A fitResult is the flags that say what becomes of a new fit.
+type fitResult struct {
+	path               *string
+	withoutData, quiet *bool
+}
+
+func (f *flagSet) fitResult() fitResult {
+	if f.at == shell {
+		f.required = append(f.required, "output")
+	}
+	return fitResult{f.output("save the result to `FILE`"), f.withoutData(), f.BoolP("quiet", "q", false, "show no progress")}
+}
+
+// learn runs a fit or a sampler with live progress, and keeps whatever came of it.
+func (r fitResult) learn(c *call, doing string, run func(observer func(hnfa.Progress)) (*hnfa.Fit, error)) error {
+	path := *r.path
+	if *r.withoutData && path == "" {
+		return errors.New("--without-data is about the saved file; add -o FILE")
+	}
+	if err := c.checkFitOutput(path); err != nil {
+		return err
+	}
+	live := c.startProgress(strings.TrimSpace(doing+" "+c.name), *r.quiet)
+	fit, err := run(live.observe)
+	live.stop()
+	if fit == nil {
+		if c.replace != nil {
+			c.remark("%s stopped with no result.", live.title)
+		}
+		if errors.Is(err, context.Canceled) {
+			return &interruption{" before anything was learnt, so nothing was changed"}
+		}
+		return err
+	}
+	if err != nil && c.ctx.Err() == nil {
+		path = c.sparePlace(path)
+	}
+	if err := c.keep(fit); err != nil {
+		return err
+	}
+	if path != "" {
+		// Saving comes first, since a closed pipe ends the process when the summary is written.
+		if err := c.save(fit, path, *r.withoutData); err != nil {
+			return err
+		}
+	}
+	c.show(report.Fit(c.name, fit, false))
+	if err == nil {
+		return nil
+	}
+	kept := cmp.Or(c.name, path)
+	switch {
+	case c.ctx.Err() == nil:
+		return fmt.Errorf("%w; the last good state is kept as %s", err, kept)
+	case fit.Sampled():
+		return &interruption{"; the draws so far are kept as " + kept}
+	}
+	return &interruption{fmt.Sprintf("; the best state so far is kept as %s. To go on, fit again with --from %[1]s", kept)}
+}
+
+// sparePlace moves the result of a failed fit to a name and a path that hold nothing yet.
+func (c *call) sparePlace(path string) string {
+	for c.at == notebook {
+		if _, taken := c.workspace.Lookup(c.name); !taken {
+			break
+		}
+		c.name += "_partial"
+	}
+	for path != "" {
+		if _, err := os.Stat(path); err != nil {
+			break
+		}
+		path += ".partial"
+	}
+	return path
+}
+
+// An interruption says what an interrupt left behind. It is a context.Canceled.
+type interruption struct{ outcome string }
+
+func (e *interruption) Error() string { return "interrupted" + e.outcome }
+func (e *interruption) Unwrap() error { return context.Canceled }

@@ -1,0 +1,203 @@
+package command
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestOwns(t *testing.T) {
+	u := newUser(t)
+	for cell, want := range map[string]bool{
+		"%data t a.csv": true, "// load\n  %data t a.csv\n": true, "%%hnfa m\nlayers: []": true, "%fitt f t": true,
+		"%help": true, "%cd /": true, "%data t a.csv\n%%\nfmt.Println()": true,
+		"": false, "%%\nfmt.Println(7 %\n  data)": false, "%reset": false, "%env A 1": false, "!ls": false, "% -flag": false,
+		"%cd /\n%%\nfmt.Println()": false, "%%writefile a.txt\n%fit f t": false, "var s = `\n\t%d rows`": false,
+	} {
+		if got := u.session.Owns(cell); got != want {
+			t.Errorf("Owns(%q) = %v", cell, got)
+		}
+	}
+}
+
+func TestMistakesSayWhatToType(t *testing.T) {
+	u := newUser(t)
+	u.cell("%data t example:wine")
+	for cell, want := range map[string]string{
+		"%fitt f t":                        "did you mean %fit?",
+		"%hnfa m":                          "did you mean %%hnfa?",
+		"%fit t":                           "Type: %fit NAME DATA",
+		"%fit f t --sead 2":                "did you mean --seed?",
+		"%fit f t --threads 0":             "from 1 to",
+		"%fit f.hnfa t":                    "cannot be a name",
+		"%fit f tt":                        `no table named "tt"; choose from t`,
+		"%fit f macro":                     "example:macro",
+		"%fit f t --model nope":            "choose from fa",
+		"%fit t t":                         "would replace t",
+		"%summary t":                       "t is a table, not a fit",
+		"%summary f":                       "%fit NAME DATA",
+		"%plot sources":                    "plot sources FIT",
+		"%plot f sources":                  "comes first",
+		"%data a my file.csv":              "quotes",
+		"%data a 'my file.csv":             "never closed",
+		"%data a t --skip 2":               "for files",
+		"%data a t --missing 1,5":          "one value or two",
+		"%load f a.csv":                    "%data NAME FILE",
+		"%prior 1,5":                       "character 2",
+		"%prior 1 --draw 5000":             "-o FILE",
+		"%data a t\nx := 1":                "line 2",
+		"%%hnfa m\nlayers:\n  - unit: 3":   "line 3",
+		"%%hnfa m\nlayers: []\n%fit f t":   "move line 3",
+		"%data a t\n%plot t --size 1x9999": "%plot (line 2)",
+	} {
+		u.cellFails(cell, want)
+	}
+	if names := u.session.workspace.Names(); !slices.Equal(names, []string{"t"}) {
+		t.Errorf("the mistakes left the names %q", names)
+	}
+}
+
+func TestCellSyntax(t *testing.T) {
+	u := newUser(t)
+	u.write("my file.csv", "a b,c\n1,#N/A\n3,4\n")
+	p := u.cell("# load\r\n%data t \"my file.csv\" \\\r\n  --drop 'a b' // why\r\n!ls\n%data v my\\ file.csv\n%forget v\n%who")
+	u.contains(p.text(), "t: 2 rows × 1 column, 1 gap", "name kind size t table")
+	if !slices.Equal(p.toGoNB, []string{"!ls\n"}) || len(u.session.workspace.Names()) != 1 {
+		t.Errorf("GoNB was given %q, and the names are %q", p.toGoNB, u.session.workspace.Names())
+	}
+}
+
+func TestCdMovesBothProcesses(t *testing.T) {
+	u := newUser(t)
+	if err := os.Mkdir("a b", 0o700); err != nil {
+		t.Fatal(err)
+	}
+	p := u.cell("%cd 'a b'")
+	if dir, _ := os.Getwd(); !strings.HasSuffix(dir, "/a b") || !slices.Equal(p.toGoNB, []string{`%cd "` + dir + `"`}) {
+		t.Errorf("now in %s, and GoNB was given %q", dir, p.toGoNB)
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	u := newUser(t)
+	u.write("t.csv", "<img src=x>,b\n<script>\x1b[2J,1\n")
+	p := u.cell("%data t t.csv")
+	if html := p.all("text/html"); strings.Contains(html, "<img") || strings.Contains(html, "<script") || strings.Contains(p.text(), "\x1b") {
+		t.Errorf("markup came through:\n%s\n%q", html, p.text())
+	}
+}
+
+func TestHelpCoversEveryCommand(t *testing.T) {
+	u := newUser(t)
+	p := u.cell("%help")
+	if !slices.Equal(p.toGoNB, []string{"%help"}) {
+		t.Errorf("GoNB was given %q", p.toGoNB)
+	}
+	for _, c := range commands(notebook) {
+		u.contains(p.text(), c.typed(notebook))
+		u.contains(u.cell("%help "+c.name).text(), c.summary[1:])
+		if _, err := parseCell(c.example); err != nil {
+			t.Errorf("the example of %s: %v", c.name, err)
+		}
+		if slices.Contains(slices.Concat(gonbAlone, gonbWithCode, gonbWholeCell), c.typed(notebook)) {
+			t.Errorf("%s shadows one of GoNB's magics", c.name)
+		}
+	}
+	for _, c := range commands(shell) {
+		u.contains(u.shell(c.name+" --help"), c.typed(shell), c.summary[1:])
+	}
+	u.contains(u.shell("help plot"), "variances", "--rows FIRST:LAST")
+	u.shellFails("", exitUsage, "fit DATA -o FILE")
+	u.shellFails("fitt", exitUsage, "did you mean fit?")
+	u.shellFails("fit example:wine", exitUsage, "-o FILE is missing")
+}
+
+func TestCompletion(t *testing.T) {
+	u := newUser(t)
+	u.write("my file.csv", "")
+	u.cell("%data wine example:wine\n%%hnfa mine\nlayers: [{units: 2}]")
+	// The cursor is at |, and each want is the cell after taking the first match.
+	for cell, want := range map[string]string{
+		"%fi|":                       "%fit",
+		"%who\n%%hn|":                "%who\n%%hnfa",
+		"%fit f w| --seed 2":         "%fit f wine --seed 2",
+		"%fit f --seed 2 example:m|": "%fit f --seed 2 example:macro",
+		"%fit f wine --mo|":          "%fit f wine --model",
+		"%fit f wine --model mi|":    "%fit f wine --model mine",
+		"%fit f wine --model=mi|":    "%fit f wine --model=mine",
+		"%fit f \\\n wi|":            "%fit f \\\n wine",
+		"%data é my|":                `%data é "my file.csv"`,
+		`%data t "my f|`:             `%data t "my file.csv"`,
+		"%plot varia|":               "%plot variances",
+		"%prior 1 --for n|":          "%prior 1 --for noise",
+		"%%hnfa m\nlayers:\n- uni|":  "%%hnfa m\nlayers:\n- units:",
+	} {
+		before, after, _ := strings.Cut(cell, "|")
+		cell = before + after
+		c, ok := u.session.Complete(cell, len(before))
+		if !ok || len(c.Matches) == 0 || cell[:c.Start]+c.Matches[0]+cell[c.End:] != want {
+			t.Errorf("%q: got %+v, want %q", before, c, want)
+		}
+	}
+	if _, ok := u.session.Complete("%%\nfmt.Pr", 9); ok {
+		t.Error("Go code was not left to GoNB")
+	}
+	help, ok := u.session.Inspect("%fit f wine", 9)
+	if !ok {
+		t.Fatal("no help for a magic")
+	}
+	u.contains(help["text/plain"].(string), "wine is a table: 178 rows", "%fit NAME DATA", "--missing")
+}
+
+func TestExtensionRequests(t *testing.T) {
+	u := newUser(t)
+	answer := func(method string, params any) (reply map[string]any) {
+		request, _ := json.Marshal(params)
+		result, err := u.session.Answer(t.Context(), method, request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if data, err := json.Marshal(result); err != nil || json.Unmarshal(data, &reply) != nil {
+			t.Fatalf("%v is not a JSON object", result)
+		}
+		return reply
+	}
+	const line = "%prior x0.05:0.5::4 --inputs 10 --adjust 3"
+	p := u.cell("%data t example:wine\n" + line)
+	reply := answer("prior", p.displays[len(p.displays)-1].Data[explorerType])
+	if reply["command"] != line || !strings.HasPrefix(reply["png"].(string), "iVBOR") {
+		t.Errorf("the sliders' first settings gave %q", reply["command"])
+	}
+	entry := answer("list", nil)["entries"].([]any)[0].(map[string]any)
+	if entry["name"] != "t" || entry["kind"] != "table" || u.cell(entry["cell"].(string)).figures() != 1 {
+		t.Errorf("listed %v", entry)
+	}
+	if _, err := u.session.Answer(t.Context(), "prior", []byte(`{"settings":{"width":-1,"for":"weights"}}`)); err == nil {
+		t.Error("a negative width was drawn")
+	}
+}
+
+func FuzzCell(f *testing.F) {
+	for _, c := range commands(notebook) {
+		f.Add(c.example, 7)
+	}
+	f.Add("%data t \"a b\" \\\n --drop='x,y' # c\n!ls\n%plot --units 1-3 -ox.png f", 20)
+	session, err := NewSession(f.TempDir())
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, cell string, cursor int) {
+		if steps, err := parseCell(cell); session.Owns(cell) && err == nil && len(steps) == 0 {
+			t.Error("an owned cell would do nothing and say nothing")
+		}
+		if c, ok := session.Complete(cell, cursor); ok && (c.Start < 0 || c.Start > c.End || c.End > len(cell)) {
+			t.Errorf("completion replaces bytes %d to %d of %d", c.Start, c.End, len(cell))
+		}
+		session.Inspect(cell, cursor)
+		if words, err := splitWords(quoted(cell)); err != nil || len(words) != 1 || words[0].text != cell {
+			t.Errorf("quoted, the text splits into %v (error %v)", words, err)
+		}
+	})
+}

@@ -1,0 +1,152 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/kernel/internal/workspace"
+	"github.com/hnfalab/hnfalab/plotting"
+)
+
+// A use is a fit, and the rows to which a command applies it.
+type use struct {
+	*call
+	fit     *hnfa.Fit
+	data    *dataset.Table
+	loading dataset.Options
+	options hnfa.UseOptions
+	output  string
+}
+
+// useCommand completes a command of the form NAME FIT DATA that makes a table.
+func useCommand(c command, flags func(*flagSet) func(use) (*dataset.Table, error)) command {
+	c.params = []param{nameParam, fitParam, dataParam}
+	c.details += " Columns are matched by name, and DATA is loaded as the fitted table was."
+	c.flags = func(f *flagSet) action {
+		output, run := f.tableOutput(), flags(f)
+		seed, threads, loading := f.seed(), f.threads(), f.loadingOptions()
+		return func(c *call) (err error) {
+			u := use{call: c, output: *output, loading: *loading, options: hnfa.UseOptions{Seed: *seed, Threads: *threads}}
+			if u.fit, err = c.fit(c.args[0]); err != nil {
+				return err
+			}
+			if u.data, err = c.tableFor(u.fit, c.args[1], *loading); err != nil {
+				return err
+			}
+			if err := c.checkCSV(*output); err != nil {
+				return err
+			}
+			result, err := run(u)
+			if err != nil {
+				return err
+			}
+			return c.deliver(result, *output)
+		}
+	}
+	return c
+}
+
+func plainUse(run func(use) (*dataset.Table, error)) func(*flagSet) func(use) (*dataset.Table, error) {
+	return func(*flagSet) func(use) (*dataset.Table, error) { return run }
+}
+
+func transformCommand() command {
+	return useCommand(command{
+		name: "transform", summary: "find the sources of new rows",
+		details: "The result has each source's expected output and its sd.",
+		example: "%transform sources f macro",
+	}, plainUse(func(u use) (*dataset.Table, error) { return u.fit.Transform(u.ctx, u.data, u.options) }))
+}
+
+func denoiseCommand() command {
+	return useCommand(command{
+		name: "denoise", summary: "give the rows without their noise",
+		details: "Each cell becomes what its row's sources predict.",
+		example: "%denoise smooth f macro",
+	}, plainUse(func(u use) (*dataset.Table, error) {
+		t, err := u.fit.Denoise(u.ctx, u.data, u.options)
+		if err != nil {
+			return nil, err
+		}
+		return t.Unlogged(), nil
+	}))
+}
+
+func scoreCommand() command {
+	return useCommand(command{
+		name: "score", summary: "say how surprising each row is",
+		details: "The result has a lower bound on each row's log density, and the number of cells seen.",
+		example: "%score surprise f macro",
+	}, plainUse(func(u use) (*dataset.Table, error) {
+		scores, err := u.fit.Score(u.ctx, u.data, u.options)
+		if err != nil {
+			return nil, err
+		}
+		values, rows := mat.NewDense(len(scores), 2, nil), dataset.Label{Name: "row"}
+		for i, s := range scores {
+			values.SetRow(i, []float64{s.LogDensity, float64(s.Observed)})
+			rows.Values = append(rows.Values, strconv.Itoa(i+1))
+		}
+		return &dataset.Table{Columns: []string{"log_density", "observed"}, Values: values, Labels: []dataset.Label{rows}}, nil
+	}))
+}
+
+// modelColumns is how many columns a model is taken to have when no table says.
+const modelColumns = 8
+
+func simulateCommand() command {
+	return command{
+		name: "simulate", summary: "draw rows from a fit, or from a model's prior",
+		details: "Rows from a model show what its priors expect before any data is seen.",
+		example: "%simulate fake f --rows 500",
+		params:  []param{nameParam, {name: "FIT|MODEL", takes: aFitOrModel}},
+		flags: func(f *flagSet) action {
+			output := f.tableOutput()
+			rows := f.count("rows", 0, dataset.MaxCells, "draw `N` rows; by default as many as were fitted, or 500 from a model")
+			columns := f.count("columns", modelColumns, dataset.MaxColumns, "draw `N` columns from a model")
+			seed := f.seed()
+			return func(c *call) error {
+				if c.kindOf(c.args[0]) == workspace.Model {
+					return c.simulateModel(cmp.Or(*rows, 500), *columns, *seed, *output)
+				}
+				if f.Changed("columns") {
+					return errors.New("--columns is for a model; a fit has its own")
+				}
+				fit, err := c.fit(c.args[0])
+				if err := cmp.Or(err, c.checkCSV(*output)); err != nil {
+					return err
+				}
+				t, err := fit.Simulate(cmp.Or(*rows, fit.Rows()), *seed)
+				if err != nil {
+					return err
+				}
+				return c.deliver(t.Unlogged(), *output)
+			}
+		},
+	}
+}
+
+func (c *call) simulateModel(rows, columns int, seed uint64, output string) error {
+	model, err := c.model(c.args[0], columns)
+	if err := cmp.Or(err, c.checkCSV(output)); err != nil {
+		return err
+	}
+	t, err := model.Simulate(rows, columns, seed)
+	if err != nil {
+		return err
+	}
+	if err := c.deliver(t, output); err != nil || c.at == shell {
+		return err
+	}
+	figure, err := plotting.Table(t, plotting.Options{})
+	if err != nil {
+		return err
+	}
+	figure.Title = "Rows drawn from the prior of " + c.args[0]
+	return c.draw(figure, "")
+}

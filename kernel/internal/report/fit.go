@@ -1,0 +1,171 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+)
+
+// Sizes returns the hidden layers' sizes, as in "18 + 2 units".
+func Sizes(s hnfa.Structure) string {
+	var sizes []string
+	for _, layer := range s.Layers[1:] {
+		sizes = append(sizes, strconv.Itoa(layer.Units))
+	}
+	switch len(sizes) {
+	case 0:
+		return "no hidden layers"
+	case 1:
+		return Count(s.Layers[1].Units, "unit")
+	}
+	return strings.Join(sizes, " + ") + " units"
+}
+
+// Fit describes a fit in a few lines or, if full, in all its tables.
+func Fit(name string, f *hnfa.Fit, full bool) *Document {
+	s := f.Summary()
+	d := new(Document).Heading("%s", titled(name, headline(f, s)))
+	size := fmt.Sprintf("%s × %s", Count(s.Rows, "row"), Count(len(f.Columns()), "column"))
+	if s.Gaps > 0 {
+		size += " with " + Count(s.Gaps, "gap")
+	}
+	if full {
+		d.Say("%s; %s in %.1f s.", size, effort(s), s.Seconds)
+	} else { // no timing, so that a notebook run again has the same outputs
+		d.Say("%s; %s.", size, effort(s))
+	}
+	layers(d, s.Structure)
+	if shown := 8; full || len(s.Shares) <= shown+1 {
+		shares(d, s.Shares)
+	} else {
+		shares(d, s.Shares[:shown])
+		d.Say("The summary command lists the other %d sources.", len(s.Shares)-shown)
+	}
+	if full {
+		explained(d, f.Columns(), s.Explained)
+		stages(d, s.Stages)
+	}
+	findings := s.Diagnosis
+	if s.Chains != nil {
+		if full {
+			traces(d, s.Chains.Traces)
+		}
+		if !slices.Contains(findings, s.Chains.Verdict) {
+			findings = append([]string{s.Chains.Verdict}, findings...)
+		}
+	}
+	return d.List(findings...)
+}
+
+func headline(f *hnfa.Fit, s hnfa.Summary) string {
+	state := "not converged"
+	switch {
+	case s.Interrupted:
+		state = "interrupted"
+	case f.Sampled():
+		state = "sampled"
+	case s.Converged:
+		state = "converged"
+	}
+	if f.Sampled() {
+		return Sizes(s.Structure) + ", " + state
+	}
+	return fmt.Sprintf("%s, cost %s nats, %s", Sizes(s.Structure), Nats(s.Cost), state)
+}
+
+func effort(s hnfa.Summary) string {
+	if s.Chains != nil {
+		return Count(s.Chains.Chains, "chain") + ", " + Count(s.Chains.Draws, "draw")
+	}
+	return Count(s.Sweeps, "sweep")
+}
+
+func layers(d *Document, s hnfa.Structure) {
+	var rows [][]string
+	for _, layer := range s.Layers[1:] {
+		feeds := map[hnfa.Matrix][]string{}
+		for _, link := range s.Links {
+			if link.From == layer.Number {
+				feeds[link.Matrix] = append(feeds[link.Matrix], s.Layers[link.To-1].Name)
+			}
+		}
+		rows = append(rows, []string{
+			strconv.Itoa(layer.Number), layer.Name, fmt.Sprintf("%d of %d", layer.Units, layer.Declared), layer.Activation.String(),
+			strings.Join(feeds[hnfa.A], ", "), strings.Join(feeds[hnfa.B], ", "),
+		})
+	}
+	d.Grid("rlrlll", []string{"layer", "name", "units", "activation", "feeds means of", "feeds variances of"}, rows)
+}
+
+func shares(d *Document, shares []hnfa.Share) {
+	var rows [][]string
+	for _, s := range shares {
+		rows = append(rows, []string{
+			strconv.Itoa(s.Layer), strconv.Itoa(s.Unit + 1), percent(s.Means), percent(s.Variances), some(s.Drives, 4),
+		})
+	}
+	d.Grid("rrrrl", []string{"layer", "unit", "share of means", "share of variances", "drives"}, rows)
+}
+
+// explained lists the columns from the least explained up.
+func explained(d *Document, columns []string, fractions []float64) {
+	var order []int
+	for j, fraction := range fractions {
+		if fraction >= 0 { // not NaN
+			order = append(order, j)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(fractions[a], fractions[b]) })
+	var items []string
+	for _, j := range order {
+		items = append(items, columns[j]+" "+percent(fractions[j]))
+	}
+	if len(items) > 0 {
+		d.Say("Variance that the sources explain, from the least: %s.", some(items, 15))
+	}
+}
+
+func stages(d *Document, stages []hnfa.Stage) {
+	var rows [][]string
+	for _, s := range stages {
+		row := []string{s.Name, number(s.RMSE, 4), fixed(s.NLPD, 3), ""}
+		if s.Chosen {
+			row[3] = "chosen"
+		}
+		rows = append(rows, row)
+	}
+	d.Grid("lrrl", []string{"stage", "held-back RMSE", "held-back NLPD", ""}, rows)
+}
+
+// traces lists the quantities that mixed worst.
+func traces(d *Document, traces []hnfa.Trace) {
+	const shown = 10
+	traces = slices.SortedStableFunc(slices.Values(traces), func(a, b hnfa.Trace) int { return cmp.Compare(b.RHat, a.RHat) })
+	var rows [][]string
+	for _, t := range traces[:min(shown, len(traces))] {
+		rows = append(rows, []string{t.Name, fixed(t.RHat, 3), fixed(t.BulkESS, 0), fixed(t.TailESS, 0)})
+	}
+	if len(traces) > shown {
+		d.Say("The %d of %d monitored quantities with the highest R-hat:", shown, len(traces))
+	}
+	d.Grid("lrrr", []string{"quantity", "R-hat", "bulk ESS", "tail ESS"}, rows)
+}
+
+// Comparison shows the ranking of the named fits.
+func Comparison(names []string, fits []*hnfa.Fit, ranks []hnfa.Rank) *Document {
+	var rows [][]string
+	for _, rank := range ranks {
+		fit, converged := fits[rank.Index], "no"
+		if fit.Summary().Converged {
+			converged = "yes"
+		}
+		rows = append(rows, []string{names[rank.Index], Nats(rank.Cost), Nats(rank.Behind), Sizes(fit.Structure()), converged})
+	}
+	return new(Document).Heading("%s has the lowest cost", names[ranks[0].Index]).
+		Grid("lrrll", []string{"fit", "cost (nats)", "behind", "size", "converged"}, rows).
+		Say("The cost is an upper bound on −ln p(data | model), so lower is better. How tight it is differs between models.")
+}
