@@ -55,10 +55,10 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 
 	// tables[0] is the data. Each is held column by column.
 	tables := make([][][]float64, 1+replicates)
-	for _, column := range columns {
-		observed, drawn := make([]float64, rows), mat.Col(nil, column, simulated.Values)
+	for _, c := range columns {
+		observed, drawn := make([]float64, rows), mat.Col(nil, c.index, simulated.Values)
 		for i := range observed {
-			observed[i] = fit.Table().At(from+i*(to-from)/rows, column)
+			observed[i] = fit.Table().At(from+i*(to-from)/rows, c.index)
 		}
 		for i := range drawn {
 			if math.IsNaN(observed[i%rows]) {
@@ -71,8 +71,8 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 		}
 	}
 	var panels []*plot.Plot
-	for i, column := range columns {
-		panels = append(panels, checkPanel(fit.Columns()[column], tables, func(table [][]float64) []float64 { return quantiles(table[i]) }))
+	for i, c := range columns {
+		panels = append(panels, checkPanel(c.label, tables, func(table [][]float64) []float64 { return quantiles(table[i]) }))
 	}
 	if len(columns) > 1 {
 		panels = append(panels, checkPanel("Correlations of pairs", tables, correlations))

@@ -38,6 +38,12 @@ func pick[T any](from []T, indices []int) []T {
 	return picked
 }
 
+// A column is one of a table's numeric columns, with what figures call it.
+type column struct {
+	index int
+	label string
+}
+
 // findColumns returns the indices of the columns asked for, by name or else by
 // number.
 func findColumns(names, asked []string) ([]int, error) {
@@ -62,12 +68,21 @@ func findColumns(names, asked []string) ([]int, error) {
 type preference struct {
 	most  int
 	which string // as in "the 12 best explained"
-	score func(column int) float64
+	score func(index int) float64
 }
 
 // chooseColumns returns the columns asked for, or all of them if they are few,
 // or else the preferred ones, with a note of what is left out.
-func (f *Figure) chooseColumns(names []string, o Options, prefer preference) ([]int, error) {
+func (f *Figure) chooseColumns(names []string, o Options, prefer preference) ([]column, error) {
+	indices, err := f.chooseIndices(names, o, prefer)
+	labels, columns := columnLabels(names), make([]column, len(indices))
+	for i, index := range indices {
+		columns[i] = column{index, labels[index]}
+	}
+	return columns, err
+}
+
+func (f *Figure) chooseIndices(names []string, o Options, prefer preference) ([]int, error) {
 	switch limit := max(maxPanels, prefer.most); {
 	case len(o.Columns) > limit:
 		return nil, fmt.Errorf("this figure shows at most %d columns, not %d", limit, len(o.Columns))

@@ -32,11 +32,11 @@ func Correlations(fit *hnfa.Fit, o Options) (*Figure, error) {
 	var panels []*plot.Plot
 	for i, a := range columns {
 		for _, b := range columns[i+1:] {
-			correlation, err := fit.Correlation(a, b)
+			correlation, err := fit.Correlation(a.index, b.index)
 			if err != nil {
 				return nil, err
 			}
-			p := axis.panel(brief(fit.Columns()[a]) + " with " + brief(fit.Columns()[b]))
+			p := axis.panel(brief(a.label) + " with " + brief(b.label))
 			p.Add(level(0), line{axis.values(correlation), stroke(blue, 1)})
 			if o.Smooth > 0 {
 				p.Add(line{axis.values(movingMean(correlation, o.Smooth)), smoothStyle})

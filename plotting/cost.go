@@ -3,7 +3,6 @@ package plotting
 import (
 	"fmt"
 	"image/color"
-	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -30,6 +29,9 @@ func Cost(fit *hnfa.Fit, o Options) (*Figure, error) {
 	costs, cropped := costPanel(history.Sweeps, history.Costs)
 	if cropped {
 		f.note("Early costs, up to %s, are off the top.", number(slices.Max(history.Costs)))
+	}
+	if slices.ContainsFunc(history.Events, func(e hnfa.Event) bool { return e.Kind == "refit" }) {
+		f.note("At a refit, cells that were held back join the cost, so it jumps.")
 	}
 	f.Panels = [][]*plot.Plot{{costs}}
 	if len(history.Events) == 0 {
@@ -93,7 +95,7 @@ func (f *Figure) unitsPanel(events []hnfa.Event, last float64) *plot.Plot {
 		if n := len(sweeps); n > 0 {
 			style := stroke(layerColor(layer), 1.6)
 			p.Add(line{curve(append(sweeps, max(last, sweeps[n-1])), append(units, size)), style})
-			f.Legend = append(f.Legend, Key{fmt.Sprint("layer ", layer), swatch{line: style}})
+			f.Legend = append(f.Legend, Key{fmt.Sprint("events and units of layer ", layer), swatch{line: style}})
 		}
 	}
 	p.Y.Max *= 1.05
@@ -112,16 +114,22 @@ func LiveCost(sweeps []int, costs []float64) *Figure {
 }
 
 // costPanel draws the cost against the sweep, and reports whether it left some
-// early costs off the top so that the rest could be seen.
+// early costs off the top so that the rest could be seen. The cost is held level
+// across sweeps that are missing, which were spent on moves that were undone.
 func costPanel(sweeps []int, costs []float64) (p *plot.Plot, cropped bool) {
+	var xs, ys []float64
+	for i, cost := range costs {
+		if i > 0 && sweeps[i] > sweeps[i-1]+1 {
+			xs, ys = append(xs, float64(sweeps[i]-1)), append(ys, costs[i-1])
+		}
+		xs, ys = append(xs, float64(sweeps[i])), append(ys, cost)
+	}
 	p = newPanel("", "sweep", "cost (nats)")
 	p.X.Tick.Marker = ticker(wholeTicks)
-	p.Add(gridLines, line{newEnvelope(len(costs), func(i int) (x, lo, hi float64) {
-		return float64(sweeps[i]), costs[i], costs[i]
-	}), stroke(blue, 1.6)})
+	p.Add(gridLines, line{curve(xs, ys), stroke(blue, 1.6)})
 	if n := len(costs); n >= 20 {
-		top := p.Y.Min + 2*(slices.Max(costs[n/20:])-p.Y.Min)
-		if cropped = top < p.Y.Max && top-p.Y.Min > 1e-6*math.Abs(top); cropped {
+		top := p.Y.Min + 2*(slices.Max(costs[n/10:])-p.Y.Min)
+		if cropped = top < p.Y.Max && top-p.Y.Min > (p.Y.Max-p.Y.Min)/200; cropped {
 			p.Y.Max = top
 		}
 	}

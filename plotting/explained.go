@@ -48,11 +48,11 @@ func bestAndWorst(fit *hnfa.Fit, most int) preference {
 	return preference{most, "best and worst explained", func(column int) float64 { return -fromEnd[column] }}
 }
 
-func explainedPanel(fit *hnfa.Fit, columns []int, slots int) *plot.Plot {
+func explainedPanel(fit *hnfa.Fit, columns []column, slots int) *plot.Plot {
 	explained := fit.Summary().Explained
 	var bars []bar
-	for _, column := range pick(columns, ranked(len(columns), func(i int) float64 { return explained[columns[i]] })) {
-		b := bar{fit.Columns()[column], explained[column], percent(explained[column]), tint(faint, 0.7)}
+	for _, c := range pick(columns, ranked(len(columns), func(i int) float64 { return explained[columns[i].index] })) {
+		b := bar{c.label, explained[c.index], percent(explained[c.index]), tint(faint, 0.7)}
 		if math.IsNaN(b.value) {
 			b.text = "no variation"
 		}

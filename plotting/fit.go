@@ -81,7 +81,7 @@ func whyNone(o Options) string {
 
 // chooseFitColumns is chooseColumns for a fit, whose columns are also the units
 // of layer 1.
-func (f *Figure) chooseFitColumns(fit *hnfa.Fit, o Options, prefer preference) ([]int, error) {
+func (f *Figure) chooseFitColumns(fit *hnfa.Fit, o Options, prefer preference) ([]column, error) {
 	if len(o.Units) == 0 {
 		return f.chooseColumns(fit.Columns(), o, prefer)
 	}

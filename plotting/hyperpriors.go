@@ -37,7 +37,7 @@ func (members family) title() string {
 // Units and Columns.
 func Hyperpriors(fit *hnfa.Fit, o Options) (*Figure, error) {
 	f := &Figure{Title: "Hyperparameters: prior against posterior"}
-	f.note("Densities of ln sigma, each drawn to the same height, on the scale that the priors use. The smaller the sigma of a source's weights, the less it matters.")
+	f.note("Densities of ln sigma, drawn to one height. The smaller the sigma of a source's weights, the less the source matters.")
 	wanted, err := wantedUnits(fit, o)
 	if err != nil {
 		return nil, err
@@ -71,11 +71,11 @@ func Hyperpriors(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	order := ranked(len(shown), func(i int) float64 { return float64(len(shown[i])) })
 	var panels []*plot.Plot
-	height := 0
+	labels, height := columnLabels(fit.Columns()), 0
 	for pair := range slices.Chunk(order, 2) {
 		slots := max(len(shown[pair[0]]), 2)
 		for _, i := range pair {
-			p := shown[i].panel(fit, slots)
+			p := shown[i].panel(labels, slots)
 			if len(shown[i]) < len(families[i]) {
 				p.Title.Text += fmt.Sprintf(" (%d of %d)", len(shown[i]), len(families[i]))
 			}
@@ -96,10 +96,10 @@ func wantedUnits(fit *hnfa.Fit, o Options) (func(layer int, h hnfa.Hyperparamete
 		if o.Layer > 1 {
 			return nil, fmt.Errorf("columns belong to layer 1: choose units of layer %d instead", o.Layer)
 		}
-		var columns []int
+		var columns []column
 		columns, err = new(Figure).chooseFitColumns(fit, o, inOrder(len(fit.Columns())))
-		for _, column := range columns {
-			asked = append(asked, source{1, column})
+		for _, c := range columns {
+			asked = append(asked, source{1, c.index})
 		}
 	} else {
 		asked, err = sourcesIn(fit, o)
@@ -141,12 +141,13 @@ func (members family) selection(o Options) family {
 	return slices.Concat(group, kept[:min(len(kept), mostKept)], removed[:min(len(removed), mostRemoved)])
 }
 
-func (members family) panel(fit *hnfa.Fit, slots int) *plot.Plot {
+func (members family) panel(labels []string, slots int) *plot.Plot {
 	p := newPanel(members.title(), "sigma (logarithmic axis)", "")
 	p.X.Tick.Marker = ticker(decadeTicks)
 	p.Add(gridLines)
 	marginals := members[0].Hierarchy.Marginals()
 	var names []string
+	var before ridge
 	var priors, posteriors []plot.Plotter
 	cover := func(lo, hi float64) { p.X.Min, p.X.Max = min(p.X.Min, lo/math.Ln10), max(p.X.Max, hi/math.Ln10) }
 	for i, h := range members {
@@ -156,15 +157,19 @@ func (members family) panel(fit *hnfa.Fit, slots int) *plot.Plot {
 		case h.Removed:
 			name, fill = "removed", faint
 		case unit.layer == 1:
-			name = fit.Columns()[h.Unit]
+			name = labels[h.Unit]
 		default:
 			name, fill = "source "+unit.String(), unit.color()
 		}
 		names = append(names, name)
 
-		before := marginals.Sigma(h.Level).Log
-		priors = append(priors, ridge{i + 1, before.Quantile(1e-4), before.Quantile(0.9999), before.Prob, priorFill})
-		cover(before.Quantile(0.01), before.Quantile(0.75))
+		if i == 0 || h.Level != members[i-1].Level {
+			log := marginals.Sigma(h.Level).Log
+			before = ridge{lo: log.Quantile(1e-4), hi: log.Quantile(0.9999), density: log.Prob, fill: priorFill}
+			cover(log.Quantile(0.01), log.Quantile(0.8))
+		}
+		before.line = i + 1
+		priors = append(priors, before)
 
 		lo, hi := logQuantile(h.Posterior, 1e-3), logQuantile(h.Posterior, 1-1e-3)
 		posteriors = append(posteriors, ridge{i + 1, lo, hi, h.Posterior.LogSigmaDensity, fill})
@@ -203,7 +208,7 @@ func (r ridge) Plot(c draw.Canvas, p *plot.Plot) {
 		fillBox(c, r.fill, box((left+right)/2-0.75*px, base, (left+right)/2+0.75*px, base+rise))
 		return
 	}
-	at := floats.Span(make([]float64, min(int((right-left)/px)+12, 90)), lo, hi)
+	at := floats.Span(make([]float64, min(int((right-left)/px)+20, 70)), lo, hi)
 	heights := make([]float64, len(at))
 	for i, logSigma := range at {
 		heights[i] = r.density(logSigma)

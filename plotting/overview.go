@@ -31,13 +31,12 @@ func Overview(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	slots := max(len(sources), len(columns))
 	panels := []*plot.Plot{textPanel("Sources", noSources)}
 	if len(sources) > 0 {
-		means, variances := sharePanels(fit, sources, slots)
+		means, variances := sharePanels(fit, sources, 3)
 		panels = []*plot.Plot{means, variances}
 	}
-	panels = append(panels, explainedPanel(fit, columns, slots), learningPanel(fit))
+	panels = append(panels, explainedPanel(fit, columns, 5), learningPanel(fit))
 
 	if fit.Table() == nil && o.Rows == (Span{}) && o.Label == "" {
 		f.note("The fit was saved without its rows.")
@@ -49,7 +48,12 @@ func Overview(fit *hnfa.Fit, o Options) (*Figure, error) {
 		panels = append(panels, alongRows...)
 	}
 	f.Panels = arrange(panels, 2)
-	return f.finish(o, 215*len(f.Panels), "Panels: "+titles(panels)+".")
+	top := 150
+	if len(sources) > 0 {
+		top = 15 * max(len(sources), 3)
+	}
+	f.rows = []track{{share: float64(top)}, {share: 150}, {share: 150}}
+	return f.finish(o, 215*len(f.Panels)+top-150, "Panels: "+titles(panels)+".")
 }
 
 // learningPanel is the cost, or the worst trace of a sample.
@@ -71,19 +75,19 @@ func learningPanel(fit *hnfa.Fit) *plot.Plot {
 }
 
 // overviewOfRows draws the first source, if there is one, and the spread of the
-// column that Variances would put first.
+// most volatile column.
 func (f *Figure) overviewOfRows(fit *hnfa.Fit, sources []source, o Options) ([]*plot.Plot, error) {
 	axis, err := fitRows(fit, o)
 	if err != nil {
 		return nil, err
 	}
 	axis.describe(f)
-	column := ranked(len(fit.Columns()), mostVolatile(fit).score)[0]
-	spread, err := fit.Spread(column)
+	index := ranked(len(fit.Columns()), mostVolatile(fit).score)[0]
+	spread, err := fit.Spread(index)
 	if err != nil {
 		return nil, err
 	}
-	p := axis.panel("Standard deviation of " + fit.Columns()[column])
+	p := axis.panel("Spread (sd) of " + columnLabels(fit.Columns())[index])
 	p.Add(line{axis.values(spread), stroke(blue, 1)})
 	panels := []*plot.Plot{p}
 	if scaleSpreads(panels) {

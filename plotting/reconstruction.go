@@ -29,17 +29,17 @@ func Reconstruction(fit *hnfa.Fit, o Options) (*Figure, error) {
 		observed, filled = dot(ink, 0.8), dot(orange, 1.2)
 	}
 	f.Legend = []Key{
-		{"observed", marks{glyph: observed}},
-		{fmt.Sprintf("without noise, ± %d sd with it", bandWidth), swatch{translucent(blue, 0.22), stroke(blue, 1)}},
+		{"observed", marks{glyph: dot(ink, 2)}},
+		{fmt.Sprintf("reconstruction ± %d sd, noise included", bandWidth), swatch{translucent(blue, 0.22), stroke(blue, 1)}},
 	}
 	var panels []*plot.Plot
 	anyGaps := false
-	for _, column := range columns {
-		fitted, err := fit.Reconstruction(column)
+	for _, c := range columns {
+		fitted, err := fit.Reconstruction(c.index)
 		if err != nil {
 			return nil, err
 		}
-		data := mat.Col(nil, column, fit.Table().Values)
+		data := mat.Col(nil, c.index, fit.Table().Values)
 		gaps := axis.intervals(func(row int) (lo, hi float64) {
 			if math.IsNaN(data[row]) {
 				return fitted.Mean[row], fitted.Mean[row]
@@ -47,14 +47,14 @@ func Reconstruction(fit *hnfa.Fit, o Options) (*Figure, error) {
 			return math.NaN(), math.NaN()
 		})
 		anyGaps = anyGaps || slices.ContainsFunc(gaps, func(b bin) bool { return b.n > 0 })
-		p := axis.panel(fit.Columns()[column])
+		p := axis.panel(c.label)
 		p.Add(band{axis.spread(fitted), translucent(blue, 0.22)}, line{axis.values(fitted.Mean), stroke(blue, 1)},
 			marks{axis.values(data), observed}, marks{gaps, filled})
 		pad(&p.Y, 0.03)
 		panels = append(panels, p)
 	}
 	if anyGaps {
-		f.Legend = append(f.Legend, Key{"gap, at its estimate", marks{glyph: filled}})
+		f.Legend = append(f.Legend, Key{"gap, at its estimate", marks{glyph: dot(orange, 2)}})
 	}
 	axis.describe(f)
 	if axis.to-axis.from > defaultWidth {

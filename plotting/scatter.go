@@ -119,7 +119,7 @@ func (d cloud) Plot(c draw.Canvas, p *plot.Plot) {
 		return
 	}
 	x, y := p.Transforms(&c)
-	radius := min(max(float64(c.Size().X/px)/math.Sqrt(float64(len(d.xs)))/12, 1.3), 3.2)
+	radius := min(max(float64(c.Size().X/px)/math.Sqrt(float64(len(d.xs)))/8, 1.6), 3.2)
 	for i, class := range d.classes.of {
 		glyph := d.classes.glyph(int(class), radius)
 		c.DrawGlyph(glyph, vg.Point{X: x(d.xs[i]), Y: y(d.ys[i])})

@@ -2,6 +2,7 @@ package plotting
 
 import (
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/plot"
 
@@ -61,7 +62,16 @@ func sourceTitle(fit *hnfa.Fit, s source) string {
 	title := "Source " + s.String()
 	for _, share := range fit.Summary().Shares {
 		if (source{share.Layer, share.Unit}) == s && len(share.Drives) > 0 {
-			return title + " → " + list(share.Drives[:min(len(share.Drives), 2)])
+			names, labels := fit.Columns(), columnLabels(fit.Columns())
+			for i, name := range share.Drives {
+				if index := slices.Index(names, name); index >= 0 {
+					share.Drives[i] = labels[index]
+				}
+			}
+			if len(share.Drives) > 2 {
+				share.Drives = append(share.Drives[:2], "…")
+			}
+			return title + " → " + list(share.Drives)
 		}
 	}
 	return title

@@ -27,11 +27,11 @@ var (
 	rule  = rgb(0xe6e6e6)
 	white = rgb(0xffffff)
 
-	// Okabe and Ito's colours, less their yellow, then four of Paul Tol's.
-	// People with any common colour blindness can tell them apart.
+	// Okabe and Ito's colours, less their yellow, which are safe for the common
+	// kinds of colour blindness; then three of Paul Tol's, and a brown.
 	palette = []color.NRGBA{
 		rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7), rgb(0xe69f00),
-		rgb(0x56b4e9), rgb(0x332288), rgb(0x999933), rgb(0x882255), rgb(0x555555),
+		rgb(0x56b4e9), rgb(0x332288), rgb(0x999933), rgb(0x882255), rgb(0x663300),
 	}
 	blue, orange = palette[0], palette[1]
 

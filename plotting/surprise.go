@@ -42,11 +42,11 @@ func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
 		p.Add(line{axis.values(movingMean(surprise, o.Smooth)), smoothStyle})
 	}
 	worst := highest(surprise, axis.from, axis.to, 5)
-	p.Add(nameRowsAt(axis, worst, surprise))
+	p.Add(numberRows(worst, surprise))
 	pad(&p.Y, 0.04)
 	var names []string
-	for _, row := range worst {
-		names = append(names, fmt.Sprintf("%s (%s)", axis.name(row), number(surprise[row])))
+	for i, row := range worst {
+		names = append(names, fmt.Sprintf("(%d) %s", i+1, axis.name(row)))
 	}
 	if len(names) > 0 {
 		f.note("Most surprising: %s.", list(names))
@@ -71,30 +71,14 @@ func highest(ys []float64, from, to, n int) []int {
 	return top
 }
 
-// nameRowsAt marks some rows, and names each that has room beside it.
-func nameRowsAt(axis rowAxis, rows []int, ys []float64) plot.Plotter {
+// numberRows marks some rows with their places in the list.
+func numberRows(rows []int, ys []float64) plot.Plotter {
 	return painter(func(c draw.Canvas, p *plot.Plot) {
 		x, y := p.Transforms(&c)
-		style := textStyle(tickSize, ink)
-		var taken []vg.Rectangle
-		for _, row := range rows {
+		for i, row := range slices.Backward(rows) { // the first goes on top
 			at := vg.Point{X: x(float64(row + 1)), Y: y(ys[row])}
-			c.DrawGlyph(dot(orange, 3), at)
-			taken = append(taken, box(at.X-3*px, at.Y-3*px, at.X+3*px, at.Y+3*px))
-		}
-		for _, row := range rows {
-			name, at := axis.name(row), vg.Point{X: x(float64(row + 1)), Y: y(ys[row])}
-			width := style.Width(name)
-			for _, left := range []vg.Length{at.X + 6*px, at.X - 6*px - width} {
-				place := box(left, at.Y-tickSize/2, left+width, at.Y+tickSize/2)
-				if c.Contains(place.Min) && c.ContainsX(place.Max.X) && !slices.ContainsFunc(taken, func(r vg.Rectangle) bool {
-					return r.Min.X < place.Max.X && place.Min.X < r.Max.X && r.Min.Y < place.Max.Y && place.Min.Y < r.Max.Y
-				}) {
-					write(c, style, vg.Point{X: left, Y: at.Y}, name)
-					taken = append(taken, place)
-					break
-				}
-			}
+			c.DrawGlyph(dot(orange, 6.5), at)
+			write(c, centred(bold(textStyle(10*px, white))), at, fmt.Sprint(i+1))
 		}
 	})
 }

@@ -22,9 +22,9 @@ func Table(t *dataset.Table, o Options) (*Figure, error) {
 		return nil, err
 	}
 	var panels []*plot.Plot
-	for _, column := range columns {
-		p := axis.panel(t.Columns[column])
-		p.Add(line{axis.values(mat.Col(nil, column, t.Values)), stroke(blue, 1)})
+	for _, c := range columns {
+		p := axis.panel(c.label)
+		p.Add(line{axis.values(mat.Col(nil, c.index, t.Values)), stroke(blue, 1)})
 		panels = append(panels, p)
 	}
 	axis.describe(f)

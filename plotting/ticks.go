@@ -25,8 +25,8 @@ func (t ticker) fit(a *plot.Axis, length vg.Length, horizontal bool) []plot.Tick
 	if hidden {
 		style.Font.Size = tickSize
 	}
-	room := func(string) vg.Length { return style.Font.Size + 2*px }
-	n := max(int(length/(36*px)), 3)
+	room := func(string) vg.Length { return style.Font.Size + 5*px }
+	n := max(int(length/(36*px)), 4)
 	if horizontal {
 		room = func(label string) vg.Length { return style.Width(label) + 10*px }
 		n = max(int(length/(70*px)), 3)

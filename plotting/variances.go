@@ -50,12 +50,12 @@ func (f *Figure) columnVariances(fit *hnfa.Fit, axis rowAxis, o Options) ([]*plo
 		return nil, err
 	}
 	var panels []*plot.Plot
-	for _, column := range columns {
-		p := axis.panel(fit.Columns()[column])
-		if _, err := addVariance(p, fit, axis, source{1, column}, orange); err != nil {
+	for _, c := range columns {
+		p := axis.panel(c.label)
+		if _, err := addVariance(p, fit, axis, source{1, c.index}, orange); err != nil {
 			return nil, err
 		}
-		spread, err := fit.Spread(column)
+		spread, err := fit.Spread(c.index)
 		if err != nil {
 			return nil, err
 		}

@@ -30,12 +30,13 @@ func (m weightMap) at(target int, s source) float64 {
 	return m.Mean.At(target, s.unit) * m.scale(target)
 }
 
-// limit is the end of the colour scale.
+// limit is the end of the colour scale. It covers the uncertainty too, so that
+// a matrix of mere noise comes out pale.
 func (m weightMap) limit() float64 {
 	limit := 0.0
 	for _, target := range m.targets {
 		for _, s := range m.sources {
-			limit = max(limit, math.Abs(m.at(target, s)))
+			limit = max(limit, math.Abs(m.at(target, s)), 2*bandWidth*math.Abs(m.SD.At(target, s.unit)*m.scale(target)))
 		}
 	}
 	if limit == 0 {
@@ -55,7 +56,7 @@ func (m weightMap) title() string {
 // colorBar returns the scale of a map, as a panel.
 func (m weightMap) colorBar(label string) *plot.Plot {
 	if m.Matrix == hnfa.B {
-		label = "change in ln sd, −B/2"
+		label = "change in ln sd (−B/2)"
 	}
 	p := newPanel("", label, "")
 	hideAxis(&p.Y)
@@ -121,26 +122,19 @@ func (f *Figure) weightMaps(fit *hnfa.Fit, maps []weightMap, o Options) (*Figure
 		return nil, err
 	}
 	if len(o.Columns) == 0 {
-		slices.Sort(columns)
+		slices.SortFunc(columns, func(a, b column) int { return a.index - b.index })
 	}
 	scales, height := fit.Scales(), 0
 	for layer := 1; layer < len(fit.Structure().Layers); layer++ {
 		var panels, colorBars []*plot.Plot
-		rows := 0
+		targets, names := mapRows(fit.Structure().Layers[layer-1], columns)
 		for _, m := range maps {
 			if m.To != layer {
 				continue
 			}
-			label, names := "change in mean", pick(fit.Columns(), columns)
-			if layer == 1 {
-				if m.targets, label = columns, "change in mean, standardised"; m.Matrix == hnfa.A {
-					m.scale = func(column int) float64 { return 1 / scales[column] }
-				}
-			} else {
-				m.targets, names = m.targets[:min(len(m.targets), mostMapRows)], nil
-				for _, unit := range m.targets {
-					names = append(names, "source "+source{layer, unit}.String())
-				}
+			label := "change in mean"
+			if m.targets = targets; layer == 1 && m.Matrix == hnfa.A {
+				m.scale, label = func(target int) float64 { return 1 / scales[target] }, "change in mean (column sds)"
 			}
 			p := m.heatMap(names)
 			if len(panels) > 0 {
@@ -149,16 +143,39 @@ func (f *Figure) weightMaps(fit *hnfa.Fit, maps []weightMap, o Options) (*Figure
 			if len(panels) == len(f.columns) {
 				f.columns = append(f.columns, track{})
 			}
-			f.columns[len(panels)].share = max(f.columns[len(panels)].share, float64(len(m.sources)+10))
-			panels, colorBars, rows = append(panels, p), append(colorBars, m.colorBar(label)), len(names)
+			f.columns[len(panels)].share = max(f.columns[len(panels)].share, float64(max(len(m.sources), 10)))
+			panels, colorBars = append(panels, p), append(colorBars, m.colorBar(label))
 		}
-		if rows > 0 {
-			pixels := max(12*rows, min(24*rows, 300))
+		if len(panels) > 0 {
+			if units := fit.Structure().Layers[layer-1].Units; layer > 1 && len(names) < units {
+				f.note("Of the %d targets in layer %d, the first %d are shown.", units, layer, len(names))
+			}
+			pixels := max(12*len(names), min(24*len(names), 300))
 			f.Panels, f.rows = append(f.Panels, panels, colorBars), append(f.rows, track{share: float64(pixels)}, track{fixed: colorBarHeight})
 			height += pixels + 118
 		}
 	}
+	if o.Width == 0 { // cells much wider than they are high read as bars
+		o.Width = 170
+		for _, t := range f.columns {
+			o.Width = min(o.Width+26*int(t.share), defaultWidth+100*max(len(f.columns)-3, 0))
+		}
+	}
 	return f.finish(o, height, fmt.Sprintf("%s, with sources across and their targets down.", count(len(maps), "heat map")))
+}
+
+// mapRows returns the units of a layer that its maps show, and their names.
+func mapRows(l hnfa.LayerInfo, columns []column) (targets []int, names []string) {
+	if l.Number == 1 {
+		for _, c := range columns {
+			targets, names = append(targets, c.index), append(names, c.label)
+		}
+		return targets, names
+	}
+	for unit := range min(l.Units, mostMapRows) {
+		targets, names = append(targets, unit), append(names, "source "+source{l.Number, unit}.String())
+	}
+	return targets, names
 }
 
 func (m weightMap) heatMap(targets []string) *plot.Plot {
@@ -177,8 +194,9 @@ func (m weightMap) heatMap(targets []string) *plot.Plot {
 				cell := box(x(float64(j)+0.5), y(float64(i)+1.5), x(float64(j)+1.5), y(float64(i)+0.5))
 				fillBox(c, diverging.at(0.5+m.at(target, s)/limit/2), cell)
 				uncertain := math.Abs(m.Mean.At(target, s.unit)) < bandWidth*m.SD.At(target, s.unit)
-				if middle := cell.Min.Add(cell.Max).Scale(0.5); uncertain && min(cell.Size().X, cell.Size().Y) > 4*px {
-					fillBox(c, grey, box(middle.X-0.75*px, middle.Y-0.75*px, middle.X+0.75*px, middle.Y+0.75*px))
+				if r := min(cell.Size().X/12, cell.Size().Y/12, 1.5*px); uncertain && r > px/3 {
+					middle := cell.Min.Add(cell.Max).Scale(0.5)
+					fillBox(c, grey, box(middle.X-r, middle.Y-r, middle.X+r, middle.Y+r))
 				}
 			}
 		}

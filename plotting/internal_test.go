@@ -35,3 +35,16 @@ func TestClassesByRankKeepTiesAndGapsApart(t *testing.T) {
 		t.Errorf("classes %q, of %v", c.names, c.of)
 	}
 }
+
+func TestLongColumnNamesStayDistinct(t *testing.T) {
+	for _, c := range []struct{ names, want []string }{
+		{[]string{"gdp", "a name that is the only long one"}, []string{"gdp", "a name that is the only long one"}},
+		{[]string{"Consumer prices in Bern (all items)", "gdp", "Consumer prices in Basel (all items)"}, []string{"…Bern…", "gdp", "…Basel…"}},
+		{[]string{"north-east-sensor-12-temperature", "north-east-sensor-13-temperature"},
+			[]string{"#1 north-east-sensor-12-temperature", "#2 north-east-sensor-13-temperature"}},
+	} {
+		if got := columnLabels(c.names); !slices.Equal(got, c.want) {
+			t.Errorf("%q became %q, want %q", c.names, got, c.want)
+		}
+	}
+}
