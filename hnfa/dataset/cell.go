@@ -39,8 +39,8 @@ func newCellReader(opts Options) *cellReader {
 		c.decimal = opts.Decimal[0]
 	}
 	for _, text := range opts.Missing {
-		if v, k := new(cellReader).read(text); k == number {
-			c.sentinels = append(c.sentinels, v, float64(float32(v)))
+		if v, ok := parsePlain(text); ok {
+			c.sentinels = append(c.sentinels, v, float64(float32(v))) // as a file of single precision would hold it
 		}
 	}
 	return c

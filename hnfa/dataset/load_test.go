@@ -251,6 +251,16 @@ func TestNewRowsAreLoadedLikeTheOld(t *testing.T) {
 	}
 }
 
+func TestSentinelsSpareTransformedValues(t *testing.T) {
+	table := mustRead(t, "a\n5\n5\n", Options{Missing: []string{"0"}, Diff: []string{All}})
+	if like, err := table.Like(table.Columns, table.Options); err != nil || like.At(1, 0) != 0 {
+		t.Errorf("a difference of 0 became a gap (error %v)", err)
+	}
+	if _, err := table.Apply(Options{Missing: []string{"1"}}); err == nil {
+		t.Error("a new sentinel was applied to differences")
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, text := range variants() {
 		f.Add(text)

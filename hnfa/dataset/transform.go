@@ -105,6 +105,10 @@ func (t *Table) Unlogged() *Table {
 // Apply returns a copy of the table with the options for gaps, columns and transforms applied.
 // A column that is already transformed as asked stays as it is.
 func (t *Table) Apply(opts Options) (*Table, error) {
+	// A sentinel is a value in the file, so among logarithms or differences it would hit real data.
+	if opts.Missing = t.unheeded(opts.Missing); len(opts.Missing) > 0 && len(t.Options.Log)+len(t.Options.Diff)+len(t.Options.LogReturn) > 0 {
+		return nil, fmt.Errorf("the table is transformed already, so --missing=%s comes too late; give it when loading the file", opts.Missing[0])
+	}
 	var columns []Column
 	t.EachColumn(
 		func(l Label) { columns = append(columns, Column{Name: l.Name, Text: l.Values, settled: true}) },
@@ -127,6 +131,11 @@ func (t *Table) Apply(opts Options) (*Table, error) {
 	return u, u.Validate()
 }
 
+// unheeded returns the spellings of a gap that the table was not loaded with.
+func (t *Table) unheeded(missing []string) []string {
+	return slices.DeleteFunc(slices.Clone(missing), func(s string) bool { return slices.Contains(t.Options.Missing, s) })
+}
+
 // Like returns the table with the named columns transformed as opts records for
 // them, so that it can stand beside the table that was loaded with opts.
 func (t *Table) Like(columns []string, opts Options) (*Table, error) {
@@ -138,7 +147,7 @@ func (t *Table) Like(columns []string, opts Options) (*Table, error) {
 		}
 		same = same && want == have
 	}
-	if same && len(opts.Missing) == 0 {
+	if same && len(t.unheeded(opts.Missing)) == 0 {
 		return t, nil
 	}
 	return t.Apply(Options{Missing: opts.Missing, Log: opts.Log, Diff: opts.Diff, LogReturn: opts.LogReturn})

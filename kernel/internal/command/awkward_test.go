@@ -39,7 +39,7 @@ func TestAwkwardTables(t *testing.T) {
 			for _, row := range rows {
 				copy(row, rows[0])
 			}
-		}, "", 1e-9, ""},
+		}, "", 0, "no column has two different values"},
 		{"two rows", 2, 3, nil, "", 5, ""},
 		{"one column", 50, 1, nil, "", 3, ""},
 		{"more columns than rows", 12, 40, nil, "", 0.4, ""},

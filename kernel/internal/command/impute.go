@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/kernel/internal/report"
@@ -27,7 +25,6 @@ func imputeCommand() command {
 
 func (u use) impute(cellsPath, truthArg string) (_ *dataset.Table, err error) {
 	var truth *dataset.Table
-	var truthMatrix mat.Matrix // a nil interface without a truth
 	if truthArg != "" {
 		if u.output != "" && !u.isName(truthArg) && sameFile(truthArg, u.output) {
 			return nil, fmt.Errorf("%s would be overwritten, and holds the truth; choose another file to write", u.output)
@@ -35,12 +32,11 @@ func (u use) impute(cellsPath, truthArg string) (_ *dataset.Table, err error) {
 		if truth, err = u.tableFor(u.fit, truthArg, u.loading); err != nil {
 			return nil, err
 		}
-		truthMatrix = truth
 	}
 	if err := u.checkCSV(cellsPath); err != nil {
 		return nil, err
 	}
-	result, err := u.fit.Impute(u.ctx, u.data, truthMatrix, u.options)
+	result, err := u.fit.Impute(u.ctx, u.data, truth, u.options)
 	if err != nil {
 		return nil, err
 	}
@@ -60,15 +56,22 @@ func trueValue(cell hnfa.Cell, data, truth *dataset.Table) float64 {
 }
 
 func describeCells(cells []hnfa.Cell, data, truth *dataset.Table) string {
-	text := fmt.Sprintf("Filled %s.", report.Count(len(cells), "gap"))
-	scored, covered := 0, 0
+	filled, scored, covered := 0, 0, 0
 	for _, cell := range cells {
+		if math.IsNaN(cell.Mean) {
+			continue
+		}
+		filled++
 		if v := trueValue(cell, data, truth); !math.IsNaN(v) {
 			scored++
 			if cell.Q05 <= v && v <= cell.Q95 {
 				covered++
 			}
 		}
+	}
+	text := fmt.Sprintf("Filled %s.", report.Count(filled, "gap"))
+	if filled < len(cells) {
+		text += " Columns that were empty in the fit stay empty."
 	}
 	if scored > 0 {
 		text += fmt.Sprintf(" The 90%% intervals hold %.1f%% of the %s.", 100*float64(covered)/float64(scored), report.Count(scored, "true value"))
