@@ -26,9 +26,9 @@ func BenchmarkPriors(b *testing.B) {
 }
 
 func BenchmarkKinds(b *testing.B) {
-	for _, size := range []struct{ rows, columns, sweeps int }{{5000, 30, 200}, {300, 100, 200}, {1_000_000, 12, 3}} {
+	for _, size := range []struct{ rows, columns, sweeps int }{{5000, 30, 200}, {300, 100, 200}, {1_000_000, 30, 30}} {
 		b.Run(fmt.Sprintf("%dx%d", size.rows, size.columns), func(b *testing.B) {
-			fit := learn(strings.Replace(twoLayers, "units: 5", "units: 12", 1), planted(size.rows, size.columns, min(12, size.columns/2)), size.sweeps)
+			fit := learn(strings.Replace(twoLayers, "units: 5", "units: 12", 1), planted(size.rows, size.columns, 10), size.sweeps)
 			for _, kind := range plotting.Kinds() {
 				b.Run(kind.Name, func(b *testing.B) {
 					benchmarkFigure(b, func() (*plotting.Figure, error) { return kind.Draw(fit, plotting.Options{}) })

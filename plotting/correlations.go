@@ -29,21 +29,27 @@ func Correlations(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if len(columns) < 2 {
 		return statement(f.Title, "The table has one column, and so no correlations.", o)
 	}
-	var panels []*plot.Plot
+	var pairs [][2]column
 	for i, a := range columns {
 		for _, b := range columns[i+1:] {
-			correlation, err := fit.Correlation(a.index, b.index)
-			if err != nil {
-				return nil, err
-			}
-			p := axis.panel(brief(a.label) + " with " + brief(b.label))
-			p.Add(level(0), line{axis.values(correlation), stroke(blue, 1)})
-			if o.Smooth > 0 {
-				p.Add(line{axis.values(movingMean(correlation, o.Smooth)), smoothStyle})
-			}
-			p.Y.Min, p.Y.Max = min(p.Y.Min, 0), max(p.Y.Max, 0.1)
-			panels = append(panels, p)
+			pairs = append(pairs, [2]column{a, b})
 		}
+	}
+	panels, err := panelsOf(pairs, func(pair [2]column) (*plot.Plot, error) {
+		correlation, err := fit.Correlation(pair[0].index, pair[1].index)
+		if err != nil {
+			return nil, err
+		}
+		p := axis.panel(brief(pair[0].label) + " with " + brief(pair[1].label))
+		p.Add(level(0), line{axis.values(correlation), stroke(blue, 1)})
+		if o.Smooth > 0 {
+			p.Add(line{axis.values(movingMean(correlation, o.Smooth)), smoothStyle})
+		}
+		p.Y.Min, p.Y.Max = min(p.Y.Min, 0), max(p.Y.Max, 0.1)
+		return p, nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	shareY(panels)
 	for _, p := range panels {

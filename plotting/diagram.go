@@ -129,7 +129,7 @@ func (n network) draw(c draw.Canvas) {
 func (n network) drawLayer(c draw.Canvas, l hnfa.LayerInfo) {
 	fillBox(c, tint(rule, 0.4), c.Rectangle)
 	c.SetLineStyle(stroke(grey, 1))
-	c.Stroke(c.Rectangle.Path())
+	c.Stroke(c.Path())
 	middle, room := c.Center(), c.Size().X-margin
 	name, text := centred(bold(textStyle(textSize, ink))), centred(textStyle(tickSize, ink))
 	if c.Size().Y < 50*px { // room for one line only

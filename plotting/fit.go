@@ -4,7 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/plot"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 )
@@ -116,6 +120,21 @@ func fitRows(fit *hnfa.Fit, o Options) (rowAxis, error) {
 		return rowAxis{}, err
 	}
 	return newRowAxis(fit.Table(), o)
+}
+
+// panelsOf builds a panel for each item. A panel of a long table reads every row,
+// so a few are built at once: more would only add memory.
+func panelsOf[T any](items []T, build func(T) (*plot.Plot, error)) ([]*plot.Plot, error) {
+	panels := make([]*plot.Plot, len(items))
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
+	for i, item := range items {
+		group.Go(func() (err error) {
+			panels[i], err = build(item)
+			return err
+		})
+	}
+	return panels, group.Wait()
 }
 
 // spread returns the band about a series.

@@ -169,7 +169,7 @@ func TestMistakesAreNamed(t *testing.T) {
 }
 
 func TestFiguresShowWhatWasPlanted(t *testing.T) {
-	if alt := must(plotting.Surprise(ordinary(), plotting.Options{})).Alt; !strings.Contains(alt, "Most surprising: (1) row 42,") {
+	if alt := must(plotting.Surprise(ordinary(), plotting.Options{})).Alt; !strings.Contains(alt, "Most surprising: (1)\u00a0row 42,") {
 		t.Errorf("the outlier is not named first: %s", alt)
 	}
 	wantTexts(t, must(plotting.Reconstruction(ordinary(), plotting.Options{Columns: []string{"x1"}})), "gap, at its estimate")

@@ -39,7 +39,7 @@ func TestClassesByRankKeepTiesAndGapsApart(t *testing.T) {
 func TestLongColumnNamesStayDistinct(t *testing.T) {
 	for _, c := range []struct{ names, want []string }{
 		{[]string{"gdp", "a name that is the only long one"}, []string{"gdp", "a name that is the only long one"}},
-		{[]string{"Consumer prices in Bern (all items)", "gdp", "Consumer prices in Basel (all items)"}, []string{"…Bern…", "gdp", "…Basel…"}},
+		{[]string{"Consumer prices in Bern (all items)", "gdp", "Consumer prices in Basel (all items)"}, []string{"…prices in Bern…", "gdp", "…prices in Basel…"}},
 		{[]string{"north-east-sensor-12-temperature", "north-east-sensor-13-temperature"},
 			[]string{"#1 north-east-sensor-12-temperature", "#2 north-east-sensor-13-temperature"}},
 	} {

@@ -23,11 +23,18 @@ func columnLabels(names []string) []string {
 		return names
 	}
 	head := sharedWords(long, func(chars []rune, i int) rune { return chars[i] })
-	for i := range long {
-		long[i] = long[i][head:]
-	}
 	tail := sharedWords(long, func(chars []rune, i int) rune { return chars[len(chars)-1-i] })
-	numbered := slices.ContainsFunc(long, func(chars []rune) bool { return len(chars)-tail > longName })
+	longest := len(slices.MaxFunc(long, func(a, b []rune) int { return len(a) - len(b) }))
+	if shortest := len(slices.MinFunc(long, func(a, b []rune) int { return len(a) - len(b) })); head+tail >= shortest {
+		tail = 0
+	}
+	numbered := longest-head-tail > longName
+	// What is left may be a bare number, so the words before it return while they fit.
+	for start := head - 1; start >= 0 && longest-start-tail < longName; start-- {
+		if start == 0 || isBreak(long[0][start-1]) {
+			head = start
+		}
+	}
 
 	labels := slices.Clone(names)
 	for i, name := range names {
@@ -55,8 +62,10 @@ func sharedWords(names [][]rune, at func(chars []rune, i int) rune) int {
 		if slices.ContainsFunc(names, func(chars []rune) bool { return i+1 >= len(chars) || at(chars, i) != at(names[0], i) }) {
 			return shared
 		}
-		if char := at(names[0], i); unicode.IsSpace(char) || char == '_' {
+		if isBreak(at(names[0], i)) {
 			shared = i + 1
 		}
 	}
 }
+
+func isBreak(char rune) bool { return unicode.IsSpace(char) || char == '_' }

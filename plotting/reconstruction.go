@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
@@ -32,9 +33,8 @@ func Reconstruction(fit *hnfa.Fit, o Options) (*Figure, error) {
 		{"observed", marks{glyph: dot(ink, 2)}},
 		{fmt.Sprintf("reconstruction ± %d sd, noise included", bandWidth), swatch{translucent(blue, 0.22), stroke(blue, 1)}},
 	}
-	var panels []*plot.Plot
-	anyGaps := false
-	for _, c := range columns {
+	var anyGaps atomic.Bool
+	panels, err := panelsOf(columns, func(c column) (*plot.Plot, error) {
 		fitted, err := fit.Reconstruction(c.index)
 		if err != nil {
 			return nil, err
@@ -46,14 +46,19 @@ func Reconstruction(fit *hnfa.Fit, o Options) (*Figure, error) {
 			}
 			return math.NaN(), math.NaN()
 		})
-		anyGaps = anyGaps || slices.ContainsFunc(gaps, func(b bin) bool { return b.n > 0 })
+		if slices.ContainsFunc(gaps, func(b bin) bool { return b.n > 0 }) {
+			anyGaps.Store(true)
+		}
 		p := axis.panel(c.label)
 		p.Add(band{axis.spread(fitted), translucent(blue, 0.22)}, line{axis.values(fitted.Mean), stroke(blue, 1)},
 			marks{axis.values(data), observed}, marks{gaps, filled})
 		pad(&p.Y, 0.03)
-		panels = append(panels, p)
+		return p, nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	if anyGaps {
+	if anyGaps.Load() {
 		f.Legend = append(f.Legend, Key{"gap, at its estimate", marks{glyph: dot(orange, 2)}})
 	}
 	axis.describe(f)

@@ -25,14 +25,13 @@ func Sources(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if len(sources) == 0 {
 		return statement(f.Title, whyNone(o), o)
 	}
-	var panels []*plot.Plot
+	panels, err := panelsOf(sources, func(s source) (*plot.Plot, error) { return sourcePanel(fit, axis, s) })
+	if err != nil {
+		return nil, err
+	}
 	byLayer := map[int][]*plot.Plot{}
-	for _, s := range sources {
-		p, err := sourcePanel(fit, axis, s)
-		if err != nil {
-			return nil, err
-		}
-		panels, byLayer[s.layer] = append(panels, p), append(byLayer[s.layer], p)
+	for i, s := range sources {
+		byLayer[s.layer] = append(byLayer[s.layer], panels[i])
 	}
 	for _, layer := range byLayer {
 		shareY(layer)
@@ -69,7 +68,7 @@ func sourceTitle(fit *hnfa.Fit, s source) string {
 				}
 			}
 			if len(share.Drives) > 2 {
-				share.Drives = append(share.Drives[:2], "…")
+				share.Drives = append(share.Drives[:2], "etc.")
 			}
 			return title + " → " + list(share.Drives)
 		}

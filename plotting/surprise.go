@@ -46,7 +46,7 @@ func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
 	pad(&p.Y, 0.04)
 	var names []string
 	for i, row := range worst {
-		names = append(names, fmt.Sprintf("(%d) %s", i+1, axis.name(row)))
+		names = append(names, fmt.Sprintf("(%d)\u00a0%s", i+1, axis.name(row)))
 	}
 	if len(names) > 0 {
 		f.note("Most surprising: %s.", list(names))

@@ -75,7 +75,7 @@ func shorten(style text.Style, s string, width vg.Length) string {
 func wrap(style text.Style, s string, width vg.Length) []string {
 	var lines []string
 	used, space := width, style.Width(" ")
-	for word := range strings.FieldsSeq(s) {
+	for word := range strings.FieldsFuncSeq(plain(s), func(char rune) bool { return char == ' ' }) {
 		word = shorten(style, word, width)
 		if used += space + style.Width(word); used > width {
 			lines, used = append(lines, word), style.Width(word)

@@ -49,8 +49,7 @@ func (f *Figure) columnVariances(fit *hnfa.Fit, axis rowAxis, o Options) ([]*plo
 	if err != nil {
 		return nil, err
 	}
-	var panels []*plot.Plot
-	for _, c := range columns {
+	return panelsOf(columns, func(c column) (*plot.Plot, error) {
 		p := axis.panel(c.label)
 		if _, err := addVariance(p, fit, axis, source{1, c.index}, orange); err != nil {
 			return nil, err
@@ -61,9 +60,8 @@ func (f *Figure) columnVariances(fit *hnfa.Fit, axis rowAxis, o Options) ([]*plo
 		}
 		p.Add(line{axis.values(spread), stroke(blue, 1.2)})
 		addSmoothSpread(p, axis, spread, o.Smooth)
-		panels = append(panels, p)
-	}
-	return panels, nil
+		return p, nil
+	})
 }
 
 func (f *Figure) sourceVariances(fit *hnfa.Fit, axis rowAxis, o Options) ([]*plot.Plot, error) {
@@ -122,7 +120,7 @@ func addVariance(p *plot.Plot, fit *hnfa.Fit, axis rowAxis, unit source, c color
 }
 
 func addSmoothSpread(p *plot.Plot, axis rowAxis, sd []float64, window int) {
-	if window == 0 {
+	if window < 2 {
 		return
 	}
 	squares := make([]float64, len(sd))

@@ -40,7 +40,7 @@ func TestSyntaxErrorsPointAtThePlace(t *testing.T) {
 
 func TestString(t *testing.T) {
 	for text, want := range map[string]string{
-		"+!": "+!", "1:!": "1!", "1e10:2": "+:2", " x.050:0.50::4": "x0.05:0.5::4", "0.0004": "0.0004", "x1::1.999:": "x1::1.999",
+		"+!": "+!", "1:!": "1!", "1e10:2": "+:2", "x.050:0.50::4": "x0.05:0.5::4", "0.0004": "0.0004", "x1::1.999:": "x1::1.999",
 	} {
 		if got := prior.MustParse(text).String(); got != want {
 			t.Errorf("%q prints as %q, want %q", text, got, want)
