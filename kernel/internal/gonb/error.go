@@ -32,5 +32,8 @@ func (e *CellError) tidied() *CellError {
 	if missingModule.MatchString(e.Value) {
 		parts = append(parts, "Begin the cell with %autoget to let Go download the modules that it imports.")
 	}
+	if strings.Contains(e.Value, "expected declaration") {
+		parts = append(parts, "Statements go below a line that holds just %%.")
+	}
 	return &CellError{e.Name, e.Value, []string{strings.Join(parts, "\n\n")}}
 }

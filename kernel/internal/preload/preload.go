@@ -25,6 +25,9 @@ import (
 	_ "github.com/janpfeifer/gonb/gonbui/widgets"
 
 	// Ours.
+	_ "github.com/hnfalab/hnfalab/hnfa"
 	_ "github.com/hnfalab/hnfalab/hnfa/dataset"
+	_ "github.com/hnfalab/hnfalab/kernel/nb"
+	_ "github.com/hnfalab/hnfalab/plotting"
 	_ "github.com/hnfalab/hnfalab/prior"
 )

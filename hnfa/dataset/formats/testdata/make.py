@@ -34,7 +34,7 @@ book.active.append(["Read me"])
 sheet = book.create_sheet("Values")
 sheet["B1"] = "Quarterly report"
 for row, cells in enumerate([["share", "amount"], [0.12345, 1234.5678], [0.5, 2]], start=3):
-    for column, (value, style) in enumerate(zip(cells, ["0%", "#,##0.00"]), start=2):
+    for column, (value, style) in enumerate(zip(cells, ["0%", "#,##0.00"], strict=True), start=2):
         sheet.cell(row, column, value).number_format = style
 book.save("report.xlsx")
 

@@ -1,0 +1,61 @@
+"""JupyterLab on the loopback interface, and a notebook in it as a browser sees it."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from client import PATIENCE, wait_until
+from playwright.sync_api import Locator, Page
+
+
+@contextmanager
+def serve(root: Path, home: Path) -> Iterator[str]:
+    """Serve root, with all settings in home, and yield a template for the address of a notebook."""
+    announcements = home / "lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
+    announcements.parent.mkdir(parents=True)
+    announcements.write_text('{"fetchNews": "false", "checkForUpdates": false}')
+    command = ["jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+    environment = {**os.environ, "JUPYTER_CONFIG_DIR": str(home), "JUPYTER_RUNTIME_DIR": str(home)}
+    with (
+        (home / "log").open("w") as log,
+        subprocess.Popen(command, cwd=root, env=environment, stdout=log, stderr=log) as server,
+    ):
+        try:
+            wait_until(lambda: server.poll() is not None or "is running at" in (home / "log").read_text(), "it serves")
+            info = json.loads((home / f"jpserver-{server.pid}.json").read_text())
+            yield f"{info['url']}lab/tree/{{}}?reset&token={info['token']}"
+        finally:
+            server.terminate()
+            print((home / "log").read_text())  # pytest shows it if a test failed
+
+
+class Notebook:
+    def __init__(self, page: Page, address: str) -> None:
+        self.page = page
+        page.set_default_timeout(PATIENCE * 1000)
+        page.goto(address)
+        page.wait_for_function("""() => {
+            const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+            return kernel?.status === "idle" && kernel.connectionStatus === "connected";
+        }""")
+        page.evaluate("jupyterapp.restored.then(() => {})")
+
+    def command(self, name: str, **arguments: str) -> None:
+        """Run a JupyterLab command to its end."""
+        self.page.evaluate(
+            "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
+        )
+
+    @property
+    def cells(self) -> list[dict]:
+        return self.page.evaluate("jupyterapp.shell.currentWidget.content.model.toJSON().cells")
+
+    def reveal(self, text: str) -> Locator:
+        """Scroll to the first code cell that has the text, since JupyterLab draws only those in view."""
+        index = next(i for i, c in enumerate(self.cells) if c["cell_type"] == "code" and text in c["source"])
+        self.page.evaluate("i => jupyterapp.shell.currentWidget.content.scrollToItem(i, 'start')", index)
+        return self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
