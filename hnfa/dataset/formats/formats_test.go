@@ -2,9 +2,13 @@ package formats_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	_ "github.com/hnfalab/hnfalab/hnfa/dataset/formats"
@@ -22,7 +26,7 @@ func TestFilesWrittenByPython(t *testing.T) {
 		{"frame.xlsx", sentinel, "a b", strings.Replace(frame, "'=x", "", 1)}, // a formula that was never evaluated
 		{"types.parquet", dataset.Options{}, "price count small",
 			"date,price,count,small,flag,__index_level_0__\n1969-12-31,-1.25,4000000000,0.5,true,7\n2024-02-29,19.99,1,-2,false,3\n"},
-		{"report.xlsx", dataset.Options{Sheet: "Values"}, "share amount", "share,amount\n0.12345,1234.5678\n0.5,2\n"},
+		{"report.xlsx", dataset.Options{}, "share amount", "share,amount\n0.12345,1234.5678\n0.5,2\n"},
 		{"float.npy", dataset.Options{}, "x1 x2 x3", "x1,x2,x3\n1,,3\n4,5,-6\n"},
 		{"fortran.npy", dataset.Options{Drop: []string{"x1"}}, "x2 x3", "x2,x3\n2,3\n5,-6\n"},
 	} {
@@ -38,11 +42,23 @@ func TestFilesWrittenByPython(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
-	for file, want := range map[string]string{"report.xlsx": "--sheet", "cube.npy": "shape [2 2 2]"} {
-		if _, err := dataset.Load("testdata/"+file, dataset.Options{}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want a message with %q", file, err, want)
-		}
+func TestArraysOfMoreDimensionsAreRefused(t *testing.T) {
+	if _, err := dataset.Load("testdata/cube.npy", dataset.Options{}); err == nil || !strings.Contains(err.Error(), "shape [2 2 2]") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTwoSheetsOfNumbersNeedAChoice(t *testing.T) {
+	book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "two.xlsx")
+	_, err := book.NewSheet("Second")
+	if err := errors.Join(err, book.SetCellValue("Sheet1", "A1", 1), book.SetCellValue("Second", "A1", 2), book.SaveAs(path)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := dataset.Load(path, dataset.Options{}); err == nil || !strings.Contains(err.Error(), "--sheet") {
+		t.Errorf("got %v", err)
+	}
+	if table, err := dataset.Load(path, dataset.Options{Sheet: "Second"}); err != nil || table.At(0, 0) != 2 {
+		t.Errorf("got %v (error %v)", table, err)
 	}
 }
 

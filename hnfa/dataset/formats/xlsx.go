@@ -45,7 +45,7 @@ func decodeXLSX(data []byte, opts dataset.Options) (_ []dataset.Column, text []b
 	return nil, out.Bytes(), w.Error()
 }
 
-// chooseSheet returns the named sheet, or else the only one that holds anything.
+// chooseSheet returns the named sheet, or else the only one that holds numbers.
 func chooseSheet(book *excelize.File, name string) (string, error) {
 	sheets := book.GetSheetList()
 	if name != "" {
@@ -54,21 +54,35 @@ func chooseSheet(book *excelize.File, name string) (string, error) {
 		}
 		return name, nil
 	}
-	filled := slices.DeleteFunc(sheets, func(sheet string) bool {
-		rows, err := book.Rows(sheet)
-		if err != nil {
-			return true // a chart
-		}
-		empty := !rows.Next()
-		return rows.Close() == nil && empty
-	})
-	switch len(filled) {
-	case 0:
-		return "", errors.New("the workbook is empty")
-	case 1:
-		return filled[0], nil
+	if len(sheets) > 1 {
+		sheets = slices.DeleteFunc(sheets, func(sheet string) bool { return !holdsNumbers(book, sheet) })
 	}
-	return "", fmt.Errorf("the workbook has the sheets %q; choose one, as in --sheet %q", filled, filled[0])
+	switch len(sheets) {
+	case 0:
+		return "", fmt.Errorf("none of the sheets %q starts with rows of numbers; choose one with --sheet", book.GetSheetList())
+	case 1:
+		return sheets[0], nil
+	}
+	return "", fmt.Errorf("the sheets %q all hold numbers; choose one, as in --sheet %q", sheets, sheets[0])
+}
+
+// holdsNumbers tells a sheet of data from one of notes, by a number in its first rows.
+func holdsNumbers(book *excelize.File, sheet string) bool {
+	const enough = 200
+	rows, err := book.Rows(sheet)
+	if err != nil {
+		return false // a chart
+	}
+	defer func() { _ = rows.Close() }() // faults are reported when the sheet is read
+	for i := 0; i < enough && rows.Next(); i++ {
+		cells, _ := rows.Columns(excelize.Options{RawCellValue: true})
+		for _, cell := range cells {
+			if _, err := strconv.ParseFloat(cell, 64); err == nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // sheetRows returns the cells with numbers as they are stored, not as they are rounded for show.

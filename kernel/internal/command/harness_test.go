@@ -41,13 +41,13 @@ func (p *page) gonb(_ context.Context, cell string) error {
 
 // all returns the outputs of one MIME type, with runs of blanks as one space.
 func (p *page) all(mime string) string {
-	text := ""
+	var text strings.Builder
 	for _, d := range p.displays {
 		if s, ok := d.Data[mime].(string); ok {
-			text += s + "\n"
+			text.WriteString(s + "\n")
 		}
 	}
-	return squeezed(text)
+	return squeezed(text.String())
 }
 
 func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }

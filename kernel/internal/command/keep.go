@@ -86,7 +86,7 @@ func loadCommand() command {
 func exportCommand() command {
 	return command{
 		name: "export", summary: "write a fit's posterior as CSV and JSON, for pandas or R",
-		details: "DIR gets weights.csv, sources.csv, variances.csv, biases.csv, hyperparameters.csv and summary.json, and a sample's draws.",
+		details: "DIR gets weights.csv, sources.csv, variances.csv, biases.csv, hyperparameters.csv, summary.json and model.yaml, and a sample's draws.",
 		example: "%export f results",
 		params:  []param{fitParam, {name: "DIR", takes: aPath}},
 		flags: noFlags(func(c *call) error {
@@ -98,7 +98,7 @@ func exportCommand() command {
 			entries, _ := os.ReadDir(dir) // it may not exist yet
 			for _, entry := range entries {
 				path := filepath.Join(dir, entry.Name())
-				if ext := extension(path); (ext == ".csv" || ext == ".json") && len(c.files) > 0 && sameFile(path, c.files[0]) {
+				if ext := extension(path); (ext == ".csv" || ext == ".json" || ext == ".yaml") && len(c.files) > 0 && sameFile(path, c.files[0]) {
 					return fmt.Errorf("the fit is %s, which could be overwritten; choose another directory", path)
 				}
 			}

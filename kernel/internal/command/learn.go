@@ -65,9 +65,9 @@ func sampleCommand() command {
 		params:  []param{nameParam, fitParam},
 		flags: func(f *flagSet) action {
 			result := f.fitResult()
-			chains := f.count("chains", 0, 64, "run `N` chains")
-			warmup := f.count("warmup", 0, mostSweeps, "discard the first `N` iterations of each chain")
-			iterations := f.count("iterations", 0, mostSweeps, "then run each chain for `N` iterations")
+			chains := f.count("chains", 0, hnfa.MaxChains, "run `N` chains")
+			warmup := f.count("warmup", 0, hnfa.MaxIterations, "discard the first `N` iterations of each chain")
+			iterations := f.count("iterations", 0, hnfa.MaxIterations, "then run each chain for `N` iterations")
 			seed, threads := f.seed(), f.threads()
 			return func(c *call) error {
 				start, err := c.fit(c.args[0])

@@ -25,7 +25,7 @@ func (s Shell) command() command {
 		run := s.Flags(f.FlagSet)
 		return func(c *call) error { return run(c.ctx, c.args, c.stdout, c.stderr) }
 	}}
-	for _, word := range strings.Fields(s.Args) {
+	for word := range strings.FieldsSeq(s.Args) {
 		c.params = append(c.params, param{name: strings.Trim(word, "[]"), optional: word[0] == '['})
 	}
 	return c
