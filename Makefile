@@ -53,14 +53,16 @@ define create-environment
 	rm -rf $(@D)
 	"$(CONDA)" create --yes --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge \
 		$(shell sed -n '/^dependencies:/,$$s/^  - //p' $<)
-	touch $@
 endef
 
 .env/ready: environment.yml
 	$(create-environment)
+	$(BIN)/jupyter labextension disable --level=sys_prefix @jupyterlab/apputils-extension:announcements
+	touch $@
 
 .tools/ready: .ci/linters.yml
 	$(create-environment)
+	touch $@
 
 kernel/extension/node_modules/ready: kernel/extension/package-lock.json | .env/ready
 	cd kernel/extension && npm ci --no-audit --no-fund

@@ -136,12 +136,23 @@ def test_sigint_interrupts_and_an_idle_kernel_ignores_it(kernel):
     assert kernel.finish(request).reply["ename"] == "Interrupted"
 
 
-@pytest.mark.parametrize("magic", ["%fit long example:patches", "%sample long f --iterations 100000"])
-def test_interrupt_a_magic_and_keep_its_result_so_far(kernel, magic):
-    intact = prepare(kernel)
+def interrupt_magic(kernel, magic):
     request = kernel.client.execute(magic)
-    kernel.await_output(request, lambda m: m["msg_type"] == "update_display_data")
+    kernel.await_output(request, lambda m: m["msg_type"] == "update_display_data")  # its progress
     interrupt(kernel, request)
+
+
+def test_interrupt_a_fit_and_keep_its_state(kernel):
+    intact = prepare(kernel)
+    kernel.run("%%hnfa wide\nlayers: [{units: 100}, {units: 30}]\nprune: false")
+    interrupt_magic(kernel, "%fit long example:patches --model wide")
+    kernel.run("%summary long")
+    intact()
+
+
+def test_interrupt_sampling(kernel):
+    intact = prepare(kernel)
+    interrupt_magic(kernel, "%sample long f --iterations 100000")
     intact()
 
 

@@ -48,7 +48,7 @@ const sliders = [
   {
     name: "inputs",
     label: "Inputs N",
-    hint: "The number of source units, which matters when the width is scaled",
+    hint: "The number of source units, by which x scales the width",
     stops: roundNumbers(0, 4).filter(Number.isInteger),
   },
 ] as const;
@@ -129,7 +129,11 @@ export class PriorExplorer extends Widget implements IRenderMime.IRenderer {
         name: "scaled",
         checked: settings.scaled,
       });
+      // N matters only to a scaled width.
+      const inputs = controls.at(-1)?.querySelector("input");
+      inputs?.toggleAttribute("disabled", !box.checked);
       box.onchange = () => {
+        inputs?.toggleAttribute("disabled", !box.checked);
         change({ scaled: box.checked });
       };
       controls.push(element("label", {}, box, "Scale the width by N (x)"));

@@ -72,7 +72,12 @@ function token(stream: StringStream, state: State): string | null {
     stream.skipToEnd();
     return null;
   }
-  return parser.token(stream, state.inner);
+  const style = parser.token(stream, state.inner);
+  // Go's parser takes a selector's dot for a number, and := for two tokens.
+  if (stream.current() === ":" && stream.eat("=")) {
+    return "operator";
+  }
+  return stream.current() === "." ? null : style;
 }
 
 /** A cell of the hnfalab kernel: Go or YAML, with lines of magics among it. */
