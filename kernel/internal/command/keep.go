@@ -26,20 +26,18 @@ func (c *call) checkFitOutput(path string) error {
 	return nil
 }
 
-// save writes a fit, and says what the file holds.
-func (c *call) save(fit *hnfa.Fit, path string, withoutData bool) error {
+// save writes a fit, and returns a remark on what the file holds.
+func save(fit *hnfa.Fit, path string, withoutData bool) (string, error) {
 	if withoutData {
 		fit = fit.WithoutData()
 	}
-	switch err := fit.Save(path); {
-	case err != nil:
-		return err
-	case fit.Table() == nil:
-		c.remark("Saved %s, without the data.", path)
-	default:
-		c.remark("Saved %s. It contains the data; for sharing, --without-data leaves it out.", path)
+	if err := fit.Save(path); err != nil {
+		return "", err
 	}
-	return nil
+	if fit.Table() == nil {
+		return "Saved " + path + ", without the data.", nil
+	}
+	return "Saved " + path + ". It contains the data; for sharing, --without-data leaves it out.", nil
 }
 
 func saveCommand() command {
@@ -55,7 +53,11 @@ func saveCommand() command {
 				if err := cmp.Or(err, c.checkFitOutput(c.args[1])); err != nil {
 					return err
 				}
-				return c.save(fit, c.args[1], *withoutData)
+				saved, err := save(fit, c.args[1], *withoutData)
+				if err == nil {
+					c.remark("%s", saved)
+				}
+				return err
 			}
 		},
 	}

@@ -121,16 +121,9 @@ func (r fitResult) learn(c *call, doing string, run func(observer func(hnfa.Prog
 	if err != nil && c.ctx.Err() == nil {
 		path = c.sparePlace(path)
 	}
-	if err := c.keep(fit); err != nil {
+	if err := r.finish(c, fit, path); err != nil {
 		return err
 	}
-	if path != "" {
-		// Saving comes first, since a closed pipe ends the process when the summary is written.
-		if err := c.save(fit, path, *r.withoutData); err != nil {
-			return err
-		}
-	}
-	c.show(report.Fit(c.name, fit, false))
 	if err == nil {
 		return nil
 	}
@@ -142,6 +135,22 @@ func (r fitResult) learn(c *call, doing string, run func(observer func(hnfa.Prog
 		return &interruption{"; the draws so far are kept as " + kept}
 	}
 	return &interruption{fmt.Sprintf("; the best state so far is kept as %s. To go on, fit again with --from %[1]s", kept)}
+}
+
+// finish keeps the fit before it says anything, since a closed pipe ends the process at its first word.
+func (r fitResult) finish(c *call, fit *hnfa.Fit, path string) (err error) {
+	if err := c.keep(fit); err != nil {
+		return err
+	}
+	var saved string
+	if path != "" {
+		saved, err = save(fit, path, *r.withoutData)
+	}
+	c.show(report.Fit(c.name, fit, false))
+	if saved != "" {
+		c.remark("%s", saved)
+	}
+	return err
 }
 
 // sparePlace moves the result of a failed fit to a name and a path that hold nothing yet.

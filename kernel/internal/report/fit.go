@@ -42,7 +42,7 @@ func Fit(name string, f *hnfa.Fit, full bool) *Document {
 	if shown := 8; full || len(s.Shares) <= shown+1 {
 		shares(d, s.Shares)
 	} else {
-		shares(d, s.Shares[:shown])
+		shares(d, largest(s.Shares, shown))
 		d.Say("The summary command lists the other %d sources.", len(s.Shares)-shown)
 	}
 	if full {
@@ -101,14 +101,23 @@ func layers(d *Document, s hnfa.Structure) {
 	d.Grid("rlrlll", []string{"layer", "name", "units", "activation", "feeds means of", "feeds variances of"}, rows)
 }
 
+// largest returns the n largest shares, of means and variances together, in order of layer and unit.
+func largest(shares []hnfa.Share, n int) []hnfa.Share {
+	shares = slices.SortedStableFunc(slices.Values(shares), func(a, b hnfa.Share) int {
+		return cmp.Compare(b.Means+b.Variances, a.Means+a.Variances)
+	})[:n]
+	slices.SortFunc(shares, func(a, b hnfa.Share) int { return cmp.Or(a.Layer-b.Layer, a.Unit-b.Unit) })
+	return shares
+}
+
 func shares(d *Document, shares []hnfa.Share) {
 	var rows [][]string
 	for _, s := range shares {
 		rows = append(rows, []string{
-			strconv.Itoa(s.Layer), strconv.Itoa(s.Unit + 1), percent(s.Means), percent(s.Variances), some(s.Drives, 4),
+			strconv.Itoa(s.Layer), strconv.Itoa(s.Unit + 1), percent(s.Means), percent(s.Variances), strings.Join(s.Drives, ", "),
 		})
 	}
-	d.Grid("rrrrl", []string{"layer", "unit", "share of means", "share of variances", "drives"}, rows)
+	d.Grid("rrrrl", []string{"layer", "unit", "share of means", "share of variances", "drives most"}, rows)
 }
 
 // explained lists the columns from the least explained up.
