@@ -32,12 +32,11 @@ lint: .env/ready .tools/ready kernel/extension/node_modules/ready
 	.tools/bin/golangci-lint run
 	.tools/bin/ruff check
 	.tools/bin/ruff format --diff --quiet
-	cd kernel/extension && npx tsc --noEmit && npx eslint && npx prettier --check src style
+	cd kernel/extension && npx tsc --noEmit && npx eslint && npx prettier --check src style *.*js
 
 # Rebuild kernel/extension/built, which is committed.
 extension: kernel/extension/node_modules/ready
-	cd kernel/extension && rm -rf lib && npx tsc && jupyter-builder build \
-		--core-package-file ../../.env/lib/python3.12/site-packages/jupyterlab/staging/package.json .
+	cd kernel/extension && rm -rf lib && npx tsc && jupyter-builder build --core-package-file core.json .
 
 # Refresh the committed outputs of the tutorials, or of those named in NOTEBOOKS.
 notebooks: install
