@@ -59,69 +59,93 @@ var presetStages = []struct{ name, preset string }{
 	{"variance sources", "hvs"},
 }
 
+// A contest is the run of AutoFit's stages.
+type contest struct {
+	*learner
+	ctx  context.Context
+	exam exam
+	best candidate
+}
+
 // compete runs the stages, and leaves the search at the winner, with all cells in view.
 func (l *learner) compete(ctx context.Context) error {
-	exam := holdBack(l.part, l.partRows, l.opts.Seed)
-	var best candidate
-	run := func(name string, model *Model) error {
-		plan, err := l.plan(model)
-		if err != nil {
-			return err
-		}
-		share := 0.9 / float64(len(presetStages)+1)
-		if l.search == nil {
-			l.begin(ctx, engine.New(plan, l.partRows, exam.visible))
-			l.enter(name, 0, share)
-		} else {
-			l.enter(name, l.to, l.to+share)
-			l.search.Rewire(plan, sameNames(l.model, model))
-		}
-		l.model = model
-		l.search.Build(false)
-		c := candidate{stage: len(l.stages), model: model, state: l.search.Snapshot()}
-		if !l.search.Stopped() {
-			c.marks = exam.mark(ctx, l.search.Net, l.opts)
-		}
-		if c.marks.taken() {
-			l.stages = append(l.stages, Stage{Name: name, RMSE: c.marks.rmse(), NLPD: c.marks.nlpd()})
-		}
-		if best.model == nil || c.beats(best) {
-			best = c
-		}
-		return nil
-	}
+	c := &contest{learner: l, ctx: ctx, exam: holdBack(l.part, l.partRows, l.opts.Seed)}
+	var linear, last candidate
 	for _, stage := range presetStages {
 		model, err := Preset(stage.preset, len(l.data))
-		if err == nil && (l.search == nil || !l.search.Stopped()) {
-			err = run(stage.name, model)
-		}
 		if err != nil {
 			return err
 		}
+		if last, err = c.run(stage.name, model, linear); err != nil {
+			return err
+		}
+		if linear.model == nil {
+			linear = last
+		}
 	}
-	if !l.search.Stopped() && best.state.Net.Layers[1].Size() > 0 {
-		l.search.State, l.model = best.state, best.model
-		if err := run("gauss units", withFeatures(best.model)); err != nil {
+	if !l.search.Stopped() && last.state.Net.Layers[1].Size() > 0 {
+		model := withFeatures(last.model)
+		if last.state.Net.Layers[2].Size() == 0 { // the variance sources have had their chance
+			model.Layers = model.Layers[:2]
+		}
+		if _, err := c.run("gauss units", model, last); err != nil {
 			return err
 		}
 	}
-	if best.marks.taken() {
-		l.stages[best.stage].Chosen = true
+	if c.best.marks.taken() {
+		l.stages[c.best.stage].Chosen = true
 	}
-	l.search.State, l.model = best.state, best.model
+	l.model = c.best.model
+	l.search.Resume(c.best.state)
 	l.search.Reveal(l.part)
 	return nil
+}
+
+// run builds a stage on an earlier one, if there is any, and lets it challenge the best so far.
+func (c *contest) run(name string, model *Model, base candidate) (candidate, error) {
+	plan, err := c.plan(model)
+	switch {
+	case err != nil:
+		return base, err
+	case base.model == nil:
+		c.begin(c.ctx, engine.New(plan, c.partRows, c.exam.visible))
+	case c.search.Stopped():
+		return base, nil
+	default:
+		c.search.Resume(base.state)
+		c.search.Rewire(plan, sameNames(base.model, model))
+	}
+	c.enter(name, c.to, c.to+0.9/float64(len(presetStages)+1))
+	c.search.Build(false)
+	next := candidate{stage: len(c.stages), model: model, state: c.search.State}
+	if !c.search.Stopped() {
+		next.marks = c.exam.mark(c.ctx, next.state.Net, c.opts)
+	}
+	if next.marks.taken() {
+		c.stages = append(c.stages, Stage{Name: name, RMSE: next.marks.rmse(), NLPD: next.marks.nlpd()})
+	}
+	if base.model == nil || !next.idle() && next.beats(c.best) {
+		c.best = next
+	}
+	return next, nil
+}
+
+// idle reports whether a stage came to nothing: the layer that it added, the lowest besides the linear sources, is empty.
+func (c candidate) idle() bool {
+	for l, layer := range c.model.Layers {
+		if layer.Name != "sources" {
+			return c.state.Net.Layers[l+1].Size() == 0
+		}
+	}
+	return false
 }
 
 // beats reports whether a later stage should replace an earlier one. The held-back cells decide where they
 // can tell the two apart, in squared error first, and otherwise the cost does.
 func (c candidate) beats(earlier candidate) bool {
-	if slices.Contains(c.state.Net.Sizes()[1:], 0) && c.state.Net.Layers[0].Plan.VarianceNeurons == earlier.state.Net.Layers[0].Plan.VarianceNeurons &&
-		sum(c.state.Net.Sizes()) <= sum(earlier.state.Net.Sizes()) {
-		return false // its new layer came to nothing
-	}
 	if c.marks.taken() && earlier.marks.taken() {
-		const tolerated = 1.01
+		// Heavy tails can buy density by writing off what is hard to predict, so squared error has a veto.
+		tolerated := 1.03 + 0.03*max(earlier.marks.nlpd()-c.marks.nlpd(), 0)
 		if c.marks.rmse() > tolerated*earlier.marks.rmse() && evidence(earlier.marks.squares, c.marks.squares) > 2 {
 			return false
 		}
@@ -129,7 +153,7 @@ func (c candidate) beats(earlier candidate) bool {
 			return z > 0
 		}
 	}
-	return c.state.Cost < earlier.state.Cost
+	return c.state.Merit() < earlier.state.Merit()
 }
 
 func sum(x []int) (total int) {

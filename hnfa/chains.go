@@ -18,9 +18,10 @@ type Chains struct {
 	Verdict       string
 }
 
-// A Trace follows a quantity that does not depend on the sources' order, signs or rotation. For each
-// column these are "signal", its standard deviation without the noise; "noise", the typical standard deviation of
-// the noise; and, with variance neurons, "volatility", the standard deviation over rows of the logarithm of that.
+// A Trace follows a quantity that the data identify, whatever the sources' order, signs and rotation. For each
+// column, up to 32, these are its "spread", the standard deviation that the model implies in a typical row;
+// its "residual spread", the same given the other columns; and, with variance neurons, its
+// "volatility", the standard deviation over rows of the logarithm of its spread.
 type Trace struct {
 	Name  string
 	Draws [][]float64 // by chain
@@ -57,9 +58,6 @@ func (c *Chains) clone() *Chains {
 func (f *Fit) judgeChains(result mcmc.Result, chains int) *Chains {
 	c, columns := &Chains{Chains: chains}, f.schema.varying()
 	for q, quantity := range result.Quantities {
-		if quantity.Kind == mcmc.Signal && sum(f.net.Sizes()[1:]) == 0 {
-			continue
-		}
 		j, draws := columns[quantity.Column], result.Traces[q]
 		for _, chain := range draws {
 			if c.Draws = len(chain); quantity.Kind != mcmc.Volatility {
@@ -67,7 +65,7 @@ func (f *Fit) judgeChains(result mcmc.Result, chains int) *Chains {
 			}
 		}
 		d := mixing.Diagnose(draws)
-		name := [...]string{"signal", "noise", "volatility"}[quantity.Kind] + " of " + f.schema.Names[j]
+		name := [...]string{"spread", "residual spread", "volatility"}[quantity.Kind] + " of " + f.schema.Names[j]
 		c.Traces = append(c.Traces, Trace{name, draws, d.RHat, d.BulkESS, d.TailESS})
 	}
 	c.Verdict = c.verdict()

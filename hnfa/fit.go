@@ -44,7 +44,7 @@ type History struct {
 	Events []Event
 }
 
-// An Event is a change of structure: "start", "add", "remove", "merge", "split", "reboot" or "rotate" in
+// An Event is a change of structure: "start", "add", "remove", "merge", "split", "reboot", "rotate" or "centre" in
 // a layer, its gaining "variance neurons", or a "refit" on cells that had been left out.
 type Event struct {
 	Sweep int

@@ -32,8 +32,8 @@ type SampleOptions struct {
 }
 
 // Sample draws from the exact posterior by Markov chain Monte Carlo, from dispersed starts around the fit.
-// The result is conditional on the units that the fit kept. It keeps up to 50 draws of the parameters
-// from each chain, and the means and variances of the rows' nodes at those draws.
+// The result is conditional on the units that the fit kept. It keeps up to 64 draws of the parameters
+// from each chain, and running means and variances of the rows' nodes.
 //
 // If ctx ends, Sample returns the draws so far, or nil if there are none, together with the error.
 func (f *Fit) Sample(ctx context.Context, opts SampleOptions) (*Fit, error) {

@@ -15,8 +15,9 @@ import (
 type benchmark func(*flag.FlagSet) func(context.Context) error
 
 var benchmarks = map[string]benchmark{
-	"bars":   bars,
-	"tables": tables,
+	"bars":     bars,
+	"patterns": patterns,
+	"tables":   tables,
 }
 
 func main() {

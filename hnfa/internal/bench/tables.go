@@ -33,7 +33,15 @@ func tables(flags *flag.FlagSet) func(context.Context) error {
 			if err != nil {
 				return err
 			}
-			f, err := fitWith(ctx, *preset, masked, hnfa.Options{Seed: *seed})
+			var f *hnfa.Fit // DEBUG
+			if os.Getenv("LOAD") != "" {
+				f, err = hnfa.Load("/tmp/fits/" + name)
+			} else { // DEBUG
+				f, err = fitWith(ctx, *preset, masked, hnfa.Options{Seed: *seed})
+				if err == nil {
+					f.Save("/tmp/fits/" + name)
+				}
+			} // DEBUG
 			if err == nil {
 				err = printScores(ctx, name, "fit", f, masked, truth)
 			}
@@ -92,6 +100,15 @@ func score(ctx context.Context, f *hnfa.Fit, masked, truth *dataset.Table) (scor
 		return scores{}, err
 	}
 	var s scores
+	per := make([][4]float64, len(masked.Columns)) // DEBUG
+	if os.Getenv("COL") != "" {
+		defer func() {
+			for j, p := range per {
+				fmt.Printf("%s %.3f %.2f %.0f%%; ", masked.Columns[j], math.Sqrt(p[1]/p[0]), p[2]/p[0], 100*p[3]/p[0])
+			}
+			fmt.Println()
+		}()
+	} // DEBUG
 	count, scales := 0.0, f.Scales()
 	for _, cell := range filled.Cells {
 		x, scale := truth.At(cell.Row, cell.Column), scales[cell.Column]
@@ -99,6 +116,12 @@ func score(ctx context.Context, f *hnfa.Fit, masked, truth *dataset.Table) (scor
 			continue
 		}
 		count++
+		per[cell.Column][0]++
+		per[cell.Column][1] += math.Pow((x-cell.Mean)/scale, 2)
+		per[cell.Column][2] -= cell.LogDensity + math.Log(scale) // DEBUG
+		if cell.Q05 <= x && x <= cell.Q95 {
+			per[cell.Column][3]++
+		} // DEBUG
 		s.rmse += math.Pow((x-cell.Mean)/scale, 2)
 		s.nlpd -= cell.LogDensity + math.Log(scale)
 		if cell.Q05 <= x && x <= cell.Q95 {

@@ -32,6 +32,15 @@ type Atom struct{ Value, Width float64 }
 // go with its inverse square, which must stay well short of the 1e16 that a float64 can tell from 1.
 const resolution = 1e-6
 
+// coarsest is the widest bin, in the same units. The variational posterior spreads a cell evenly
+// over its bin, which would drown a column that seldom leaves one value.
+const coarsest = 0.3
+
+// That spread also counts the rounding a second time, which widens the intervals of a column that the others
+// determine to within its rounding. So on a grid finer than this, where ties are too rare to need all of it,
+// the bin shrinks in proportion, down to finestShare of the step.
+const fine, finestShare = 0.05, 0.25
+
 // Learn finds the coding of a column, in which NaN is a gap. It uses values up.
 func Learn(values []float64, standardise bool) Column {
 	values = slices.DeleteFunc(values, math.IsNaN)
@@ -55,7 +64,11 @@ func Learn(values []float64, standardise bool) Column {
 	if standardise {
 		c.Centre, c.Scale = mean*size, sd*size
 	}
-	c.Step = max(c.Step, resolution*sd*size)
+	c.Step *= min(max(c.Step/(sd*size)/fine, finestShare), 1)
+	c.Step = min(max(c.Step, resolution*sd*size), coarsest*sd*size)
+	for k, atom := range c.Atoms {
+		c.Atoms[k].Width = min(atom.Width, coarsest*sd*size)
+	}
 	return c
 }
 

@@ -18,10 +18,11 @@ type block struct {
 	random *rand.Rand // reads stream
 	rng    *rand.Rand // random while sampling, and otherwise nil
 
-	work    [4][]vec.Lanes // as long as the largest layer
-	packed  []vec.Lanes    // as long as the largest packed matrix
-	stacked []vec.Lanes    // as long as the widest regression
-	gauss   gaussBlock
+	work        [4][]vec.Lanes // as long as the largest layer
+	packed      []vec.Lanes    // as long as the largest packed matrix
+	stacked     []vec.Lanes    // as long as the widest regression
+	gauss       gaussBlock
+	ridgeBlocks []*ridgeBlock
 
 	// The update of the weights borrows the workers.
 	weights gaussian
@@ -77,13 +78,17 @@ func newBlock(w *wiring) *block {
 		if layer.Plan.Linear {
 			lb.conditional, lb.covariance = newGaussian(n), lanes(vec.Pairs(n))
 			lb.output, lb.outputVar = lb.nodes[Value].mean, lb.nodes[Value].variance
-			widest = max(widest, n)
+			widest = max(widest, n+1)
 		}
 		b.layers = append(b.layers, lb)
 		largest = max(largest, n)
 	}
 	for i := range b.work {
 		b.work[i] = lanes(largest)
+	}
+	for _, r := range w.ridges {
+		b.ridgeBlocks = append(b.ridgeBlocks, newRidgeBlock(b, r))
+		widest = max(widest, r.feed.sources+len(r.feed.Weights))
 	}
 	b.packed, b.stacked, b.weights = lanes(vec.Pairs(widest)), lanes(widest), newGaussian(widest)
 	b.vector = make([]float64, widest)
@@ -225,6 +230,17 @@ func (b *block) shift(l, first int, change []vec.Lanes) {
 	}
 	b.layers[l].squared = false
 }
+
+// sumOverChildren gives, for each unit of a layer, the sum over its children of their precision times a function of the weight.
+func (b *block) sumOverChildren(dst []vec.Lanes, l int, of func(*matrix) vec.Matrix) {
+	clear(dst)
+	for _, m := range b.children[l] {
+		vec.Apply(dst, of(m).T(), b.target(m).precision)
+	}
+}
+
+func weightSquares(m *matrix) vec.Matrix   { return m.square }
+func weightVariances(m *matrix) vec.Matrix { return m.variance }
 
 // addSpread adds to dst the variance of a matrix's contribution E W·x that comes from x.
 func (b *block) addSpread(dst []vec.Lanes, m *matrix) {

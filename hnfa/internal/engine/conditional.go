@@ -26,11 +26,25 @@ func (g gaussian) diagonal(j int) []vec.Lanes { return at(g.precision, vec.Pair(
 // solve gives the step to the mean or to a draw: L⁻ᵀ(L⁻¹·slope + ε).
 func (g gaussian) solve(rng *rand.Rand) []vec.Lanes {
 	vec.Forward(g.precision, g.slope)
+	return g.step(rng)
+}
+
+// step is the second half of solve, for a slope that has been replaced by L⁻¹·slope.
+func (g gaussian) step(rng *rand.Rand) []vec.Lanes {
 	if rng != nil {
 		addNoise(g.slope, rng)
 	}
 	vec.Backward(g.precision, g.slope)
 	return g.slope
+}
+
+// addTransposed adds Lᵀ·x to dst, with work as long as x.
+func (g gaussian) addTransposed(dst, x, work []vec.Lanes) {
+	for j := range x {
+		vec.Scale(work[:j], g.precision[vec.Pair(j, 0):][:j], &x[j])
+		vec.Div(at(work, j), at(x, j), g.diagonal(j))
+		vec.Add(dst[:j+1], dst[:j+1], work[:j+1])
+	}
 }
 
 func addNoise(x []vec.Lanes, rng *rand.Rand) {

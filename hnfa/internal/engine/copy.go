@@ -74,6 +74,27 @@ func (n *Network) Clone() *Network {
 	return c
 }
 
+// Pick returns a view of the parameters with a copy of the listed rows' nodes, and no data.
+func (n *Network) Pick(rows []int) *Network {
+	c := &Network{Links: n.Links, rows: len(rows), drawn: n.drawn}
+	for _, layer := range n.Layers {
+		picked := *layer
+		picked.units = slices.Clone(layer.units)
+		for j := range picked.units {
+			for _, column := range picked.units[j].columns() {
+				if all := *column; all != nil {
+					*column = c.filled(0)
+					for k, t := range rows {
+						(*column)[k] = all[t]
+					}
+				}
+			}
+		}
+		c.Layers = append(c.Layers, &picked)
+	}
+	return c
+}
+
 // Attach returns a copy of the parameters attached to other rows, whose nodes start at their priors.
 func (n *Network) Attach(rows int, data []Column) *Network {
 	c := n.Parameters()

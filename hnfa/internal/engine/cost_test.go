@@ -170,8 +170,8 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 func checkCost(t *testing.T, m model, p priors, draws int) {
 	t.Helper()
 	r := NewRunner(m.planted(p, 8, 3), 1)
-	r.Sweep(0)
-	cost := r.Sweep(0) // early, while the weights are still large
+	r.Sweep()
+	cost := r.Sweep() // early, while the weights are still large
 	mc := monteCarlo{block: r.workers[0], rng: rand.New(rand.NewPCG(1, 2)), logZ: map[Precision]float64{}, normals: map[[2]int]*distmv.Normal{}}
 	sums := make([]float64, draws)
 	for i := range sums {
@@ -202,7 +202,7 @@ func TestNoSweepRaisesTheCost(t *testing.T) {
 			r := NewRunner(m.planted(p, 70, uint64(k)), 1)
 			last := math.Inf(1)
 			for sweep := range 80 {
-				cost := r.Sweep(0)
+				cost := r.Sweep()
 				if !(cost <= last+1e-9*math.Abs(last)) {
 					t.Errorf("%s, %v: sweep %d took the cost from %.8f to %.8f", m.name, p, sweep, last, cost)
 					break
@@ -218,7 +218,7 @@ func TestRowCostsAddUpToTheCost(t *testing.T) {
 		r := NewRunner(m.planted(everyLevel, 50, 5), 1)
 		cost := 0.0
 		for range 1500 {
-			cost = r.Sweep(0)
+			cost = r.Sweep()
 		}
 		sum := 0.0
 		for _, c := range r.SweepRows() {

@@ -148,6 +148,46 @@ func (n *Network) Rotate(l int, rotation *mat.Dense) {
 	}
 }
 
+// Centre gives a linear layer's sources a mean of 0 without changing the likelihood. Its children's biases take up
+// the change; a linear child has none, so its variance neuron shifts, and the child is rescaled to match.
+// That fails where a linear layer's mean has parents, so in such a network it does nothing.
+func (n *Network) Centre(l int) {
+	linked := func(link *Link) bool {
+		return link.Part == Value && !link.Empty() && n.Layers[link.To].Plan.Linear
+	}
+	if slices.ContainsFunc(n.Links, linked) {
+		return
+	}
+	for j, u := range n.Layers[l].units {
+		mean := stat.Mean(u.nodes[Value].Mean[:n.rows], nil)
+		floats.AddConst(-mean, u.nodes[Value].Mean)
+		for _, link := range n.LinksFrom(l) {
+			for i, row := range link.Weights {
+				if bias := n.Link(Constant, link.To, link.Part); bias != nil {
+					bias.Weights[i][0].Mean += row[j].Mean * mean
+				} else {
+					n.rescale(link.To, i, math.Exp(row[j].Mean*mean/2))
+				}
+			}
+		}
+	}
+}
+
+// rescale multiplies a linear source by c, with its variance neuron and its weights to match.
+func (n *Network) rescale(l, j int, c float64) {
+	u := n.Layers[l].units[j]
+	floats.Scale(c, u.nodes[Value].Mean)
+	floats.AddConst(-2*math.Log(c), u.nodes[Variance].Mean)
+	for _, link := range n.LinksFrom(l) {
+		for _, row := range link.Weights {
+			row[j].Mean, row[j].Var = row[j].Mean/c, row[j].Var/(c*c)
+		}
+		if link.Tree.LearnsSub() {
+			link.Tree.Sub[j] = link.Tree.Sub[j].scaled(c * c)
+		}
+	}
+}
+
 // Rewire returns a network of another architecture that keeps all that the two have in common.
 // Its layer l continues the old layer origin[l], or starts empty where that is negative.
 func (n *Network) Rewire(a Architecture, origin []int) *Network {

@@ -13,35 +13,60 @@ import (
 // Different rows arrive at the same time, on different goroutines.
 type Forecast func(row, column int, mean, variance, logPrecision float64)
 
-// forecast reports the block's gaps. The linear layer integrated, unless it is 0,
-// stands at its conditional mean with its precision factored, and is integrated out.
-func (b *block) forecast(report Forecast, integrated int) {
+// forecast reports the block's gaps, with some values integrated out: those of a Gaussian whose precision
+// is factored and whose slope is c = L⁻¹·gradient. If a column's mean has the gradient J in them,
+// which jacobian gives, that shifts it by (L⁻¹J)ᵀc and adds the variance |L⁻¹J|².
+func (b *block) forecast(report Forecast, g gaussian, jacobian func(dst []vec.Lanes, column int)) {
 	data, layer := &b.layers[0], b.net.Layers[0]
-	variance, _, _, _ := b.scratch(layer.Size())
+	mean, variance, _, _ := b.scratch(layer.Size())
+	vec.Sub(mean, data.nodes[Value].mean, data.nodes[Value].residual)
 	clear(variance)
-	for _, m := range b.regressions[0][Value].inputs {
-		vec.Apply(variance, m.variance, b.source(m).outputSquare)
-		if source := b.source(m); m.From == integrated {
-			vec.Invert(source.covariance, source.conditional.precision, b.packed[:len(source.covariance)], m.sources)
-			b.addSpread(variance, m)
+	b.addDoubt(variance, b.regressions[0][Value])
+	gradient := b.stacked[:len(g.slope)]
+	for i := range mean {
+		if vec.Sum(&data.seen[i]) == vec.Width {
+			continue
 		}
-	}
-	expected := func(part Part, i, t int) float64 {
-		return data.nodes[part].mean[i][t] - data.nodes[part].residual[i][t]
-	}
-	for i := range variance {
+		if len(gradient) > 0 {
+			jacobian(gradient, i)
+			vec.Forward(g.precision, gradient)
+			vec.SumProducts(&mean[i], gradient, g.slope)
+			vec.SumProducts(&variance[i], gradient, gradient)
+		}
 		for t, seen := range &data.seen[i] {
 			row := b.index*vec.Width + t
 			if seen > 0 || row >= b.net.rows {
 				continue
 			}
 			logPrecision := layer.Noise.Sub[i].Log
-			if layer.Plan.VarianceNeurons {
-				logPrecision = expected(Variance, i, t)
+			if neuron := &data.nodes[Variance]; layer.Plan.VarianceNeurons {
+				logPrecision = neuron.mean[i][t] - neuron.residual[i][t]
 			}
-			report(row, i, expected(Value, i, t), max(variance[i][t], 0), logPrecision)
+			report(row, i, mean[i][t], variance[i][t], logPrecision)
 		}
 	}
+}
+
+// loadings fills dst with the weights from a layer to the mean of a column, which are 0 if it has none.
+func (b *block) loadings(dst []vec.Lanes, l, column int) {
+	clear(dst)
+	for _, m := range b.regressions[0][Value].inputs {
+		if m.From == l {
+			for j, w := range m.row(column) {
+				vec.Fill(at(dst, j), w)
+			}
+		}
+	}
+}
+
+// forecast reports the block's gaps with the ridge integrated out, as its Gauss–Newton model has it. A column
+// that the ridge determines closely would otherwise be predicted by a comb of narrow spikes, one for each draw.
+func (r *ridgeBlock) forecast(report Forecast) {
+	r.block.forecast(report, r.model, func(dst []vec.Lanes, column int) {
+		r.loadings(dst[:r.sources], r.feed.From, column)
+		r.loadings(dst[r.sources:], r.feed.To, column)
+		vec.Mul(dst[r.sources:], dst[r.sources:], r.slope)
+	})
 }
 
 // NoiseOffset describes how the log precision of a unit's value scatters around what the unit's

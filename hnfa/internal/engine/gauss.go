@@ -28,12 +28,8 @@ func (b *block) updateGauss(l, sweep int) {
 	value := &lb.nodes[Value]
 	n := len(value.mean)
 	squared, doubt := b.work[2][:n], b.work[3][:n] // Σ precision·(E w)² and Σ precision·Var w over the children
-	clear(squared)
-	clear(doubt)
-	for _, m := range b.children[l] {
-		vec.Apply(squared, m.square.T(), b.target(m).precision)
-		vec.Apply(doubt, m.variance.T(), b.target(m).precision)
-	}
+	b.sumOverChildren(squared, l, weightSquares)
+	b.sumOverChildren(doubt, l, weightVariances)
 	for j := range n {
 		vec.Mul(g.linear[:], at(squared, j), at(lb.output, j))
 		for _, m := range b.children[l] {

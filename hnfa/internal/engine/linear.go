@@ -9,14 +9,16 @@ import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
 // condition factors the precision of a linear layer's conditional. With follow, the variance
 // neurons that it is joint with move along with it; without, they stay where they are.
 func (b *block) condition(l int, follow bool) {
-	lb := &b.layers[l]
-	g := lb.conditional
-	clear(g.precision)
-	diagonal := g.slope
-	copy(diagonal, lb.nodes[Value].precision)
+	g := b.layers[l].conditional
+	b.linearPrecision(g.precision, l, follow)
+	g.factor()
+}
+
+// linearPrecision gives that precision, packed.
+func (b *block) linearPrecision(dst []vec.Lanes, l int, follow bool) {
+	clear(dst)
 	for _, m := range b.children[l] {
 		precision := b.target(m).precision
-		vec.Apply(diagonal, m.variance.T(), precision)
 		if m.joint && follow {
 			child := &b.layers[m.To]
 			seen, _, _, _ := b.scratch(len(precision))
@@ -26,12 +28,16 @@ func (b *block) condition(l int, follow bool) {
 			vec.Mul(seen, child.gain, child.site)
 			precision = seen
 		}
-		vec.Apply(g.precision, m.pairs.T(), precision)
+		vec.Apply(dst, m.pairs.T(), precision)
 	}
+	own := b.layers[l].nodes[Value].precision
+	diagonal, _, _, _ := b.scratch(len(own))
+	b.sumOverChildren(diagonal, l, weightVariances)
+	vec.Add(diagonal, diagonal, own)
 	for j := range diagonal {
-		vec.Add(g.diagonal(j), g.diagonal(j), at(diagonal, j))
+		entry := at(dst, vec.Pair(j, j))
+		vec.Add(entry, entry, at(diagonal, j))
 	}
-	g.factor()
 }
 
 // tiny keeps a gap's 0/0 at 0.
@@ -64,17 +70,12 @@ func (b *block) curvature(dst []vec.Lanes, l int) {
 	vec.Affine(dst, 0.5, dst, 0)
 }
 
-// slope fills in the gradient of the expected log density in a linear layer's means.
-func (b *block) slope(l int, follow bool) {
-	lb := &b.layers[l]
-	value, slope := &lb.nodes[Value], lb.conditional.slope
-	vec.Mul(slope, value.precision, value.residual)
-	for _, m := range b.children[l] {
-		doubt, _, _, _ := b.scratch(len(slope))
-		clear(doubt)
-		vec.Apply(doubt, m.variance.T(), b.target(m).precision)
-		vec.AddMul(slope, doubt, value.mean)
-	}
+// linearSlope gives the gradient of the expected log density in a linear layer's means.
+func (b *block) linearSlope(slope []vec.Lanes, l int, follow bool) {
+	value := &b.layers[l].nodes[Value]
+	b.sumOverChildren(slope, l, weightVariances)
+	vec.Mul(slope, slope, value.mean)
+	vec.AddMul(slope, value.precision, value.residual)
 	vec.Affine(slope, -1, slope, 0)
 	for _, m := range b.children[l] {
 		target := b.target(m)
@@ -120,8 +121,8 @@ func (b *block) moveLinear(l int, step []vec.Lanes, follow bool) {
 // improveLinear moves a linear layer's means to their optimum or, where variance neurons
 // follow and the cost is convex but not quadratic, takes a Newton step that must lower it.
 func (b *block) improveLinear(l int) {
-	b.slope(l, true)
 	g := b.layers[l].conditional
+	b.linearSlope(g.slope, l, true)
 	if !b.leads[l] {
 		b.moveLinear(l, g.solve(nil), true)
 		return
@@ -155,23 +156,20 @@ func (b *block) improveLinear(l int) {
 			length[0][t] = min(d/max(d+excess[0][t], d/4), safeRise/max(rise[0][t], tiny))
 		}
 	}
-	for j := range step {
-		vec.Mul(at(step, j), at(step, j), length[:])
-	}
+	vec.Scale(step, step, &length[0])
 	b.moveLinear(l, step, true)
 }
 
-// drawLinear draws a linear layer from its conditional.
+// drawLinear draws a linear layer from its conditional. On the way it can forecast the gaps, with the layer integrated out.
 func (b *block) drawLinear(l int, forecast Forecast) {
 	g := b.layers[l].conditional
 	b.condition(l, false)
-	b.slope(l, false)
-	if forecast != nil { // stop at the mean on the way, where the layer can be integrated out
-		b.moveLinear(l, g.solve(nil), false)
-		b.forecast(forecast, l)
-		clear(g.slope)
+	b.linearSlope(g.slope, l, false)
+	vec.Forward(g.precision, g.slope)
+	if forecast != nil {
+		b.forecast(forecast, g, func(dst []vec.Lanes, column int) { b.loadings(dst, l, column) })
 	}
-	b.moveLinear(l, g.solve(b.rng), false)
+	b.moveLinear(l, g.step(b.rng), false)
 }
 
 // leapLinear is a Metropolis–Hastings move of a linear layer together with the variance neurons
@@ -190,11 +188,11 @@ func (b *block) leapLinear(l int) {
 	}
 	g := b.layers[l].conditional
 	b.condition(l, true)
-	b.slope(l, true)
+	b.linearSlope(g.slope, l, true)
+	vec.Forward(g.precision, g.slope)
 	c := b.stacked[:len(g.slope)]
 	copy(c, g.slope)
-	vec.Forward(g.precision, c)
-	step := g.solve(b.rng)
+	step := g.step(b.rng)
 
 	var remainder, forth, back single
 	gradient := b.layers[l].covariance[:len(step)] // a draw has no covariance to keep there

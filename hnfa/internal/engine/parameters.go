@@ -15,6 +15,11 @@ func (n *Network) adjustment(l *Link, i int) Precision {
 	return Precision{Mean: 1}
 }
 
+// priorPrecision is that of the weight from source j to target i.
+func (n *Network) priorPrecision(l *Link, i, j int) float64 {
+	return l.Tree.Sub[j].Mean * l.Weights[i][j].Tail * n.adjustment(l, i).Mean
+}
+
 // gramOf is the packed Gram matrix of target i.
 func (r *regression) gramOf(i int) []float64 {
 	if r.uniform {
@@ -52,7 +57,7 @@ func (b *block) updateWeights(r *regression, from, to int) {
 		gram, gradient, lane := r.gramOf(i), r.total.cross[i*r.width:][:r.width], i-from
 		for k, m := range r.inputs {
 			mean := x[m.offset:][:m.sources]
-			copy(mean, m.mean.Data[i*m.sources:])
+			copy(mean, m.row(i))
 			if m.joint { // Cov(u, x) = gain·Cov(x)·Bᵀ
 				addPacked(gradient[m.offset:], 1, r.total.joint[k][i*vec.Pairs(m.sources):], mean)
 			}
@@ -62,10 +67,9 @@ func (b *block) updateWeights(r *regression, from, to int) {
 			g.precision[k][lane] = r.scale[i] * s
 		}
 		for _, m := range r.inputs {
-			adjustment := b.net.adjustment(m.Link, i).Mean
 			for j := range m.Weights[i] {
 				w, k := &m.Weights[i][j], m.offset+j
-				prior, diagonal := m.Tree.Sub[j].Mean*w.Tail*adjustment, &g.diagonal(k)[0][lane]
+				prior, diagonal := b.net.priorPrecision(m.Link, i, j), &g.diagonal(k)[0][lane]
 				*diagonal += prior
 				g.slope[k][lane] = r.scale[i]*gradient[k] - prior*w.Mean
 				if b.rng == nil {

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+)
 
 // A regression says that one part of a layer's units is Gaussian around W·x,
 // where x stacks the outputs of its parents and the constant.
@@ -9,6 +13,7 @@ type regression struct {
 	part    Part
 	targets int
 	inputs  []*matrix
+	bends   []bend
 	width   int       // the length of x
 	scale   []float64 // each target's expected precision, before the factors that vary by row
 	uniform bool      // those factors are the same for every target, so one Gram matrix serves all
@@ -55,7 +60,7 @@ func (r *regression) refresh(l *Layer, from, to int) {
 	for i := from; i < to; i++ {
 		r.scale[i] = r.noise(l, i).Mean
 		for _, m := range r.inputs {
-			mean := m.mean.Data[i*m.sources:][:m.sources]
+			mean := m.row(i)
 			for j, w := range m.Weights[i] {
 				mean[j] = w.Mean
 				m.square.Data[i*m.sources+j] = w.Mean * w.Mean
@@ -65,14 +70,19 @@ func (r *regression) refresh(l *Layer, from, to int) {
 				continue
 			}
 			for j, w := range mean {
-				pairs := m.pairs.Data[i*m.pairs.RowStride+vec.Pair(j, 0):][:j+1]
-				for k, other := range mean[:j+1] {
-					pairs[k] = w * other
-				}
+				scaleTo(m.pairs.Data[i*m.pairs.RowStride+vec.Pair(j, 0):], w, mean[:j+1])
 			}
+		}
+		for _, b := range r.bends {
+			b.refresh(i)
 		}
 	}
 }
+
+// row is the expected weights into a target.
+func (m *matrix) row(target int) []float64 { return m.mean.Data[target*m.sources:][:m.sources] }
+
+func scaleTo(dst []float64, c float64, x []float64) { floats.ScaleTo(dst[:len(x)], c, x) }
 
 // noise is the factor of target i's precision that is common to all rows.
 func (r *regression) noise(l *Layer, i int) Precision {

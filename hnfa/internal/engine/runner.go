@@ -2,7 +2,10 @@ package engine
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
@@ -12,12 +15,14 @@ import (
 // from it, allocates nothing after its first sweep, and gives the same bits on any number of threads.
 type Runner struct {
 	*wiring
-	pool    *parallel.Pool
-	workers []*block
-	shards  []*statistics // each sums a fixed run of blocks, whichever worker takes it
-	batches []batch
-	work    tally
-	pass    pass
+	pool       *parallel.Pool
+	workers    []*block
+	shards     []*statistics // each sums a fixed run of blocks, whichever worker takes it
+	batches    []batch
+	work       tally
+	pass       pass
+	expandable bool // the shards describe the network as it stands
+	weaver     *weaver
 
 	refresh, visit, reduce, learn func(worker, task int)
 }
@@ -59,15 +64,34 @@ func shardCount(blocks int) int {
 }
 
 // Sweep updates every row and then every parameter, and returns the cost E_q[ln q − ln p].
-// The values of the hidden layer held, unless that is 0, stay as they are.
-func (r *Runner) Sweep(held int) float64 {
+// The values of the hidden layers that are held stay as they are.
+func (r *Runner) Sweep(held ...int) float64 {
+	if r.expandable && len(held) == 0 {
+		r.expand(nil)
+	}
 	r.run(pass{held: held, gather: true})
+	r.expandable = len(held) == 0
 	r.updatePrecisions(r.work, nil)
 	fixed := 0.0
 	for _, s := range r.shards {
 		fixed += s.fixed
 	}
 	return r.cost(fixed)
+}
+
+// Forget tells the runner that the network has been set back to before the last sweep.
+func (r *Runner) Forget() { r.expandable = false }
+
+// expand applies the expansions that the last pass gathered for. The variational
+// sweep leaves that to the next one, so that the cost it returns is that of the network as it stands.
+func (r *Runner) expand(rng *rand.Rand) {
+	for k, e := range r.expansions {
+		clear(e.grams)
+		for _, s := range r.shards {
+			floats.Add(e.grams, s.grams[k])
+		}
+		e.apply(r.net, r.regressions[e.layer][Value].total.count[0], rng)
+	}
 }
 
 // SweepRows updates every row with the parameters held, and returns each row's cost.
@@ -81,6 +105,25 @@ func (r *Runner) SweepRows() []float64 {
 	return costs[:r.net.rows]
 }
 
+// Anneal brings rows that start at their priors near to a good optimum. Gauss units give a row many, and a sharp
+// likelihood would hold it in the nearest; so it blurs every value, and takes the blur away by degrees.
+func (r *Runner) Anneal() {
+	sharpest, curved := 0.0, false
+	var held []int // sources of variance would undo the blur
+	for l, layer := range r.net.Layers {
+		if r.leads[l] {
+			held = append(held, l)
+		}
+		curved = curved || l > 0 && !layer.Plan.Linear && layer.Size() > 0
+		for i := range layer.Size() {
+			sharpest = max(sharpest, min(math.Exp(r.net.level(l, i)), 1e8))
+		}
+	}
+	for ceiling := 3.0; curved && ceiling < sharpest; ceiling *= 2 {
+		r.run(pass{ceiling: ceiling, held: held})
+	}
+}
+
 // Draw is a sweep of the sampler, over a network made by [Network.Chain].
 // It returns the mean squared residual of the data, in units of the noise, which is NaN if the chain has broken down.
 func (r *Runner) Draw(seed uint64) float64 {
@@ -88,6 +131,11 @@ func (r *Runner) Draw(seed uint64) float64 {
 	b := r.workers[0]
 	b.key(seed, r.pass.number, -1)
 	r.updatePrecisions(r.work, b.rng)
+	r.expand(b.rng)
+	if r.weaver == nil {
+		r.weaver = newWeaver(r.net)
+	}
+	r.weaver.weave(b.rng)
 	data, squares, count := r.regressions[0][Value], 0.0, 0.0
 	for i, square := range data.total.square {
 		squares, count = squares+square*data.noise(r.net.Layers[0], i).Mean, count+data.total.count[i]
@@ -103,9 +151,13 @@ func (r *Runner) DrawRows(seed uint64, forecast Forecast) {
 	r.run(pass{draw: true, seed: seed, forecast: forecast})
 }
 
+// Regain brings a chain's rows back towards their posterior after its parameters have been replaced.
+// It is DrawRows, but for ridges: from far out, their moves would all be refused, so they descend instead.
+func (r *Runner) Regain(seed uint64) { r.run(pass{draw: true, regain: true, seed: seed}) }
+
 func (r *Runner) run(p pass) {
 	p.number = r.pass.number + 1
-	r.pass = p
+	r.pass, r.expandable = p, false
 	r.pool.Run(len(r.batches), r.refresh)
 	r.pool.Run(len(r.shards), r.visit)
 	if p.gather {

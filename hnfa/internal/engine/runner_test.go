@@ -11,7 +11,7 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 		fitted = wirings[6].planted(everyLevel, 1100, 1)
 		r := NewRunner(fitted, threads)
 		for range 5 {
-			r.Sweep(0)
+			r.Sweep()
 		}
 		rng := rand.New(rand.NewPCG(1, 1))
 		drawn = fitted.Chain(1, rng)
@@ -32,14 +32,14 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 
 func TestSweepsDoNotAllocate(t *testing.T) {
 	r := NewRunner(wirings[6].planted(everyLevel, 200, 1), 1)
-	if n := testing.AllocsPerRun(5, func() { r.Sweep(0) }); n > 0 {
+	if n := testing.AllocsPerRun(5, func() { r.Sweep() }); n > 0 {
 		t.Errorf("a sweep allocates %g times", n)
 	}
 }
 
 func TestSymmetriesKeepTheCost(t *testing.T) {
 	n := wirings[6].planted(everyLevel, 60, 2)
-	NewRunner(n, 1).Sweep(0)
+	NewRunner(n, 1).Sweep()
 	other := n.Clone().Rewire(n.Architecture(), []int{0, 1, 2, 3})
 	for l := 1; l < len(n.Layers); l++ {
 		other.Flip(l, 0)
@@ -47,7 +47,7 @@ func TestSymmetriesKeepTheCost(t *testing.T) {
 			other.Arrange(l, []int{1, 0})
 		}
 	}
-	if a, b := NewRunner(n, 1).Sweep(0), NewRunner(other, 1).Sweep(0); a-b > 1e-6 || b-a > 1e-6 {
+	if a, b := NewRunner(n, 1).Sweep(), NewRunner(other, 1).Sweep(0); a-b > 1e-6 || b-a > 1e-6 {
 		t.Errorf("cost %.9f, but %.9f after rewiring, flipping and reordering", a, b)
 	}
 }

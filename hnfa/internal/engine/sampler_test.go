@@ -130,9 +130,9 @@ func TestSamplerKeepsTheJointDistribution(t *testing.T) {
 
 func TestGewekeNoticesAWrongConditional(t *testing.T) {
 	for name, spoil := range map[string]func(*Runner){
-		"the noise's multipliers use another alpha": func(r *Runner) { r.tails[0].alpha /= 2 },
-		"gauss units count a child twice":           func(r *Runner) { r.children[1] = append(r.children[1], r.children[1][0]) },
-		"sub-groups of weights use another alpha":   func(r *Runner) { r.net.Links[0].Tree.Prior.Subgroup /= 2 },
+		"the noise's multipliers use another alpha":    func(r *Runner) { r.tails[0].alpha /= 2 },
+		"gauss units overlook their variance children": func(r *Runner) { r.children[2] = r.children[2][:1] },
+		"sub-groups of weights use another alpha":      func(r *Runner) { r.net.Links[0].Tree.Prior.Subgroup /= 2 },
 	} {
 		if z := geweke(wirings[0], priors{"1.5:8:8:8", "0.7:8:8", "0.5:8:8:8", 8}, gewekeChains, spoil); z < gewekeLimit {
 			t.Errorf("%s, yet |z| is only %.1f", name, z)

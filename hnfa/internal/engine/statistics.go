@@ -11,6 +11,7 @@ import (
 // statistics is all that the parameter updates and the cost need to know about some rows.
 type statistics struct {
 	moments [][2]moments // by layer and part
+	grams   [][]float64  // by expansion
 	fixed   float64      // the terms of the cost in which no parameter appears
 }
 
@@ -45,11 +46,17 @@ func newStatistics(w *wiring) *statistics {
 	for _, r := range w.all {
 		s.moments[r.layer][r.part] = newMoments(r)
 	}
+	for _, e := range w.expansions {
+		s.grams = append(s.grams, make([]float64, len(e.grams)))
+	}
 	return s
 }
 
 func (s *statistics) reset() {
 	s.fixed = 0
+	for _, grams := range s.grams {
+		clear(grams)
+	}
 	for l := range s.moments {
 		for _, m := range s.moments[l] {
 			clear(m.count)
@@ -96,6 +103,9 @@ func (b *block) gather(s *statistics) {
 	}
 	for _, r := range b.all {
 		b.gatherMoments(r, &s.moments[r.layer][r.part])
+	}
+	for k, e := range b.expansions {
+		b.gatherExpansion(e, s.grams[k])
 	}
 }
 

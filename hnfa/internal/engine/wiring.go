@@ -7,9 +7,11 @@ type wiring struct {
 	all         []*regression    // those that have targets
 	children    [][]*matrix      // by layer: the matrices that read it
 	hidden      []int            // the hidden layers that have units, from the data upwards
-	leads       []bool           // by layer: some variance neurons are joint with it
-	tails       []tail           // by layer: the lowest level of its noise
-	integrated  int              // the largest linear layer that a forecast can integrate out, or 0
+	expansions  []*expansion
+	ridges      []*ridge
+	leads       []bool // by layer: some variance neurons are joint with it
+	tails       []tail // by layer: the lowest level of its noise
+	integrated  int    // the largest linear layer that feeds the data's means, which forecasts integrate out, or 0
 }
 
 func newWiring(n *Network) *wiring {
@@ -31,8 +33,18 @@ func newWiring(n *Network) *wiring {
 			w.add(newRegression(n, l, part, complete))
 		}
 	}
+	for _, l := range w.hidden {
+		if e := newExpansion(w, l); e != nil {
+			w.expansions = append(w.expansions, e)
+		}
+		for _, m := range w.regressions[l][Value].inputs {
+			if m.linear && !n.Layers[l].Plan.Linear {
+				w.ridges = append(w.ridges, w.newRidge(m))
+			}
+		}
+	}
 	for _, m := range w.regressions[0][Value].inputs {
-		if m.linear && n.Link(m.From, 0, Variance) == nil && (w.integrated == 0 || m.sources > n.Layers[w.integrated].Size()) {
+		if m.linear && (w.integrated == 0 || m.sources > n.Layers[w.integrated].Size()) {
 			w.integrated = m.From
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
@@ -25,6 +26,7 @@ type innovation struct {
 	loadings  []float64 // on each column
 	values    []float64
 	variances []float64
+	level     float64 // the mean log precision
 }
 
 // NewCovariance prepares the covariances of a network, which must not change afterwards.
@@ -54,7 +56,8 @@ func NewCovariance(n *engine.Network) *Covariance {
 			}
 			own := n.Expected(l, j, engine.Value, n.Rows(), c.outputs)
 			floats.SubTo(own, values, own)
-			c.innovations = append(c.innovations, innovation{effect, own, variances(n.LogPrecision(l, j))})
+			u := n.LogPrecision(l, j)
+			c.innovations = append(c.innovations, innovation{effect, own, variances(u), stat.Mean(u.Mean, nil)})
 		}
 	}
 	return c
@@ -84,6 +87,29 @@ func (c *Covariance) rest(i int) []float64 {
 	}
 	floats.AddConst(-stat.Mean(rest, nil), rest)
 	return rest
+}
+
+// Typical gives the covariance of some columns in a row in which each variance is at its geometric mean.
+func (c *Covariance) Typical(columns []int) *mat.SymDense {
+	typical, rests := mat.NewSymDense(len(columns), nil), make([][]float64, len(columns))
+	variances := make([]float64, len(c.innovations))
+	for k, source := range c.innovations {
+		variances[k] = math.Exp(-source.level)
+	}
+	for a, i := range columns {
+		rests[a] = c.rest(i)
+		for b, j := range columns[:a+1] {
+			sum := floats.Dot(rests[a], rests[b]) / float64(c.net.Rows())
+			for k, source := range c.innovations {
+				sum += source.loadings[i] * source.loadings[j] * variances[k]
+			}
+			if a == b {
+				sum += math.Exp(-stat.Mean(c.net.LogPrecision(0, i).Mean, nil))
+			}
+			typical.SetSym(a, b, sum)
+		}
+	}
+	return typical
 }
 
 // Between gives the covariance of two columns in each row.

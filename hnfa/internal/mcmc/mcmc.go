@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
@@ -24,7 +25,7 @@ type Options struct {
 
 // Limits on what is kept of each chain, however long it is.
 const (
-	keptDraws = 50
+	keptDraws = 64
 	keptTrace = 1000
 )
 
@@ -46,6 +47,7 @@ type chain struct {
 	seed   uint64
 	draws  []*engine.Network
 	trace  [][]float64 // by draw and quantity
+	latest []float64
 	broken bool
 }
 
@@ -60,62 +62,86 @@ func Run(ctx context.Context, fit *engine.Network, opts Options) (Result, error)
 		chains[c] = &chain{net: net, runner: engine.NewRunner(net, opts.Threads/side), seed: rng.Uint64()}
 	}
 	var (
-		summary   engine.Summary
-		result    = Result{Quantities: quantities(fit)}
-		pool      = parallel.NewPool(side)
-		thin      = (opts.Iterations + keptDraws - 1) / keptDraws
-		traceThin = (opts.Iterations + keptTrace - 1) / keptTrace
-		err       error
+		summary engine.Summary
+		result  = Result{Quantities: quantities(fit)}
+		pool    = parallel.NewPool(side)
+		draws   = thinning{keptDraws, 1}
+		trace   = thinning{keptTrace, 1}
+		err     error
 	)
 	for i := 1 - opts.Warmup; i <= opts.Iterations; i++ {
 		if err = ctx.Err(); err != nil {
 			break
 		}
-		keep := i > 0 && i%thin == 0
-		pool.Run(len(chains), func(_, c int) {
-			chain := chains[c]
-			if chain.broken = math.IsNaN(chain.runner.Draw(chain.seed)); chain.broken {
-				return
-			}
-			if i > 0 && i%traceThin == 0 {
-				chain.trace = append(chain.trace, measure(chain.net))
-			}
-			if keep {
-				align(chain.net, fit)
-			}
-		})
-		for _, chain := range chains {
-			if chain.broken {
-				err = ErrBroken
-			}
-		}
-		if err != nil {
+		pool.Run(len(chains), func(_, c int) { chains[c].step(fit, draws.due(i), trace.due(i)) })
+		if slices.ContainsFunc(chains, func(c *chain) bool { return c.broken }) {
+			err = ErrBroken
 			break
 		}
-		for _, chain := range chains {
-			if keep {
-				chain.draws = append(chain.draws, chain.net.Parameters())
-				summary.Add(chain.net)
+		for _, c := range chains {
+			if draws.due(i) {
+				c.draws = keep(draws, c.draws, c.net.Parameters())
+				summary.Add(c.net)
+			}
+			if trace.due(i) {
+				c.trace = keep(trace, c.trace, c.latest)
 			}
 		}
+		draws.advance(i)
+		trace.advance(i)
 		result.Iterations = max(i, 0)
 		if opts.Observer != nil {
 			opts.Observer(i + opts.Warmup)
 		}
 	}
 	result.Summary = summary.Network()
-	result.collect(chains, result.Iterations/traceThin)
+	result.collect(chains)
 	return result, err
 }
 
-func (r *Result) collect(chains []*chain, length int) {
+func (c *chain) step(reference *engine.Network, aligned, measured bool) {
+	if c.broken = math.IsNaN(c.runner.Draw(c.seed)); c.broken {
+		return
+	}
+	if measured {
+		c.latest = measure(c.net)
+	}
+	if aligned {
+		align(c.net, reference)
+	}
+}
+
+// A thinning keeps every so many iterations, and doubles that stride whenever it has too many.
+// The record is then evenly spaced and bounded wherever the run ends.
+type thinning struct{ most, stride int }
+
+func (t thinning) due(iteration int) bool { return iteration > 0 && iteration%t.stride == 0 }
+
+func (t *thinning) advance(iteration int) {
+	if iteration/t.stride > t.most {
+		t.stride *= 2
+	}
+}
+
+// keep appends to a record, and drops every other item if it has become too long.
+func keep[T any](t thinning, record []T, item T) []T {
+	if record = append(record, item); len(record) <= t.most {
+		return record
+	}
+	for k := range len(record) / 2 {
+		record[k] = record[2*k+1]
+	}
+	return record[:len(record)/2]
+}
+
+func (r *Result) collect(chains []*chain) {
 	r.Traces = make([][][]float64, len(r.Quantities))
-	for _, chain := range chains {
-		r.Draws = append(r.Draws, chain.draws...)
+	for _, c := range chains {
+		r.Draws = append(r.Draws, c.draws...)
 		for q := range r.Traces {
-			trace := make([]float64, length)
-			for d := range trace {
-				trace[d] = chain.trace[d][q]
+			trace := make([]float64, len(c.trace))
+			for d, values := range c.trace {
+				trace[d] = values[q]
 			}
 			r.Traces[q] = append(r.Traces[q], trace)
 		}
@@ -124,7 +150,7 @@ func (r *Result) collect(chains []*chain, length int) {
 
 // Budget is the default number of iterations of each chain: many where they are cheap, and never few.
 func Budget(fit *engine.Network, chains int) int {
-	const work, fewest, most = 1.5e11, 200, 2000
+	const work, fewest, most = 6e10, 200, 2000
 	iterations := int(min(max(work/fit.Work()/float64(chains), fewest), most))
-	return iterations / keptDraws * keptDraws
+	return iterations / 50 * 50
 }

@@ -3,31 +3,48 @@ package mcmc
 import (
 	"math"
 
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 )
 
-// Quantity is a property of a column that does not depend on the order, signs or rotation of the sources.
+// Quantity is a property of a column that the data identify: it does not depend on the order, signs or rotation
+// of the sources, nor on whether a variation is put down to a source or to the noise.
 type Quantity struct {
 	Kind   Kind
 	Column int
 }
 
-// Kind is what a Quantity measures. All are taken over the same evenly spaced rows.
+// Kind is what a Quantity measures. All follow from the covariances that the model implies in some evenly spaced rows.
 type Kind int
 
 // The kinds.
 const (
-	Signal     Kind = iota // the standard deviation of the column without its noise
-	Noise                  // the geometric mean of the standard deviation of its noise
-	Volatility             // the standard deviation of the logarithm of that, where it has variance neurons
+	Spread     Kind = iota // the column's standard deviation in a typical row
+	Residual               // the same, given the other columns that are followed
+	Volatility             // the standard deviation over rows of the logarithm of its spread, where there are variance neurons
 )
+
+// followed lists the columns whose quantities are traced: all of them, or evenly spaced ones of a wide table.
+func followed(n *engine.Network) []int {
+	const most = 32
+	return spaced(n.Layers[0].Size(), most)
+}
+
+func spaced(count, most int) []int {
+	picked := make([]int, min(count, most))
+	for k := range picked {
+		picked[k] = k * count / len(picked)
+	}
+	return picked
+}
 
 func quantities(n *engine.Network) []Quantity {
 	var all []Quantity
-	for i := range n.Layers[0].Size() {
-		all = append(all, Quantity{Signal, i}, Quantity{Noise, i})
+	for _, i := range followed(n) {
+		all = append(all, Quantity{Spread, i}, Quantity{Residual, i})
 		if n.Layers[0].Plan.VarianceNeurons {
 			all = append(all, Quantity{Volatility, i})
 		}
@@ -36,37 +53,29 @@ func quantities(n *engine.Network) []Quantity {
 }
 
 // measure gives the quantities of a chain's present state.
-func measure(n *engine.Network) []float64 {
-	const mostRows = 256
-	rows := min(n.Rows(), mostRows)
-	sample := func(x []float64) []float64 {
-		picked := make([]float64, rows)
-		for k := range picked {
-			picked[k] = x[k*len(x)/rows]
-		}
-		return picked
-	}
-	outputs := make([][][]float64, len(n.Layers))
-	for l := 1; l < len(outputs); l++ {
-		for j := range n.Layers[l].Size() {
-			output := sample(n.Node(l, j, engine.Value).Mean)
-			if !n.Layers[l].Plan.Linear {
-				for k, s := range output {
-					output[k] = math.Exp(-s * s)
-				}
-			}
-			outputs[l] = append(outputs[l], output)
-		}
+func measure(chain *engine.Network) []float64 {
+	const mostRows = 128
+	covariance, columns := explain.NewCovariance(chain.Pick(spaced(chain.Rows(), mostRows))), followed(chain)
+	typical := covariance.Typical(columns)
+	var factor mat.Cholesky
+	var precision mat.SymDense
+	if factor.Factorize(typical) {
+		_ = factor.InverseTo(&precision) // an ill-conditioned inverse still has a usable diagonal
 	}
 	var values []float64
-	for i, noise := range n.Layers[0].Noise.Sub {
-		values = append(values, stat.PopStdDev(n.Expected(0, i, engine.Value, rows, outputs), nil))
-		if !n.Layers[0].Plan.VarianceNeurons {
-			values = append(values, math.Exp(-noise.Log/2))
-			continue
+	for k, i := range columns {
+		residual := 0.0 // if the others determine the column to within rounding
+		if !precision.IsEmpty() {
+			residual = 1 / math.Sqrt(precision.At(k, k))
 		}
-		mean, sd := stat.PopMeanStdDev(sample(n.Node(0, i, engine.Variance).Mean), nil)
-		values = append(values, math.Exp(-mean/2), sd/2)
+		values = append(values, math.Sqrt(typical.At(k, k)), residual)
+		if chain.Layers[0].Plan.VarianceNeurons {
+			logs := covariance.Between(i, i)
+			for t, variance := range logs {
+				logs[t] = math.Log(variance) / 2
+			}
+			values = append(values, stat.PopStdDev(logs, nil))
+		}
 	}
 	return values
 }

@@ -28,6 +28,7 @@ func (p Posterior) infer(ctx context.Context, rows int, data []engine.Column) (*
 		parameters = p.Draws[0]
 	}
 	n := parameters.Attach(rows, data)
+	engine.NewRunner(n, p.Threads).Anneal()
 	return n, settle(ctx, n, p.Threads, 200)
 }
 
@@ -108,7 +109,7 @@ func (p Posterior) walk(ctx context.Context, n *engine.Network, steps int, forec
 		}
 		if len(p.Draws) > 0 && step >= 0 {
 			chain.SetParameters(p.Draws[step*len(p.Draws)/steps])
-			runner.DrawRows(p.Seed, nil)
+			runner.Regain(p.Seed)
 			runner.DrawRows(p.Seed, nil)
 		}
 		if step < 0 {

@@ -23,7 +23,13 @@ func (s *Search) Build(revisit bool) {
 	if len(started) == 0 && len(order) > 0 && s.startAsFactors(order[0]) {
 		started = order[:1]
 	}
-	s.settle(rough, settling)
+	// Variance neurons that have just been turned on get their sources at once. Left to explain
+	// a common volatility one by one, they would silence the weaker linear sources for good.
+	if len(s.unturned) > 0 {
+		s.settle(rough, window)
+	} else {
+		s.settle(rough, settling)
+	}
 	if revisit {
 		for _, l := range started {
 			s.refine(l)
@@ -34,6 +40,14 @@ func (s *Search) Build(revisit bool) {
 			s.start(l)
 		}
 	}
+	for _, l := range s.unturned {
+		s.settle(rough, settling/5)
+		if s.Net.Layers[l].Size() > 1 {
+			s.rotate(l)
+		}
+		s.settle(rough, settling)
+	}
+	s.unturned = nil
 }
 
 // Polish gives every layer a last chance to shed units, and sweeps until the cost has converged.
@@ -74,10 +88,10 @@ func feedsDataLinearly(n *engine.Network, l int) bool {
 	return n.Layers[l].Plan.Linear && n.Link(l, 0, engine.Value) != nil
 }
 
-// bypassers lists the linear layers that feed the means of both the data and a gauss layer.
+// bypassers lists the linear layers that feed the means of the data both directly and through a gauss layer.
 func bypassers(n *engine.Network, l int) []int {
 	var parents []int
-	for p := l + 1; p < len(n.Layers) && !n.Layers[l].Plan.Linear; p++ {
+	for p := l + 1; p < len(n.Layers) && !n.Layers[l].Plan.Linear && n.Link(l, 0, engine.Value) != nil; p++ {
 		if feedsDataLinearly(n, p) && n.Link(p, l, engine.Value) != nil {
 			parents = append(parents, p)
 		}
@@ -90,15 +104,11 @@ func (s *Search) start(l int) {
 	if s.Stopped() {
 		return
 	}
-	plan, before := s.Net.Layers[l].Plan, s.Snapshot()
-	seeds := s.seeds(s.Net, l, plan.Units)
-	if plan.KeepAll {
-		seeds = s.pad(seeds, plan)
-	}
-	if len(seeds) == 0 {
+	plan, before := s.Net.Layers[l].Plan, s.State
+	m := move{kind: "start", layer: l, edit: s.firstUnits(l), hold: holding(s.Net, l), patience: 1}
+	if m.edit == nil {
 		return
 	}
-	m := move{kind: "start", layer: l, edit: func(n *engine.Network) { plant(n, l, seeds) }, hold: holding(plan), patience: 1}
 	trial := s.attempt(m, func(*State, int) bool { return true })
 	if trial == nil {
 		return
@@ -107,9 +117,27 @@ func (s *Search) start(l int) {
 	s.settle(rough, settling)
 	debug(s, m, trial, before.Cost-s.Cost)
 	s.refine(l)
-	if s.Cost > before.Cost && !plan.KeepAll {
+	if s.Merit() > before.Merit() && !plan.KeepAll {
 		s.retreat(l, before)
 	}
+}
+
+// firstUnits gives the edit that starts a layer, or nil if nothing calls for it.
+func (s *Search) firstUnits(l int) func(*engine.Network) {
+	plan := s.Net.Layers[l].Plan
+	var seeds []seed
+	if parents := bypassers(s.Net, l); len(parents) == 0 {
+		seeds = s.seeds(s.Net, l, plan.Units)
+	} else if b := s.findBends(s.Net.Layers[parents[0]].Size(), plan.Units); len(b.seeds) > 0 {
+		return func(n *engine.Network) {
+			s.plantBends(n, l, parents[0], b)
+			plant(n, l, s.pad(b.seeds, plan)[len(b.seeds):])
+		}
+	}
+	if seeds = s.pad(seeds, plan); len(seeds) == 0 {
+		return nil
+	}
+	return func(n *engine.Network) { plant(n, l, seeds) }
 }
 
 // retreat goes back to before a layer was started, and remembers how the data judged its units.
@@ -119,7 +147,7 @@ func (s *Search) retreat(l int, before State) {
 	for _, link := range tried.LinksFrom(l) {
 		before.Net.Link(l, link.To, link.Part).Removed = link.Removed
 	}
-	s.State = before
+	s.Resume(before)
 }
 
 func upTo(n int) []int {
@@ -130,12 +158,12 @@ func upTo(n int) []int {
 	return all
 }
 
-// holding is how long new values stay still. Gauss units and their children's variance neurons need longer.
-func holding(plan engine.LayerPlan) int {
-	if plan.Linear {
+// holding is how long a layer's new values stay still. Variance neurons take a while to follow them.
+func holding(n *engine.Network, l int) int {
+	if feedsDataLinearly(n, l) {
 		return 2
 	}
-	return 10
+	return int(envf("HOLD", 10))
 }
 
 // startAsFactors starts a linear layer that feeds the data as a factor analysis, and only then turns
@@ -166,7 +194,7 @@ func (s *Search) startAsFactors(l int) bool {
 var vagueNoise = prior.Hierarchy{Role: prior.Noise, LogWidth: math.Log(1e-3), Group: 0.1, Subgroup: 1, Parameter: math.Inf(1), Adjust: math.Inf(1)}
 
 // Rewire continues under another architecture, as [engine.Network.Rewire] describes. Linear sources that
-// gain variance neurons are no longer free to rotate, so they are turned to where these pay most.
+// gain variance neurons are no longer free to rotate, so Build then turns them to where these pay most.
 func (s *Search) Rewire(a engine.Architecture, origin []int) {
 	old := s.Net
 	s.Replace(old.Rewire(a, origin))
@@ -175,9 +203,8 @@ func (s *Search) Rewire(a engine.Architecture, origin []int) {
 			continue
 		}
 		s.Mark("variance neurons", l)
-		if a.Layers[l].Linear && s.Net.Layers[l].Size() > 1 {
-			s.settle(rough, settling/5)
-			s.rotate(l)
+		if a.Layers[l].Linear {
+			s.unturned = append(s.unturned, l)
 		}
 	}
 }

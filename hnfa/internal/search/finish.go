@@ -8,6 +8,7 @@ func (s *Search) Attach(rows int, data []engine.Column) {
 	const fewest, most = 2, 15
 	s.Replace(s.Net.Attach(rows, data))
 	runner := engine.NewRunner(s.Net, s.opts.Threads)
+	runner.Anneal()
 	for k := 0; k < fewest || k < most && s.spend(); k++ {
 		runner.SweepRows()
 	}
@@ -22,7 +23,7 @@ func (s *Search) Extend(rows int, data []engine.Column) {
 	good := s.Net.Parameters()
 	for first := true; s.spend() || first; first = false {
 		good.SetParameters(s.Net)
-		cost := runner.Sweep(0)
+		cost := runner.Sweep()
 		if !finite(cost) {
 			s.stop = ErrNotFinite
 			s.Net.SetParameters(good)

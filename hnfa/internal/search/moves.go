@@ -16,8 +16,10 @@ import (
 func (s *Search) refine(l int) {
 	const mostRounds = 12
 	moves := []func(int) bool{s.merge, s.add, s.split, s.reboot}
-	if s.Net.Layers[l].Plan.Linear || len(bypassers(s.Net, l)) > 0 {
-		moves = nil // these start with all that the children ask for
+	if s.Net.Layers[l].Plan.Linear { // it starts with all that its children ask for, and so does a bypassed layer
+		moves = []func(int) bool{s.centre}
+	} else if len(bypassers(s.Net, l)) > 0 {
+		moves = nil
 	}
 	for range mostRounds {
 		s.prune(l)
@@ -57,36 +59,49 @@ func ascending(x []float64) []int {
 	return order
 }
 
-func weakestFirst(n *engine.Network, l int) []int { return ascending(strengths(n, l)) }
+func removal(l int, units ...int) move {
+	return move{kind: "remove", layer: l, patience: 40, edit: func(n *engine.Network) { n.RemoveUnits(l, units...) }}
+}
 
-// prune removes the dead units of a layer, and then the weakest ones for as long as that pays.
-func (s *Search) prune(l int) {
+// bury removes the dead units of a layer, and reports whether it removed any.
+func (s *Search) bury(l int) bool {
+	const dead = 1 // nats
 	if s.Net.Layers[l].Plan.KeepAll {
+		return false
+	}
+	var units []int
+	for j, strength := range strengths(s.Net, l) {
+		if strength < dead {
+			units = append(units, j)
+		}
+	}
+	m := removal(l, units...)
+	m.clearing, m.patience = true, 3
+	return len(units) > 0 && s.try(m)
+}
+
+// buryInPassing buries the dead of every layer but the data's linear sources,
+// which one stage can silence and the next revive.
+func (s *Search) buryInPassing() (buried bool) {
+	for l := len(s.Net.Layers) - 1; l > 0; l-- {
+		buried = !feedsDataLinearly(s.Net, l) && s.bury(l) || buried
+	}
+	return buried
+}
+
+// prune removes the weakest units of a layer for as long as that pays. It spares the linear sources
+// of the data, which die by themselves if they are idle: the cost is biased against a weak one, since
+// the posterior covers just one of the many rotations that it allows.
+func (s *Search) prune(l int) {
+	s.bury(l)
+	if s.Net.Layers[l].Plan.KeepAll || feedsDataLinearly(s.Net, l) {
 		return
 	}
-	const dead = 1 // nats
-	remove := func(units []int) bool {
-		return s.try(move{kind: "remove", layer: l, patience: 40, edit: func(n *engine.Network) { n.RemoveUnits(l, units...) }})
-	}
-	for batch := 1; s.Net.Layers[l].Size() > 0 && !s.Stopped(); {
-		strength := strengths(s.Net, l)
-		order := ascending(strength)
-		count := min(batch, len(order))
-		for batch > 0 && count < len(order) && strength[order[count]] < dead {
-			count++
-		}
-		switch {
-		case remove(order[:count]):
-			batch *= 2
-		case count > 1 && remove(order[:1]):
-			batch = 1
-		default:
-			return
-		}
+	for s.Net.Layers[l].Size() > 0 && s.try(removal(l, ascending(strengths(s.Net, l))[0])) {
 	}
 }
 
-// pattern is the weights out of a unit, each in units of its child's noise.
+// patterns gives the weights out of each unit, each in units of its child's noise.
 func patterns(n *engine.Network, l int) [][]float64 {
 	all := make([][]float64, n.Layers[l].Size())
 	for _, link := range n.LinksFrom(l) {
@@ -233,10 +248,21 @@ func (s *Search) reboot(l int) bool {
 	return s.try(move{kind: "reboot", layer: l, patience: 40, edit: func(n *engine.Network) {
 		n.Reset(n.Rows(), n.Data())
 		runner := engine.NewRunner(n, s.opts.Threads)
+		runner.Anneal()
 		for k := 0; k < 20 && s.spend(); k++ {
 			runner.SweepRows()
 		}
 	}})
+}
+
+// centre tries to take a layer of variance sources to a mean of 0. They get there only slowly
+// otherwise, since the linear sources that they feed must change their scale on the way.
+func (s *Search) centre(l int) bool {
+	const offCentre = 0.05
+	if !slices.ContainsFunc(s.Net.Outputs()[l], func(x []float64) bool { return math.Abs(stat.Mean(x, nil)) > offCentre }) {
+		return false
+	}
+	return s.try(move{kind: "centre", layer: l, patience: 3, edit: func(n *engine.Network) { n.Centre(l) }})
 }
 
 // rotate tries the rotation of a linear layer that makes its sources least Gaussian.

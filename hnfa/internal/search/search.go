@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
@@ -34,6 +35,22 @@ type State struct {
 	pace float64 // by how much the cost has been falling, a sweep
 }
 
+// Merit is the cost less the slack that sources of variance put into the bound. The posterior takes each of
+// their weights to be as certain as if the variance neuron had been observed, with the information τ from a row
+// for a neuron of precision τ. A row really gives about ¼, so the bound wastes ½ ln(1 + 4τ) a weight.
+func (s State) Merit() float64 {
+	merit := s.Cost
+	for _, link := range s.Net.Links {
+		if link.Part != engine.Variance || link.From == engine.Constant || !s.Net.Layers[link.From].Plan.Linear {
+			continue
+		}
+		for _, noise := range s.Net.Layers[link.To].Noise.Sub {
+			merit -= float64(len(link.Tree.Sub)) * math.Log1p(4*noise.Mean) / 2
+		}
+	}
+	return merit
+}
+
 // Path is the way to a state. Sweeps spent on moves that were undone leave gaps in it.
 type Path struct {
 	Sweeps []int
@@ -57,6 +74,8 @@ type Search struct {
 	rng    *rand.Rand
 	sweeps int
 	stop   error
+
+	unturned []int // linear layers that have just gained variance neurons
 }
 
 // New starts a search from a network, which it takes over.
@@ -78,17 +97,10 @@ func (s *Search) Err() error {
 	return s.stop
 }
 
-// Snapshot returns a copy of the best state, to which the search can be set back.
-func (s *Search) Snapshot() State {
-	c := s.State
-	c.Net = c.Net.Clone()
-	c.Path = c.Path.frozen()
-	return c
-}
-
-// frozen returns a path that further appends to p cannot change.
-func (p Path) frozen() Path {
-	return Path{p.Sweeps[:len(p.Sweeps):len(p.Sweeps)], p.Costs[:len(p.Costs):len(p.Costs)], p.Events[:len(p.Events):len(p.Events)]}
+// Resume continues from an earlier state, and leaves that state's path as it is.
+func (s *Search) Resume(state State) {
+	s.State = state
+	s.Path = Path{slices.Clip(state.Path.Sweeps), slices.Clip(state.Path.Costs), slices.Clip(state.Path.Events)}
 }
 
 // Replace continues from another network, whose cost is not comparable with the last.

@@ -57,15 +57,12 @@ func (s *Search) seeds(n *engine.Network, l, count int) []seed {
 	case n.Layers[l].Plan.Linear:
 		return principalSeeds(unexplained, count)
 	}
-	if inputs := parentOutputs(n, l); len(inputs) > 0 {
-		return s.ridgeSeeds(n, l, inputs, unexplained, count)
-	}
 	return s.partSeeds(unexplained, count)
 }
 
 // pad fills a layer that must keep all its units with ones that the data do not ask for.
 func (s *Search) pad(seeds []seed, plan engine.LayerPlan) []seed {
-	for len(seeds) < plan.Units {
+	for plan.KeepAll && len(seeds) < plan.Units {
 		means := make([]float64, s.Net.Rows())
 		for t := range means {
 			means[t] = 0.3 * s.rng.NormFloat64()
@@ -76,6 +73,17 @@ func (s *Search) pad(seeds []seed, plan engine.LayerPlan) []seed {
 		seeds = append(seeds, seed{means, 0.5})
 	}
 	return seeds
+}
+
+// standardised is a signal in units of its noise, with 0 at gaps.
+func standardised(n *engine.Network, signal signal) []float64 {
+	scaled := n.Precisions(signal.link.To, signal.unit, signal.link.Part)
+	for t, r := range signal.residual {
+		if scaled[t] > 0 {
+			scaled[t] = r * math.Sqrt(scaled[t])
+		}
+	}
+	return scaled
 }
 
 // principalSeeds is the posterior of probabilistic PCA. With the noise level σ² that the components

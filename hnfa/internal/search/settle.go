@@ -7,9 +7,9 @@ import (
 )
 
 // Tolerances are falls in the cost, in nats for each cell and sweep, so they suit a table of any size.
-const (
-	rough = 4e-5 // settled enough to judge moves
-	fine  = 4e-6 // converged
+var (
+	rough = envf("ROUGH", 1e-4) // settled enough to judge moves
+	fine  = envf("FINE", 1e-5)  // converged
 )
 
 // window is the number of sweeps over which the pace is measured.
@@ -33,7 +33,7 @@ func (s *Search) descend(state *State) *descent {
 func (d *descent) step() bool {
 	momentum := float64(d.streak) / float64(d.streak+3)
 	d.Net.Extrapolate(d.previous, momentum)
-	switch cost := d.runner.Sweep(0); {
+	switch cost := d.runner.Sweep(); {
 	case finite(cost) && (cost <= d.Cost || d.streak == 0):
 		d.Cost = cost
 		d.streak++
@@ -42,6 +42,7 @@ func (d *descent) step() bool {
 		return false
 	default:
 		d.Net.Restore(d.previous)
+		d.runner.Forget()
 		d.streak = 0
 	}
 	d.costs = append(d.costs, d.Cost)
@@ -56,15 +57,14 @@ func (d *descent) step() bool {
 func (s *Search) cells() float64 { return float64(s.Net.Rows() * s.Net.Layers[0].Size()) }
 
 // settle sweeps the best state until its cost falls more slowly than the tolerance, or at most so many times.
+// Units that die on the way are removed, which makes the remaining sweeps cheaper.
 func (s *Search) settle(tolerance float64, most int) {
+	const census = 25 // sweeps between looks for dead units
 	if s.Stopped() {
 		return
 	}
 	d := s.descend(&s.State)
-	for range most {
-		if !s.spend() {
-			return
-		}
+	for sweep := 1; sweep <= most && s.spend(); sweep++ {
 		if !d.step() {
 			s.stop = ErrNotFinite
 			return
@@ -72,6 +72,9 @@ func (s *Search) settle(tolerance float64, most int) {
 		s.record()
 		if s.pace < tolerance*s.cells() {
 			return
+		}
+		if sweep%census == 0 && s.buryInPassing() {
+			d = s.descend(&s.State)
 		}
 	}
 }
@@ -81,8 +84,9 @@ type move struct {
 	kind     string
 	layer    int
 	edit     func(*engine.Network)
-	hold     int // sweeps in which the layer's values then stay still, while the weights adapt to them
-	patience int // the most sweeps in which it must prove itself
+	hold     int  // sweeps in which the layer's values then stay still, while the weights adapt to them
+	clearing bool // it removes what is dead, so it need not raise the merit as well
+	patience int  // the most sweeps in which it must prove itself
 }
 
 // attempt makes a move on a copy, and sweeps that until enough says so or the patience is spent.
@@ -98,7 +102,7 @@ func (s *Search) attempt(m move, enough func(trial *State, sweeps int) bool) *St
 		if !s.spend() {
 			return nil
 		}
-		d.runner.Sweep(m.layer)
+		d.runner.Sweep(append(bypassers(trial.Net, m.layer), m.layer)...)
 	}
 	for sweep := 1; sweep <= m.patience; sweep++ {
 		if !s.spend() || !d.step() {
@@ -115,7 +119,11 @@ func (s *Search) attempt(m move, enough func(trial *State, sweeps int) bool) *St
 func (s *Search) try(m move) bool {
 	lead := math.Inf(-1)
 	trial := s.attempt(m, func(trial *State, sweeps int) bool {
-		lead = s.Cost - s.drift()*float64(sweeps) - trial.Cost
+		lead = s.Cost - trial.Cost
+		if !m.clearing {
+			lead = min(lead, s.Merit()-trial.Merit())
+		}
+		lead -= s.drift() * float64(sweeps)
 		hopeless := -lead > (trial.pace-s.drift())*float64(m.patience-sweeps)
 		return lead > 0 || hopeless
 	})

@@ -38,6 +38,24 @@ func subPlain(dst, x, y []Lanes) {
 	}
 }
 
+// Scale sets dst[i] = c·x[i], with a factor for each lane. c must not be part of dst.
+func Scale(dst, x []Lanes, c *Lanes) {
+	require(len(x) == len(dst))
+	if accelerated {
+		scaleAVX2(dst, x, c)
+	} else {
+		scalePlain(dst, x, c)
+	}
+}
+
+func scalePlain(dst, x []Lanes, c *Lanes) {
+	for i := range dst {
+		for r := range Width {
+			dst[i][r] = x[i][r] * c[r]
+		}
+	}
+}
+
 // Mul sets dst = x·y.
 func Mul(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))

@@ -35,6 +35,22 @@ var elementwise = []struct {
 	}},
 }
 
+func TestScale(t *testing.T) {
+	twins(t, 0, func() []float64 {
+		rng := newRand()
+		x, c, dst := draw(5, rng.NormFloat64), draw(1, rng.NormFloat64), fenced(t, make([]Lanes, 5))
+		Scale(dst, x, &c[0])
+		for i := range dst {
+			for r, got := range dst[i] {
+				if got != x[i][r]*c[0][r] {
+					t.Fatalf("element %d, lane %d: got %g", i, r, got)
+				}
+			}
+		}
+		return flat(dst)
+	})
+}
+
 func TestElementwise(t *testing.T) {
 	special := []float64{0, math.Copysign(0, -1), 1, math.Inf(1), math.Inf(-1), math.NaN()}
 	for _, k := range elementwise {

@@ -32,6 +32,9 @@ func affineAVX2(dst [][32]float64, a float64, x [][32]float64, b float64)
 func addScaledAVX2(dst [][32]float64, a float64, x [][32]float64)
 
 //go:noescape
+func scaleAVX2(dst [][32]float64, x [][32]float64, c *[32]float64)
+
+//go:noescape
 func sqrtAVX2(dst [][32]float64, x [][32]float64)
 
 //go:noescape

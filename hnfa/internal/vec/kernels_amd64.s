@@ -466,6 +466,52 @@ done1:
 	VZEROUPPER
 	RET
 
+// func scaleAVX2(dst [][32]float64, x [][32]float64, c *[32]float64)
+// Requires: AVX
+TEXT ·scaleAVX2(SB), NOSPLIT, $0-56
+	MOVQ    c+48(FP), AX
+	VMOVUPD (AX), Y8
+	VMOVUPD 32(AX), Y9
+	VMOVUPD 64(AX), Y10
+	VMOVUPD 96(AX), Y11
+	VMOVUPD 128(AX), Y12
+	VMOVUPD 160(AX), Y13
+	VMOVUPD 192(AX), Y14
+	VMOVUPD 224(AX), Y15
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	MOVQ    dst_len+8(FP), DX
+	SHLQ    $0x03, DX
+	CMPQ    DX, $0x00000008
+	JL      done1
+
+loop1:
+	VMULPD  (CX), Y8, Y0
+	VMOVUPD Y0, (AX)
+	VMULPD  32(CX), Y9, Y0
+	VMOVUPD Y0, 32(AX)
+	VMULPD  64(CX), Y10, Y0
+	VMOVUPD Y0, 64(AX)
+	VMULPD  96(CX), Y11, Y0
+	VMOVUPD Y0, 96(AX)
+	VMULPD  128(CX), Y12, Y0
+	VMOVUPD Y0, 128(AX)
+	VMULPD  160(CX), Y13, Y0
+	VMOVUPD Y0, 160(AX)
+	VMULPD  192(CX), Y14, Y0
+	VMOVUPD Y0, 192(AX)
+	VMULPD  224(CX), Y15, Y0
+	VMOVUPD Y0, 224(AX)
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	SUBQ    $0x00000008, DX
+	CMPQ    DX, $0x00000008
+	JGE     loop1
+
+done1:
+	VZEROUPPER
+	RET
+
 // func sqrtAVX2(dst [][32]float64, x [][32]float64)
 // Requires: AVX
 TEXT ·sqrtAVX2(SB), NOSPLIT, $0-48

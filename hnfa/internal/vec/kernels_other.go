@@ -24,6 +24,7 @@ func bumpAVX2(first, second, m, v []Lanes)                    { bumpPlain(first,
 func applyAVX2(dst []Lanes, a Matrix, src []Lanes)            { applyPlain(dst, a, src) }
 func dotsAVX2(dst []float64, stride int, a, b []Lanes)        { dotsPlain(dst, stride, a, b) }
 func sumProductsAVX2(dst *Lanes, x, y []Lanes)                { sumProductsPlain(dst, x, y) }
+func scaleAVX2(dst, x []Lanes, c *Lanes)                      { scalePlain(dst, x, c) }
 func sumAVX2(x *Lanes) float64                                { return sumPlain(x) }
 func outerAVX2(dst, x []Lanes)                                { outerPlain(dst, x) }
 func choleskyAVX2(a []Lanes, n int)                           { choleskyPlain(a, n) }

@@ -73,6 +73,15 @@ func elementwiseKernels() {
 			VFMADD231PD(in[0], p, result)
 		})
 	})
+	kernel("scale", "(dst, x []Lanes, c *Lanes)", func() {
+		factors := ymm[8:]
+		load(pointee("c"), factors)
+		next := 0
+		assign([]string{"x"}, func(_ Mem, in []Mem) {
+			VMULPD(in[0], factors[next], result)
+			next++
+		})
+	})
 	kernel("sqrt", "(dst, x []Lanes)", func() {
 		assign([]string{"x"}, func(_ Mem, in []Mem) { VSQRTPD(in[0], result) })
 	})

@@ -1,0 +1,38 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+func BenchmarkSweep(b *testing.B) {
+	defaults := priors{"0.1::0.5", "5", "0.7::2", math.Inf(1)}
+	for _, m := range []model{
+		{"paper", []shape{{36, false, true}, {30, false, true}}, []wire{{1, 0, Value}, {1, 0, Variance}}},
+		{"wide", []shape{{64, false, true}, {44, true, true}, {4, true, false}}, []wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}}},
+		{"narrow", []shape{{8, false, true}, {7, true, true}, {2, true, false}}, []wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}}},
+		{"ridge", []shape{{13, false, true}, {12, false, false}, {12, true, true}, {2, true, false}},
+			[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 0, Value}, {2, 1, Value}, {3, 0, Variance}, {3, 2, Variance}}},
+	} {
+		n := m.planted(defaults, 1000, 1)
+		r := NewRunner(n, 1)
+		for range 20 {
+			r.Sweep()
+		}
+		b.Run(m.name+"/variational", func(b *testing.B) {
+			for b.Loop() {
+				r.Sweep()
+			}
+		})
+		rng := rand.New(rand.NewPCG(1, 1))
+		chain := n.Chain(1, rng)
+		chain.DrawParameters(1, rng)
+		r = NewRunner(chain, 1)
+		b.Run(m.name+"/sampler", func(b *testing.B) {
+			for b.Loop() {
+				r.Draw(1)
+			}
+		})
+	}
+}

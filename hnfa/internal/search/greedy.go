@@ -1,0 +1,82 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// greedy is orthogonal least squares: forward selection among candidate regressors for several targets.
+type greedy struct {
+	basis   [][]float64 // orthonormal, starting with the constant
+	targets [][]float64 // what the basis leaves of them
+}
+
+func newGreedy(targets [][]float64) *greedy {
+	g := &greedy{}
+	for _, y := range targets {
+		g.targets = append(g.targets, slices.Clone(y))
+	}
+	g.extend(slices.Repeat([]float64{1}, len(targets[0])))
+	return g
+}
+
+// project takes the direction of a unit vector out of each series.
+func project(direction []float64, series ...[]float64) {
+	for _, x := range series {
+		floats.AddScaled(x, -floats.Dot(x, direction), direction)
+	}
+}
+
+// extend adds to the basis a series that is orthogonal to it, and scales that to unit length.
+func (g *greedy) extend(x []float64) {
+	floats.Scale(1/floats.Norm(x, 2), x)
+	g.basis = append(g.basis, x)
+	project(x, g.targets...)
+}
+
+// promote makes a regressor of what is left of the first target, and returns it, or nil if nothing is.
+func (g *greedy) promote() []float64 {
+	x := g.targets[0]
+	if g.targets = g.targets[1:]; floats.Norm(x, 2) == 0 {
+		return nil
+	}
+	g.extend(x)
+	return x
+}
+
+// choose adds up to count candidates to the basis, each for as long as it raises the Gaussian log likelihood
+// of the targets by more than a unit costs. It returns them and the gain, and uses the candidates up.
+func (g *greedy) choose(candidates [][]float64, count int) (chosen []int, gain float64) {
+	rows := float64(len(candidates[0]))
+	price := envf("PRICE", 0.01)*rows + float64(len(g.targets))*math.Log(rows)/2 // its rows' entropy, and its weights
+	faint := envf("FAINT", 1e-3) * rows                                          // a candidate with less that is new would need enormous weights
+	for _, b := range g.basis {
+		project(b, candidates...)
+	}
+	for len(chosen) < count {
+		squares := make([]float64, len(g.targets))
+		for k, y := range g.targets {
+			squares[k] = floats.Dot(y, y)
+		}
+		best, most := -1, price
+		for c, x := range candidates {
+			length, own := floats.Dot(x, x)+faint, 0.0
+			for k, y := range g.targets {
+				d := floats.Dot(x, y)
+				own -= rows / 2 * math.Log1p(-d*d/length/squares[k])
+			}
+			if own > most {
+				best, most = c, own
+			}
+		}
+		if best < 0 {
+			break
+		}
+		g.extend(slices.Clone(candidates[best]))
+		project(g.basis[len(g.basis)-1], candidates...)
+		chosen, gain = append(chosen, best), gain+most
+	}
+	return chosen, gain
+}
