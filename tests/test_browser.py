@@ -1,12 +1,13 @@
 """The kernel and the extension in real JupyterLab, in headless Chromium."""
 
+import itertools
 import os
 import re
 import shutil
 
 import nbformat
 import pytest
-from client import PATIENCE
+from client import PATIENCE, wait_until
 from lab import Notebook, serve
 from playwright.sync_api import expect, sync_playwright
 from tutorials import NOTEBOOKS
@@ -124,5 +125,10 @@ for value := range values.C {
     notebook.page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
     output = notebook.reveal("slider").locator(".jp-OutputArea")
     expect(output).to_contain_text("listening")
-    output.locator("input[type=range]").fill("8")
-    expect(output).to_contain_text("moved")
+    positions = itertools.cycle("89")
+
+    def move():  # again and again, since GoNB drops what comes before the cell's subscription
+        output.locator("input[type=range]").fill(next(positions))
+        return "moved" in output.inner_text()
+
+    wait_until(move, "the cell hears of the slider")
