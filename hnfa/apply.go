@@ -54,11 +54,11 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 	if err != nil {
 		return nil, err
 	}
-	sight, err := f.posterior(opts).Look(ctx, v.rows, coded)
+	costs, err := f.posterior(opts).Costs(ctx, v.rows, coded)
 	if err != nil {
 		return nil, err
 	}
-	return f.scores(coded, sight.Costs), nil
+	return f.scores(coded, costs), nil
 }
 
 func (f *Fit) scores(data []engine.Column, costs []float64) []Score {
@@ -76,7 +76,7 @@ func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*d
 	if err != nil {
 		return nil, err
 	}
-	sight, err := f.posterior(opts).Look(ctx, v.rows, coded)
+	signal, err := f.posterior(opts).Signal(ctx, v.rows, coded)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*d
 		unit := f.schema.unit(j)
 		for t := range v.rows {
 			if c.Varies {
-				values.Set(t, v.places[j], c.Decode(sight.Signal[unit].Mean[t]))
+				values.Set(t, v.places[j], c.Decode(signal[unit].Mean[t]))
 			} else if math.IsNaN(values.At(t, v.places[j])) {
 				values.Set(t, v.places[j], c.Centre)
 			}

@@ -1,13 +1,17 @@
 package hnfa
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"os"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/search"
+	"github.com/hnfalab/hnfalab/prior"
 )
 
 // A Stage is one of the models that [AutoFit] tried, with its error on the cells that were held back:
@@ -59,6 +63,14 @@ var presetStages = []struct{ name, preset string }{
 	{"variance sources", "hvs"},
 }
 
+// The priors of the stages that have variance neurons. The variational posterior penalises a weak source in
+// proportion to how much the variances vary. So that this does not silence the sources that the first stage
+// found, their weights are shrunk less from there on, and a variance neuron is free to hardly vary at all.
+var (
+	autoLoadings      = prior.MustParse(cmp.Or(os.Getenv("PA"), "0.5::2"))
+	autoVarianceNoise = prior.MustParse(cmp.Or(os.Getenv("PV"), "0.3::2"))
+)
+
 // A contest is the run of AutoFit's stages.
 type contest struct {
 	*learner
@@ -75,6 +87,9 @@ func (l *learner) compete(ctx context.Context) error {
 		model, err := Preset(stage.preset, len(l.data))
 		if err != nil {
 			return err
+		}
+		if linear.model != nil {
+			model.Priors.VarianceNoise, model.Layers[0].Priors.A = autoVarianceNoise, autoLoadings
 		}
 		if last, err = c.run(stage.name, model, linear); err != nil {
 			return err
@@ -144,9 +159,9 @@ func (c candidate) idle() bool {
 // can tell the two apart, in squared error first, and otherwise the cost does.
 func (c candidate) beats(earlier candidate) bool {
 	if c.marks.taken() && earlier.marks.taken() {
-		// Heavy tails can buy density by writing off what is hard to predict, so squared error has a veto.
-		tolerated := 1.03 + 0.03*max(earlier.marks.nlpd()-c.marks.nlpd(), 0)
-		if c.marks.rmse() > tolerated*earlier.marks.rmse() && evidence(earlier.marks.squares, c.marks.squares) > 2 {
+		// Heavy tails can buy density by writing off what is hard to predict, so squared error
+		// has a veto, at 3% plus what chance allows so many cells.
+		if c.marks.rmse() > (1.03+1/math.Sqrt(2*float64(len(c.marks.squares))))*earlier.marks.rmse() {
 			return false
 		}
 		if z := evidence(c.marks.losses, earlier.marks.losses); z > 1 || z < -2 {

@@ -24,8 +24,10 @@ type Fit struct {
 	draws  []*engine.Network // of a sample, chain after chain
 	report report
 
+	rowCosts []float64 // of the coded cells; nil without data
+
 	// What figures ask for column by column is worked out once.
-	sight      func() engine.Sight
+	signal     func() []engine.Node
 	covariance func() *explain.Covariance
 }
 
@@ -55,7 +57,7 @@ type Event struct {
 
 // ready completes a fit whose fields have been set.
 func (f Fit) ready() *Fit {
-	f.sight = sync.OnceValue(f.lookAtTrainingRows)
+	f.signal = sync.OnceValue(f.trainingSignal)
 	f.covariance = sync.OnceValue(func() *explain.Covariance { return explain.NewCovariance(f.net) })
 	return &f
 }
@@ -119,9 +121,12 @@ func (f *Fit) Structure() Structure {
 	return s
 }
 
+// rowState lists everything that the fit holds for each row, besides its table.
+func (f *Fit) rowState() [][]float64 { return append(slices.Collect(f.net.RowState()), f.rowCosts) }
+
 // WithoutData returns the fit without its table, and without anything that it holds for each row.
 func (f *Fit) WithoutData() *Fit {
 	c := *f
-	c.table, c.net = nil, f.net.Parameters()
+	c.table, c.rowCosts, c.net = nil, nil, f.net.Parameters()
 	return c.ready()
 }

@@ -216,7 +216,7 @@ func (l *learner) finish() (*Fit, error) {
 		return nil, fmt.Errorf("%w at the first sweep: the priors may be far from the scale of the data", ErrNotFinite)
 	}
 	explain.Canonicalise(s.Net)
-	f := Fit{model: l.model, schema: l.schema, table: l.view.Table, net: s.Net}
+	f := Fit{model: l.model, schema: l.schema, table: l.view.Table, net: s.Net, rowCosts: engine.RowCosts(s.Net, l.opts.Threads)}
 	f.report.Cells = l.view.digest()
 	f.report.History = History{Sweeps: s.Path.Sweeps, Costs: slices.Clone(s.Path.Costs)}
 	floats.AddConst(searchOffset, f.report.History.Costs[:searched])

@@ -185,15 +185,13 @@ func (f *Fit) decodeRows(body *io.LimitedReader) error {
 	}
 	f.net.Reset(v.rows, coded)
 	buffer := make([]byte, 8*v.rows)
-	for column := range f.net.RowState() {
+	f.rowCosts = make([]float64, v.rows)
+	for _, column := range f.rowState() {
 		if _, err := io.ReadFull(body, buffer); err != nil {
 			return errLength
 		}
 		for t := range column {
 			column[t] = math.Float64frombits(binary.LittleEndian.Uint64(buffer[8*t:]))
-		}
-		if !allFinite(column) {
-			return errors.New("it holds a node that is not a number")
 		}
 	}
 	return nil

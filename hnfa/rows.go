@@ -133,25 +133,25 @@ func (f *Fit) Reconstruction(column int) (Series, error) {
 	if !c.Varies {
 		return Series{f.repeated(c.Centre), noise.Sigma}, nil
 	}
-	s := seriesOf(f.sight().Signal[f.schema.unit(column)])
+	s := seriesOf(f.signal()[f.schema.unit(column)])
 	for t := range s.Mean {
 		s.Mean[t], s.SD[t] = c.Decode(s.Mean[t]), math.Hypot(c.Scale*s.SD[t], noise.Sigma[t])
 	}
 	return s, nil
 }
 
-// Surprise returns the scores of the rows that were fitted.
+// Surprise returns the scores of the rows that were fitted. A sample has those of the fit that it started from.
 func (f *Fit) Surprise() ([]Score, error) {
 	if f.table == nil {
 		return nil, ErrNoData
 	}
-	return f.scores(f.net.Data(), f.sight().Costs), nil
+	return f.scores(f.net.Data(), f.rowCosts), nil
 }
 
-func (f *Fit) lookAtTrainingRows() engine.Sight {
+func (f *Fit) trainingSignal() []engine.Node {
 	if !f.Sampled() {
-		return engine.Look(f.net, parallel.Threads(0))
+		return engine.Signal(f.net, parallel.Threads(0))
 	}
-	sight, _ := f.posterior(UseOptions{}).Look(context.Background(), f.Rows(), f.net.Data()) // only the context can fail it
-	return sight
+	signal, _ := f.posterior(UseOptions{}).Signal(context.Background(), f.Rows(), f.net.Data()) // only the context can fail it
+	return signal
 }

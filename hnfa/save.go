@@ -59,7 +59,7 @@ func (f *Fit) write(w io.Writer) error {
 		put(section)
 	}
 	var buffer []byte
-	for column := range f.net.RowState() {
+	for _, column := range f.rowState() {
 		buffer = buffer[:0]
 		for _, x := range column {
 			buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(x))

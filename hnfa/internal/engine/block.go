@@ -18,7 +18,7 @@ type block struct {
 	random *rand.Rand // reads stream
 	rng    *rand.Rand // random while sampling, and otherwise nil
 
-	work        [4][]vec.Lanes // as long as the largest layer
+	work        [3][]vec.Lanes // as long as the largest layer
 	packed      []vec.Lanes    // as long as the largest packed matrix
 	stacked     []vec.Lanes    // as long as the widest regression
 	gauss       gaussBlock
@@ -107,8 +107,8 @@ func (b *block) source(m *matrix) *layerBlock {
 func (b *block) target(m *matrix) *nodeBlock { return &b.layers[m.To].nodes[m.Part] }
 
 // scratch gives the workspaces, cut to length n. They last until the next call.
-func (b *block) scratch(n int) (w, x, y, z []vec.Lanes) {
-	return b.work[0][:n], b.work[1][:n], b.work[2][:n], b.work[3][:n]
+func (b *block) scratch(n int) (x, y, z []vec.Lanes) {
+	return b.work[0][:n], b.work[1][:n], b.work[2][:n]
 }
 
 func lanesOf(column []float64, index int) *vec.Lanes { return (*vec.Lanes)(column[index*vec.Width:]) }
@@ -167,7 +167,7 @@ func (b *block) loadData() {
 	for i, c := range b.net.data {
 		value.mean[i], value.variance[i] = *lanesOf(c.centre, b.index), *lanesOf(c.variance, b.index)
 	}
-	zero, one, _, _ := b.scratch(len(b.net.data))
+	zero, one, _ := b.scratch(len(b.net.data))
 	clear(zero)
 	vec.Fill(one, 1)
 	vec.Where(data.seen, zero, value.variance, one, zero)

@@ -163,6 +163,18 @@ func (n *Network) Restore(from *Network) {
 	}
 }
 
+// TakeRows copies the nodes of some rows from a network of the same shape.
+func (n *Network) TakeRows(from *Network, take func(row int) bool) {
+	source := slices.Collect(from.RowState())
+	for k, column := range slices.Collect(n.RowState()) {
+		for t := range column {
+			if take(t) {
+				column[t] = source[k][t]
+			}
+		}
+	}
+}
+
 // Extrapolate moves the network on by the fraction momentum of the way that it has come
 // from previous, a clone, and leaves in previous the state that it moved from.
 // Means move in a straight line and precisions in their logarithms.

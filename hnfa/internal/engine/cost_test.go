@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/integrate/quad"
@@ -129,8 +130,8 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 		}
 		return sum
 	}
-	for l := len(mc.layers) - 1; l >= 0; l-- {
-		layer, lb := mc.net.Layers[l], &mc.layers[l]
+	for l, layer := range slices.Backward(mc.net.Layers) {
+		lb := &mc.layers[l]
 		if layer.Plan.Linear {
 			outputs[l] = mc.sources(l, t)
 		}

@@ -236,7 +236,7 @@ func (t *Tree) adopt(old Tree) {
 
 func (l *Link) adopt(old *Link) {
 	l.Tree.adopt(old.Tree)
-	if l.Tree.Prior == old.Tree.Prior {
+	if l.Tree.LearnsSub() {
 		l.Removed = slices.Clone(old.Removed)
 	}
 	for i, row := range old.Weights {

@@ -45,7 +45,7 @@ func newExpansion(w *wiring, l int) *expansion {
 // gatherExpansion adds the block's rows to an expansion's Gram matrices.
 func (b *block) gatherExpansion(e *expansion, grams []float64) {
 	lb, k := &b.layers[e.layer], e.sources
-	precision, _, _, _ := b.scratch(k)
+	precision, _, _ := b.scratch(k)
 	b.sumOverChildren(precision, e.layer, weightVariances)
 	vec.Add(precision, precision, lb.nodes[Value].precision)
 	vec.Scale(precision, precision, &b.live[0])

@@ -18,7 +18,7 @@ type Forecast func(row, column int, mean, variance, logPrecision float64)
 // which jacobian gives, that shifts it by (L⁻¹J)ᵀc and adds the variance |L⁻¹J|².
 func (b *block) forecast(report Forecast, g gaussian, jacobian func(dst []vec.Lanes, column int)) {
 	data, layer := &b.layers[0], b.net.Layers[0]
-	mean, variance, _, _ := b.scratch(layer.Size())
+	mean, variance, _ := b.scratch(layer.Size())
 	vec.Sub(mean, data.nodes[Value].mean, data.nodes[Value].residual)
 	clear(variance)
 	b.addDoubt(variance, b.regressions[0][Value])

@@ -27,7 +27,7 @@ func (b *block) updateGauss(l, sweep int) {
 	lb, g := &b.layers[l], &b.gauss
 	value := &lb.nodes[Value]
 	n := len(value.mean)
-	squared, doubt := b.work[2][:n], b.work[3][:n] // Σ precision·(E w)² and Σ precision·Var w over the children
+	squared, doubt := b.work[1][:n], b.work[2][:n] // Σ precision·(E w)² and Σ precision·Var w over the children
 	b.sumOverChildren(squared, l, weightSquares)
 	b.sumOverChildren(doubt, l, weightVariances)
 	for j := range n {

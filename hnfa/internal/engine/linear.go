@@ -21,7 +21,7 @@ func (b *block) linearPrecision(dst []vec.Lanes, l int, follow bool) {
 		precision := b.target(m).precision
 		if m.joint && follow {
 			child := &b.layers[m.To]
-			seen, _, _, _ := b.scratch(len(precision))
+			seen, _, _ := b.scratch(len(precision))
 			vec.Add(seen, precision, child.site)
 			vec.Affine(seen, 1, seen, tiny)
 			vec.Div(child.gain, precision, seen)
@@ -31,7 +31,7 @@ func (b *block) linearPrecision(dst []vec.Lanes, l int, follow bool) {
 		vec.Apply(dst, m.pairs.T(), precision)
 	}
 	own := b.layers[l].nodes[Value].precision
-	diagonal, _, _, _ := b.scratch(len(own))
+	diagonal, _, _ := b.scratch(len(own))
 	b.sumOverChildren(diagonal, l, weightVariances)
 	vec.Add(diagonal, diagonal, own)
 	for j := range diagonal {
@@ -79,7 +79,7 @@ func (b *block) linearSlope(slope []vec.Lanes, l int, follow bool) {
 	vec.Affine(slope, -1, slope, 0)
 	for _, m := range b.children[l] {
 		target := b.target(m)
-		pull, own, _, _ := b.scratch(len(target.mean))
+		pull, own, _ := b.scratch(len(target.mean))
 		vec.Mul(pull, target.precision, target.residual)
 		if m.joint && follow { // add the gain times the gradient in u, which is ½ − z − pull
 			child := &b.layers[m.To]
@@ -108,7 +108,7 @@ func (b *block) moveLinear(l int, step []vec.Lanes, follow bool) {
 	for _, m := range b.children[l] {
 		if m.joint && follow {
 			neuron := b.target(m)
-			change, _, _, _ := b.scratch(len(neuron.mean))
+			change, _, _ := b.scratch(len(neuron.mean))
 			b.followers(change, m, step)
 			vec.Add(neuron.mean, neuron.mean, change)
 			vec.Add(neuron.residual, neuron.residual, change)
@@ -138,7 +138,7 @@ func (b *block) improveLinear(l int) {
 		if !m.joint {
 			continue
 		}
-		change, z, _, _ := b.scratch(len(b.target(m).mean))
+		change, z, _ := b.scratch(len(b.target(m).mean))
 		b.followers(change, m, step)
 		b.curvature(z, m.To)
 		vec.Sub(z, z, b.layers[m.To].site)
@@ -201,7 +201,7 @@ func (b *block) leapLinear(l int) {
 		if !m.joint {
 			continue
 		}
-		change, z, grown, _ := b.scratch(len(b.target(m).mean))
+		change, z, grown := b.scratch(len(b.target(m).mean))
 		b.followers(change, m, step)
 		b.curvature(z, m.To)
 		vec.Exp(grown, change)

@@ -74,7 +74,7 @@ func (n *neurons) solve(gaussian bool, tolerance float64) {
 func (b *block) updateNeurons(l int) {
 	lb, r := &b.layers[l], b.regressions[l][Variance]
 	node, squares := &lb.nodes[Variance], b.squares(l)
-	lead, _, _, _ := b.scratch(len(squares))
+	lead, _, _ := b.scratch(len(squares))
 	clear(lead)
 	for _, m := range r.inputs {
 		if m.joint && b.rng == nil {

@@ -8,16 +8,19 @@ import (
 
 // pass says what one visit to every row does.
 type pass struct {
-	number   int     // of the sweep: it varies the gauss units' candidates, and keys the random streams
-	draw     bool    // sample instead of optimising
-	regain   bool    // while sampling, let ridges descend instead
-	ceiling  float64 // if not 0, anneal: no cell is taken to be more precise than this
+	number int   // of the sweep: it varies the gauss units' candidates, and keys the random streams
+	held   []int // the hidden layers whose values stay still
+	gather bool  // add up the statistics that the parameters need
+
+	draw     bool // sample instead of optimising
 	seed     uint64
-	held     []int     // the hidden layers whose values stay still
-	gather   bool      // add up the statistics that the parameters need
-	look     *Sight    // if not nil, receives what the rows say of the data, and the rows stay as they were
+	regain   bool     // but let ridges descend
+	forecast Forecast // if not nil, receives the conditional distribution of each gap
+
+	ceiling  float64   // if not 0, anneal: no cell is taken to be more precise than this
 	rowCosts []float64 // if not nil, receives each row's cost
-	forecast Forecast  // if not nil, receives the conditional distribution of each gap
+	dry      bool      // leave the rows as they were
+	signal   []Node    // if not nil, receives the data's A·x, and nothing else is done
 }
 
 func (p *pass) holds(l int) bool { return slices.Contains(p.held, l) }
@@ -25,19 +28,34 @@ func (p *pass) holds(l int) bool { return slices.Contains(p.held, l) }
 // visit updates the latent nodes of one block.
 func (b *block) visit(index int, p *pass, stats *statistics) {
 	b.rng = nil
-	if p.draw {
-		b.key(p.seed, p.number, index)
-	}
 	b.load(index)
-	if p.ceiling > 0 {
-		b.anneal(p)
+	switch {
+	case p.signal != nil:
+		b.reportSignal(p)
 		return
-	}
-	if p.draw {
+	case p.ceiling > 0:
+		b.anneal(p)
+	case p.draw:
+		b.key(p.seed, p.number, index)
 		b.draw(p)
-	} else {
+		b.updateNoise()
+	default:
 		b.improve(p)
+		b.updateNoise()
 	}
+	if !p.dry {
+		b.exchange(true)
+	}
+	if p.gather {
+		b.gather(stats)
+	}
+	if p.rowCosts != nil {
+		b.rowCosts(lanesOf(p.rowCosts, index))
+	}
+}
+
+// updateNoise updates what sets the precision of each value, once the values have moved.
+func (b *block) updateNoise() {
 	for l, layer := range b.net.Layers {
 		b.squares(l)
 		if layer.Plan.VarianceNeurons {
@@ -46,17 +64,6 @@ func (b *block) visit(index int, p *pass, stats *statistics) {
 		if layer.heavyTailed() {
 			b.updateTails(l)
 		}
-	}
-	if p.look != nil {
-		b.look(p.look)
-	} else {
-		b.exchange(true)
-	}
-	if p.gather {
-		b.gather(stats)
-	}
-	if p.rowCosts != nil {
-		b.rowCosts(lanesOf(p.rowCosts, index))
 	}
 }
 
@@ -75,9 +82,9 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// improve lowers the cost in the hidden layers' values. The covariances of linear layers are
-// not kept between passes, so they come first: they depend on precisions alone.
-func (b *block) improve(p *pass) {
+// restoreCovariances gives the linear layers their optimal covariances, which are not kept between passes.
+// They depend on precisions alone, so they can come before any mean moves.
+func (b *block) restoreCovariances(p *pass) {
 	for _, l := range b.hidden {
 		switch {
 		case !b.net.Layers[l].Plan.Linear:
@@ -88,6 +95,11 @@ func (b *block) improve(p *pass) {
 			b.spreadLinear(l)
 		}
 	}
+}
+
+// improve lowers the cost in the hidden layers' values.
+func (b *block) improve(p *pass) {
+	b.restoreCovariances(p)
 	for _, r := range b.ridgeBlocks {
 		if !p.holds(r.feed.From) && !p.holds(r.feed.To) {
 			r.prepare()
@@ -117,7 +129,6 @@ func (b *block) anneal(p *pass) {
 		neuron := &b.layers[l].nodes[Variance]
 		vec.Sub(neuron.mean, neuron.mean, neuron.residual)
 	}
-	b.exchange(true)
 }
 
 // draw moves the cells and the hidden layers' values.

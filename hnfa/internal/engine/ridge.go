@@ -98,7 +98,7 @@ func (r *ridgeBlock) prepare() {
 func (r *ridgeBlock) energy() (e single) {
 	for _, target := range r.affected {
 		node := &r.layers[target.layer].nodes[target.part]
-		pull, _, _, _ := r.scratch(target.targets)
+		pull, _, _ := r.scratch(target.targets)
 		vec.Mul(pull, node.precision, node.residual)
 		vec.SumProducts(&e[0], pull, node.residual)
 	}
@@ -121,11 +121,11 @@ func (r *ridgeBlock) linearise() {
 	vec.Mul(gradient, r.squared, gauss.output)
 	for _, b := range r.bends {
 		target := r.target(b.gauss)
-		pull, _, _, _ := r.scratch(len(target.mean))
+		pull, _, _ := r.scratch(len(target.mean))
 		vec.Mul(pull, target.precision, target.residual)
 		vec.Apply(gradient, b.gauss.mean.T(), pull)
 	}
-	term, denominator, _, _ := r.scratch(r.units)
+	term, denominator, _ := r.scratch(r.units)
 	vec.Affine(denominator, -1, value.variance, -0.5)
 	vec.Mul(r.slope, value.mean, gauss.output)
 	vec.Div(r.slope, r.slope, denominator)
@@ -194,7 +194,7 @@ func (r *ridgeBlock) descend() {
 // limit keeps a step within the range over which a bump is anything like its tangent.
 func (r *ridgeBlock) limit(factor *single) {
 	var longest single
-	square, _, _, _ := r.scratch(r.units)
+	square, _, _ := r.scratch(r.units)
 	vec.Mul(square, r.step[r.sources:], r.step[r.sources:])
 	for j := range square {
 		vec.Max(longest[:], longest[:], at(square, j))

@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/prior"
 )
@@ -52,8 +53,8 @@ func (n *Network) Simulate(rows int, rng *rand.Rand) (values [][]float64, chain 
 	c := n.Parameters()
 	c.rows, c.drawn = rows, true
 	outputs := make([][][]float64, len(c.Layers))
-	for l := len(c.Layers) - 1; l >= 0; l-- {
-		for i := range c.Layers[l].units {
+	for l, layer := range slices.Backward(c.Layers) {
+		for i := range layer.units {
 			c.simulateUnit(l, i, outputs, rng)
 			if l > 0 {
 				outputs[l] = append(outputs[l], c.Output(l, i).Mean)

@@ -112,7 +112,7 @@ func (b *block) gather(s *statistics) {
 func (b *block) gatherMoments(r *regression, m *moments) {
 	lb := &b.layers[r.layer]
 	node := &lb.nodes[r.part]
-	weight, product, _, _ := b.scratch(r.targets)
+	weight, product, _ := b.scratch(r.targets)
 	for i := range weight {
 		vec.Mul(at(weight, i), at(node.weight, i), b.live[:])
 	}
@@ -160,7 +160,7 @@ func (b *block) gatherMoments(r *regression, m *moments) {
 func (b *block) addFixedCosts(dst *vec.Lanes) {
 	for l, layer := range b.net.Layers {
 		lb := &b.layers[l]
-		twice, term, _, _ := b.scratch(layer.Size())
+		twice, term, _ := b.scratch(layer.Size())
 		switch {
 		case l == 0:
 			vec.Fill(twice, math.Log(2*math.Pi))

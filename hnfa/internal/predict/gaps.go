@@ -53,7 +53,8 @@ func (p Posterior) Test(ctx context.Context, gaps []Gap) error {
 	for k, gap := range gaps {
 		places[k] = gap.Row
 	}
-	return p.forecast(ctx, p.Net, gaps, places, fullWalk/5, false)
+	const work = 1e10 // multiply-adds
+	return p.forecast(ctx, p.Net, gaps, places, int(min(max(work/p.Net.Work(), fullWalk/5), fullWalk)), false)
 }
 
 // forecast predicts gaps that lie in the given rows of n.
@@ -68,7 +69,10 @@ func (p Posterior) forecast(ctx context.Context, n *engine.Network, gaps []Gap, 
 	step := 0
 	err := p.walk(ctx, n, steps, func(row, column int, mean, variance, logPrecision float64) {
 		if k := int(slots[row*columns+column]) - 1; k >= 0 {
-			draws[k*steps+step] = draw{mean, variance + gaps[k].Width*gaps[k].Width/12, logPrecision}
+			if len(p.Draws) > 0 { // a variational fit's noise has the rounding in it already
+				variance += gaps[k].Width * gaps[k].Width / 12
+			}
+			draws[k*steps+step] = draw{mean, variance, logPrecision}
 		}
 	}, func(done int, chain *engine.Network) {
 		for i := range columns {

@@ -49,37 +49,49 @@ func settle(ctx context.Context, n *engine.Network, threads, most int) error {
 	return nil
 }
 
-// Look gives the cells of rows without their noise, and a bound on each row's cost.
-// If there are draws, these are the mixture of the variational ones under some of them.
-func (p Posterior) Look(ctx context.Context, rows int, data []engine.Column) (engine.Sight, error) {
+// eachDraw calls visit with the variational posterior of rows under Net or, if there are draws,
+// under some of them in turn. Its weight is the one that keeps a running mixture of them even.
+func (p Posterior) eachDraw(ctx context.Context, rows int, data []engine.Column, visit func(n *engine.Network, weight float64)) error {
 	const mostDraws = 16
 	n, err := p.infer(ctx, rows, data)
-	if err != nil {
-		return engine.Sight{}, err
-	}
-	sight, count := engine.Look(n, p.Threads), min(len(p.Draws), mostDraws)
-	for k := 1; k < count; k++ {
-		n.SetParameters(p.Draws[k*len(p.Draws)/count])
-		if err := settle(ctx, n, p.Threads, 8); err != nil {
-			return engine.Sight{}, err
+	count := min(len(p.Draws), mostDraws)
+	for k := 1; err == nil; k++ {
+		if visit(n, 1/float64(k)); k >= count {
+			break
 		}
-		blend(sight, engine.Look(n, p.Threads), 1/float64(k+1))
+		n.SetParameters(p.Draws[k*len(p.Draws)/count])
+		err = settle(ctx, n, p.Threads, 6)
 	}
-	return sight, nil
+	return err
 }
 
-// blend makes sight a mixture in which other has the given weight.
-func blend(sight, other engine.Sight, weight float64) {
-	for t, cost := range other.Costs {
-		sight.Costs[t] = -floats.LogSumExp([]float64{math.Log(1-weight) - sight.Costs[t], math.Log(weight) - cost})
-	}
-	for i, signal := range sight.Signal {
-		for t, mean := range other.Signal[i].Mean {
-			d := mean - signal.Mean[t]
-			signal.Mean[t] += weight * d
-			signal.Var[t] = (1-weight)*(signal.Var[t]+weight*d*d) + weight*other.Signal[i].Var[t]
+// Costs gives a bound on minus the log density of each row.
+func (p Posterior) Costs(ctx context.Context, rows int, data []engine.Column) ([]float64, error) {
+	costs := make([]float64, rows)
+	return costs, p.eachDraw(ctx, rows, data, func(n *engine.Network, weight float64) {
+		for t, cost := range engine.RowCosts(n, p.Threads) {
+			costs[t] = -floats.LogSumExp([]float64{math.Log(1-weight) - costs[t], math.Log(weight) - cost})
 		}
-	}
+	})
+}
+
+// Signal gives the posterior of each column without its noise.
+func (p Posterior) Signal(ctx context.Context, rows int, data []engine.Column) (mixture []engine.Node, err error) {
+	err = p.eachDraw(ctx, rows, data, func(n *engine.Network, weight float64) {
+		signal := engine.Signal(n, p.Threads)
+		if mixture == nil {
+			mixture = signal
+			return
+		}
+		for i, sum := range mixture {
+			for t, mean := range signal[i].Mean {
+				d := mean - sum.Mean[t]
+				sum.Mean[t] += weight * d
+				sum.Var[t] = (1-weight)*(sum.Var[t]+weight*d*d) + weight*signal[i].Var[t]
+			}
+		}
+	})
+	return mixture, err
 }
 
 // Rows gives the posterior of rows: the variational one, or the summary of a sample under the draws.

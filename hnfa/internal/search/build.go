@@ -105,17 +105,17 @@ func (s *Search) start(l int) {
 		return
 	}
 	plan, before := s.Net.Layers[l].Plan, s.State
-	m := move{kind: "start", layer: l, edit: s.firstUnits(l), hold: holding(s.Net, l), patience: 1}
+	m := move{kind: "start", layer: l, edit: s.firstUnits(l), hold: holding(s.Net, l)}
 	if m.edit == nil {
 		return
 	}
-	trial := s.attempt(m, func(*State, int) bool { return true })
+	trial := s.attempt(m)
 	if trial == nil {
 		return
 	}
-	s.adopt(m, trial)
+	s.adopt(m, trial.State)
 	s.settle(rough, settling)
-	debug(s, m, trial, before.Cost-s.Cost)
+	debug(s, m, trial.State, before.Cost-s.Cost)
 	s.refine(l)
 	if s.Merit() > before.Merit() && !plan.KeepAll {
 		s.retreat(l, before)
@@ -163,7 +163,7 @@ func holding(n *engine.Network, l int) int {
 	if feedsDataLinearly(n, l) {
 		return 2
 	}
-	return int(envf("HOLD", 10))
+	return 10
 }
 
 // startAsFactors starts a linear layer that feeds the data as a factor analysis, and only then turns

@@ -47,11 +47,11 @@ func (g *greedy) promote() []float64 {
 }
 
 // choose adds up to count candidates to the basis, each for as long as it raises the Gaussian log likelihood
-// of the targets by more than a unit costs. It returns them and the gain, and uses the candidates up.
-func (g *greedy) choose(candidates [][]float64, count int) (chosen []int, gain float64) {
+// of the targets by more than a unit costs. It returns them, and uses the candidates up.
+func (g *greedy) choose(candidates [][]float64, count int) (chosen []int) {
 	rows := float64(len(candidates[0]))
-	price := envf("PRICE", 0.01)*rows + float64(len(g.targets))*math.Log(rows)/2 // its rows' entropy, and its weights
-	faint := envf("FAINT", 1e-3) * rows                                          // a candidate with less that is new would need enormous weights
+	price := 0.01*rows + float64(len(g.targets))*math.Log(rows)/2 // its rows' entropy, and its weights
+	faint := 1e-3 * rows                                          // a candidate with less that is new would need enormous weights
 	for _, b := range g.basis {
 		project(b, candidates...)
 	}
@@ -76,7 +76,7 @@ func (g *greedy) choose(candidates [][]float64, count int) (chosen []int, gain f
 		}
 		g.extend(slices.Clone(candidates[best]))
 		project(g.basis[len(g.basis)-1], candidates...)
-		chosen, gain = append(chosen, best), gain+most
+		chosen = append(chosen, best)
 	}
-	return chosen, gain
+	return chosen
 }

@@ -15,7 +15,7 @@ import (
 // refine tries moves on a layer until a whole round of them fails.
 func (s *Search) refine(l int) {
 	const mostRounds = 12
-	moves := []func(int) bool{s.merge, s.add, s.split, s.reboot}
+	moves := []func(int) bool{s.merge, s.restart, s.add, s.split, s.reboot}
 	if s.Net.Layers[l].Plan.Linear { // it starts with all that its children ask for, and so does a bypassed layer
 		moves = []func(int) bool{s.centre}
 	} else if len(bypassers(s.Net, l)) > 0 {
@@ -97,7 +97,10 @@ func (s *Search) prune(l int) {
 	if s.Net.Layers[l].Plan.KeepAll || feedsDataLinearly(s.Net, l) {
 		return
 	}
-	for s.Net.Layers[l].Size() > 0 && s.try(removal(l, ascending(strengths(s.Net, l))[0])) {
+	for s.Net.Layers[l].Size() > 0 {
+		if !s.try(removal(l, ascending(strengths(s.Net, l))[0])) {
+			return
+		}
 	}
 }
 
@@ -239,20 +242,44 @@ func leadingContrast(residuals [][]float64, activation []float64) (scores []floa
 	return scores, variance / (chance * chance)
 }
 
-// reboot forgets every row's nodes and infers them afresh under the same weights, which frees rows
-// that settled on a poor explanation early on.
+// reboot infers every row's nodes afresh under the same weights, and gives them to the rows that
+// they suit better: those that had settled on a poor explanation early on.
 func (s *Search) reboot(l int) bool {
+	const sweeps, worthwhile = 12, 1e-3 // nats a cell
 	if s.Net.Layers[l].Size() == 0 {
 		return false
 	}
-	return s.try(move{kind: "reboot", layer: l, patience: 40, edit: func(n *engine.Network) {
-		n.Reset(n.Rows(), n.Data())
-		runner := engine.NewRunner(n, s.opts.Threads)
+	before := s.Cost
+	s.try(move{kind: "reboot", layer: l, patience: 1, edit: func(n *engine.Network) {
+		fresh := n.Attach(n.Rows(), n.Data())
+		runner := engine.NewRunner(fresh, s.opts.Threads)
 		runner.Anneal()
-		for k := 0; k < 20 && s.spend(); k++ {
+		for k := 0; k < sweeps && s.spend(); k++ {
 			runner.SweepRows()
 		}
+		old, costs := engine.RowCosts(n, s.opts.Threads), runner.SweepRows()
+		n.TakeRows(fresh, func(t int) bool { return costs[t] < old[t] })
 	}})
+	return before-s.Cost > worthwhile*s.cells()
+}
+
+// restart tries a small layer afresh with fewer units. Patterns that it has divided among
+// several units in a tangle cannot be put together by merging two at a time.
+func (s *Search) restart(l int) bool {
+	const small = 8
+	size := s.Net.Layers[l].Size()
+	if size < 2 || size > small || s.Net.Layers[l].Plan.KeepAll {
+		return false
+	}
+	for _, count := range slices.Compact([]int{(size + 1) / 2, size - 1}) {
+		if s.try(move{kind: "start", layer: l, hold: 10, patience: 100, edit: func(n *engine.Network) {
+			n.RemoveUnits(l, upTo(size)...)
+			plant(n, l, s.seeds(n, l, count))
+		}}) {
+			return true
+		}
+	}
+	return false
 }
 
 // centre tries to take a layer of variance sources to a mean of 0. They get there only slowly

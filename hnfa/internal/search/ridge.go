@@ -21,12 +21,11 @@ import (
 type bends struct {
 	seeds   []seed
 	weights *mat.Dense // columns × units
-	gain    float64    // in nats
 }
 
 // findBends proposes up to count gauss units for the layer that a linear one of so many sources bypasses.
 func (s *Search) findBends(sources, count int) bends {
-	const mostComponents, mostInputs = 64, 8
+	const mostComponents, mostInputs, candidates, mostPerInput, variance = 64, 8, 120, 4, 0.001
 	var cells [][]float64
 	for _, column := range s.Net.Data() {
 		values := make([]float64, s.Net.Rows())
@@ -48,18 +47,14 @@ func (s *Search) findBends(sources, count int) bends {
 			break
 		}
 		inputs = append(inputs, input)
-		ridges, bumps := make([][]float64, int(envf("CAND", 120))), make([][]float64, int(envf("CAND", 120)))
+		ridges, bumps := make([][]float64, candidates), make([][]float64, candidates)
 		for c := range ridges {
 			ridges[c] = s.randomRidge(inputs)
 			bumps[c] = bump(ridges[c])
 		}
-		chosen, gain := g.choose(bumps, min(count-len(outputs), int(envf("PER", 4))))
+		chosen := g.choose(bumps, min(count-len(outputs), mostPerInput))
 		for _, c := range chosen {
-			found.seeds, outputs = append(found.seeds, seed{ridges[c], envf("RV", 0.001)}), append(outputs, bump(ridges[c]))
-		}
-		found.gain += gain
-		if dbg {
-			println("level", len(inputs), len(chosen), int(gain))
+			found.seeds, outputs = append(found.seeds, seed{ridges[c], variance}), append(outputs, bump(ridges[c]))
 		}
 	}
 	if len(outputs) == 0 {
@@ -92,7 +87,7 @@ func (s *Search) plantBends(n *engine.Network, l, sources int, b bends) {
 		}
 	}
 	direct := slices.DeleteFunc(signals(n, sources), func(x signal) bool { return x.link.To != 0 || x.link.Part != engine.Value })
-	plant(n, sources, s.pad(principalSeeds(direct, count), n.Layers[sources].Plan))
+	plant(n, sources, s.pad(principalSeeds(direct, int(math.Ceil(float64(count)*envf("KS", 0.7)))), n.Layers[sources].Plan))
 }
 
 // randomRidge is a random mixture of inputs of unit length, the last of them above all, that crosses zero at a random row.
@@ -103,7 +98,7 @@ func (s *Search) randomRidge(inputs [][]float64) []float64 {
 			floats.AddScaled(values, s.rng.NormFloat64(), input)
 		}
 	}
-	floats.Scale((envf("LO", 0.25)+envf("HI", 0.6)*s.rng.Float64())/stat.PopStdDev(values, nil), values)
+	floats.Scale((0.25+0.6*s.rng.Float64())/stat.PopStdDev(values, nil), values)
 	floats.AddConst(-values[s.rng.IntN(len(values))], values)
 	return values
 }

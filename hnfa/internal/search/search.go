@@ -32,7 +32,7 @@ type State struct {
 	Cost float64
 	Path Path
 
-	pace float64 // by how much the cost has been falling, a sweep
+	pace float64 // by how much the cost has been falling, a sweep; +Inf until that is known
 }
 
 // Merit is the cost less the slack that sources of variance put into the bound. The posterior takes each of
@@ -80,7 +80,7 @@ type Search struct {
 
 // New starts a search from a network, which it takes over.
 func New(ctx context.Context, net *engine.Network, opts Options) *Search {
-	return &Search{State: State{Net: net, Cost: math.Inf(1)}, ctx: ctx, opts: opts, rng: rand.New(rand.NewPCG(opts.Seed, 0x5ea2c4))}
+	return &Search{State: State{Net: net, Cost: math.Inf(1), pace: math.Inf(1)}, ctx: ctx, opts: opts, rng: rand.New(rand.NewPCG(opts.Seed, 0x5ea2c4))}
 }
 
 // Sweeps is the number of sweeps so far, those of undone moves included.
@@ -105,7 +105,7 @@ func (s *Search) Resume(state State) {
 
 // Replace continues from another network, whose cost is not comparable with the last.
 func (s *Search) Replace(net *engine.Network) {
-	s.Net, s.Cost, s.pace = net, math.Inf(1), 0
+	s.Net, s.Cost, s.pace = net, math.Inf(1), math.Inf(1)
 }
 
 // Mark records an event in a layer.

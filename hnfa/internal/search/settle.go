@@ -1,15 +1,13 @@
 package search
 
 import (
-	"math"
-
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
 // Tolerances are falls in the cost, in nats for each cell and sweep, so they suit a table of any size.
-var (
-	rough = envf("ROUGH", 1e-4) // settled enough to judge moves
-	fine  = envf("FINE", 1e-5)  // converged
+const (
+	rough = 1e-4 // settled enough to judge moves
+	fine  = 2e-5 // converged
 )
 
 // window is the number of sweeps over which the pace is measured.
@@ -46,7 +44,6 @@ func (d *descent) step() bool {
 		d.streak = 0
 	}
 	d.costs = append(d.costs, d.Cost)
-	d.pace = math.Inf(1)
 	if n := len(d.costs); n > window {
 		d.pace = (d.costs[n-1-window] - d.Cost) / window
 	}
@@ -56,6 +53,19 @@ func (d *descent) step() bool {
 // cells is the size of the table, by which tolerances are multiplied.
 func (s *Search) cells() float64 { return float64(s.Net.Rows() * s.Net.Layers[0].Size()) }
 
+// advance makes one sweep of the best state, and reports whether the search goes on.
+func (s *Search) advance(d *descent) bool {
+	if !s.spend() {
+		return false
+	}
+	if !d.step() {
+		s.stop = ErrNotFinite
+		return false
+	}
+	s.record()
+	return true
+}
+
 // settle sweeps the best state until its cost falls more slowly than the tolerance, or at most so many times.
 // Units that die on the way are removed, which makes the remaining sweeps cheaper.
 func (s *Search) settle(tolerance float64, most int) {
@@ -64,82 +74,12 @@ func (s *Search) settle(tolerance float64, most int) {
 		return
 	}
 	d := s.descend(&s.State)
-	for sweep := 1; sweep <= most && s.spend(); sweep++ {
-		if !d.step() {
-			s.stop = ErrNotFinite
-			return
-		}
-		s.record()
-		if s.pace < tolerance*s.cells() {
+	for sweep := 1; sweep <= most && s.advance(d); sweep++ {
+		if len(d.costs) > window && s.pace < tolerance*s.cells() {
 			return
 		}
 		if sweep%census == 0 && s.buryInPassing() {
 			d = s.descend(&s.State)
 		}
 	}
-}
-
-// A move changes a copy of the best network.
-type move struct {
-	kind     string
-	layer    int
-	edit     func(*engine.Network)
-	hold     int  // sweeps in which the layer's values then stay still, while the weights adapt to them
-	clearing bool // it removes what is dead, so it need not raise the merit as well
-	patience int  // the most sweeps in which it must prove itself
-}
-
-// attempt makes a move on a copy, and sweeps that until enough says so or the patience is spent.
-// It returns nil if the search has stopped or the cost is not finite.
-func (s *Search) attempt(m move, enough func(trial *State, sweeps int) bool) *State {
-	if s.Stopped() {
-		return nil
-	}
-	trial := &State{Net: s.Net.Clone(), Cost: math.Inf(1)}
-	m.edit(trial.Net)
-	d := s.descend(trial)
-	for range m.hold {
-		if !s.spend() {
-			return nil
-		}
-		d.runner.Sweep(append(bypassers(trial.Net, m.layer), m.layer)...)
-	}
-	for sweep := 1; sweep <= m.patience; sweep++ {
-		if !s.spend() || !d.step() {
-			return nil
-		}
-		if enough(trial, sweep) {
-			break
-		}
-	}
-	return trial
-}
-
-// try keeps a move if it beats the cost that the best state would have reached in the same time.
-func (s *Search) try(m move) bool {
-	lead := math.Inf(-1)
-	trial := s.attempt(m, func(trial *State, sweeps int) bool {
-		lead = s.Cost - trial.Cost
-		if !m.clearing {
-			lead = min(lead, s.Merit()-trial.Merit())
-		}
-		lead -= s.drift() * float64(sweeps)
-		hopeless := -lead > (trial.pace-s.drift())*float64(m.patience-sweeps)
-		return lead > 0 || hopeless
-	})
-	debug(s, m, trial, lead)
-	if trial == nil || lead <= 0 {
-		return false
-	}
-	s.adopt(m, trial)
-	return true
-}
-
-// drift is the pace at which the best state is expected to go on improving.
-func (s *Search) drift() float64 { return min(max(s.pace, 0), rough*s.cells()) / 2 }
-
-func (s *Search) adopt(m move, trial *State) {
-	s.Net, s.Cost = trial.Net, trial.Cost
-	s.Mark(m.kind, m.layer)
-	s.record()
 }

@@ -1,0 +1,76 @@
+package search
+
+import (
+	"math"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// A move changes a copy of the best network.
+type move struct {
+	kind     string
+	layer    int
+	edit     func(*engine.Network)
+	hold     int  // sweeps in which the layer's values then stay still, while the weights adapt to them
+	patience int  // the most sweeps in which it must prove itself
+	clearing bool // it removes what is dead, so it need not lower the merit as well as the cost
+}
+
+// attempt makes a move on a copy, and sweeps that once. It returns nil if the search has stopped or the cost is not finite.
+func (s *Search) attempt(m move) *descent {
+	if s.Stopped() {
+		return nil
+	}
+	trial := &State{Net: s.Net.Clone(), Cost: math.Inf(1), pace: math.Inf(1)}
+	m.edit(trial.Net)
+	d := s.descend(trial)
+	for k := 0; k < m.hold && s.spend(); k++ {
+		d.runner.Sweep(append(bypassers(trial.Net, m.layer), m.layer)...)
+	}
+	if !s.spend() || !d.step() {
+		return nil
+	}
+	return d
+}
+
+// try races a move against the best state, and keeps it if it wins. Whenever the trial is ahead, the best state
+// gets as many sweeps as the trial has had, so that no move is credited with what sweeping alone would have gained.
+func (s *Search) try(m move) bool {
+	trial := s.attempt(m)
+	if trial == nil {
+		return false
+	}
+	lead := func() float64 {
+		if m.clearing {
+			return s.Cost - trial.Cost
+		}
+		return min(s.Cost-trial.Cost, s.Merit()-trial.Merit())
+	}
+	defer func() { debug(s, m, trial.State, lead()) }()
+	var rival *descent
+	for sweeps, answered := 1, 1; ; sweeps++ {
+		// The best state need not run on once its pace shows that it cannot catch up.
+		for ; answered < sweeps && lead() > 0 && lead() < 2*s.pace*float64(sweeps-answered); answered++ {
+			if rival == nil {
+				rival = s.descend(&s.State)
+			}
+			if !s.advance(rival) {
+				return false
+			}
+		}
+		if lead() > 0 {
+			s.adopt(m, trial.State)
+			return true
+		}
+		hopeless := -lead() > trial.pace*float64(m.patience-sweeps)
+		if sweeps == m.patience || hopeless || !s.spend() || !trial.step() {
+			return false
+		}
+	}
+}
+
+func (s *Search) adopt(m move, trial *State) {
+	s.Net, s.Cost = trial.Net, trial.Cost
+	s.Mark(m.kind, m.layer)
+	s.record()
+}
