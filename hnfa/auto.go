@@ -1,10 +1,8 @@
 package hnfa
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"os"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -65,10 +63,10 @@ var presetStages = []struct{ name, preset string }{
 
 // The priors of the stages that have variance neurons. The variational posterior penalises a weak source in
 // proportion to how much the variances vary. So that this does not silence the sources that the first stage
-// found, their weights are shrunk less from there on, and a variance neuron is free to hardly vary at all.
+// found, their weights are shrunk less from there on, and variance neurons may vary less.
 var (
-	autoLoadings      = prior.MustParse(cmp.Or(os.Getenv("PA"), "0.5::2"))
-	autoVarianceNoise = prior.MustParse(cmp.Or(os.Getenv("PV"), "0.3::2"))
+	autoLoadings      = prior.MustParse("0.5::2")
+	autoVarianceNoise = prior.MustParse("0.3::2")
 )
 
 // A contest is the run of AutoFit's stages.

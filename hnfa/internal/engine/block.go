@@ -139,12 +139,15 @@ func (b *block) exchange(store bool) {
 }
 
 // load brings in the rows of a block, and works out what follows from them.
-func (b *block) load(index int) {
+func (b *block) load(index int, hastened bool) {
 	b.index = index
 	b.loadData()
 	b.exchange(false)
 	for l := 1; l < len(b.layers); l++ {
 		b.activate(l)
+	}
+	if hastened {
+		b.followStrides()
 	}
 	for l, layer := range b.net.Layers {
 		lb := &b.layers[l]

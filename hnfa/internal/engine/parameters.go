@@ -86,6 +86,7 @@ func (b *block) updateWeights(r *regression, from, to int) {
 			for j := range m.Weights[i] {
 				x[m.offset+j] = step[m.offset+j][i-from]
 				m.Weights[i][j].Mean += x[m.offset+j]
+				m.stride.Data[i*m.sources+j] = x[m.offset+j]
 			}
 		}
 		// A step δ lowers the sum of squares by δᵀ(2·gradient − gram·δ).
@@ -135,6 +136,9 @@ func (w *wiring) updatePrecisions(work tally, rng *rand.Rand) {
 		}
 		if r.part == layer.NoisyPart() {
 			layer.Noise.update(r.total.count, r.total.square, rng)
+			for i, sub := range layer.Noise.Sub {
+				r.learnt[i] = sub.Mean
+			}
 		}
 	}
 }

@@ -8,9 +8,10 @@ import (
 
 // pass says what one visit to every row does.
 type pass struct {
-	number int   // of the sweep: it varies the gauss units' candidates, and keys the random streams
-	held   []int // the hidden layers whose values stay still
-	gather bool  // add up the statistics that the parameters need
+	number   int   // of the sweep: it varies the gauss units' candidates, and keys the random streams
+	held     []int // the hidden layers whose values stay still
+	hastened bool  // see Runner.Hasten
+	gather   bool  // add up the statistics that the parameters need
 
 	draw     bool // sample instead of optimising
 	seed     uint64
@@ -28,7 +29,7 @@ func (p *pass) holds(l int) bool { return slices.Contains(p.held, l) }
 // visit updates the latent nodes of one block.
 func (b *block) visit(index int, p *pass, stats *statistics) {
 	b.rng = nil
-	b.load(index)
+	b.load(index, p.hastened)
 	switch {
 	case p.signal != nil:
 		b.reportSignal(p)

@@ -16,6 +16,7 @@ type regression struct {
 	bends   []bend
 	width   int       // the length of x
 	scale   []float64 // each target's expected precision, before the factors that vary by row
+	learnt  []float64 // scale as the last sweep left it
 	uniform bool      // those factors are the same for every target, so one Gram matrix serves all
 	total   moments   // the statistics of the last pass
 }
@@ -29,12 +30,13 @@ type matrix struct {
 	joint   bool // see Network.joint
 
 	mean, square, variance vec.Matrix // E w, (E w)² and Var w
+	stride                 vec.Matrix // the last step of E w
 	pairs                  vec.Matrix // E w_j · E w_k for each pair of linear sources
 }
 
 func newRegression(n *Network, layer int, part Part, complete bool) *regression {
 	l := n.Layers[layer]
-	r := &regression{layer: layer, part: part, targets: l.Size(), scale: make([]float64, l.Size())}
+	r := &regression{layer: layer, part: part, targets: l.Size(), scale: make([]float64, l.Size()), learnt: make([]float64, l.Size())}
 	r.uniform = part == l.NoisyPart() && !l.heavyTailed() && (layer > 0 || complete)
 	dense := func(columns int) vec.Matrix {
 		return vec.Matrix{Data: make([]float64, r.targets*columns), RowStride: columns, ColStride: 1}
@@ -44,7 +46,7 @@ func newRegression(n *Network, layer int, part Part, complete bool) *regression 
 			continue
 		}
 		k := len(link.Tree.Sub)
-		m := &matrix{Link: link, sources: k, offset: r.width, joint: n.joint(link), mean: dense(k), square: dense(k), variance: dense(k)}
+		m := &matrix{Link: link, sources: k, offset: r.width, joint: n.joint(link), mean: dense(k), square: dense(k), variance: dense(k), stride: dense(k)}
 		if link.From != Constant && n.Layers[link.From].Plan.Linear {
 			m.linear, m.pairs = true, dense(vec.Pairs(k))
 		}

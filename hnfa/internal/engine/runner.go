@@ -15,14 +15,15 @@ import (
 // from it, allocates nothing after its first sweep, and gives the same bits on any number of threads.
 type Runner struct {
 	*wiring
-	pool       *parallel.Pool
-	workers    []*block
-	shards     []*statistics // each sums a fixed run of blocks, whichever worker takes it
-	batches    []batch
-	work       tally
-	pass       pass
-	expandable bool // the shards describe the network as it stands
-	weaver     *weaver
+	pool     *parallel.Pool
+	workers  []*block
+	shards   []*statistics // each sums a fixed run of blocks, whichever worker takes it
+	batches  []batch
+	work     tally
+	pass     pass
+	fresh    bool // the shards describe the network as it stands
+	hastened bool
+	weaver   *weaver
 
 	refresh, visit, reduce, learn func(worker, task int)
 }
@@ -66,11 +67,11 @@ func shardCount(blocks int) int {
 // Sweep updates every row and then every parameter, and returns the cost E_q[ln q − ln p].
 // The values of the hidden layers that are held stay as they are.
 func (r *Runner) Sweep(held ...int) float64 {
-	if r.expandable && len(held) == 0 {
+	if r.fresh && len(held) == 0 {
 		r.expand(nil)
 	}
-	r.run(pass{held: held, gather: true})
-	r.expandable = len(held) == 0
+	r.run(pass{held: held, gather: true, hastened: r.hastened})
+	r.fresh = len(held) == 0
 	r.updatePrecisions(r.work, nil)
 	fixed := 0.0
 	for _, s := range r.shards {
@@ -80,7 +81,7 @@ func (r *Runner) Sweep(held ...int) float64 {
 }
 
 // Forget tells the runner that the network has been set back to before the last sweep.
-func (r *Runner) Forget() { r.expandable = false }
+func (r *Runner) Forget() { r.fresh = false }
 
 // expand applies the expansions that the last pass gathered for. The variational
 // sweep leaves that to the next one, so that the cost it returns is that of the network as it stands.
@@ -108,18 +109,17 @@ func (r *Runner) SweepRows() []float64 {
 // Anneal brings rows that start at their priors near to a good optimum. Gauss units give a row many, and a sharp
 // likelihood would hold it in the nearest; so it blurs every value, and takes the blur away by degrees.
 func (r *Runner) Anneal() {
-	sharpest, curved := 0.0, false
+	sharpest := 0.0
 	var held []int // sources of variance would undo the blur
 	for l, layer := range r.net.Layers {
 		if r.leads[l] {
 			held = append(held, l)
 		}
-		curved = curved || l > 0 && !layer.Plan.Linear && layer.Size() > 0
 		for i := range layer.Size() {
 			sharpest = max(sharpest, min(math.Exp(r.net.level(l, i)), 1e8))
 		}
 	}
-	for ceiling := 3.0; curved && ceiling < sharpest; ceiling *= 2 {
+	for ceiling := 3.0; r.curved() && ceiling < sharpest; ceiling *= 2 {
 		r.run(pass{ceiling: ceiling, held: held})
 	}
 }
@@ -157,7 +157,7 @@ func (r *Runner) Regain(seed uint64) { r.run(pass{draw: true, regain: true, seed
 
 func (r *Runner) run(p pass) {
 	p.number = r.pass.number + 1
-	r.pass, r.expandable = p, false
+	r.pass, r.fresh, r.hastened = p, false, false
 	r.pool.Run(len(r.batches), r.refresh)
 	r.pool.Run(len(r.shards), r.visit)
 	if p.gather {

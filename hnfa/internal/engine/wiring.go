@@ -1,10 +1,13 @@
 package engine
 
+import "slices"
+
 // wiring is what a pass needs to know about a network's shape, worked out once.
 type wiring struct {
 	net         *Network
 	regressions [][2]*regression // by layer and part
 	all         []*regression    // those that have targets
+	laggards    []*regression    // those that Runner.Hasten hastens
 	children    [][]*matrix      // by layer: the matrices that read it
 	hidden      []int            // the hidden layers that have units, from the data upwards
 	expansions  []*expansion
@@ -48,7 +51,13 @@ func newWiring(n *Network) *wiring {
 			w.integrated = m.From
 		}
 	}
+	w.laggards = w.findLaggards()
 	return w
+}
+
+// curved reports whether the network has any gauss unit.
+func (w *wiring) curved() bool {
+	return slices.ContainsFunc(w.hidden, func(l int) bool { return !w.net.Layers[l].Plan.Linear })
 }
 
 func (w *wiring) add(r *regression) {

@@ -14,7 +14,3 @@ func debug(s *Search, m move, trial *State, lead float64) {
 		fmt.Printf("%6.2fs %5d %-7s L%d %v -> %v  cost %.1f trial %.1f lead %.1f pace %.2f/%.2f\n", time.Since(t0).Seconds(), s.sweeps, m.kind, m.layer, s.Net.Sizes(), trial.Net.Sizes(), s.Cost, trial.Cost, lead, s.pace, trial.pace)
 	}
 }
-func envf(name string, x float64) float64 {
-	fmt.Sscan(os.Getenv(name), &x)
-	return x
-}

@@ -75,7 +75,9 @@ func columnsOf(x [][]float64) mat.Matrix {
 
 // plantBends gives an empty gauss layer its units, and starts the sources that bypass it afresh.
 func (s *Search) plantBends(n *engine.Network, l, sources int, b bends) {
-	count := n.Layers[sources].Size()
+	// With all the sources back, the noise would start so low that the doubt about a bump's output
+	// would cost more than the bump saves, before the weights had settled.
+	count := (7*n.Layers[sources].Size() + 9) / 10
 	n.Arrange(sources, nil)
 	plant(n, l, b.seeds)
 	link, bias := n.Link(l, 0, engine.Value), n.Link(engine.Constant, 0, engine.Value)
@@ -87,7 +89,7 @@ func (s *Search) plantBends(n *engine.Network, l, sources int, b bends) {
 		}
 	}
 	direct := slices.DeleteFunc(signals(n, sources), func(x signal) bool { return x.link.To != 0 || x.link.Part != engine.Value })
-	plant(n, sources, s.pad(principalSeeds(direct, int(math.Ceil(float64(count)*envf("KS", 0.7)))), n.Layers[sources].Plan))
+	plant(n, sources, s.pad(principalSeeds(direct, count), n.Layers[sources].Plan))
 }
 
 // randomRidge is a random mixture of inputs of unit length, the last of them above all, that crosses zero at a random row.

@@ -31,6 +31,9 @@ func (s *Search) descend(state *State) *descent {
 func (d *descent) step() bool {
 	momentum := float64(d.streak) / float64(d.streak+3)
 	d.Net.Extrapolate(d.previous, momentum)
+	if d.streak > 0 {
+		d.runner.Hasten()
+	}
 	switch cost := d.runner.Sweep(); {
 	case finite(cost) && (cost <= d.Cost || d.streak == 0):
 		d.Cost = cost

@@ -1,0 +1,36 @@
+package predict
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/prior"
+)
+
+func TestMixtureOfAVarianceNeuronAgreesWithQuadrature(t *testing.T) {
+	layer := &engine.Layer{Plan: engine.LayerPlan{VarianceNeurons: true}, Noise: engine.Tree{Prior: prior.Hierarchy{Parameter: math.Inf(1)}}}
+	const spread = 1.5
+	var m mixture
+	for shift := range shifts {
+		m.add(draw{mean: 2, variance: 0.1, logPrecision: 1}, 1.0/shifts, newNoiseRule(layer), shift, spread)
+	}
+	average := func(of func(distuv.Normal) float64) float64 {
+		return quad.Fixed(func(z float64) float64 {
+			return distuv.UnitNormal.Prob(z) * of(distuv.Normal{Mu: 2, Sigma: math.Sqrt(0.1 + math.Exp(-1-spread*z))})
+		}, -9, 9, 300, nil, 0)
+	}
+	for _, x := range []float64{2, 3, -4, 20} {
+		if got, want := m.logDensity(x), math.Log(average(func(n distuv.Normal) float64 { return n.Prob(x) })); math.Abs(got-want) > 0.01 {
+			t.Errorf("log density %g at %g, not %g", got, x, want)
+		}
+	}
+	for _, p := range []float64{0.05, 0.95} {
+		if got := average(func(n distuv.Normal) float64 { return n.CDF(m.quantile(p)) }); math.Abs(got-p) > 5e-4 {
+			t.Errorf("the %g quantile has %g below it", p, got)
+		}
+	}
+}
