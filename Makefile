@@ -9,7 +9,7 @@ export JUPYTER_PREFER_ENV_PATH := 1
 export PYTHONNOUSERSITE := 1
 unexport GOROOT PYTHONHOME PYTHONPATH
 
-.PHONY: lab test install race lint extension notebooks clean
+.PHONY: lab test install race lint extension notebooks bench clean
 .NOTPARALLEL:
 
 # Open the first tutorial. LABFLAGS go to JupyterLab.
@@ -42,8 +42,25 @@ extension: kernel/extension/node_modules/ready
 notebooks: install
 	$(BIN)/python tests/tutorials.py $(NOTEBOOKS)
 
+# Print the benchmarks as Markdown. Those on real tables need SHARED, a directory that
+# holds data/ and peers/. PEERS_PYTHON names a Python to use in place of that in .peers.
+BENCH := $(BIN)/go run ./hnfa/internal/bench
+bench: install $(if $(PEERS_PYTHON),,.peers/ready)
+	$(BENCH) bars -ranks
+	$(BENCH) patterns
+	$(BENCH) kernels
+	$(BENCH) scaling
+	$(BENCH) latency
+	$(BENCH) million
+	$(BENCH) nuts $(PEERS_PYTHON:%=-python %)
+ifdef SHARED
+	$(BENCH) sweep -shared "$(SHARED)" $(PEERS_PYTHON:%=-python %)
+	$(BENCH) peers -shared "$(SHARED)" $(PEERS_PYTHON:%=-python %)
+	$(BENCH) tables -sample -data "$(SHARED)/data"
+endif
+
 clean:
-	rm -rf .env .tools kernel/extension/node_modules kernel/extension/lib
+	rm -rf .env .tools .peers kernel/extension/node_modules kernel/extension/lib
 
 # `env create` differs among the three tools and their versions, above all in
 # whether it adds the user's own channels. `create` does not.
@@ -60,6 +77,10 @@ endef
 	touch $@
 
 .tools/ready: .ci/linters.yml
+	$(create-environment)
+	touch $@
+
+.peers/ready: hnfa/internal/bench/peers.yml
 	$(create-environment)
 	touch $@
 
