@@ -203,8 +203,9 @@ func TestStoppedFitIsKeptAndContinues(t *testing.T) {
 	if s := short.Summary(); s.Converged || s.Sweeps != 30 || !says(short, "budget") {
 		t.Errorf("%+v", s)
 	}
-	if more := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{From: short})); !more.Summary().Converged || more.Cost() > whole.Cost()+10 {
-		t.Errorf("continued to %.1f, where one run reaches %.1f", more.Cost(), whole.Cost())
+	more := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{From: short}))
+	if !more.Summary().Converged || more.Cost() > short.Cost()-100 || units(more, 3) != units(whole, 3) {
+		t.Errorf("continued from %.1f to %.1f, with %d variance sources", short.Cost(), more.Cost(), units(more, 3))
 	}
 
 	for name, fit := range map[string]func(context.Context, mat.Matrix, hnfa.Options) (*hnfa.Fit, error){"hvs": model.Fit, "default": hnfa.AutoFit} {

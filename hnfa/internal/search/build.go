@@ -11,34 +11,33 @@ import (
 const settling = 300 // the most sweeps between moves
 
 // Build starts each empty layer in turn from the posteriors below it, and refines it.
-// Layers that have units already are refined first, if revisit is set.
+// If revisit is set, it also refines the layers that had units already.
 func (s *Search) Build(revisit bool) {
-	order := buildOrder(s.Net)
-	var started []int
-	for _, l := range order {
+	var started, empty []int
+	for _, l := range buildOrder(s.Net) {
 		if s.Net.Layers[l].Size() > 0 {
 			started = append(started, l)
+		} else {
+			empty = append(empty, l)
 		}
 	}
-	if len(started) == 0 && len(order) > 0 && s.startAsFactors(order[0]) {
-		started = order[:1]
+	if len(started) == 0 && len(empty) > 0 && s.startAsFactors(empty[0]) {
+		empty = empty[1:]
 	}
-	// Variance neurons that have just been turned on get their sources at once. Left to explain
-	// a common volatility one by one, they would silence the weaker linear sources for good.
-	if len(s.unturned) > 0 {
+	// Variance neurons get their linear sources at once. Left to explain a common
+	// volatility one by one, they would silence the data's weaker sources for good.
+	if len(s.unturned) > 0 || len(empty) > 0 && s.Net.Layers[empty[0]].Plan.Linear {
 		s.settle(rough, window)
 	} else {
 		s.settle(rough, settling)
 	}
-	if revisit {
-		for _, l := range started {
+	for _, l := range started {
+		if revisit {
 			s.refine(l)
 		}
 	}
-	for _, l := range order {
-		if !slices.Contains(started, l) {
-			s.start(l)
-		}
+	for _, l := range empty {
+		s.start(l)
 	}
 	for _, l := range s.unturned {
 		s.settle(rough, settling/5)
