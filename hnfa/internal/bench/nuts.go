@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
@@ -30,16 +31,20 @@ func nuts(flags *flag.FlagSet) func(context.Context) error {
 	program, rows := peersPython(flags), flags.Int("rows", 200, "of the table, which has 6 columns")
 	var opts hnfa.SampleOptions
 	flags.IntVar(&opts.Chains, "chains", 4, "of each sampler")
-	flags.IntVar(&opts.Warmup, "warmup", 500, "of each chain")
-	flags.IntVar(&opts.Iterations, "iterations", 1000, "of each chain; beyond 1000 our traces are thinned")
+	flags.IntVar(&opts.Warmup, "warmup", 500, "of each chain of NUTS")
+	flags.IntVar(&opts.Iterations, "iterations", 1000, "of each chain of NUTS")
 	flags.Uint64Var(&opts.Seed, "seed", 1, "of the samplers")
+	// Short chains would hide a slow quantity. Traces are thinned to 1000 draws, which understates the quick ones.
+	longer := flags.Int("longer", 8, "how many times as long our chains and their warm-ups are")
 	return func(ctx context.Context) error {
+		ours := opts
+		ours.Warmup, ours.Iterations = *longer*opts.Warmup, *longer*opts.Iterations
 		dir, err := os.MkdirTemp("", "hnfalab-bench")
 		if err != nil {
 			return err
 		}
 		defer func() { _ = os.RemoveAll(dir) }()
-		chains, seconds, err := exportSample(ctx, dir, *rows, opts)
+		chains, seconds, err := exportSample(ctx, dir, *rows, ours)
 		if err != nil {
 			return err
 		}
@@ -53,8 +58,8 @@ func nuts(flags *flag.FlagSet) func(context.Context) error {
 		}
 		runs := append([]samplerRun{{Name: "hnfalab", Seconds: seconds, Estimates: result.Ours}}, result.Theirs...)
 		printRates(runs)
-		fmt.Printf("\n%d chains of %d + %d iterations on %d × 6. Times include the warm-ups and our fit, but not NumPyro's compilation.\n\n",
-			opts.Chains, opts.Warmup, opts.Iterations, *rows)
+		fmt.Printf("\n%d chains of %d + %d iterations on %d × 6, ours %d times as long. Times include the warm-ups and our fit, but not NumPyro's compilation.\n\n",
+			opts.Chains, opts.Warmup, opts.Iterations, *rows, *longer)
 		printMeans(chains.Traces, runs)
 		fmt.Println()
 		printDiagnostics(chains.Traces, result.Ours)
@@ -126,12 +131,12 @@ func printMeans(traces []hnfa.Trace, runs []samplerRun) {
 	header(append(names, "Our bulk ESS")...)
 	for q, trace := range traces {
 		ours := runs[0].Estimates[q]
-		cells := fmt.Sprintf("%.4f ± %.4f", ours.Mean, ours.Error)
+		cells := []string{fmt.Sprintf("%.4f ± %.4f", ours.Mean, ours.Error)}
 		for _, run := range runs[1:] {
 			e := run.Estimates[q]
-			cells += fmt.Sprintf(" | %.4f ± %.4f, z = %+.1f", e.Mean, e.Error, (e.Mean-ours.Mean)/math.Hypot(e.Error, ours.Error))
+			cells = append(cells, fmt.Sprintf("%.4f ± %.4f, z = %+.1f", e.Mean, e.Error, (e.Mean-ours.Mean)/math.Hypot(e.Error, ours.Error)))
 		}
-		row("%s | %s | %.0f", trace.Name, cells, ours.BulkESS)
+		row("%s | %s | %.0f", trace.Name, strings.Join(cells, " | "), ours.BulkESS)
 	}
 }
 
