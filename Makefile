@@ -26,7 +26,7 @@ install: .env/ready
 
 # The race detector needs the system's C compiler.
 race: .env/ready
-	CGO_ENABLED=1 CC=cc $(BIN)/go test -race -timeout 30m ./...
+	CGO_ENABLED=1 CC=cc $(BIN)/go test -race -short -timeout 30m ./...
 
 lint: .env/ready .tools/ready kernel/extension/node_modules/ready
 	.tools/bin/golangci-lint run

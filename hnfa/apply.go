@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -96,7 +95,7 @@ func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*d
 }
 
 // Transform returns the sources of each row, under the table's labels: first every hidden unit's
-// expected output, layer by layer, and then their standard deviations, whose names end in "_sd".
+// expected output, as "source_2_1" for the first of layer 2, and then their standard deviations, whose names end in "_sd".
 func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (*dataset.Table, error) {
 	sources := sum(f.net.Sizes()[1:])
 	if sources == 0 {
@@ -116,7 +115,7 @@ func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (
 			output := seriesOf(net.Output(l, j))
 			values.SetCol(k, output.Mean)
 			values.SetCol(sources+k, output.SD)
-			names[k] = strings.ReplaceAll(f.unitName(l, j), " ", "_")
+			names[k] = fmt.Sprintf("source_%d_%d", l+1, j+1)
 			names[sources+k] = names[k] + "_sd"
 			k++
 		}

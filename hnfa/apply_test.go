@@ -112,7 +112,7 @@ func TestColumnsAreMatchedByName(t *testing.T) {
 	if !mat.Equal(a, b) || !reflect.DeepEqual(a.Labels[0].Values, wine.Labels[0].Values) {
 		t.Error("the order of the columns changed the sources, or the labels were lost")
 	}
-	if !floats.EqualApprox(a.Column("sources_1"), must(f.Source(2, 0)).Mean, 0.01) {
+	if !floats.EqualApprox(a.Column("source_2_1"), must(f.Source(2, 0)).Mean, 0.01) {
 		t.Error("the training rows transform into other sources than the fit's")
 	}
 	reversed.Columns[0] = "other"

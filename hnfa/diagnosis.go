@@ -29,7 +29,7 @@ func (f *Fit) diagnose(stop error) []string {
 	case len(s.Shares) > 0:
 		said = append(said, f.layerRemarks()...)
 	case len(f.model.Layers) > 0 && s.Converged:
-		say("No sources were found: the data give no evidence that the columns depend on one another.")
+		say("No sources were found: under this model and its priors, the data give no evidence that the columns depend on one another.")
 	default:
 		say("There are no sources: each column stands alone.")
 	}

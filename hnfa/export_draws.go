@@ -17,7 +17,7 @@ import (
 	"github.com/hnfalab/hnfalab/prior"
 )
 
-// exportDraws writes a sample's traces and its kept draws, each as the nested lists that ArviZ's from_dict takes:
+// exportDraws writes a sample's traces and its kept draws, each variable as nested lists in ArviZ's layout:
 // by chain, by draw, and then by the variable's own dimensions. It removes those of an earlier export.
 func (f *Fit) exportDraws(dir string) error {
 	for name, variables := range map[string]func() jsonObject{"traces.json": f.traceVariables, "draws.json": f.parameterVariables} {

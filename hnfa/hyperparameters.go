@@ -16,7 +16,8 @@ type Hyperparameter struct {
 	// and otherwise one of To. For a group, Unit is -1.
 	Level prior.Level
 	Unit  int
-	// Removed marks the last posterior of a unit that the fit removed. Such units are numbered after the kept ones.
+	// Removed marks the last posterior of a unit that the fit removed, under the prior that it had then.
+	// Such units are numbered after the kept ones.
 	Removed bool
 
 	Hierarchy prior.Hierarchy
@@ -61,8 +62,8 @@ func (f *Fit) eachHyperparameter(visit func(Hyperparameter, func(*engine.Network
 		}
 		tree(h, !link.Empty(), func(n *engine.Network) *engine.Tree { return &n.Links[k].Tree })
 		for j, removed := range link.Removed {
-			h.Hierarchy, h.Level, h.Unit, h.Removed = link.Tree.Prior, prior.Subgroup, len(link.Tree.Sub)+j, true
-			visit(h, func(*engine.Network) engine.Precision { return removed })
+			h.Hierarchy, h.Level, h.Unit, h.Removed = removed.Prior, prior.Subgroup, len(link.Tree.Sub)+j, true
+			visit(h, func(*engine.Network) engine.Precision { return removed.Sub })
 		}
 	}
 	for l, layer := range f.net.Layers {

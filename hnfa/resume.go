@@ -47,6 +47,11 @@ func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 		l.search.Attach(l.partRows, l.part)
 	}
 	l.search.Rewire(plan, origin)
+	for layer, size := range l.search.Net.Sizes() {
+		if layer > 0 && size > 0 {
+			l.search.Mark("start", layer)
+		}
+	}
 	return nil
 }
 

@@ -24,7 +24,7 @@ type SampleOptions struct {
 	Seed    uint64
 	Threads int // all cores by default
 	Chains  int // 4 by default
-	// Iterations is the length of each chain after its Warmup. By default it is from 200
+	// Iterations is the length of each chain after its Warmup. By default it is from 150
 	// to 2000, the fewer the larger the fit, and the warm-up is half as long.
 	Warmup, Iterations int
 	// Observer, if not nil, is called after every iteration, on the goroutine that called Sample.

@@ -159,12 +159,14 @@ func FuzzLoad(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		digest := sha256.Sum256(body) // so that the damage gets past the checksum
-		fit, err := open(t, slices.Concat(body, digest[:]))
+		file := slices.Concat(body, digest[:])
+		fit, err := hnfa.ReadFit(bytes.NewReader(file), int64(len(file)))
 		if err != nil {
 			return
 		}
 		// Errors are fine from here on; panics and hangs are not.
-		_ = fit.Export(t.TempDir())
+		_, _, _ = fit.Hyperparameters(), fit.Weights(), fit.Summary()
+		_, _ = fit.Variance(1, 0)
 		_, _ = fit.Spread(0)
 		_, _ = fit.Surprise()
 		if rows, err := fit.Simulate(3, 1); err == nil {

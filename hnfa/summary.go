@@ -79,8 +79,5 @@ func (f *Fit) unitName(l, unit int) string {
 	if l == 0 {
 		return f.schema.Names[f.schema.varying()[unit]]
 	}
-	if name := f.model.Layers[l-1].Name; name != "" {
-		return fmt.Sprintf("%s %d", name, unit+1)
-	}
-	return fmt.Sprintf("layer %d unit %d", l+1, unit+1)
+	return fmt.Sprintf("source %d.%d", l+1, unit+1)
 }

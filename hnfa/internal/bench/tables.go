@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -33,15 +31,7 @@ func tables(flags *flag.FlagSet) func(context.Context) error {
 			if err != nil {
 				return err
 			}
-			var f *hnfa.Fit // DEBUG
-			if os.Getenv("LOAD") != "" {
-				f, err = hnfa.Load("/tmp/fits/" + name)
-			} else { // DEBUG
-				f, err = fitWith(ctx, *preset, masked, hnfa.Options{Seed: *seed})
-				if err == nil {
-					f.Save("/tmp/fits/" + name)
-				}
-			} // DEBUG
+			f, err := fitWith(ctx, *preset, masked, hnfa.Options{Seed: *seed})
 			if err == nil {
 				err = printScores(ctx, name, "fit", f, masked, truth)
 			}
@@ -100,15 +90,6 @@ func score(ctx context.Context, f *hnfa.Fit, masked, truth *dataset.Table) (scor
 		return scores{}, err
 	}
 	var s scores
-	per := make([][4]float64, len(masked.Columns)) // DEBUG
-	if os.Getenv("COL") != "" {
-		defer func() {
-			for j, p := range per {
-				fmt.Printf("%s %.3f %.2f %.0f%%; ", masked.Columns[j], math.Sqrt(p[1]/p[0]), p[2]/p[0], 100*p[3]/p[0])
-			}
-			fmt.Println()
-		}()
-	} // DEBUG
 	count, scales := 0.0, f.Scales()
 	for _, cell := range filled.Cells {
 		x, scale := truth.At(cell.Row, cell.Column), scales[cell.Column]
@@ -116,13 +97,8 @@ func score(ctx context.Context, f *hnfa.Fit, masked, truth *dataset.Table) (scor
 			continue
 		}
 		count++
-		per[cell.Column][0]++
-		per[cell.Column][1] += math.Pow((x-cell.Mean)/scale, 2)
-		per[cell.Column][2] -= cell.LogDensity + math.Log(scale) // DEBUG
-		if cell.Q05 <= x && x <= cell.Q95 {
-			per[cell.Column][3]++
-		} // DEBUG
-		s.rmse += math.Pow((x-cell.Mean)/scale, 2)
+		miss := (x - cell.Mean) / scale
+		s.rmse += miss * miss
 		s.nlpd -= cell.LogDensity + math.Log(scale)
 		if cell.Q05 <= x && x <= cell.Q95 {
 			s.coverage++
@@ -132,7 +108,6 @@ func score(ctx context.Context, f *hnfa.Fit, masked, truth *dataset.Table) (scor
 }
 
 func printScores(ctx context.Context, name, method string, f *hnfa.Fit, masked, truth *dataset.Table) error {
-	t0 := time.Now() // DEBUG
 	s, err := score(ctx, f, masked, truth)
 	if err != nil {
 		return err
@@ -142,8 +117,5 @@ func printScores(ctx context.Context, name, method string, f *hnfa.Fit, masked, 
 		units = append(units, fmt.Sprintf("%d %s", layer.Units, layer.Name))
 	}
 	row("%s | %s | %s | %.4g | %.3f | %.1f%% | %.1f", name, method, strings.Join(units, ", "), s.rmse, s.nlpd, 100*s.coverage, f.Summary().Seconds)
-	if os.Getenv("V") != "" {
-		fmt.Printf("   impute %.1fs sweeps %d cost %.0f %.3v %s\n", time.Since(t0).Seconds(), f.Summary().Sweeps, f.Cost(), f.Summary().Stages, f.Summary().Diagnosis[0][:min(len(f.Summary().Diagnosis[0]), 160)])
-	} // DEBUG
 	return nil
 }

@@ -22,6 +22,7 @@ type block struct {
 	packed      []vec.Lanes    // as long as the largest packed matrix
 	stacked     []vec.Lanes    // as long as the widest regression
 	gauss       gaussBlock
+	neuronSpace neuronSpace
 	ridgeBlocks []*ridgeBlock
 
 	// The update of the weights borrows the workers.

@@ -74,9 +74,9 @@ func (n *Network) Clone() *Network {
 	return c
 }
 
-// Pick returns a view of the parameters with a copy of the listed rows' nodes, and no data.
+// Pick returns a view of the parameters with a copy of the listed rows.
 func (n *Network) Pick(rows []int) *Network {
-	c := &Network{Links: n.Links, rows: len(rows), drawn: n.drawn}
+	c := &Network{Links: n.Links, rows: len(rows), data: PickRows(n.data, rows), drawn: n.drawn}
 	for _, layer := range n.Layers {
 		picked := *layer
 		picked.units = slices.Clone(layer.units)

@@ -187,6 +187,7 @@ func checkCost(t *testing.T, m model, p priors, draws int) {
 }
 
 func TestCostAgreesWithMonteCarlo(t *testing.T) {
+	skipIfShort(t)
 	for _, m := range wirings {
 		t.Run(m.name, func(t *testing.T) { checkCost(t, m, plainPriors, 10000) })
 	}
@@ -215,6 +216,7 @@ func TestNoSweepRaisesTheCost(t *testing.T) {
 }
 
 func TestRowCostsAddUpToTheCost(t *testing.T) {
+	skipIfShort(t)
 	for _, m := range wirings {
 		r := NewRunner(m.planted(everyLevel, 50, 5), 1)
 		cost := 0.0

@@ -37,7 +37,7 @@ func (n *Network) RemoveUnits(l int, units ...int) {
 		output := stat.Mean(n.Output(l, j).Mean, nil)
 		for _, link := range n.LinksFrom(l) {
 			if link.Tree.LearnsSub() && link.Tree.Sub[j].Rate > 0 {
-				link.Removed = append(link.Removed, link.Tree.Sub[j])
+				link.Removed = append(link.Removed, Removal{link.Tree.Prior, link.Tree.Sub[j]})
 			}
 			if bias := n.Link(Constant, link.To, link.Part); bias != nil {
 				for i, row := range link.Weights {
@@ -236,9 +236,7 @@ func (t *Tree) adopt(old Tree) {
 
 func (l *Link) adopt(old *Link) {
 	l.Tree.adopt(old.Tree)
-	if l.Tree.LearnsSub() {
-		l.Removed = slices.Clone(old.Removed)
-	}
+	l.Removed = slices.Clone(old.Removed)
 	for i, row := range old.Weights {
 		for j, w := range row {
 			if omitted(l.Tree.Prior.Parameter) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"math/rand/v2"
+	"testing"
 
 	"github.com/hnfalab/hnfalab/prior"
 )
@@ -124,4 +125,12 @@ func alphaCombinations() []priors {
 		all = append(all, p)
 	}
 	return all
+}
+
+// skipIfShort spares the race detector a long test that runs on one goroutine.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("long, and on one goroutine")
+	}
 }

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
+import (
+	"math"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+)
 
 // Footprint estimates the bytes that a network with every declared unit needs:
 // for the latent state of its rows, and for a runner on the given number of threads.
@@ -37,9 +41,13 @@ func Footprint(a Architecture, rows, threads int) (state, runner float64) {
 // Work estimates the arithmetic in one sweep, in multiply-adds. Budgets that follow it
 // are the same on every machine.
 func (n *Network) Work() float64 {
-	const perNode, perGaussUnit = 100, 400
+	const perNode, perGaussUnit = 800, 1500
 	work := 0.0
-	for _, r := range newWiring(n).all {
+	w := newWiring(n)
+	for _, r := range w.ridges {
+		work += math.Pow(float64(r.feed.sources+len(r.feed.Weights)), 3) * 2
+	}
+	for _, r := range w.all {
 		work += float64(r.targets * (perNode + vec.Pairs(r.width)))
 		for _, m := range r.inputs {
 			if m.linear {

@@ -34,9 +34,7 @@ func (b *block) updateGauss(l, sweep int) {
 		vec.Mul(g.linear[:], at(squared, j), at(lb.output, j))
 		for _, m := range b.children[l] {
 			target := b.target(m)
-			pull := b.work[0][:len(target.mean)]
-			vec.Mul(pull, target.precision, target.residual)
-			vec.Apply(g.linear[:], column(m.mean, j).T(), pull)
+			vec.WeightedProducts(&g.linear[0], column(m.mean, j), target.precision, target.residual)
 		}
 		vec.Affine(g.linear[:], -1, g.linear[:], 0)
 		vec.Add(g.quadratic[:], at(squared, j), at(doubt, j))

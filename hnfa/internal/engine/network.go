@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+	"github.com/hnfalab/hnfalab/prior"
 )
 
 // Network is the state of inference: the units there are now, the posterior of their parameters
@@ -50,9 +51,15 @@ const Constant = -1
 type Link struct {
 	From, To int
 	Part     Part
-	Tree     Tree        // a sub-group for each unit of From
-	Weights  [][]Weight  // [unit of To][unit of From]
-	Removed  []Precision // the last sub-group precisions of the units that were removed from From
+	Tree     Tree       // a sub-group for each unit of From
+	Weights  [][]Weight // [unit of To][unit of From]
+	Removed  []Removal  // the units that were removed from From
+}
+
+// Removal is the last posterior of a removed unit's sub-group precision, with the prior that it had then.
+type Removal struct {
+	Prior prior.Hierarchy
+	Sub   Precision
 }
 
 // Weight is a Gaussian posterior, with the Student-t multiplier of its prior precision.

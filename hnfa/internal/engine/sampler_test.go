@@ -113,6 +113,7 @@ func geweke(m model, p priors, chains int, spoil func(*Runner)) float64 {
 const gewekeChains, gewekeLimit = 2500, 4.3
 
 func TestSamplerKeepsTheJointDistribution(t *testing.T) {
+	skipIfShort(t)
 	check := func(m model, p priors) {
 		if z := geweke(m, p, gewekeChains, func(*Runner) {}); !(z < gewekeLimit) {
 			t.Errorf("%s, %v: |z| = %.1f", m.name, p, z)
@@ -129,6 +130,7 @@ func TestSamplerKeepsTheJointDistribution(t *testing.T) {
 }
 
 func TestGewekeNoticesAWrongConditional(t *testing.T) {
+	skipIfShort(t)
 	for name, spoil := range map[string]func(*Runner){
 		"the noise's multipliers use another alpha":    func(r *Runner) { r.tails[0].alpha /= 2 },
 		"gauss units overlook their variance children": func(r *Runner) { r.children[2] = r.children[2][:1] },

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/hnfalab/hnfalab/prior"
 )
 
 var errShape = errors.New("its layers and weights do not fit together")
@@ -70,9 +72,11 @@ func (n *Network) possible() bool {
 		proper := p.Rate == 0 || positive(p.Rate) && finite(p.Shape) && (positive(p.InverseRate) || p.InverseRate == 0 && p.Shape > 0)
 		return !positive(p.Mean) || !finite(p.Log) || !proper
 	}
+	improper := func(h prior.Hierarchy) bool {
+		return !finite(h.LogWidth) || !(min(h.Group, h.Subgroup, h.Parameter, h.Adjust) >= 1e-12)
+	}
 	for _, t := range n.Trees() {
-		h := t.Prior
-		if impossible(t.Group) || slices.ContainsFunc(t.Sub, impossible) || !finite(h.LogWidth) || !(min(h.Group, h.Subgroup, h.Parameter, h.Adjust) > 0) {
+		if impossible(t.Group) || slices.ContainsFunc(t.Sub, impossible) || improper(t.Prior) {
 			return false
 		}
 	}
@@ -82,7 +86,7 @@ func (n *Network) possible() bool {
 				return false
 			}
 		}
-		if slices.ContainsFunc(link.Removed, impossible) {
+		if slices.ContainsFunc(link.Removed, func(r Removal) bool { return impossible(r.Sub) || improper(r.Prior) }) {
 			return false
 		}
 	}

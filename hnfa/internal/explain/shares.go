@@ -92,6 +92,7 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 // explain, except to those that reach the data directly as well. The variation in variances is that of every
 // variance neuron, weighted by its unit's share of the means; what its parents leave of it belongs to its unit.
 func Shares(n *engine.Network) (shares [][]Share, explained []float64) {
+	n = manageable(n)
 	outputs := n.Outputs()
 	spreads := make([][]float64, len(outputs))
 	for l, layer := range n.Layers {
@@ -141,6 +142,19 @@ func Shares(n *engine.Network) (shares [][]Share, explained []float64) {
 		}
 	}
 	return shares, explained
+}
+
+// manageable gives a network itself or, for a long table, evenly spaced runs of its rows.
+func manageable(n *engine.Network) *engine.Network {
+	const runs, length = 100, 500
+	if n.Rows() <= runs*length {
+		return n
+	}
+	rows := make([]int, runs*length)
+	for k := range rows {
+		rows[k] = k/length*(n.Rows()/runs) + k%length
+	}
+	return n.Pick(rows)
 }
 
 func (s *Share) drive(layer, unit int, fraction float64) {

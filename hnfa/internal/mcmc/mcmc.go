@@ -150,7 +150,7 @@ func (r *Result) collect(chains []*chain) {
 
 // Budget is the default number of iterations of each chain: many where they are cheap, and never few.
 func Budget(fit *engine.Network, chains int) int {
-	const work, fewest, most = 6e10, 200, 2000
+	const work, fewest, most = 1.5e11, 150, 2000
 	iterations := int(min(max(work/fit.Work()/float64(chains), fewest), most))
 	return iterations / 50 * 50
 }

@@ -53,7 +53,7 @@ func (p Posterior) Test(ctx context.Context, gaps []Gap) error {
 	for k, gap := range gaps {
 		places[k] = gap.Row
 	}
-	const work = 1e10 // multiply-adds
+	const work = 1.5e10 // multiply-adds
 	return p.forecast(ctx, p.Net, gaps, places, int(min(max(work/p.Net.Work(), fullWalk/5), fullWalk)), false)
 }
 

@@ -114,7 +114,6 @@ func (s *Search) start(l int) {
 	}
 	s.adopt(m, trial.State)
 	s.settle(rough, settling)
-	debug(s, m, trial.State, before.Cost-s.Cost)
 	s.refine(l)
 	if s.Merit() > before.Merit() && !plan.KeepAll {
 		s.retreat(l, before)

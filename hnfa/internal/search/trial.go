@@ -46,7 +46,6 @@ func (s *Search) try(m move) bool {
 		}
 		return min(s.Cost-trial.Cost, s.Merit()-trial.Merit())
 	}
-	defer func() { debug(s, m, trial.State, lead()) }()
 	var rival *descent
 	for sweeps, answered := 1, 1; ; sweeps++ {
 		// The best state need not run on once its pace shows that it cannot catch up.

@@ -65,6 +65,9 @@ func dotsPanelAVX2(dst *float64, stride int, a [][32]float64, b [][32]float64)
 func sumProductsAVX2(dst *[32]float64, x [][32]float64, y [][32]float64)
 
 //go:noescape
+func weightedProductsAVX2(dst *[32]float64, w []float64, stride int, x [][32]float64, y [][32]float64)
+
+//go:noescape
 func sumAVX2(x *[32]float64) float64
 
 //go:noescape

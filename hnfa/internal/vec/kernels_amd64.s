@@ -2421,6 +2421,64 @@ done1:
 	VZEROUPPER
 	RET
 
+// func weightedProductsAVX2(dst *[32]float64, w []float64, stride int, x [][32]float64, y [][32]float64)
+// Requires: AVX, FMA3
+TEXT ·weightedProductsAVX2(SB), NOSPLIT, $0-88
+	MOVQ    dst+0(FP), AX
+	MOVQ    w_base+8(FP), CX
+	MOVQ    x_base+40(FP), DX
+	MOVQ    y_base+64(FP), BX
+	MOVQ    stride+32(FP), SI
+	IMUL3Q  $0x00000008, SI, SI
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD 128(AX), Y4
+	VMOVUPD 160(AX), Y5
+	VMOVUPD 192(AX), Y6
+	VMOVUPD 224(AX), Y7
+	MOVQ    x_len+48(FP), DI
+	CMPQ    DI, $0x00000001
+	JL      done1
+
+loop1:
+	VBROADCASTSD (CX), Y8
+	VMULPD       (DX), Y8, Y9
+	VFMADD231PD  (BX), Y9, Y0
+	VMULPD       32(DX), Y8, Y9
+	VFMADD231PD  32(BX), Y9, Y1
+	VMULPD       64(DX), Y8, Y9
+	VFMADD231PD  64(BX), Y9, Y2
+	VMULPD       96(DX), Y8, Y9
+	VFMADD231PD  96(BX), Y9, Y3
+	VMULPD       128(DX), Y8, Y9
+	VFMADD231PD  128(BX), Y9, Y4
+	VMULPD       160(DX), Y8, Y9
+	VFMADD231PD  160(BX), Y9, Y5
+	VMULPD       192(DX), Y8, Y9
+	VFMADD231PD  192(BX), Y9, Y6
+	VMULPD       224(DX), Y8, Y9
+	VFMADD231PD  224(BX), Y9, Y7
+	ADDQ         SI, CX
+	ADDQ         $+256, DX
+	ADDQ         $+256, BX
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          loop1
+
+done1:
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, 64(AX)
+	VMOVUPD Y3, 96(AX)
+	VMOVUPD Y4, 128(AX)
+	VMOVUPD Y5, 160(AX)
+	VMOVUPD Y6, 192(AX)
+	VMOVUPD Y7, 224(AX)
+	VZEROUPPER
+	RET
+
 // func sumAVX2(x *[32]float64) float64
 // Requires: AVX
 TEXT ·sumAVX2(SB), NOSPLIT, $0-16

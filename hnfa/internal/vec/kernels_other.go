@@ -25,10 +25,15 @@ func applyAVX2(dst []Lanes, a Matrix, src []Lanes)            { applyPlain(dst, 
 func dotsAVX2(dst []float64, stride int, a, b []Lanes)        { dotsPlain(dst, stride, a, b) }
 func sumProductsAVX2(dst *Lanes, x, y []Lanes)                { sumProductsPlain(dst, x, y) }
 func scaleAVX2(dst, x []Lanes, c *Lanes)                      { scalePlain(dst, x, c) }
-func sumAVX2(x *Lanes) float64                                { return sumPlain(x) }
-func outerAVX2(dst, x []Lanes)                                { outerPlain(dst, x) }
-func choleskyAVX2(a []Lanes, n int)                           { choleskyPlain(a, n) }
-func forwardAVX2(l, x []Lanes)                                { forwardPlain(l, x) }
-func backwardAVX2(l, x []Lanes)                               { backwardPlain(l, x) }
-func invertAVX2(dst, l, work []Lanes, n int)                  { invertPlain(dst, l, work, n) }
-func spinAVX2(int)                                            {}
+
+func weightedProductsAVX2(dst *Lanes, w []float64, stride int, x, y []Lanes) {
+	weightedProductsPlain(dst, w, stride, x, y)
+}
+
+func sumAVX2(x *Lanes) float64               { return sumPlain(x) }
+func outerAVX2(dst, x []Lanes)               { outerPlain(dst, x) }
+func choleskyAVX2(a []Lanes, n int)          { choleskyPlain(a, n) }
+func forwardAVX2(l, x []Lanes)               { forwardPlain(l, x) }
+func backwardAVX2(l, x []Lanes)              { backwardPlain(l, x) }
+func invertAVX2(dst, l, work []Lanes, n int) { invertPlain(dst, l, work, n) }
+func spinAVX2(int)                           {}

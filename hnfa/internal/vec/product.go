@@ -91,6 +91,24 @@ func sumProductsPlain(dst *Lanes, x, y []Lanes) {
 	}
 }
 
+// WeightedProducts adds Σ_i w(i,0)·x[i]·y[i] to dst, lane by lane.
+func WeightedProducts(dst *Lanes, w Matrix, x, y []Lanes) {
+	require(len(x) == len(y) && w.RowStride >= 0 && (len(x) == 0 || (len(x)-1)*w.RowStride < len(w.Data)))
+	if accelerated {
+		weightedProductsAVX2(dst, w.Data, w.RowStride, x, y)
+	} else {
+		weightedProductsPlain(dst, w.Data, w.RowStride, x, y)
+	}
+}
+
+func weightedProductsPlain(dst *Lanes, w []float64, stride int, x, y []Lanes) {
+	for i := range x {
+		for r := range Width {
+			dst[r] += w[i*stride] * x[i][r] * y[i][r]
+		}
+	}
+}
+
 // Sum returns the sum over lanes.
 func Sum(x *Lanes) float64 {
 	if accelerated {

@@ -74,3 +74,21 @@ func TestSums(t *testing.T) {
 		})
 	}
 }
+
+func TestWeightedProducts(t *testing.T) {
+	twins(t, 1e-13, func() []float64 {
+		rng := newRand()
+		x, y, weights, dst := draw(9, rng.NormFloat64), draw(9, rng.NormFloat64), flat(draw(1, rng.NormFloat64)), fenced(t, draw(1, rng.NormFloat64))
+		want := dst[0]
+		WeightedProducts(&dst[0], Matrix{Data: weights, RowStride: 3}, x, y)
+		for r, got := range dst[0] {
+			for i := range x {
+				want[r] += weights[3*i] * x[i][r] * y[i][r]
+			}
+			if d := got - want[r]; d > 1e-13 || d < -1e-13 {
+				t.Fatalf("lane %d: got %g, want %g", r, got, want[r])
+			}
+		}
+		return flat(dst)
+	})
+}

@@ -17,6 +17,21 @@ func productKernels() {
 		accumulate(VFMADD231PD, elements("x"), elements("y"), length("x"))
 		store(ymm[:8], dst)
 	})
+	kernel("weightedProducts", "(dst *Lanes, w []float64, stride int, x, y []Lanes)", func() {
+		dst, w, x, y, stride := pointee("dst"), elements("w"), elements("x"), elements("y"), scaled("stride", 8)
+		weight, term := ymm[8], ymm[9]
+		load(dst, ymm[:8])
+		consume(length("x"), 1, func() {
+			VBROADCASTSD(w, weight)
+			for v, sum := range ymm[:8] {
+				VMULPD(x.Offset(v*vector), weight, term)
+				VFMADD231PD(y.Offset(v*vector), term, sum)
+			}
+			ADDQ(stride, w.Base)
+			advance(lanes, x, y)
+		})
+		store(ymm[:8], dst)
+	})
 	kernel("sum", "(x *Lanes) float64", func() {
 		load(pointee("x"), ymm[:8])
 		for half := 4; half > 0; half /= 2 {

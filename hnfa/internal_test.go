@@ -1,0 +1,4 @@
+package hnfa
+
+// ReadFit lets the fuzzer load a fit without a file.
+var ReadFit = readFit
