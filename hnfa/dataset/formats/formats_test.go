@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -71,6 +72,29 @@ func TestTruncatedFilesAreRefused(t *testing.T) {
 		for n := 8; n < len(data); n += 7 {
 			if _, err := dataset.Read(bytes.NewReader(data[:n]), dataset.Options{}); err == nil {
 				t.Fatalf("the first %d bytes of %s were read as a table", n, file)
+			}
+		}
+	}
+}
+
+// Every place in turn gets a number of about a quarter of a billion, as Thrift writes sizes.
+func TestDamagedParquetClaimsNoMemory(t *testing.T) {
+	allocated := func() uint64 {
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return stats.TotalAlloc
+	}
+	for _, file := range []string{"frame.parquet", "types.parquet"} {
+		data, err := os.ReadFile("testdata/" + file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for at := range data {
+			damaged, before := bytes.Clone(data), allocated()
+			copy(damaged[at:], []byte{0xfe, 0xff, 0xff, 0x7f})
+			_, err := dataset.Read(bytes.NewReader(damaged), dataset.Options{})
+			if megabytes := (allocated() - before) >> 20; megabytes > 32 {
+				t.Errorf("%s, damaged at byte %d, took %d MB (error %v)", file, at, megabytes, err)
 			}
 		}
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 func decodeParquet(data []byte, _ dataset.Options) ([]dataset.Column, []byte, error) {
-	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := openParquet(data)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the Parquet file is damaged: %w", err)
 	}
@@ -37,6 +37,17 @@ func decodeParquet(data []byte, _ dataset.Options) ([]dataset.Column, []byte, er
 		}
 	}
 	return columns, nil, nil
+}
+
+func openParquet(data []byte) (*parquet.File, error) {
+	if err := checkFooter(data); err != nil {
+		return nil, err
+	}
+	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, err
+	}
+	return file, checkPages(data, file.Metadata())
 }
 
 func parquetColumn(field *parquet.Column, half bool, rows int64) (c dataset.Column, err error) {
