@@ -22,7 +22,7 @@ type bar struct {
 // barPanel draws horizontal bars from the top down, with room for at least so
 // many, so that panels side by side have bars of one thickness.
 func barPanel(title, xLabel string, bars []bar, slots int) *plot.Plot {
-	p := newPanel(title, xLabel, "")
+	p := NewPanel(title, xLabel, "")
 	names := make([]string, len(bars))
 	p.X.Min, p.X.Max = 0, 0
 	for i, b := range bars {

@@ -82,7 +82,7 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 		p.X.Label.Text = "simulated (median)"
 	}
 	f.Panels = arrange(panels, across)
-	return f.finish(o, 20+max(175*len(f.Panels), 260), "Quantile plots of "+titles(panels)+".")
+	return f.finish(o, 20+max(175*len(f.Panels), min(defaultWidth/across, 260)), "Quantile plots of "+titles(panels)+".")
 }
 
 // quantiles returns some order statistics of what is not a gap, from the lowest
@@ -144,7 +144,7 @@ func checkPanel(title string, tables [][][]float64, statistics func(table [][]fl
 	}
 	verdicts = pick(verdicts, ranked(len(verdicts), func(i int) float64 { return -verdicts[i].median }))
 
-	p := newPanel(title, "", "")
+	p := NewPanel(title, "", "")
 	p.Add(band{newEnvelope(len(verdicts), func(i int) (x, lo, hi float64) {
 		return verdicts[i].median, verdicts[i].lo, verdicts[i].hi
 	}), translucent(blue, 0.22)})

@@ -57,7 +57,8 @@ func findColumns(names, asked []string) ([]int, error) {
 			index = n - 1
 		}
 		if index < 0 {
-			return nil, fmt.Errorf("there is no numeric column %q: choose from %s", name, list(names))
+			return nil, fmt.Errorf("there is no numeric column %q: choose from %s, or give a number from 1 to %d",
+				name, list(columnLabels(names)), len(names))
 		}
 		indices[i] = index
 	}

@@ -61,7 +61,7 @@ func eventPanel(events []hnfa.Event) *plot.Plot {
 			kinds = append(kinds, e.Kind)
 		}
 	}
-	p := newPanel("", "", "")
+	p := NewPanel("", "", "")
 	p.X.Tick.Marker = ticker(wholeTicks)
 	nameRows(p, kinds)
 	p.Add(gridLines, painter(func(c draw.Canvas, p *plot.Plot) {
@@ -79,7 +79,7 @@ func eventPanel(events []hnfa.Event) *plot.Plot {
 
 // unitsPanel draws each layer's size as steps, up to the sweep last.
 func (f *Figure) unitsPanel(events []hnfa.Event, last float64) *plot.Plot {
-	p := newPanel("", "sweep", "units")
+	p := NewPanel("", "sweep", "units")
 	p.X.Tick.Marker, p.Y.Tick.Marker = ticker(wholeTicks), ticker(wholeTicks)
 	p.X.Max, p.Y.Min, p.Y.Max = last, 0, 1
 	p.Add(gridLines)
@@ -88,6 +88,9 @@ func (f *Figure) unitsPanel(events []hnfa.Event, last float64) *plot.Plot {
 		size := 0.0
 		for _, e := range events {
 			if e.Layer == layer {
+				if sweeps == nil && e.Kind != "start" { // the layer came with a fit that was continued
+					size = float64(e.Units)
+				}
 				sweeps, units = append(sweeps, float64(e.Sweep), float64(e.Sweep)), append(units, size, float64(e.Units))
 				size = float64(e.Units)
 			}
@@ -124,7 +127,7 @@ func costPanel(sweeps []int, costs []float64) (p *plot.Plot, cropped bool) {
 		}
 		xs, ys = append(xs, float64(sweeps[i])), append(ys, cost)
 	}
-	p = newPanel("", "sweep", "cost (nats)")
+	p = NewPanel("", "sweep", "cost (nats)")
 	p.X.Tick.Marker = ticker(wholeTicks)
 	p.Add(gridLines, line{curve(xs, ys), stroke(blue, 1.6)})
 	if n := len(costs); n >= 20 {

@@ -119,8 +119,8 @@ func (n network) draw(c draw.Canvas) {
 				path = []vg.Point{{X: edge, Y: leave}, {X: x, Y: leave}, {X: x, Y: arrive}, {X: edge, Y: arrive}}
 			}
 			drawArrow(c, linkStyles[l.Matrix], path)
-			if l.From == l.To+1 && path[0].Y-path[1].Y > textSize {
-				write(c, centred(textStyle(textSize, ink)), vg.Point{X: x + side*11*px, Y: (path[0].Y + path[1].Y) / 2}, string(l.Matrix))
+			if top, bottom := path[0].Y, path[len(path)-1].Y; top-bottom > textSize && (l.From == l.To+1 || laneWidth > 20*px) {
+				write(c, centred(textStyle(textSize, ink)), vg.Point{X: x + side*11*px, Y: (top + bottom) / 2}, string(l.Matrix))
 			}
 		}
 	}

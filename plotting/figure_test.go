@@ -155,6 +155,22 @@ func TestPanelsCanBeEdited(t *testing.T) {
 	wantTexts(t, f, "my title", "metres", "my note", "10")
 }
 
+func TestAPlainPlotsTitleStaysOnThePage(t *testing.T) {
+	p := plot.New()
+	p.Title.Text = "A centred title, far wider than the room to the left of the axis"
+	img, err := png.Decode(bytes.NewReader(encode(t, &plotting.Figure{Panels: [][]*plot.Plot{{p}}, Width: 640, Height: 200}, plotting.PNG)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for x := range 10 {
+		for y := range img.Bounds().Dy() {
+			if r, _, _, _ := img.At(x, y).RGBA(); r < 0xf000 {
+				t.Fatalf("there is ink in the left margin, at (%d, %d)", x, y)
+			}
+		}
+	}
+}
+
 func TestAwkwardValuesGetHonestTicks(t *testing.T) {
 	nan := math.NaN()
 	for _, c := range []struct {

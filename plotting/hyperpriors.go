@@ -77,7 +77,7 @@ func Hyperpriors(fit *hnfa.Fit, o Options) (*Figure, error) {
 		for _, i := range pair {
 			p := shown[i].panel(labels, slots)
 			if len(shown[i]) < len(families[i]) {
-				p.Title.Text += fmt.Sprintf(" (%d of %d)", len(shown[i]), len(families[i]))
+				p.Title.Text += fmt.Sprintf(" (%d of %d sigmas)", len(shown[i]), len(families[i]))
 			}
 			panels = append(panels, p)
 		}
@@ -142,7 +142,7 @@ func (members family) selection(o Options) family {
 }
 
 func (members family) panel(labels []string, slots int) *plot.Plot {
-	p := newPanel(members.title(), "sigma (logarithmic axis)", "")
+	p := NewPanel(members.title(), "sigma (logarithmic axis)", "")
 	p.X.Tick.Marker = ticker(decadeTicks)
 	p.Add(gridLines)
 	marginals := members[0].Hierarchy.Marginals()

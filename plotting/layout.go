@@ -75,7 +75,8 @@ func (f *Figure) drawPanels(c draw.Canvas) error {
 	for _, p := range panels {
 		p.plot.Draw(p.canvas(c))
 		if title := p.original.Title; title.Text != "" {
-			at := vg.Point{X: p.area.Min.X, Y: p.area.Max.Y + p.titleHeight()/2}
+			// XAlign runs from 0, at the left, to −1.
+			at := vg.Point{X: p.area.Min.X - vg.Length(title.TextStyle.XAlign)*p.area.Size().X, Y: p.area.Max.Y + p.titleHeight()/2}
 			write(c, title.TextStyle, at, shorten(title.TextStyle, title.Text, p.area.Size().X+p.across.to))
 		}
 	}

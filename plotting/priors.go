@@ -2,7 +2,6 @@ package plotting
 
 import (
 	"fmt"
-	"image/color"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -47,12 +46,12 @@ func Priors(priors []Prior, o Options) (*Figure, error) {
 	var shows []string
 	lo, hi := math.Inf(1), math.Inf(-1)
 	add := func(title string, of func(*prior.Marginals) prior.Marginal) {
-		p := newPanel(title, "sigma, or magnitude (logarithmic axis)", "")
+		p := NewPanel(title, "sigma, or magnitude (logarithmic axis)", "")
 		p.X.Tick.Marker = ticker(decadeTicks)
 		p.Add(gridLines)
 		for i, m := range marginals {
 			log := of(m).Log
-			addDensity(p, log, palette[i], 0.3/math.Sqrt(float64(len(priors))))
+			addDensity(p, log, i, len(priors))
 			lo, hi = min(lo, log.Quantile(0.005)/math.Ln10), max(hi, log.Quantile(0.98)/math.Ln10)
 			shows = append(shows, fmt.Sprintf("%s under %s: median %s.", title, priors[i].Name, prior.FormatLog(log.Quantile(0.5), 3)))
 		}
@@ -98,12 +97,13 @@ func levelTitle(role prior.Role, level prior.Level) string {
 	return "Adjusted sigma of one " + role.Noun()
 }
 
-// addDensity draws a distribution over decades.
-func addDensity(p *plot.Plot, log prior.LogMarginal, c color.NRGBA, opacity float64) {
+// addDensity draws the ith of n distributions over decades.
+func addDensity(p *plot.Plot, log prior.LogMarginal, i, n int) {
+	c, opacity := palette[i], 0.3/math.Sqrt(float64(n))
 	median := log.Quantile(0.5) / math.Ln10
 	if log.Quantile(0.95)-log.Quantile(0.05) < 1e-6 { // narrower than a pixel of any axis
 		p.Add(painter(func(canvas draw.Canvas, p *plot.Plot) {
-			head := vg.Point{X: canvas.X(p.X.Norm(median)), Y: canvas.Y(0.85)}
+			head := vg.Point{X: canvas.X(p.X.Norm(median)), Y: canvas.Y(0.85 - 0.6*float64(i)/float64(n))} // so that equal pins all show
 			canvas.StrokeLine2(stroke(c, 2), head.X, canvas.Min.Y, head.X, head.Y)
 			canvas.DrawGlyph(dot(c, 3.5), head)
 		}))
@@ -143,7 +143,7 @@ func RandomFunctions(specs []prior.Spec, o Options) (*Figure, error) {
 			if err != nil {
 				return nil, err
 			}
-			p := newPanel(fmt.Sprintf("%v, N = %s", spec, number(float64(units))), "", "")
+			p := NewPanel(fmt.Sprintf("%v, N = %s", spec, number(float64(units))), "", "")
 			if i == len(specs)-1 {
 				p.X.Label.Text = "input"
 			}

@@ -150,7 +150,7 @@ func dateTicks(times []time.Time, otherwise ticker) ticker {
 
 // panel returns an empty panel along the rows.
 func (a rowAxis) panel(title string) *plot.Plot {
-	p := newPanel(title, a.label.Name, "")
+	p := NewPanel(title, a.label.Name, "")
 	p.X.Min, p.X.Max, p.X.Tick.Marker = float64(a.from+1), float64(a.to), a.ticks
 	p.Add(gridLines)
 	return p

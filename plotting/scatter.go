@@ -78,7 +78,7 @@ func Scatter(fit *hnfa.Fit, o Options) (*Figure, error) {
 	for i := 1; i < len(values); i++ {
 		var row []*plot.Plot
 		for j := range i {
-			p := newPanel("", "", "")
+			p := NewPanel("", "", "")
 			p.Add(cloud{values[j], values[i], classes})
 			pad(&p.X, 0.03)
 			pad(&p.Y, 0.03)

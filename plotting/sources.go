@@ -3,6 +3,7 @@ package plotting
 import (
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"gonum.org/v1/plot"
 
@@ -67,8 +68,12 @@ func sourceTitle(fit *hnfa.Fit, s source) string {
 					share.Drives[i] = labels[index]
 				}
 			}
-			if len(share.Drives) > 2 {
-				share.Drives = append(share.Drives[:2], "etc.")
+			shown := 2
+			if utf8.RuneCountInString(share.Drives[0]) > longName {
+				shown = 1
+			}
+			if len(share.Drives) > shown {
+				share.Drives = append(share.Drives[:shown], "etc.")
 			}
 			return title + " → " + list(share.Drives)
 		}

@@ -46,8 +46,9 @@ func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
 }
 
-// sourceColor is the colour of a unit, counted from 0, in every figure.
-func sourceColor(layer, unit int) color.NRGBA { return palette[(unit+4*(layer-2))%len(palette)] }
+// sourceColor is the colour of a unit, counted from 0, in every figure. Each layer
+// starts further along the palette, so that small layers share no colour.
+func sourceColor(layer, unit int) color.NRGBA { return palette[(unit+6*(layer-2))%len(palette)] }
 
 func translucent(c color.NRGBA, opacity float64) color.NRGBA {
 	c.A = uint8(255 * opacity)
@@ -80,8 +81,8 @@ func dashed(style draw.LineStyle) draw.LineStyle {
 	return style
 }
 
-// newPanel returns an empty plot in the house style.
-func newPanel(title, xLabel, yLabel string) *plot.Plot {
+// NewPanel returns an empty plot in the style of these figures, for one of your own.
+func NewPanel(title, xLabel, yLabel string) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
 	p.Title.Text, p.Title.TextStyle = title, bold(textStyle(textSize, ink))
@@ -109,7 +110,7 @@ func (paint painter) Plot(c draw.Canvas, p *plot.Plot) { paint(c, p) }
 
 // drawing returns a panel with no axes, which paint fills.
 func drawing(title string, paint func(c draw.Canvas)) *plot.Plot {
-	p := newPanel(title, "", "")
+	p := NewPanel(title, "", "")
 	hideAxis(&p.X)
 	hideAxis(&p.Y)
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, 1, 0, 1

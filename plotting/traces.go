@@ -2,6 +2,8 @@ package plotting
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 
@@ -28,15 +30,19 @@ func Traces(fit *hnfa.Fit, o Options) (*Figure, error) {
 	for chain := range min(chains.Chains, len(palette)) {
 		f.Legend = append(f.Legend, Key{fmt.Sprint("chain ", chain+1), swatch{line: stroke(palette[chain], 2)}})
 	}
+	names, labels := fit.Columns(), columnLabels(fit.Columns())
 	var panels []*plot.Plot
 	for _, trace := range pick(chains.Traces, order) {
+		if what, name, ok := strings.Cut(trace.Name, " of "); ok && slices.Contains(names, name) {
+			trace.Name = elide([]rune(labels[slices.Index(names, name)]), longName) + ", " + what
+		}
 		panels = append(panels, tracePanel(trace))
 	}
 	return f.finish(o, f.stack(panels), "One line a chain for each of "+count(len(panels), "monitored value")+".")
 }
 
 func tracePanel(trace hnfa.Trace) *plot.Plot {
-	p := newPanel(fmt.Sprintf("%s: R-hat %.2f, ESS %.0f", brief(trace.Name), trace.RHat, trace.BulkESS), "draw", "")
+	p := NewPanel(fmt.Sprintf("%s: R-hat %.2f, ESS %.0f", trace.Name, trace.RHat, trace.BulkESS), "draw", "")
 	p.X.Tick.Marker = ticker(wholeTicks)
 	for chain, draws := range trace.Draws {
 		p.Add(line{newEnvelope(len(draws), func(i int) (x, lo, hi float64) {

@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
 
@@ -39,11 +40,15 @@ func Variances(fit *hnfa.Fit, o Options) (*Figure, error) {
 	return f.finish(o, f.stack(panels), "A standard deviation along the rows for each of "+titles(panels)+".")
 }
 
+// overallStyle draws the level against which calm and turbulent stretches stand out.
+var overallStyle = dashed(stroke(faint, 0.9))
+
 func (f *Figure) columnVariances(fit *hnfa.Fit, axis rowAxis, o Options) ([]*plot.Plot, error) {
 	f.YLabel += ", in the column's units"
 	f.Legend = []Key{
 		{"whole spread: sources and noise", swatch{line: stroke(blue, 1.2)}},
 		{fmt.Sprintf("noise alone (variance neuron ± %d sd)", bandWidth), swatch{translucent(orange, 0.2), stroke(orange, 1)}},
+		{"whole spread over all rows", swatch{line: overallStyle}},
 	}
 	columns, err := f.chooseFitColumns(fit, o, mostVolatile(fit))
 	if err != nil {
@@ -58,7 +63,8 @@ func (f *Figure) columnVariances(fit *hnfa.Fit, axis rowAxis, o Options) ([]*plo
 		if err != nil {
 			return nil, err
 		}
-		p.Add(line{axis.values(spread), stroke(blue, 1.2)})
+		overall := floats.Norm(spread, 2) / math.Sqrt(float64(len(spread)))
+		p.Add(line{curve([]float64{p.X.Min, p.X.Max}, []float64{overall, overall}), overallStyle}, line{axis.values(spread), stroke(blue, 1.2)})
 		addSmoothSpread(p, axis, spread, o.Smooth)
 		return p, nil
 	})

@@ -50,6 +50,9 @@ func (m weightMap) title() string {
 	if m.Matrix == hnfa.B {
 		to = "variances"
 	}
+	if m.To > 1 {
+		to = fmt.Sprintf("layer %d's %s", m.To, to)
+	}
 	return fmt.Sprintf("%s: layer %d to %s", m.Matrix, m.From, to)
 }
 
@@ -58,7 +61,7 @@ func (m weightMap) colorBar(label string) *plot.Plot {
 	if m.Matrix == hnfa.B {
 		label = "change in ln sd (−B/2)"
 	}
-	p := newPanel("", label, "")
+	p := NewPanel("", label, "")
 	hideAxis(&p.Y)
 	p.X.Min, p.X.Max, p.X.Padding = -m.limit(), m.limit(), 0
 	p.Add(painter(func(c draw.Canvas, _ *plot.Plot) {
@@ -179,7 +182,7 @@ func mapRows(l hnfa.LayerInfo, columns []column) (targets []int, names []string)
 }
 
 func (m weightMap) heatMap(targets []string) *plot.Plot {
-	p := newPanel(m.title(), fmt.Sprintf("unit of layer %d", m.From), "")
+	p := NewPanel(m.title(), fmt.Sprintf("unit of layer %d", m.From), "")
 	var units []string
 	for _, s := range m.sources {
 		units = append(units, fmt.Sprint(s.unit+1))
