@@ -258,3 +258,31 @@ func TestInterruptKeepsWhatThereIs(t *testing.T) {
 		t.Error("the cell went on after the interrupt")
 	}
 }
+
+func TestInterruptedSampleKeepsItsDraws(t *testing.T) {
+	u := newUser(t)
+	u.plant()
+	u.cell("%fit f data.csv --model fa")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	p := new(page)
+	p.onUpdate = func() {
+		var sweep int
+		_, status, _ := strings.Cut(p.text(), "sampling, ")
+		if _, err := fmt.Sscanf(status, "sweep %d", &sweep); err == nil && sweep > 100 {
+			cancel()
+		}
+	}
+	err := u.session.Run(ctx, "%sample s f --chains 2 --warmup 10 --iterations 100000 -o s.hnfa", p, p.gonb)
+	if !errors.Is(err, context.Canceled) || !strings.Contains(err.Error(), "the draws so far are kept as s") {
+		t.Fatalf("got %v", err)
+	}
+	if s := u.fitNamed("s").Summary(); !s.Interrupted || s.Chains == nil || s.Chains.Draws == 0 {
+		t.Fatalf("the sample has the summary %+v", s)
+	}
+	u.contains(u.shell("summary s.hnfa"), "interrupted", "2 chains")
+	u.cell("%plot traces s\n%impute filled s data.csv -o filled.csv")
+	if got := u.shell("impute s.hnfa data.csv"); got != u.read("filled.csv") {
+		t.Error("the saved sample differs from the named one")
+	}
+}

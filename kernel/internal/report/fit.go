@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 )
@@ -45,6 +46,9 @@ func Fit(name string, f *hnfa.Fit, full bool) *Document {
 		shares(d, largest(s.Shares, shown))
 		d.Say("The summary command lists the other %d sources.", len(s.Shares)-shown)
 	}
+	if slices.ContainsFunc(s.Shares, func(share hnfa.Share) bool { return share.Variances > 0 && !feedsVariances(s.Structure, share.Layer) }) {
+		d.Say("A source that feeds no variances has a share of them through its own variance neuron.")
+	}
 	if full {
 		explained(d, f.Columns(), s.Explained)
 		stages(d, s.Stages)
@@ -59,6 +63,10 @@ func Fit(name string, f *hnfa.Fit, full bool) *Document {
 		}
 	}
 	return d.List(findings...)
+}
+
+func feedsVariances(s hnfa.Structure, layer int) bool {
+	return slices.ContainsFunc(s.Links, func(l hnfa.Link) bool { return l.From == layer && l.Matrix == hnfa.B })
 }
 
 func headline(f *hnfa.Fit, s hnfa.Summary) string {
@@ -114,10 +122,23 @@ func shares(d *Document, shares []hnfa.Share) {
 	var rows [][]string
 	for _, s := range shares {
 		rows = append(rows, []string{
-			strconv.Itoa(s.Layer), strconv.Itoa(s.Unit + 1), percent(s.Means), percent(s.Variances), strings.Join(s.Drives, ", "),
+			strconv.Itoa(s.Layer), strconv.Itoa(s.Unit + 1), percent(s.Means), percent(s.Variances), driven(s.Drives),
 		})
 	}
 	d.Grid("rrrrl", []string{"layer", "unit", "share of means", "share of variances", "drives most"}, rows)
+}
+
+// driven lists as many whole names as suit a line, and at least one.
+func driven(names []string) string {
+	const room = 60
+	n := len(names)
+	for n > 1 && utf8.RuneCountInString(strings.Join(names[:n], ", ")) > room {
+		n--
+	}
+	if n < len(names) {
+		return strings.Join(names[:n], ", ") + ", …"
+	}
+	return strings.Join(names, ", ")
 }
 
 // explained lists the columns from the least explained up.

@@ -51,9 +51,10 @@ func percent(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fractio
 // longestCell is the most characters of a name or a label that a table shows.
 const longestCell = 32
 
+// shortened drops the middle of a long name, since such names tend to differ at their ends.
 func shortened(s string) string {
 	if runes := []rune(s); len(runes) > longestCell {
-		return string(runes[:longestCell-1]) + "…"
+		return string(runes[:longestCell/2]) + "…" + string(runes[len(runes)-longestCell/2+1:])
 	}
 	return s
 }
