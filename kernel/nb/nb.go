@@ -38,6 +38,16 @@ func Must[T any](value T, err error) T {
 	return value
 }
 
+// Expect prints a claim that holds, and ends the cell with one that does not,
+// so that a notebook run again cannot drift away from its text.
+func Expect(holds bool, format string, args ...any) {
+	claim := fmt.Sprintf(format, args...)
+	if !holds {
+		Check(errors.New("✗ this does not hold: " + claim))
+	}
+	fmt.Println("✓", claim)
+}
+
 var interrupt = sync.OnceValue(func() context.Context {
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt) // for as long as the cell lives
 	return ctx

@@ -49,6 +49,19 @@ func TestAFailureEndsTheCellInWords(t *testing.T) {
 	}
 }
 
+func TestAFalseClaimEndsTheCell(t *testing.T) {
+	if slices.Contains(os.Args, "cell") {
+		for n := range 3 {
+			Expect(n != 1, "claim %d", n)
+		}
+		return
+	}
+	out, err := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name(), "cell").CombinedOutput()
+	if err == nil || string(out) != "✓ claim 0\n✗ this does not hold: claim 1\n" {
+		t.Errorf("got %s (error %v)", out, err)
+	}
+}
+
 func ExampleShow() {
 	values := mat.NewDense(2, 2, []float64{1, 2.5, 3, 4})
 	Show(dataset.New([]string{"a", "b"}, values))
