@@ -34,7 +34,11 @@ func Traces(fit *hnfa.Fit, o Options) (*Figure, error) {
 	var panels []*plot.Plot
 	for _, trace := range pick(chains.Traces, order) {
 		if what, name, ok := strings.Cut(trace.Name, " of "); ok && slices.Contains(names, name) {
-			trace.Name = elide([]rune(labels[slices.Index(names, name)]), longName) + ", " + what
+			label := []rune(labels[slices.Index(names, name)])
+			if len(label) > longName { // leave room for the rest of the title
+				label = []rune(elide(label, longName/2))
+			}
+			trace.Name = string(label) + ", " + what
 		}
 		panels = append(panels, tracePanel(trace))
 	}
