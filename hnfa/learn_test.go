@@ -107,6 +107,17 @@ func TestSubgroupAlphaSwitchesSourcesOff(t *testing.T) {
 	}
 }
 
+func TestSourcesAreCountedUnderUnevenNoise(t *testing.T) {
+	for seed, size := range [][3]int{{200, 10, 2}, {5000, 12, 3}, {1000, 30, 6}} {
+		table, _ := factors(size[0], size[1], size[2], 0.3, uint64(seed))
+		rng := newRand(uint64(seed) + 9)
+		table.Apply(func(_, j int, x float64) float64 { return x + 0.3*float64(j%4)*rng.NormFloat64() }, table)
+		if f := fitPreset(t, "fa", table); units(f, 2) != size[2] {
+			t.Errorf("%d sources of %d, in %d × %d", units(f, 2), size[2], size[0], size[1])
+		}
+	}
+}
+
 func TestStudentNoiseResistsOutliers(t *testing.T) {
 	clean, _ := factors(400, 10, 2, 0.2, 3)
 	rng := newRand(4)

@@ -151,7 +151,7 @@ func (b *block) drawNeurons(n *neurons, u []vec.Lanes) {
 	vec.Add(own, own, n.level)
 	vec.Affine(own, 1, own, 2)
 	vec.Min(n.level, n.centre, own)
-	n.solve(false, 2)
+	n.solve(false, 1)
 
 	proposal, noise := n.work[0], n.work[1]
 	clear(proposal)

@@ -49,12 +49,18 @@ func (s *Search) Build(revisit bool) {
 	s.unturned = nil
 }
 
-// Polish gives every layer a last chance to shed units, and sweeps until the cost has converged.
+// Polish gives every layer a last chance to shed units, and sweeps until the cost has converged with none of them dead.
 func (s *Search) Polish() {
 	for l := len(s.Net.Layers) - 1; l > 0; l-- {
 		s.prune(l)
 	}
-	s.settle(fine, math.MaxInt)
+	for buried := true; buried; {
+		s.settle(fine, math.MaxInt)
+		buried = false
+		for l := len(s.Net.Layers) - 1; l > 0; l-- {
+			buried = s.bury(l) || buried
+		}
+	}
 }
 
 // buildOrder lists the hidden layers from the data upwards, except that a layer waits for

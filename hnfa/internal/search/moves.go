@@ -36,16 +36,21 @@ func (s *Search) refine(l int) {
 	}
 }
 
-// strengths estimates by how much each unit of a layer lowers the cost of its children.
+// strengths estimates by how much each unit of a layer lowers the cost of its children. A linear source of
+// the data gets nothing for its strongest column, whose own noise could stand in for it there.
 func strengths(n *engine.Network, l int) []float64 {
-	strength := make([]float64, n.Layers[l].Size())
+	strength, strongest := make([]float64, n.Layers[l].Size()), make([]float64, n.Layers[l].Size())
 	for _, link := range n.LinksFrom(l) {
 		for i, row := range link.Weights {
 			precision := floats.Sum(n.Precisions(link.To, i, link.Part))
 			for j, w := range row {
-				strength[j] += precision * w.Mean * w.Mean / 2
+				part := precision * w.Mean * w.Mean / 2
+				strength[j], strongest[j] = strength[j]+part, max(strongest[j], part)
 			}
 		}
+	}
+	if feedsDataLinearly(n, l) {
+		floats.Sub(strength, strongest)
 	}
 	for j := range strength {
 		strength[j] *= stat.PopVariance(n.Output(l, j).Mean, nil)
@@ -65,9 +70,12 @@ func removal(l int, units ...int) move {
 
 // bury removes the dead units of a layer, and reports whether it removed any.
 func (s *Search) bury(l int) bool {
-	const dead = 1 // nats
 	if s.Net.Layers[l].Plan.KeepAll {
 		return false
+	}
+	dead, patience := 1.0, 3         // in nats, and sweeps
+	if feedsDataLinearly(s.Net, l) { // what a source makes of mere noise is worth up to about a nat a column
+		dead, patience = float64(s.Net.Layers[0].Size()), 30
 	}
 	var units []int
 	for j, strength := range strengths(s.Net, l) {
@@ -76,7 +84,7 @@ func (s *Search) bury(l int) bool {
 		}
 	}
 	m := removal(l, units...)
-	m.clearing, m.patience = true, 3
+	m.clearing, m.patience = true, patience
 	return len(units) > 0 && s.try(m)
 }
 

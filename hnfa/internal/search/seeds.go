@@ -93,7 +93,9 @@ func principalSeeds(unexplained []signal, count int) []seed {
 	for _, signal := range unexplained {
 		x = append(x, signal.residual)
 	}
-	values, _, scores, noise := factor.Principal(x, min(count, max(len(x)-1, 1)))
+	count = min(count, max(len(x)-1, 1))
+	levelNoise(x, count)
+	values, _, scores, noise := factor.Principal(x, count)
 	if len(values) == 0 {
 		return nil
 	}
@@ -108,6 +110,22 @@ func principalSeeds(unexplained []signal, count int) []seed {
 		}
 	}
 	return seeds
+}
+
+// levelNoise divides each variable by its standard deviation given all the others, which is near to that of its
+// noise. PCA takes the noise to be the same in all, and would spend components on making it so.
+func levelNoise(x [][]float64, count int) {
+	values, axes, _, rest := factor.Principal(x, count)
+	if len(values) == 0 || !(rest > 1e-12*values[0]) {
+		return
+	}
+	for i := range x {
+		precision, left := 0.0, 1.0
+		for k, axis := range axes {
+			precision, left = precision+axis[i]*axis[i]/values[k], left-axis[i]*axis[i]
+		}
+		floats.Scale(math.Sqrt(precision+max(left, 0)/rest), x[i])
+	}
 }
 
 // excesses splits signals into non-negative parts, measured from their medians: how far each value
