@@ -145,7 +145,6 @@ func (members family) panel(labels []string, slots int) *plot.Plot {
 	p := NewPanel(members.title(), "sigma (logarithmic axis)", "")
 	p.X.Tick.Marker = ticker(decadeTicks)
 	p.Add(gridLines)
-	marginals := members[0].Hierarchy.Marginals()
 	var names []string
 	var before ridge
 	var priors, posteriors []plot.Plotter
@@ -163,8 +162,9 @@ func (members family) panel(labels []string, slots int) *plot.Plot {
 		}
 		names = append(names, name)
 
-		if i == 0 || h.Level != members[i-1].Level {
-			log := marginals.Sigma(h.Level).Log
+		// A unit may have been removed at a stage that had another prior.
+		if i == 0 || h.Level != members[i-1].Level || h.Hierarchy != members[i-1].Hierarchy {
+			log := h.Hierarchy.Marginals().Sigma(h.Level).Log
 			before = ridge{lo: log.Quantile(1e-4), hi: log.Quantile(0.9999), density: log.Prob, fill: priorFill}
 			cover(log.Quantile(0.01), log.Quantile(0.8))
 		}
