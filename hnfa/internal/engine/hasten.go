@@ -16,7 +16,7 @@ import (
 func (w *wiring) findLaggards() []*regression {
 	var laggards []*regression
 	for _, r := range w.all {
-		if r.part == Variance && !w.curved() && !slices.ContainsFunc(r.inputs, func(m *matrix) bool { return m.From != Constant && !m.joint }) {
+		if r.part == Variance && !w.net.Curved() && !slices.ContainsFunc(r.inputs, func(m *matrix) bool { return m.From != Constant && !m.joint }) {
 			laggards = append(laggards, r)
 		}
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 	"github.com/hnfalab/hnfalab/prior"
@@ -115,6 +116,11 @@ func (n *Network) Sizes() []int {
 		sizes[l] = layer.Size()
 	}
 	return sizes
+}
+
+// Curved reports whether the network has any gauss unit, which gives a row's posterior several modes.
+func (n *Network) Curved() bool {
+	return slices.ContainsFunc(n.Layers[1:], func(l *Layer) bool { return !l.Plan.Linear && l.Size() > 0 })
 }
 
 // Size is the number of units that the layer has now.

@@ -15,7 +15,6 @@ type pass struct {
 
 	draw     bool // sample instead of optimising
 	seed     uint64
-	regain   bool     // but let ridges descend
 	forecast Forecast // if not nil, receives the conditional distribution of each gap
 
 	ceiling  float64   // if not 0, anneal: no cell is taken to be more precise than this
@@ -142,11 +141,7 @@ func (b *block) draw(p *pass) {
 			r.forecast(forecast)
 			forecast = nil
 		}
-		if p.regain {
-			r.descend()
-		} else {
-			r.leap()
-		}
+		r.leap()
 	}
 	if forecast != nil && b.integrated == 0 {
 		b.forecast(forecast, gaussian{}, nil)

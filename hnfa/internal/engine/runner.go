@@ -119,7 +119,7 @@ func (r *Runner) Anneal() {
 			sharpest = max(sharpest, min(math.Exp(r.net.level(l, i)), 1e8))
 		}
 	}
-	for ceiling := 3.0; r.curved() && ceiling < sharpest; ceiling *= 2 {
+	for ceiling := 3.0; r.net.Curved() && ceiling < sharpest; ceiling *= 2 {
 		r.run(pass{ceiling: ceiling, held: held})
 	}
 }
@@ -150,10 +150,6 @@ func (r *Runner) Draw(seed uint64) float64 {
 func (r *Runner) DrawRows(seed uint64, forecast Forecast) {
 	r.run(pass{draw: true, seed: seed, forecast: forecast})
 }
-
-// Regain brings a chain's rows back towards their posterior after its parameters have been replaced.
-// It is DrawRows, but for ridges: from far out, their moves would all be refused, so they descend instead.
-func (r *Runner) Regain(seed uint64) { r.run(pass{draw: true, regain: true, seed: seed}) }
 
 func (r *Runner) run(p pass) {
 	p.number = r.pass.number + 1

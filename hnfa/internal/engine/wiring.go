@@ -1,7 +1,5 @@
 package engine
 
-import "slices"
-
 // wiring is what a pass needs to know about a network's shape, worked out once.
 type wiring struct {
 	net         *Network
@@ -53,11 +51,6 @@ func newWiring(n *Network) *wiring {
 	}
 	w.laggards = w.findLaggards()
 	return w
-}
-
-// curved reports whether the network has any gauss unit.
-func (w *wiring) curved() bool {
-	return slices.ContainsFunc(w.hidden, func(l int) bool { return !w.net.Layers[l].Plan.Linear })
 }
 
 func (w *wiring) add(r *regression) {

@@ -6,16 +6,20 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// align reorders and flips a chain's units to match those of a reference. The posterior
+// align reorders and flips a chain's units so that their outputs match those of a reference. The posterior
 // and the sampler are blind to both, so the chain goes on as it would have.
 func align(chain, reference *engine.Network) {
-	for l := 1; l < len(chain.Layers); l++ { // upwards, so that a layer's children are aligned already
+	const mostRows = 1024
+	rows := spaced(chain.Rows(), mostRows)
+	some, same := chain.Pick(rows), reference.Pick(rows)
+	for l := 1; l < len(chain.Layers); l++ {
 		linear := chain.Layers[l].Plan.Linear
-		own, wanted := outgoing(chain, l), outgoing(reference, l)
+		own, wanted := directions(some, l), directions(same, l)
 		type match struct {
 			unit, place int
 			cosine      float64
@@ -39,29 +43,21 @@ func align(chain, reference *engine.Network) {
 		}
 		chain.Arrange(l, order)
 		for k, j := range order {
-			agreement := floats.Dot(own[j], wanted[k])
-			if !linear { // the weights out of a gauss unit do not know its sign
-				agreement = floats.Dot(chain.Node(l, k, engine.Value).Mean, reference.Node(l, k, engine.Value).Mean)
-			}
-			if agreement < 0 {
+			if floats.Dot(some.Node(l, j, engine.Value).Mean, same.Node(l, k, engine.Value).Mean) < 0 {
 				chain.Flip(l, k)
 			}
 		}
 	}
 }
 
-// outgoing gives the direction of the weights out of each unit of a layer.
-func outgoing(n *engine.Network, l int) [][]float64 {
-	directions := make([][]float64, n.Layers[l].Size())
-	for _, link := range n.LinksFrom(l) {
-		for _, row := range link.Weights {
-			for j, w := range row {
-				directions[j] = append(directions[j], w.Mean)
-			}
-		}
-	}
-	for _, d := range directions {
+// directions gives the outputs of each unit of a layer, centred and of unit length.
+func directions(n *engine.Network, l int) [][]float64 {
+	all := make([][]float64, n.Layers[l].Size())
+	for j := range all {
+		d := slices.Clone(n.Output(l, j).Mean)
+		floats.AddConst(-stat.Mean(d, nil), d)
 		floats.Scale(1/max(floats.Norm(d, 2), 1e-300), d)
+		all[j] = d
 	}
-	return directions
+	return all
 }

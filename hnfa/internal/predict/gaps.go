@@ -35,11 +35,8 @@ func (p Posterior) Fill(ctx context.Context, data []engine.Column, gaps []Gap) e
 			}
 			places[k] = len(rows) - 1
 		}
-		n, err := p.infer(ctx, len(rows), engine.PickRows(data, rows))
-		if err != nil {
-			return err
-		}
-		if err := p.forecast(ctx, n, gaps[:count], places, fullWalk, true); err != nil {
+		from := p.inferring(ctx, len(rows), engine.PickRows(data, rows))
+		if err := p.forecast(ctx, from, len(rows), gaps[:count], places, fullWalk, true); err != nil {
 			return err
 		}
 		gaps = gaps[count:]
@@ -54,36 +51,37 @@ func (p Posterior) Test(ctx context.Context, gaps []Gap) error {
 		places[k] = gap.Row
 	}
 	const work = 1.5e10 // multiply-adds
-	return p.forecast(ctx, p.Net, gaps, places, int(min(max(work/p.Net.Work(), fullWalk/5), fullWalk)), false)
+	asItIs := func(n *engine.Network) (*engine.Network, error) { return n, nil }
+	return p.forecast(ctx, asItIs, p.Net.Rows(), gaps, places, int(min(max(work/p.Net.Work(), fullWalk/5), fullWalk)), false)
 }
 
-// forecast predicts gaps that lie in the given rows of n.
-func (p Posterior) forecast(ctx context.Context, n *engine.Network, gaps []Gap, rows []int, steps int, quantiles bool) error {
-	columns := len(n.Data())
-	slots := make([]int32, n.Rows()*columns) // 1 + the index of the gap at a cell
+// forecast predicts gaps that lie at the given places among so many rows.
+func (p Posterior) forecast(ctx context.Context, from start, rows int, gaps []Gap, places []int, steps int, quantiles bool) error {
+	columns := p.Net.Layers[0].Size()
+	slots := make([]int32, rows*columns) // 1 + the index of the gap at a cell
 	for k, gap := range gaps {
-		slots[rows[k]*columns+gap.Column] = int32(k + 1)
+		slots[places[k]*columns+gap.Column] = int32(k + 1)
 	}
 	draws := make([]draw, len(gaps)*steps)
 	spreads, inflations := make([]float64, columns*steps), make([]float64, columns*steps)
 	step := 0
-	err := p.walk(ctx, n, steps, func(row, column int, mean, variance, logPrecision float64) {
+	err := p.walk(ctx, steps, from, func(row, column int, mean, variance, logPrecision float64) {
 		if k := int(slots[row*columns+column]) - 1; k >= 0 {
 			if len(p.Draws) > 0 { // a variational fit's noise has the rounding in it already
 				variance += gaps[k].Width * gaps[k].Width / 12
 			}
 			draws[k*steps+step] = draw{mean, variance, logPrecision}
 		}
-	}, func(done int, chain *engine.Network) {
+	}, func(chain *engine.Network) {
 		for i := range columns {
-			spreads[i*steps+done], inflations[i*steps+done] = chain.Layers[0].NoiseSpread(i), chain.Layers[0].NoiseInflation(i)
+			spreads[i*steps+step], inflations[i*steps+step] = chain.Layers[0].NoiseSpread(i), chain.Layers[0].NoiseInflation(i)
 		}
-		step = done + 1
+		step++
 	})
 	if err != nil {
 		return err
 	}
-	rule, mixtures := newNoiseRule(n.Layers[0]), make([]mixture, p.Threads)
+	rule, mixtures := newNoiseRule(p.Net.Layers[0]), make([]mixture, p.Threads)
 	parallel.NewPool(p.Threads).Run(len(gaps), func(worker, k int) {
 		gap, own, m := &gaps[k], draws[k*steps:][:steps], mixtures[worker]
 		m.reset()

@@ -21,48 +21,55 @@ type Posterior struct {
 	Threads int
 }
 
-// infer returns the variational posterior of rows, under Net or else under the first draw.
-func (p Posterior) infer(ctx context.Context, rows int, data []engine.Column) (*engine.Network, error) {
-	parameters := p.Net
-	if len(p.Draws) > 0 {
-		parameters = p.Draws[0]
+// spaced gives at most count evenly spaced draws, or Net if there are none.
+func (p Posterior) spaced(count int) []*engine.Network {
+	if len(p.Draws) == 0 {
+		return []*engine.Network{p.Net}
 	}
-	n := parameters.Attach(rows, data)
-	engine.NewRunner(n, p.Threads).Anneal()
-	return n, settle(ctx, n, p.Threads, 200)
+	picked := make([]*engine.Network, min(count, len(p.Draws)))
+	for k := range picked {
+		picked[k] = p.Draws[(2*k+1)*len(p.Draws)/(2*len(picked))]
+	}
+	return picked
 }
 
-// settle sweeps a network's rows until their cost has converged, or at most so many times.
-func settle(ctx context.Context, n *engine.Network, threads, most int) error {
+// fewDraws is the number of draws under which rows are inferred from the start.
+const fewDraws = 8
+
+// infer returns the variational posterior of rows under some parameters.
+func (p Posterior) infer(ctx context.Context, parameters *engine.Network, rows int, data []engine.Column) (*engine.Network, error) {
 	const tolerance = 2e-5 // nats a cell
-	runner, last := engine.NewRunner(n, threads), math.Inf(1)
+	most := 200
+	if len(p.Draws) > 0 {
+		most = 20 // the errors under several draws average out
+	}
+	n := parameters.Attach(rows, data)
+	runner, last := engine.NewRunner(n, p.Threads), math.Inf(1)
+	runner.Anneal()
 	for range most {
 		if err := ctx.Err(); err != nil {
-			return err
+			return nil, err
 		}
 		cost := floats.Sum(runner.SweepRows())
-		if !(last-cost > tolerance*float64(n.Rows()*len(n.Data()))) {
+		if !(last-cost > tolerance*float64(rows*len(data))) {
 			break
 		}
 		last = cost
 	}
-	return nil
+	return n, nil
 }
 
 // eachDraw calls visit with the variational posterior of rows under Net or, if there are draws,
 // under some of them in turn. Its weight is the one that keeps a running mixture of them even.
 func (p Posterior) eachDraw(ctx context.Context, rows int, data []engine.Column, visit func(n *engine.Network, weight float64)) error {
-	const mostDraws = 16
-	n, err := p.infer(ctx, rows, data)
-	count := min(len(p.Draws), mostDraws)
-	for k := 1; err == nil; k++ {
-		if visit(n, 1/float64(k)); k >= count {
-			break
+	for k, parameters := range p.spaced(fewDraws) {
+		n, err := p.infer(ctx, parameters, rows, data)
+		if err != nil {
+			return err
 		}
-		n.SetParameters(p.Draws[k*len(p.Draws)/count])
-		err = settle(ctx, n, p.Threads, 6)
+		visit(n, 1/float64(k+1))
 	}
-	return err
+	return nil
 }
 
 // Costs gives a bound on minus the log density of each row.
@@ -96,40 +103,61 @@ func (p Posterior) Signal(ctx context.Context, rows int, data []engine.Column) (
 
 // Rows gives the posterior of rows: the variational one, or the summary of a sample under the draws.
 func (p Posterior) Rows(ctx context.Context, rows int, data []engine.Column) (*engine.Network, error) {
-	n, err := p.infer(ctx, rows, data)
-	if err != nil || len(p.Draws) == 0 {
-		return n, err
+	if len(p.Draws) == 0 {
+		return p.infer(ctx, p.Net, rows, data)
 	}
 	var summary engine.Summary
-	err = p.walk(ctx, n, fullWalk, nil, func(_ int, chain *engine.Network) { summary.Add(chain) })
+	err := p.walk(ctx, fullWalk, p.inferring(ctx, rows, data), nil, summary.Add)
 	return summary.Network(), err
+}
+
+// A start gives the variational posterior of some rows under the given parameters.
+type start func(parameters *engine.Network) (*engine.Network, error)
+
+func (p Posterior) inferring(ctx context.Context, rows int, data []engine.Column) start {
+	return func(parameters *engine.Network) (*engine.Network, error) { return p.infer(ctx, parameters, rows, data) }
 }
 
 // fullWalk is the number of draws of each row that a prediction rests on.
 const fullWalk = 120
 
-// walk samples the nodes of n's rows, starting from their variational posterior. In each of
-// so many steps it moves on to another draw of the parameters, if there are any, sweeps the rows
-// with forecast listening, and calls visit. Under a variational posterior of the parameters, the rows are
-// drawn from exp E_q ln p: the best posterior for them, free of the form that the fit assumed.
-func (p Posterior) walk(ctx context.Context, n *engine.Network, steps int, forecast engine.Forecast, visit func(step int, chain *engine.Network)) error {
-	chain := n.Chain(1, rand.New(rand.NewPCG(p.Seed, 0x3a1c)))
-	runner := engine.NewRunner(chain, p.Threads)
-	for step := -steps / 4; step < steps; step++ {
-		if err := ctx.Err(); err != nil {
-			return err
+// walk samples the nodes of some rows, and in each of so many steps lets forecast listen and then calls visit.
+//
+// Under a variational posterior of the parameters, the rows are drawn from exp E_q ln p: the best posterior
+// for them, free of the form that the fit assumed. Under a sample, the walk moves through the draws. Rows follow
+// a change of parameters in a few sweeps, unless gauss units can strand them in a wrong mode: then they
+// start afresh under each of a few draws.
+func (p Posterior) walk(ctx context.Context, steps int, from start, forecast engine.Forecast, visit func(chain *engine.Network)) error {
+	const settling = 2 // sweeps after a change of parameters
+	draws, burnIn := p.spaced(steps), steps/4
+	if p.Net.Curved() && len(p.Draws) > 0 {
+		draws, burnIn = p.spaced(fewDraws), steps/10
+	}
+	var chain *engine.Network
+	var runner *engine.Runner
+	rng := rand.New(rand.NewPCG(p.Seed, 0x3a1c))
+	for k, parameters := range draws {
+		skipped, seed := settling, rng.Uint64()
+		if chain == nil || p.Net.Curved() {
+			n, err := from(parameters)
+			if err != nil {
+				return err
+			}
+			chain, skipped = n.Chain(1, rng), burnIn
+			runner = engine.NewRunner(chain, p.Threads)
 		}
-		if len(p.Draws) > 0 && step >= 0 {
-			chain.SetParameters(p.Draws[step*len(p.Draws)/steps])
-			runner.Regain(p.Seed)
-			runner.DrawRows(p.Seed, nil)
+		chain.SetParameters(parameters)
+		for step := -skipped; step < (k+1)*steps/len(draws)-k*steps/len(draws); step++ {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if step < 0 {
+				runner.DrawRows(seed, nil)
+				continue
+			}
+			runner.DrawRows(seed, forecast)
+			visit(chain)
 		}
-		if step < 0 {
-			runner.DrawRows(p.Seed, nil)
-			continue
-		}
-		runner.DrawRows(p.Seed, forecast)
-		visit(step, chain)
 	}
 	return nil
 }
