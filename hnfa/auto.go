@@ -110,6 +110,7 @@ func (l *learner) compete(ctx context.Context) error {
 	}
 	l.model = c.best.model
 	l.search.Resume(c.best.state)
+	l.search.Offset = l.costOffset(l.part, l.partRows)
 	l.search.Reveal(l.part)
 	return nil
 }
@@ -137,7 +138,8 @@ func (c *contest) run(name string, model *Model, base candidate) (candidate, err
 	if next.marks.taken() {
 		c.stages = append(c.stages, Stage{Name: name, RMSE: next.marks.rmse(), NLPD: next.marks.nlpd()})
 	}
-	if base.model == nil || !next.idle() && next.beats(c.best) {
+	unexamined := c.best.marks.taken() && !next.marks.taken() // it was cut short
+	if base.model == nil || !unexamined && !next.idle() && next.beats(c.best) {
 		c.best = next
 	}
 	return next, nil

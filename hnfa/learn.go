@@ -34,6 +34,7 @@ type Options struct {
 	// MaxSweeps is the budget, counting the sweeps of moves that are undone; 0 means [DefaultMaxSweeps].
 	MaxSweeps int
 	// From is a fit to continue. The model must have its layers, and may add further ones.
+	// A layer that had reached its upper bound, and is given a higher one, starts afresh.
 	From *Fit
 	// Observer, if not nil, is called after every sweep, on the goroutine that is fitting.
 	Observer func(Progress)
@@ -86,7 +87,6 @@ type learner struct {
 	// The structure of a long table is searched for on a part of its rows.
 	part     []engine.Column
 	partRows int
-	offset   float64 // turns the cost of the coded cells of that part into one in the table's units
 
 	search *search.Search
 	stages []Stage
@@ -133,7 +133,6 @@ func newLearner(data mat.Matrix, model *Model, opts Options) (*learner, error) {
 		slices.Sort(picked)
 		l.part, l.partRows = engine.PickRows(l.data, picked), enough
 	}
-	l.offset = l.costOffset(l.part, l.partRows)
 	return l, nil
 }
 
@@ -158,6 +157,7 @@ func checkSize(model *Model, rows, columns, threads int) error {
 		8*cellCopies*float64(rows)*float64(columns)+state*max(1, stateCopies*searched)+runner, "use fewer rows, columns or units")
 }
 
+// costOffset turns the cost of some coded cells into one in the table's units.
 func (l *learner) costOffset(data []engine.Column, rows int) float64 {
 	offsets, _ := l.schema.logScales(data, rows)
 	return floats.Sum(offsets)
@@ -184,6 +184,7 @@ func (l *learner) begin(ctx context.Context, net *engine.Network) {
 		opts.Observer = l.observe
 	}
 	l.search = search.New(ctx, net, opts)
+	l.search.Offset = l.costOffset(net.Data(), net.Rows())
 }
 
 // enter names the stage that the coming sweeps belong to.
@@ -194,7 +195,7 @@ func (l *learner) enter(stage string, from, to float64) {
 func (l *learner) observe(sweep int, best search.State) {
 	// A stage ends when it has converged, so the bar can only creep towards that.
 	done := float64(sweep - l.firstSweep)
-	p := Progress{Stage: l.stage, Fraction: l.from + (l.to-l.from)*done/(done+1000*(l.to-l.from)), Sweep: sweep, Cost: best.Cost + l.offset, Units: best.Net.Sizes()}
+	p := Progress{Stage: l.stage, Fraction: l.from + (l.to-l.from)*done/(done+1000*(l.to-l.from)), Sweep: sweep, Cost: best.Cost + l.search.Offset, Units: best.Net.Sizes()}
 	p.Units[0] = len(l.schema.Names)
 	if math.IsInf(p.Cost, 0) {
 		p.Cost = math.NaN()
@@ -207,9 +208,8 @@ func (l *learner) finish() (*Fit, error) {
 	s := l.search
 	l.enter("converging", 0.9, 1)
 	s.Polish()
-	searchOffset, searched := l.offset, len(s.Path.Costs)
 	if l.partRows < l.view.rows {
-		l.offset = l.costOffset(l.data, l.view.rows)
+		s.Offset = l.costOffset(l.data, l.view.rows)
 		s.Extend(l.view.rows, l.data)
 	}
 	if !s.Appraise() {
@@ -218,15 +218,13 @@ func (l *learner) finish() (*Fit, error) {
 	explain.Canonicalise(s.Net)
 	f := Fit{model: l.model, schema: l.schema, table: l.view.Table, net: s.Net, rowCosts: engine.RowCosts(s.Net, l.opts.Threads)}
 	f.report.Cells = l.view.digest()
-	f.report.History = History{Sweeps: s.Path.Sweeps, Costs: slices.Clone(s.Path.Costs)}
-	floats.AddConst(searchOffset, f.report.History.Costs[:searched])
-	floats.AddConst(l.offset, f.report.History.Costs[searched:])
+	f.report.History = History{Sweeps: s.Path.Sweeps, Costs: s.Path.Costs}
 	for _, e := range s.Path.Events {
 		f.report.History.Events = append(f.report.History.Events, Event{e.Sweep, e.Kind, e.Layer + 1, e.Units})
 	}
 	err := s.Err()
 	f.report.Summary = Summary{
-		Cost: s.Cost + l.offset, Sweeps: s.Sweeps(), Stages: l.stages,
+		Cost: s.Cost + s.Offset, Sweeps: s.Sweeps(), Stages: l.stages,
 		Converged: !s.Stopped(), Interrupted: err != nil && !errors.Is(err, ErrNotFinite),
 	}
 	f.describe(err)

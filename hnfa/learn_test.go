@@ -252,6 +252,27 @@ func TestFromAddsLayers(t *testing.T) {
 	}
 }
 
+func TestFromRaisesABoundThatWasReached(t *testing.T) {
+	table, _ := factors(300, 14, 5, 0.3, 13)
+	fit := func(bound int, from *hnfa.Fit) *hnfa.Fit {
+		model := must(hnfa.Preset("fa", 14))
+		model.Layers[0].Units = bound
+		return must(model.Fit(t.Context(), table, hnfa.Options{From: from}))
+	}
+	few := fit(2, nil)
+	if more := fit(8, few); !says(few, "upper bound") || units(more, 2) != 5 || says(more, "upper bound") {
+		t.Errorf("%d sources of 5: %v", units(more, 2), more.Summary().Diagnosis)
+	}
+}
+
+func TestFromALayerThatHasNoChildren(t *testing.T) {
+	noise := normals(100, 4, newRand(1))
+	first := must(parse("layers: [{units: 2}, {units: 2, prune: false}]").Fit(t.Context(), noise, hnfa.Options{}))
+	if f := must(parse("layers: [{units: 2}, {units: 2}]").Fit(t.Context(), noise, hnfa.Options{From: first})); units(f, 3) != 0 {
+		t.Errorf("%d units feed nothing", units(f, 3))
+	}
+}
+
 func TestLongTableIsFittedWhole(t *testing.T) {
 	const rows = 31000
 	table, loadings := factors(rows, 6, 2, 0.3, 12)

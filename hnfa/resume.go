@@ -43,8 +43,8 @@ func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 	if from.table != nil && !from.Sampled() && l.partRows == l.view.rows && bytes.Equal(from.report.Cells, l.view.digest()) {
 		l.begin(ctx, from.net.Clone())
 	} else {
-		l.begin(ctx, from.net.Parameters())
-		l.search.Attach(l.partRows, l.part)
+		l.begin(ctx, from.net.Attach(l.partRows, l.part))
+		l.search.Infer()
 	}
 	l.search.Rewire(plan, origin)
 	for layer, size := range l.search.Net.Sizes() {
@@ -56,6 +56,7 @@ func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 }
 
 // origins matches the layers of a model to those of a fit that it builds on: by name, or else by number.
+// A layer that was full, and may now have more units, starts afresh.
 func origins(from *Fit, m *Model) ([]int, error) {
 	if from.model.scaled() != m.scaled() {
 		return nil, errors.New("the model and the fit that it builds on must have the same setting of scale")
@@ -75,6 +76,8 @@ func origins(from *Fit, m *Model) ([]int, error) {
 			return nil, fmt.Errorf("%q is %v in the fit, but %v in the model", old[o].Name, old[o].Activation, layers[l].Activation)
 		case layers[l].Units < units:
 			return nil, fmt.Errorf("the fit has %d units in %q, but the model allows only %d", units, old[o].Name, layers[l].Units)
+		case layers[l].Units > units && units == old[o].Units:
+			origin[l] = -1
 		}
 	}
 	return origin, nil

@@ -84,8 +84,13 @@ func (f *Fit) planRun(opts SampleOptions) (mcmc.Options, error) {
 		kept.Layers[l].Units = size
 	}
 	state, runner := engine.Footprint(kept, f.Rows(), run.Threads)
+	draws := 0.0
+	for _, link := range f.net.Links {
+		const bytesPerWeight = 24
+		draws += mcmc.KeptDraws * bytesPerWeight * float64(len(link.Weights)*len(link.Tree.Sub))
+	}
 	cells, chains := 8*float64(f.Rows())*float64(len(f.schema.Names)), float64(run.Chains)
-	return run, checkMemory(fmt.Sprintf("sampling %d chains", run.Chains), 3*cells+2*state+chains*(state/2+cells+runner), "use fewer chains, or fit fewer rows")
+	return run, checkMemory(fmt.Sprintf("sampling %d chains", run.Chains), 3*cells+2*state+chains*(state/2+cells+runner+draws), "use fewer chains, or fit fewer rows")
 }
 
 func sampleDiagnosis(from *Fit, chains *Chains, iterations int, stop error) []string {

@@ -67,7 +67,8 @@ func Learn(values []float64, standardise bool) Column {
 	c.Step *= min(max(c.Step/(sd*size)/fine, finestShare), 1)
 	c.Step = min(max(c.Step, resolution*sd*size), coarsest*sd*size)
 	for k, atom := range c.Atoms {
-		c.Atoms[k].Width = min(atom.Width, coarsest*sd*size)
+		// The gap to a neighbour would give that cell away in a fit that is saved without its data.
+		c.Atoms[k].Width = sd * size * min(math.Exp2(math.Round(math.Log2(atom.Width/(sd*size)))), coarsest)
 	}
 	return c
 }

@@ -4,8 +4,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-
-	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
 func (t Tree) clone() Tree {
@@ -172,66 +170,5 @@ func (n *Network) TakeRows(from *Network, take func(row int) bool) {
 				column[t] = source[k][t]
 			}
 		}
-	}
-}
-
-// Extrapolate moves the network on by the fraction momentum of the way that it has come
-// from previous, a clone, and leaves in previous the state that it moved from.
-// Means move in a straight line and precisions in their logarithms.
-func (n *Network) Extrapolate(previous *Network, momentum float64) {
-	for l, layer := range n.Layers {
-		before := previous.Layers[l]
-		layer.Noise.extrapolate(&before.Noise, momentum)
-		layer.Adjust.extrapolate(&before.Adjust, momentum)
-		for j := range layer.units {
-			u, old := &layer.units[j], &before.units[j]
-			for part, node := range u.nodes {
-				extrapolateRows(node.Mean, old.nodes[part].Mean, momentum)
-				copy(old.nodes[part].Var, node.Var)
-			}
-			copy(old.site, u.site)
-			copy(old.tail, u.tail)
-		}
-	}
-	for k, link := range n.Links {
-		before := previous.Links[k]
-		link.Tree.extrapolate(&before.Tree, momentum)
-		for i, row := range link.Weights {
-			for j, w := range row {
-				row[j].Mean += momentum * (w.Mean - before.Weights[i][j].Mean)
-				before.Weights[i][j] = w
-			}
-		}
-	}
-}
-
-// longestStride limits an extrapolation: a longer move was a jump to another mode, not a trend.
-const longestStride = 0.3
-
-func extrapolateRows(now, before []float64, momentum float64) {
-	x, old := vec.View(now), vec.View(before)
-	var work [16]vec.Lanes
-	for len(x) > 0 {
-		n := min(len(x), len(work))
-		stride := work[:n]
-		vec.Sub(stride, x[:n], old[:n])
-		vec.Clamp(stride, stride, -longestStride, longestStride)
-		copy(old, x[:n])
-		vec.AddScaled(x[:n], momentum, stride)
-		x, old = x[n:], old[n:]
-	}
-}
-
-func (t *Tree) extrapolate(before *Tree, momentum float64) {
-	step := func(now, old *Precision) {
-		stride := min(max(now.Log-old.Log, -longestStride), longestStride)
-		*old = *now
-		if stride != 0 {
-			*now = now.scaled(math.Exp(momentum * stride))
-		}
-	}
-	step(&t.Group, &before.Group)
-	for j := range t.Sub {
-		step(&t.Sub[j], &before.Sub[j])
 	}
 }

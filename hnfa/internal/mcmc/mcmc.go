@@ -25,7 +25,7 @@ type Options struct {
 
 // Limits on what is kept of each chain, however long it is.
 const (
-	keptDraws = 64
+	KeptDraws = 64
 	keptTrace = 1000
 )
 
@@ -65,7 +65,7 @@ func Run(ctx context.Context, fit *engine.Network, opts Options) (Result, error)
 		summary engine.Summary
 		result  = Result{Quantities: quantities(fit)}
 		pool    = parallel.NewPool(side)
-		draws   = thinning{keptDraws, 1}
+		draws   = thinning{KeptDraws, 1}
 		trace   = thinning{keptTrace, 1}
 		err     error
 	)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -44,17 +45,22 @@ func (p Posterior) infer(ctx context.Context, parameters *engine.Network, rows i
 		most = 20 // the errors under several draws average out
 	}
 	n := parameters.Attach(rows, data)
-	runner, last := engine.NewRunner(n, p.Threads), math.Inf(1)
+	runner, last := engine.NewRunner(n, p.Threads), slices.Repeat([]float64{math.Inf(1)}, rows)
 	runner.Anneal()
 	for range most {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		cost := floats.Sum(runner.SweepRows())
-		if !(last-cost > tolerance*float64(rows*len(data))) {
+		fall := 0.0
+		for t, cost := range runner.SweepRows() {
+			if cost < last[t] { // a wild row must not drown the progress of the others
+				fall += min(last[t]-cost, 1)
+			}
+			last[t] = cost
+		}
+		if fall <= tolerance*float64(rows*len(data)) {
 			break
 		}
-		last = cost
 	}
 	return n, nil
 }

@@ -34,6 +34,9 @@ func (s *Search) Build(revisit bool) {
 	for _, l := range started {
 		if revisit {
 			s.refine(l)
+			if plan := s.Net.Layers[l].Plan; plan.Linear && plan.VarianceNeurons && !slices.Contains(s.unturned, l) {
+				s.unturned = append(s.unturned, l) // the earlier fit may have stopped before its turn
+			}
 		}
 	}
 	for _, l := range empty {

@@ -65,9 +65,12 @@ type Event struct {
 	Layer, Units int
 }
 
-// Search holds the best state so far. Once something has stopped it, its methods do nothing.
+// Search holds the best state so far. Once something has stopped it, it makes no more moves,
+// and only the sweeps that give every row a posterior and the state a cost.
 type Search struct {
 	State
+	// Offset is added to the costs that go into the path.
+	Offset float64
 
 	ctx    context.Context
 	opts   Options
@@ -114,7 +117,7 @@ func (s *Search) Mark(kind string, layer int) {
 }
 
 func (s *Search) record() {
-	s.Path.Sweeps, s.Path.Costs = append(s.Path.Sweeps, s.sweeps), append(s.Path.Costs, s.Cost)
+	s.Path.Sweeps, s.Path.Costs = append(s.Path.Sweeps, s.sweeps), append(s.Path.Costs, s.Cost+s.Offset)
 }
 
 // spend accounts for one more sweep, and reports whether it may be made.

@@ -2,11 +2,10 @@ package search
 
 import "github.com/hnfalab/hnfalab/hnfa/internal/engine"
 
-// Attach carries the best state's parameters over to other rows, and infers those rows' nodes.
+// Infer finds the nodes of rows that have just been attached to the best state's parameters.
 // Even a search that has stopped makes the few sweeps that give every row a posterior.
-func (s *Search) Attach(rows int, data []engine.Column) {
+func (s *Search) Infer() {
 	const fewest, most = 2, 15
-	s.Replace(s.Net.Attach(rows, data))
 	runner := engine.NewRunner(s.Net, s.opts.Threads)
 	runner.Anneal()
 	for k := 0; k < fewest || k < most && s.spend(); k++ {
@@ -17,7 +16,8 @@ func (s *Search) Attach(rows int, data []engine.Column) {
 // Extend carries the best state over from a subsample to all the rows of a long table, and sweeps them until
 // the cost has converged. It keeps only the parameters to fall back on, never a second copy of the rows.
 func (s *Search) Extend(rows int, data []engine.Column) {
-	s.Attach(rows, data)
+	s.Replace(s.Net.Attach(rows, data))
+	s.Infer()
 	s.Mark("refit", 0)
 	runner := engine.NewRunner(s.Net, s.opts.Threads)
 	good := s.Net.Parameters()

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+)
+
+// Flip negates a hidden unit's values and the weights that make up for it, which leaves the posterior as probable as it was.
+func (n *Network) Flip(l, j int) {
+	floats.Scale(-1, n.Layers[l].units[j].nodes[Value].Mean)
+	for _, link := range n.Links {
+		if link.To == l && link.Part == Value {
+			for k := range link.Weights[j] {
+				link.Weights[j][k].Mean *= -1
+			}
+		}
+		if link.From == l && n.Layers[l].Plan.Linear {
+			for _, row := range link.Weights {
+				row[j].Mean *= -1
+			}
+		}
+	}
+}
+
+// Rotate replaces the values s of a linear layer by R·s, for an orthogonal R, and its weights W by W·Rᵀ.
+// What described the old directions alone starts afresh.
+func (n *Network) Rotate(l int, rotation *mat.Dense) {
+	layer, size := n.Layers[l], n.Layers[l].Size()
+	old := slices.Clone(layer.units)
+	for j := range layer.units {
+		layer.units[j] = n.newUnit(l, 0, 0, 0)
+		value := layer.units[j].nodes[Value]
+		for k, r := range rotation.RawRowView(j) {
+			floats.AddScaled(value.Mean, r, old[k].nodes[Value].Mean)
+			floats.AddScaled(value.Var, r*r, old[k].nodes[Value].Var)
+		}
+		if layer.Plan.VarianceNeurons && layer.Noise.LearnsSub() {
+			layer.Noise.Sub[j] = point(startingVarianceNoise)
+		}
+	}
+	rotate := func(weight func(j int) *Weight) {
+		means := make([]float64, size)
+		for j := range means {
+			means[j] = weight(j).Mean
+		}
+		for j := range means {
+			weight(j).Mean = floats.Dot(rotation.RawRowView(j), means)
+		}
+	}
+	for _, link := range n.Links {
+		switch {
+		case link.From == l:
+			for _, row := range link.Weights {
+				rotate(func(j int) *Weight { return &row[j] })
+			}
+			n.updateLink(link, tally{make([]float64, size), make([]float64, size)}, nil)
+		case link.To == l && link.Part == Value:
+			for k := range link.Tree.Sub {
+				rotate(func(j int) *Weight { return &link.Weights[j][k] })
+			}
+		case link.To == l:
+			for _, row := range link.Weights {
+				clear(row)
+				for k := range row {
+					row[k].Tail = 1
+				}
+			}
+		}
+	}
+}
+
+// Centre gives a linear layer's sources a mean of 0 without changing the likelihood. Its children's biases take up
+// the change; a linear child has none, so its variance neuron shifts, and the child is rescaled to match.
+// That fails where a linear layer's mean has parents, so in such a network it does nothing.
+func (n *Network) Centre(l int) {
+	linked := func(link *Link) bool {
+		return link.Part == Value && !link.Empty() && n.Layers[link.To].Plan.Linear
+	}
+	if slices.ContainsFunc(n.Links, linked) {
+		return
+	}
+	for j, u := range n.Layers[l].units {
+		mean := stat.Mean(u.nodes[Value].Mean[:n.rows], nil)
+		floats.AddConst(-mean, u.nodes[Value].Mean)
+		for _, link := range n.LinksFrom(l) {
+			for i, row := range link.Weights {
+				if bias := n.Link(Constant, link.To, link.Part); bias != nil {
+					bias.Weights[i][0].Mean += row[j].Mean * mean
+				} else {
+					n.rescale(link.To, i, math.Exp(row[j].Mean*mean/2))
+				}
+			}
+		}
+	}
+}
+
+// rescale multiplies a linear source by c, with its variance neuron and its weights to match.
+func (n *Network) rescale(l, j int, c float64) {
+	u := n.Layers[l].units[j]
+	floats.Scale(c, u.nodes[Value].Mean)
+	floats.AddConst(-2*math.Log(c), u.nodes[Variance].Mean)
+	for _, link := range n.LinksFrom(l) {
+		for _, row := range link.Weights {
+			row[j].Mean, row[j].Var = row[j].Mean/c, row[j].Var/(c*c)
+		}
+		if link.Tree.LearnsSub() {
+			link.Tree.Sub[j] = link.Tree.Sub[j].scaled(c * c)
+		}
+	}
+}

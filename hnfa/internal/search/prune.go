@@ -1,0 +1,87 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// strengths estimates by how much each unit of a layer lowers the cost of its children. A linear source of
+// the data gets nothing for its strongest column, whose own noise could stand in for it there.
+func strengths(n *engine.Network, l int) []float64 {
+	strength, strongest := make([]float64, n.Layers[l].Size()), make([]float64, n.Layers[l].Size())
+	for _, link := range n.LinksFrom(l) {
+		for i, row := range link.Weights {
+			precision := floats.Sum(n.Precisions(link.To, i, link.Part))
+			for j, w := range row {
+				part := precision * w.Mean * w.Mean / 2
+				strength[j], strongest[j] = strength[j]+part, max(strongest[j], part)
+			}
+		}
+	}
+	if feedsDataLinearly(n, l) {
+		floats.Sub(strength, strongest)
+	}
+	for j := range strength {
+		strength[j] *= stat.PopVariance(n.Output(l, j).Mean, nil)
+	}
+	return strength
+}
+
+func ascending(x []float64) []int {
+	order := upTo(len(x))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(x[a], x[b]) })
+	return order
+}
+
+func removal(l int, units ...int) move {
+	return move{kind: "remove", layer: l, patience: 40, edit: func(n *engine.Network) { n.RemoveUnits(l, units...) }}
+}
+
+// bury removes the dead units of a layer, and reports whether it removed any.
+func (s *Search) bury(l int) bool {
+	if s.Net.Layers[l].Plan.KeepAll {
+		return false
+	}
+	dead, patience := 1.0, 3         // in nats, and sweeps
+	if feedsDataLinearly(s.Net, l) { // what a source makes of mere noise is worth up to about a nat a column
+		dead, patience = float64(s.Net.Layers[0].Size()), 30
+	}
+	var units []int
+	for j, strength := range strengths(s.Net, l) {
+		if strength < dead {
+			units = append(units, j)
+		}
+	}
+	m := removal(l, units...)
+	m.clearing, m.patience = true, patience
+	return len(units) > 0 && s.try(m)
+}
+
+// buryInPassing buries the dead of every layer but the data's linear sources,
+// which one stage can silence and the next revive.
+func (s *Search) buryInPassing() (buried bool) {
+	for l := len(s.Net.Layers) - 1; l > 0; l-- {
+		buried = !feedsDataLinearly(s.Net, l) && s.bury(l) || buried
+	}
+	return buried
+}
+
+// prune removes the weakest units of a layer for as long as that pays. It spares the linear sources
+// of the data, which die by themselves if they are idle: the cost is biased against a weak one, since
+// the posterior covers just one of the many rotations that it allows.
+func (s *Search) prune(l int) {
+	s.bury(l)
+	if s.Net.Layers[l].Plan.KeepAll || feedsDataLinearly(s.Net, l) {
+		return
+	}
+	for s.Net.Layers[l].Size() > 0 {
+		if !s.try(removal(l, ascending(strengths(s.Net, l))[0])) {
+			return
+		}
+	}
+}
