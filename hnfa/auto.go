@@ -139,7 +139,7 @@ func (c *contest) run(name string, model *Model, base candidate) (candidate, err
 		c.stages = append(c.stages, Stage{Name: name, RMSE: next.marks.rmse(), NLPD: next.marks.nlpd()})
 	}
 	unexamined := c.best.marks.taken() && !next.marks.taken() // it was cut short
-	if base.model == nil || !unexamined && !next.idle() && next.beats(c.best) {
+	if base.model == nil || !unexamined && !next.idle() && next.beats(c.best, c.exam.tied) {
 		c.best = next
 	}
 	return next, nil
@@ -157,8 +157,11 @@ func (c candidate) idle() bool {
 
 // beats reports whether a later stage should replace an earlier one. The held-back cells decide where they
 // can tell the two apart, in squared error first, and otherwise the cost does.
-func (c candidate) beats(earlier candidate) bool {
+func (c candidate) beats(earlier candidate, tied bool) bool {
 	if c.marks.taken() && earlier.marks.taken() {
+		if tied {
+			return evidence(c.marks.squares, earlier.marks.squares) > 2
+		}
 		// Heavy tails can buy density by writing off what is hard to predict, so squared error
 		// has a veto, at 3% plus what chance allows so many cells.
 		if c.marks.rmse() > (1.03+1/math.Sqrt(2*float64(len(c.marks.squares))))*earlier.marks.rmse() {

@@ -16,6 +16,9 @@ import (
 type exam struct {
 	visible []engine.Column
 	hidden  []predict.Gap
+	// tied says that a quarter of the cells or more repeat their column's commonest value.
+	// A model can then buy any density by shrinking its variances there, so density tells nothing.
+	tied bool
 }
 
 // holdBack hides a random share of the cells, but never one of a column's first few.
@@ -23,20 +26,25 @@ func holdBack(data []engine.Column, rows int, seed uint64) exam {
 	const share, spared = 0.06, 5
 	var e exam
 	rng := rand.New(rand.NewPCG(seed, 2))
+	cells, repeats := 0, 0
 	for i, column := range data {
-		seen := 0
+		seen, commonest, counts := 0, 0, map[float64]int{}
 		e.visible = append(e.visible, engine.NewColumn(rows, func(t int) (float64, float64) {
 			value, width := column.Cell(t)
 			if !column.Seen(t) {
 				return value, width
 			}
+			commonest = max(commonest, counts[value])
+			counts[value]++
 			if seen++; seen <= spared || rng.Float64() >= share {
 				return value, width
 			}
 			e.hidden = append(e.hidden, predict.Gap{Row: t, Column: i, Width: width, Truth: value})
 			return math.NaN(), 0
 		}))
+		cells, repeats = cells+seen, repeats+commonest
 	}
+	e.tied = 4*repeats >= cells
 	return e
 }
 
