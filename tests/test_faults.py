@@ -129,6 +129,7 @@ def test_a_cell_that_ignores_interrupts_is_ended(kernel):
 def test_sigint_interrupts_and_an_idle_kernel_ignores_it(kernel):
     kernel.manager.interrupt_kernel()
     kernel.process.send_signal(signal.SIGINT)
+    time.sleep(1)  # nothing acknowledges a signal, and one that arrived late would rightly interrupt the next cell
     kernel.run("%data wine example:wine")
     request = kernel.client.execute(SLEEP)
     kernel.await_text(request, "asleep")
