@@ -1,16 +1,14 @@
 package hnfa
 
 import (
-	"fmt"
-	"slices"
-
-	"github.com/hnfalab/hnfalab/prior"
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 )
 
 // Limits on the size of a model.
 const (
-	MaxLayers = 8   // hidden layers
-	MaxUnits  = 256 // in one hidden layer
+	MaxLayers = model.MaxLayers // 8 hidden layers
+	MaxUnits  = model.MaxUnits  // 256 in one hidden layer
 )
 
 // A Model declares the layers above a table and the priors of their parameters.
@@ -30,114 +28,98 @@ type Model struct {
 	KeepAll bool
 }
 
-// A Layer declares one hidden layer.
-type Layer struct {
-	// Name is optional. An unnamed layer is called "layer 2", and so on.
-	Name string
-	// Units is an upper bound: a fit removes the units that the data don't support.
-	Units      int
-	Activation Activation
-	// Mean and Variance list the lower layers whose means and whose variance
-	// neurons this one feeds, by name or by number. An empty list means none. Nil
-	// means the next layer down, and for Variance only if that has variance neurons.
-	Mean, Variance []string
-	// NoVarianceNeurons gives each unit a noise level that is the same in every row.
-	NoVarianceNeurons bool
-	// Adjust is the alpha of Neal's adjustments, which multiply the sigmas of the
-	// weights and the bias of each unit's mean. Zero means no adjustments.
-	Adjust float64
-	// KeepAll stops a fit from removing this layer's units.
-	KeepAll bool
-	Priors  Priors
+// A Layer declares one hidden layer. Its fields are
+//
+//	Name              string      optional; an unnamed layer is "layer 2", and so on
+//	Units             int         an upper bound: a fit removes what the data don't support
+//	Activation        Activation  Gauss or Linear
+//	Mean              []string    the lower layers whose means it feeds
+//	Variance          []string    the lower layers whose variance neurons it feeds
+//	NoVarianceNeurons bool        each unit's noise level is the same in every row
+//	Adjust            float64     the alpha of Neal's adjustments; zero for none
+//	KeepAll           bool        a fit removes none of its units
+//	Priors            Priors      those that differ from the model's
+//
+// Mean and Variance list layers by name or by number. An empty list means none. Nil means the
+// next layer down, and for Variance only if that has variance neurons. An adjustment multiplies
+// the sigmas of the weights and the bias of one unit's mean.
+type Layer = model.Layer
+
+// Data holds the settings of the data layer, whose name is "data". Its fields are
+//
+//	Unscaled          bool     the priors apply to the columns as they are, not standardised
+//	NoVarianceNeurons bool     as in a Layer
+//	Adjust            float64  as in a Layer
+//	Priors            Priors   as in a Layer
+type Data = model.Data
+
+// Priors are Neal's specifications for a model or for one layer. A zero Spec inherits: a layer's
+// from the model, and the model's from the default. Its fields, with their defaults, are
+//
+//	A             prior.Spec  0.1::0.5     the weights out of a layer, to means
+//	B             prior.Spec  0.1::0.5     the weights out of a layer, to variance neurons
+//	Bias          prior.Spec  5            a layer's own biases
+//	Noise         prior.Spec  0.001:0.1:1  the noise of a layer without variance neurons
+//	VarianceNoise prior.Spec  0.7::2       the noise of a layer's variance neurons
+type Priors = model.Priors
+
+// An Activation is the function of its value s that a unit passes down. As text it is "gauss" or "linear".
+type Activation = model.Activation
+
+// The activations.
+const (
+	Gauss  Activation = model.Gauss  // exp(−s²)
+	Linear Activation = model.Linear // s
+)
+
+// ParseModel reads and validates a model file, which is YAML:
+//
+//	layers:
+//	  - units: 30
+//	  - units: 5
+//	priors:
+//	  A: x0.5::0.5
+//
+// An error names the line and the key. Unknown keys are errors.
+func ParseModel(file []byte) (*Model, error) {
+	m, err := model.Parse(file)
+	return (*Model)(m), err
 }
 
-// Data holds the settings of the data layer, whose name is "data".
-type Data struct {
-	// Unscaled applies the priors to the columns as they are, not standardised.
-	Unscaled bool
-	// NoVarianceNeurons, Adjust and Priors are as in a [Layer].
-	NoVarianceNeurons bool
-	Adjust            float64
-	Priors            Priors
+// PresetInfo describes a ready-made model. Its fields are
+//
+//	Name string  what Preset takes
+//	Help string  what it is, in a line
+type PresetInfo = model.PresetInfo
+
+// Presets lists the models that [Preset] knows.
+func Presets() []PresetInfo { return model.Presets() }
+
+// Preset returns a named model, sized for a table of so many numeric columns.
+// The result is the caller's to change.
+func Preset(name string, columns int) (*Model, error) {
+	m, err := model.Preset(name, columns)
+	return (*Model)(m), err
 }
 
-// Priors are Neal's specifications for a model or for one layer. A zero Spec
-// inherits: a layer's from the model, and the model's from the default given here.
-type Priors struct {
-	// A and B govern the weights out of a layer, to means and to variance neurons.
-	// The default of each is 0.1::0.5.
-	A, B prior.Spec
-	// Bias governs a layer's own biases. The default is 5.
-	Bias prior.Spec
-	// Noise governs the noise of a layer without variance neurons. The default is 0.001:0.1:1.
-	Noise prior.Spec
-	// VarianceNoise governs the noise of a layer's variance neurons. The default is 0.7::2.
-	VarianceNoise prior.Spec
+// String returns the model file, with only what differs from the zero value.
+// For a valid model, [ParseModel] reads it back exactly.
+func (m *Model) String() string { return m.declared().String() }
+
+// Validate reports the first fault of a model, with its place and a remedy. A
+// setting that would have no effect on the layer that it is given for is a fault.
+func (m *Model) Validate() error { return m.declared().Validate() }
+
+// declared is the same model as package model knows it. The two structs have the same fields.
+func (m *Model) declared() *model.Model { return (*model.Model)(m) }
+
+func (m *Model) clone() *Model   { return (*Model)(m.declared().Clone()) }
+func (m *Model) stack() []Layer  { return m.declared().Stack() }
+func (m *Model) fittable() error { return m.declared().Fittable() }
+func (m *Model) scaled() bool    { return !m.Data.Unscaled }
+
+func (m *Model) architecture(columns int) (engine.Architecture, error) {
+	return m.declared().Architecture(columns)
 }
 
-var defaultPriors = Priors{
-	A:             prior.MustParse("0.1::0.5"),
-	B:             prior.MustParse("0.1::0.5"),
-	Bias:          prior.MustParse("5"),
-	Noise:         prior.MustParse("0.001:0.1:1"),
-	VarianceNoise: prior.MustParse("0.7::2"),
-}
-
-// A priorField is one field of a Priors, with its key in the model file.
-type priorField struct {
-	key  string
-	role prior.Role
-	spec *prior.Spec
-}
-
-func (f priorField) given() bool { return *f.spec != prior.Spec{} }
-
-func (p *Priors) fields() []priorField {
-	return []priorField{
-		{"A", prior.Weights, &p.A},
-		{"B", prior.Weights, &p.B},
-		{"bias", prior.Bias, &p.Bias},
-		{"noise", prior.Noise, &p.Noise},
-		{"variance_noise", prior.Noise, &p.VarianceNoise},
-	}
-}
-
-// over returns base with the specifications that p gives put in their places.
-func (p Priors) over(base Priors) Priors {
-	into := base.fields()
-	for i, f := range p.fields() {
-		if f.given() {
-			*into[i].spec = *f.spec
-		}
-	}
-	return base
-}
-
-// dataLayerName is what the model file calls layer 1.
-const dataLayerName = "data"
-
-// stack returns every layer with its name filled in, indexed as in the engine:
-// the data first.
-func (m *Model) stack() []Layer {
-	data := Layer{Name: dataLayerName, NoVarianceNeurons: m.Data.NoVarianceNeurons, Adjust: m.Data.Adjust, Priors: m.Data.Priors}
-	layers := append([]Layer{data}, m.Layers...)
-	for i := range layers {
-		if layers[i].Name == "" {
-			layers[i].Name = fmt.Sprintf("layer %d", i+1)
-		}
-	}
-	return layers
-}
-
-// scaled reports whether the priors apply to standardised columns.
-func (m *Model) scaled() bool { return !m.Data.Unscaled }
-
-// clone returns a copy that shares no memory with m.
-func (m *Model) clone() *Model {
-	c := *m
-	c.Layers = slices.Clone(m.Layers)
-	for i, l := range c.Layers {
-		c.Layers[i].Mean, c.Layers[i].Variance = slices.Clone(l.Mean), slices.Clone(l.Variance)
-	}
-	return &c
-}
+const dataLayerName = model.DataLayer

@@ -1,4 +1,4 @@
-package hnfa
+package model
 
 import (
 	"fmt"
@@ -7,34 +7,34 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// topLevel stands in a modelPlace for the settings that belong to no layer.
+// topLevel stands in a place for the settings that belong to no layer.
 const topLevel = -1
 
-// A modelPlace is one setting of a model.
-type modelPlace struct {
+// A place is one setting of a model.
+type place struct {
 	layer int    // 0 for the data, or topLevel
 	key   string // as in the model file; empty for the layer as a whole
 }
 
-// A modelError says where and why a model is refused.
-type modelError struct {
-	modelPlace
+// A placedError says where and why a model is refused.
+type placedError struct {
+	place
 	line   int // in the model file; 0 if there was none
 	reason error
 }
 
-func (p modelPlace) errorf(format string, args ...any) *modelError {
-	return &modelError{modelPlace: p, reason: fmt.Errorf(format, args...)}
+func (p place) errorf(format string, args ...any) *placedError {
+	return &placedError{place: p, reason: fmt.Errorf(format, args...)}
 }
 
-func (e *modelError) Error() string {
+func (e *placedError) Error() string {
 	where := []string{"model"}
 	if e.line > 0 {
 		where = append(where, fmt.Sprintf("line %d", e.line))
 	}
 	switch {
 	case e.layer == 0:
-		where = append(where, dataLayerName)
+		where = append(where, DataLayer)
 	case e.layer > 0:
 		where = append(where, fmt.Sprintf("layer %d", e.layer+1))
 	}
@@ -44,7 +44,7 @@ func (e *modelError) Error() string {
 	return strings.Join(where, ", ") + ": " + e.reason.Error()
 }
 
-func (e *modelError) Unwrap() error { return e.reason }
+func (e *placedError) Unwrap() error { return e.reason }
 
 // suggestChoice tells someone who wrote word which of the choices to write instead.
 func suggestChoice(word string, choices []string) string {

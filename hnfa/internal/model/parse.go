@@ -1,4 +1,4 @@
-package hnfa
+package model
 
 import (
 	"bytes"
@@ -14,48 +14,40 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxModelFile is the most bytes in a model file.
-const maxModelFile = 1 << 18
+// maxFile is the most bytes in a model file.
+const maxFile = 1 << 18
 
-const smallestModelFile = `"layers: [{units: 10}]"`
+const smallestFile = `"layers: [{units: 10}]"`
 
-// ParseModel reads and validates a model file, which is YAML:
-//
-//	layers:
-//	  - units: 30
-//	  - units: 5
-//	priors:
-//	  A: x0.5::0.5
-//
-// An error names the line and the key. Unknown keys are errors.
-func ParseModel(file []byte) (*Model, error) {
-	root, err := modelDocument(file)
+// Parse reads and validates a model file, which is YAML. An error names the line and the key.
+func Parse(file []byte) (*Model, error) {
+	root, err := document(file)
 	if err != nil {
-		return nil, modelPlace{layer: topLevel}.errorf("%w", err)
+		return nil, place{layer: topLevel}.errorf("%w", err)
 	}
-	r := modelReader{lines: map[modelPlace]int{}}
+	r := reader{lines: map[place]int{}}
 	if err := r.readModel(root); err != nil {
 		return nil, err
 	}
 	if err := r.model.Validate(); err != nil {
-		if fault, ok := errors.AsType[*modelError](err); ok {
-			fault.line = cmp.Or(r.lines[fault.modelPlace], r.lines[modelPlace{layer: fault.layer}])
+		if fault, ok := errors.AsType[*placedError](err); ok {
+			fault.line = cmp.Or(r.lines[fault.place], r.lines[place{layer: fault.layer}])
 		}
 		return nil, err
 	}
 	return &r.model, nil
 }
 
-// modelDocument returns the root of a file's only YAML document.
-func modelDocument(file []byte) (*yaml.Node, error) {
-	if len(file) > maxModelFile {
-		return nil, fmt.Errorf("the file has %d bytes; the limit is %d", len(file), maxModelFile)
+// document returns the root of a file's only YAML document.
+func document(file []byte) (*yaml.Node, error) {
+	if len(file) > maxFile {
+		return nil, fmt.Errorf("the file has %d bytes; the limit is %d", len(file), maxFile)
 	}
 	var first, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(file))
 	err := decoder.Decode(&first)
 	if errors.Is(err, io.EOF) {
-		return nil, errors.New("the file is empty; a small model is " + smallestModelFile)
+		return nil, errors.New("the file is empty; a small model is " + smallestFile)
 	}
 	if err == nil {
 		err = decoder.Decode(&second)
@@ -69,21 +61,21 @@ func modelDocument(file []byte) (*yaml.Node, error) {
 	return first.Content[0], nil
 }
 
-// A modelReader fills in a model from YAML nodes. It reads scalars by their text,
+// A reader fills in a model from YAML nodes. It reads scalars by their text,
 // whatever type YAML would give them, since 5 and 1:2 are both specifications.
-type modelReader struct {
+type reader struct {
 	model Model
-	lines map[modelPlace]int // where each setting stands
+	lines map[place]int // where each setting stands
 }
 
-// modelKeys maps the keys that a mapping may have to the readers of their values.
-type modelKeys map[string]func(value *yaml.Node) error
+// keyReaders maps the keys that a mapping may have to the readers of their values.
+type keyReaders map[string]func(value *yaml.Node) error
 
-func (r *modelReader) readModel(root *yaml.Node) error {
+func (r *reader) readModel(root *yaml.Node) error {
 	m := &r.model
 	var layers *yaml.Node // read last, because a layer's prune depends on the model's
-	noList := errors.New("a model needs a list of layers, such as " + smallestModelFile)
-	err := r.mapping(root, topLevel, modelKeys{
+	noList := errors.New("a model needs a list of layers, such as " + smallestFile)
+	err := r.mapping(root, topLevel, keyReaders{
 		"layers": func(n *yaml.Node) error {
 			if layers = n; n.Kind != yaml.SequenceNode {
 				return noList
@@ -102,7 +94,7 @@ func (r *modelReader) readModel(root *yaml.Node) error {
 		return err
 	}
 	if layers == nil {
-		return modelPlace{topLevel, "layers"}.locate(root, noList)
+		return place{topLevel, "layers"}.locate(root, noList)
 	}
 	for i, n := range layers.Content {
 		l, err := r.readLayer(i+1, n)
@@ -114,10 +106,10 @@ func (r *modelReader) readModel(root *yaml.Node) error {
 	return nil
 }
 
-func (r *modelReader) readLayer(i int, node *yaml.Node) (Layer, error) {
+func (r *reader) readLayer(i int, node *yaml.Node) (Layer, error) {
 	var l Layer
 	keys := r.unitKeys(i, &l.NoVarianceNeurons, &l.Adjust, &l.Priors)
-	maps.Copy(keys, modelKeys{
+	maps.Copy(keys, keyReaders{
 		"name": readScalar(func(text string) error { l.Name = text; return nil }),
 		"units": readScalar(func(text string) (err error) {
 			if l.Units, err = strconv.Atoi(text); err != nil {
@@ -130,22 +122,22 @@ func (r *modelReader) readLayer(i int, node *yaml.Node) (Layer, error) {
 		"variance":   readTargets(&l.Variance),
 		"prune":      readOff(&l.KeepAll),
 	})
-	r.lines[modelPlace{layer: i}] = node.Line
+	r.lines[place{layer: i}] = node.Line
 	if err := r.mapping(node, i, keys); err != nil {
 		return l, err
 	}
-	if r.lines[modelPlace{i, "units"}] == 0 {
-		return l, modelPlace{layer: i}.locate(node, errors.New(`units is missing; give an upper bound, such as "units: 10"`))
+	if r.lines[place{i, "units"}] == 0 {
+		return l, place{layer: i}.locate(node, errors.New(`units is missing; give an upper bound, such as "units: 10"`))
 	}
-	prune := modelPlace{i, "prune"}
+	prune := place{i, "prune"}
 	if line := r.lines[prune]; line > 0 && r.model.KeepAll && !l.KeepAll {
-		return l, &modelError{prune, line, errors.New(`"prune: false" at the top keeps every unit; set it in the other layers instead`)}
+		return l, &placedError{prune, line, errors.New(`"prune: false" at the top keeps every unit; set it in the other layers instead`)}
 	}
 	return l, nil
 }
 
 // unitKeys returns the keys that the data and the hidden layers have in common.
-func (r *modelReader) unitKeys(layer int, noVarianceNeurons *bool, adjust *float64, priors *Priors) modelKeys {
+func (r *reader) unitKeys(layer int, noVarianceNeurons *bool, adjust *float64, priors *Priors) keyReaders {
 	keys := priorKeys(priors)
 	keys["priors"] = func(n *yaml.Node) error { return r.mapping(n, layer, priorKeys(priors)) }
 	keys["variance_neurons"] = readOff(noVarianceNeurons)
@@ -158,8 +150,8 @@ func (r *modelReader) unitKeys(layer int, noVarianceNeurons *bool, adjust *float
 	return keys
 }
 
-func priorKeys(priors *Priors) modelKeys {
-	keys := modelKeys{}
+func priorKeys(priors *Priors) keyReaders {
+	keys := keyReaders{}
 	for _, f := range priors.fields() {
 		keys[f.key] = readScalar(func(text string) error { return f.spec.UnmarshalText([]byte(text)) })
 	}
@@ -167,22 +159,22 @@ func priorKeys(priors *Priors) modelKeys {
 }
 
 // mapping reads the settings of a layer, or of the top level, from a YAML mapping.
-func (r *modelReader) mapping(node *yaml.Node, layer int, keys modelKeys) error {
+func (r *reader) mapping(node *yaml.Node, layer int, keys keyReaders) error {
 	node = followAlias(node)
 	if node.ShortTag() == "!!null" && node.Kind == yaml.ScalarNode {
 		return nil // all its lines are commented out
 	}
 	known := slices.Sorted(maps.Keys(keys))
 	if node.Kind != yaml.MappingNode {
-		return modelPlace{layer: layer}.locate(node, fmt.Errorf(`expected "key: value", with keys from %s`, strings.Join(known, ", ")))
+		return place{layer: layer}.locate(node, fmt.Errorf(`expected "key: value", with keys from %s`, strings.Join(known, ", ")))
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := followAlias(pair[0]).Value
 		read, ok := keys[key]
 		if !ok {
-			return modelPlace{layer: layer}.locate(pair[0], fmt.Errorf("unknown key %.40q; %s", key, keyAdvice(key, layer, known)))
+			return place{layer: layer}.locate(pair[0], fmt.Errorf("unknown key %.40q; %s", key, keyAdvice(key, layer, known)))
 		}
-		at := modelPlace{layer, key}
+		at := place{layer, key}
 		if line := r.lines[at]; line > 0 {
 			return at.locate(pair[0], fmt.Errorf("already given on line %d; keep one of the two", line))
 		}
@@ -209,10 +201,10 @@ func keyAdvice(key string, layer int, known []string) string {
 }
 
 // locate gives err this place and the node's line, keeping any that it already has.
-func (p modelPlace) locate(node *yaml.Node, err error) error {
-	fault, ok := errors.AsType[*modelError](err)
+func (p place) locate(node *yaml.Node, err error) error {
+	fault, ok := errors.AsType[*placedError](err)
 	if !ok {
-		fault = &modelError{modelPlace: p, reason: err}
+		fault = &placedError{place: p, reason: err}
 	}
 	fault.line = cmp.Or(fault.line, node.Line)
 	return fault

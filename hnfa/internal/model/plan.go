@@ -1,4 +1,4 @@
-package hnfa
+package model
 
 import (
 	"cmp"
@@ -19,23 +19,23 @@ const maxLayerName = 64
 // Validate reports the first fault of a model, with its place and a remedy. A
 // setting that would have no effect on the layer that it is given for is a fault.
 func (m *Model) Validate() error {
-	_, err := m.architecture(0)
+	_, err := m.Architecture(0)
 	return err
 }
 
-// fittable refuses what a valid model may declare but only simulation can honour.
-func (m *Model) fittable() error {
+// Fittable refuses what a valid model may declare but only simulation can honour.
+func (m *Model) Fittable() error {
 	if err := m.Validate(); err != nil {
 		return err
 	}
 	declared := []Priors{m.Priors}
-	for _, l := range m.stack() {
+	for _, l := range m.Stack() {
 		declared = append(declared, l.Priors)
 	}
 	for i, priors := range declared {
 		for _, f := range priors.fields() {
 			if f.spec.TwoPoint {
-				return modelPlace{topLevel + i, f.key}.errorf(
+				return place{topLevel + i, f.key}.errorf(
 					`%q allows a parameter only the two values ±sigma, which can be simulated but not learnt; remove the "!" to fit`, *f.spec)
 			}
 		}
@@ -43,12 +43,12 @@ func (m *Model) fittable() error {
 	return nil
 }
 
-// architecture validates the model, fills in its defaults and resolves its names.
+// Architecture validates the model, fills in its defaults and resolves its names.
 // Links are in order of their source layer, A before B, and then of their target.
-func (m *Model) architecture(columns int) (engine.Architecture, error) {
+func (m *Model) Architecture(columns int) (engine.Architecture, error) {
 	var none, plan engine.Architecture
 	if m == nil {
-		return none, modelPlace{layer: topLevel}.errorf("the model is nil")
+		return none, place{layer: topLevel}.errorf("the model is nil")
 	}
 	if err := checkLayerCount(len(m.Layers)); err != nil {
 		return none, err
@@ -56,7 +56,7 @@ func (m *Model) architecture(columns int) (engine.Architecture, error) {
 	if err := checkPriorRoles(topLevel, m.Priors); err != nil {
 		return none, err
 	}
-	layers := layerStack(m.stack())
+	layers := layerStack(m.Stack())
 	layers[0].Units = columns
 	inherited := m.Priors.over(defaultPriors)
 	for i, l := range layers {
@@ -85,7 +85,7 @@ func (m *Model) architecture(columns int) (engine.Architecture, error) {
 
 func checkLayerCount(n int) error {
 	if n > MaxLayers {
-		return modelPlace{topLevel, "layers"}.errorf("%d layers exceed the limit of %d", n, MaxLayers)
+		return place{topLevel, "layers"}.errorf("%d layers exceed the limit of %d", n, MaxLayers)
 	}
 	return nil
 }
@@ -97,7 +97,7 @@ func checkPriorRoles(layer int, priors Priors) error {
 			continue
 		}
 		if _, err := f.spec.For(f.role, 1); err != nil {
-			return modelPlace{layer, f.key}.errorf("%w", err)
+			return place{layer, f.key}.errorf("%w", err)
 		}
 	}
 	return nil
@@ -110,10 +110,10 @@ func planLayer(i int, l Layer, priors Priors) (engine.LayerPlan, error) {
 		Adjust: cmp.Or(l.Adjust, math.Inf(1)),
 	}
 	if math.IsInf(l.Adjust, 1) {
-		return plan, modelPlace{i, "adjust"}.errorf("an infinite alpha adjusts nothing; leave it out")
+		return plan, place{i, "adjust"}.errorf("an infinite alpha adjusts nothing; leave it out")
 	}
 	if _, err := (prior.Hierarchy{Role: prior.Weights}).WithAdjustment(plan.Adjust); err != nil {
-		return plan, modelPlace{i, "adjust"}.errorf("%w", err)
+		return plan, place{i, "adjust"}.errorf("%w", err)
 	}
 	var biasErr, noiseErr error
 	if !plan.Linear {
@@ -155,7 +155,7 @@ func checkEffect(i int, l Layer, links []engine.LinkPlan) error {
 		{"adjust", linear && !fed, "a linear layer has no biases, and no layer feeds this one's means; remove it"},
 	} {
 		if rule.idle && given[rule.key] {
-			return modelPlace{i, rule.key}.errorf("this has no effect: %s", rule.reason)
+			return place{i, rule.key}.errorf("this has no effect: %s", rule.reason)
 		}
 	}
 	return nil
@@ -166,15 +166,15 @@ type layerStack []Layer
 
 // checkHidden checks what layer i declares if it is hidden.
 func (s layerStack) checkHidden(i int) error {
-	l, name := s[i], modelPlace{i, "name"}
+	l, name := s[i], place{i, "name"}
 	_, notNumber := strconv.Atoi(l.Name)
 	switch first := s.find(l.Name); {
 	case i == 0:
 		return nil
 	case l.Units < 1 || l.Units > MaxUnits:
-		return modelPlace{i, "units"}.errorf("a layer has from 1 to %d units, not %d", MaxUnits, l.Units)
+		return place{i, "units"}.errorf("a layer has from 1 to %d units, not %d", MaxUnits, l.Units)
 	case l.Activation != Gauss && l.Activation != Linear:
-		return modelPlace{i, "activation"}.errorf("%v is neither Gauss nor Linear", l.Activation)
+		return place{i, "activation"}.errorf("%v is neither Gauss nor Linear", l.Activation)
 	case utf8.RuneCountInString(l.Name) > maxLayerName:
 		return name.errorf("a name has at most %d characters", maxLayerName)
 	case !utf8.ValidString(l.Name), strings.ContainsFunc(l.Name, func(r rune) bool { return !unicode.IsPrint(r) }), l.Name != strings.TrimSpace(l.Name):
@@ -210,7 +210,7 @@ func (s layerStack) planLinks(i int, priors Priors) ([]engine.LinkPlan, error) {
 		{"mean", engine.Value, s[i].Mean, priors.A},
 		{"variance", engine.Variance, s[i].Variance, priors.B},
 	} {
-		targets, err := s.targets(modelPlace{i, out.key}, out.part, out.targets)
+		targets, err := s.targets(place{i, out.key}, out.part, out.targets)
 		if err != nil {
 			return nil, err
 		}
@@ -224,13 +224,13 @@ func (s layerStack) planLinks(i int, priors Priors) ([]engine.LinkPlan, error) {
 		}
 	}
 	if len(links) == 0 {
-		return nil, modelPlace{i, "mean"}.errorf("the layer feeds nothing; list a lower layer under mean or variance, or remove the layer")
+		return nil, place{i, "mean"}.errorf("the layer feeds nothing; list a lower layer under mean or variance, or remove the layer")
 	}
 	return links, nil
 }
 
 // targets resolves the list of layers that stands at a place, in ascending order.
-func (s layerStack) targets(at modelPlace, part engine.Part, names []string) ([]int, error) {
+func (s layerStack) targets(at place, part engine.Part, names []string) ([]int, error) {
 	hasPart := func(j int) bool { return part == engine.Value || !s[j].NoVarianceNeurons }
 	if names == nil && hasPart(at.layer-1) {
 		return []int{at.layer - 1}, nil

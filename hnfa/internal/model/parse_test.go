@@ -1,4 +1,4 @@
-package hnfa
+package model
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"github.com/hnfalab/hnfalab/prior"
 )
 
-func TestParseModel(t *testing.T) {
+func TestParse(t *testing.T) {
 	five := Priors{Bias: prior.MustParse("5")}
 	for file, want := range map[string]*Model{
 		everySetting:                              everySettingBuilt(),
@@ -22,7 +22,7 @@ func TestParseModel(t *testing.T) {
 		"layers: [{units: 1, name: 'null'}]":      {Layers: []Layer{{Units: 1, Name: "null"}}},
 		`layers: [{units: 1, name: 'ä "\ ]'}]`:    {Layers: []Layer{{Units: 1, Name: `ä "\ ]`}}},
 	} {
-		got, err := ParseModel([]byte(file))
+		got, err := Parse([]byte(file))
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s\ngot %+v, %v", file, got, err)
 			continue
@@ -33,7 +33,7 @@ func TestParseModel(t *testing.T) {
 
 func checkModelRoundTrip(t *testing.T, m *Model) {
 	t.Helper()
-	if again, err := ParseModel([]byte(m.String())); err != nil || !reflect.DeepEqual(again, m) {
+	if again, err := Parse([]byte(m.String())); err != nil || !reflect.DeepEqual(again, m) {
 		t.Errorf("%v\nreads back as\n%v\n%v", m, again, err)
 	}
 }
@@ -101,30 +101,30 @@ var refusedModels = []struct{ file, place, advice string }{
 	{"layers: []\npriors:\n  noise: 1!", ", line 3, noise", `remove the "!"`},
 }
 
-func TestParseModelNamesThePlaceAndTheRemedy(t *testing.T) {
+func TestParseNamesThePlaceAndTheRemedy(t *testing.T) {
 	for _, c := range refusedModels {
-		_, err := ParseModel([]byte(c.file))
+		_, err := Parse([]byte(c.file))
 		if err == nil || !strings.HasPrefix(err.Error(), "model"+c.place+": ") || !strings.Contains(err.Error(), c.advice) {
 			t.Errorf("%s\ngot %v\nwant %q and %q", c.file, err, c.place, c.advice)
 		}
 	}
-	_, err := ParseModel([]byte(oneLayerWith("A: 1abc")))
+	_, err := Parse([]byte(oneLayerWith("A: 1abc")))
 	if _, ok := errors.AsType[*prior.SyntaxError](err); !ok {
 		t.Errorf("%v does not wrap the prior's error", err)
 	}
-	if _, err := ParseModel([]byte("layers: []" + strings.Repeat("\n", maxModelFile))); err == nil {
+	if _, err := Parse([]byte("layers: []" + strings.Repeat("\n", maxFile))); err == nil {
 		t.Error("a file over the limit was read")
 	}
 }
 
-func FuzzParseModel(f *testing.F) {
+func FuzzParse(f *testing.F) {
 	f.Add([]byte(everySetting))
 	f.Add([]byte(`layers: [&a {units: 3}, *a, {units: 1, name: "é\\", mean: ["layer 2"]}]`))
 	for _, c := range refusedModels {
 		f.Add([]byte(c.file))
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if m, err := ParseModel(file); err == nil {
+		if m, err := Parse(file); err == nil {
 			checkModelRoundTrip(t, m)
 		}
 	})

@@ -1,4 +1,4 @@
-package hnfa
+package model
 
 import "fmt"
 
@@ -29,7 +29,7 @@ var presets = []struct {
 			sources := presetSources(columns)
 			return Model{Layers: []Layer{sources, {
 				Name: "volatility", Units: min(sources.Units, 4), Activation: Linear, NoVarianceNeurons: true,
-				Mean: []string{}, Variance: []string{sources.Name, dataLayerName},
+				Mean: []string{}, Variance: []string{sources.Name, DataLayer},
 			}}}
 		},
 	},
@@ -39,7 +39,7 @@ var presets = []struct {
 			features := Layer{Name: "features", Units: 24, NoVarianceNeurons: true}
 			sources := presetSources(columns)
 			sources.NoVarianceNeurons = true
-			sources.Mean = []string{features.Name, dataLayerName}
+			sources.Mean = []string{features.Name, DataLayer}
 			return Model{Layers: []Layer{features, sources}, Data: Data{NoVarianceNeurons: true}}
 		},
 	},
