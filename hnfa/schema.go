@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -31,6 +32,10 @@ func asTable(data mat.Matrix) (*dataset.Table, error) {
 	switch {
 	case data == nil || isTable && t == nil:
 		return nil, errors.New("there is no table")
+	case isTable && len(t.Levels) > 0:
+		return nil, errors.New("a fit cannot take categorical columns; keep them as labels")
+	case isTable && len(t.Censored) > 0:
+		return nil, fmt.Errorf("column %q has censored cells, such as <0.5, which a fit cannot take; make them gaps with --missing", slices.Sorted(maps.Keys(t.Censored))[0])
 	case isTable:
 		return t, t.Validate()
 	}

@@ -22,6 +22,10 @@ type binaryHead struct {
 	Options Options       `cbor:"options"`
 	Notes   []string      `cbor:"notes"`
 	Logged  []string      `cbor:"logged"`
+
+	Units    map[string]string   `cbor:"units,omitempty"`
+	Levels   map[string][]string `cbor:"levels,omitempty"`
+	Censored map[string][]int8   `cbor:"censored,omitempty"`
 }
 
 type binaryLabel struct {
@@ -38,12 +42,12 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 		return nil, err
 	}
 	rows, columns := t.Dims()
-	head := binaryHead{Rows: rows, Columns: t.Columns, Options: t.Options, Notes: t.Notes}
+	head := binaryHead{Rows: rows, Columns: t.Columns, Options: t.Options, Notes: t.Notes, Units: t.Units, Levels: t.Levels, Censored: t.Censored}
 	for _, l := range t.Labels {
 		head.Labels = append(head.Labels, binaryLabel(l))
 	}
-	for _, name := range slices.Sorted(maps.Keys(t.beforeLog)) {
-		if len(t.beforeLog[name]) == rows {
+	for _, name := range slices.Sorted(maps.Keys(t.BeforeLog)) {
+		if len(t.BeforeLog[name]) == rows {
 			head.Logged = append(head.Logged, name)
 		}
 	}
@@ -57,7 +61,7 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 		data = appendFloats(data, t.Values.RawRowView(i))
 	}
 	for _, name := range head.Logged {
-		data = appendFloats(data, t.beforeLog[name])
+		data = appendFloats(data, t.BeforeLog[name])
 	}
 	return data, nil
 }
@@ -91,14 +95,15 @@ func (t *Table) UnmarshalBinary(data []byte) error {
 		values[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
 	}
 	u := Table{Columns: head.Columns, Values: mat.NewDense(rows, columns, values[:rows*columns]), Options: head.Options, Notes: head.Notes}
+	u.Units, u.Levels, u.Censored = head.Units, head.Levels, head.Censored
 	for _, l := range head.Labels {
 		u.Labels = append(u.Labels, Label(l))
 	}
 	if head.Logged != nil {
-		u.beforeLog = map[string][]float64{}
+		u.BeforeLog = map[string][]float64{}
 	}
 	for k, name := range head.Logged {
-		u.beforeLog[name] = values[rows*(columns+k):][:rows]
+		u.BeforeLog[name] = values[rows*(columns+k):][:rows]
 	}
 	if err := u.Validate(); err != nil {
 		return fmt.Errorf("the table is damaged: %w", err)

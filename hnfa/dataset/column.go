@@ -295,7 +295,7 @@ func assemble(builders []columnBuilder, notes []string) (*Table, error) {
 // finish applies the transforms and records the options.
 func (t *Table) finish(r request) (*Table, error) {
 	t.Options = r.Options
-	t.Options.Log, t.Options.Diff, t.Options.LogReturn = nil, nil, nil
+	t.Options.Log, t.Options.Log1p, t.Options.Diff, t.Options.LogReturn = nil, nil, nil, nil
 	if err := t.transformInPlace(r.Options); err != nil {
 		return nil, err
 	}

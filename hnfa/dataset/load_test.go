@@ -213,7 +213,7 @@ func TestLogsAreUndoneExactly(t *testing.T) {
 		values[i] = 1e6 * rng.Float64()
 	}
 	table, err := FromColumns([]Column{{Name: "a", Numbers: values}}, Options{Log: []string{All}})
-	if err != nil || !table.Logged(0) || table.Differenced(0) || table.At(3, 0) != math.Log(values[3]) {
+	if err != nil || table.Options.Scale("a") != Log || table.Differenced(0) || table.At(3, 0) != math.Log(values[3]) {
 		t.Fatalf("the column was not logged (error %v)", err)
 	}
 	table.Values.Set(0, 0, 0)

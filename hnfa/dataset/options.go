@@ -20,27 +20,37 @@ type Options struct {
 	Header    string `json:"header,omitempty"`    // "yes" or "no": whether the first line holds names
 	Skip      int    `json:"skip,omitempty"`      // lines above the table
 	Sheet     string `json:"sheet,omitempty"`     // of a workbook
+	Table     int    `json:"table,omitempty"`     // among several in one text or sheet, from 1
+	Dates     string `json:"dates,omitempty"`     // "dmy", "mdy" or "ymd": how to read 01/02/03
 
-	Missing []string `json:"missing,omitempty"` // further spellings of a gap, such as -200
+	// How its cells are laid out.
+	Transpose bool   `json:"transpose,omitempty"` // the file's rows are the columns
+	Pivot     string `json:"pivot,omitempty"`     // a column of a long table, each of whose values becomes a column
+	By        string `json:"by,omitempty"`        // a column that tells stacked series apart
+	Time      string `json:"time,omitempty"`      // what orders the rows: a column, "rows" or "none"; by default, dates that do not repeat
+
+	Missing    []string `json:"missing,omitempty"`     // further spellings of a gap, such as -200
+	NotMissing []string `json:"not_missing,omitempty"` // numbers that are values though they look like codes for a gap, or All
 
 	// Which columns to take. They stay in the file's order.
 	Columns []string `json:"columns,omitempty"` // the only numeric columns to keep
 	Drop    []string `json:"drop,omitempty"`    // columns to leave out
 	Labels  []string `json:"labels,omitempty"`  // columns to keep as labels, even if they hold numbers
 
+	// What they are to a model.
+	Categorical []string `json:"categorical,omitempty"` // categories; All is every label with few levels
+	Real        []string `json:"real,omitempty"`        // plain real numbers, whatever they look like
+	Inputs      []string `json:"inputs,omitempty"`      // conditioned on, and not modelled
+
 	// What to make of them. A difference leaves a gap in the first row.
 	Log       []string `json:"log,omitempty"`        // ln x(t)
+	Log1p     []string `json:"log1p,omitempty"`      // ln(1 + x(t))
 	Diff      []string `json:"diff,omitempty"`       // x(t) − x(t−1)
 	LogReturn []string `json:"log_return,omitempty"` // ln x(t) − ln x(t−1)
 }
 
 // Differenced reports whether a numeric column holds differences or log returns of the file's values.
 func (t *Table) Differenced(column int) bool { return t.Options.transform(t.Columns[column]).diff }
-
-// Logged reports whether a numeric column holds the logarithms of the file's values.
-func (t *Table) Logged(column int) bool {
-	return t.Options.transform(t.Columns[column]) == transform{log: true}
-}
 
 func (o Options) validate() error {
 	switch {

@@ -33,8 +33,17 @@ type Table struct {
 	Options Options    // how the table was loaded
 	Notes   []string   // what the reader decided for itself, such as lines that it skipped
 
-	// beforeLog holds the logged columns as they came, by name: exp(log(x)) is not always x.
-	beforeLog map[string][]float64
+	// The maps below go by a column's name, and leave out the columns that they say nothing of.
+
+	// Units are those of the file's values, such as "m/s" or "%", before any transform.
+	Units map[string]string
+	// Levels are the texts of a categorical column, sorted, and as numbers if they are codes.
+	// Such a column stands in Columns, and its Values are indices into its levels.
+	Levels map[string][]string
+	// Censored has, one a row, −1 for a cell written <v, +1 for >v and 0 for any other. Values holds v.
+	Censored map[string][]int8
+	// BeforeLog holds the logged columns as they came, by name: exp(log(x)) is not always x.
+	BeforeLog map[string][]float64
 }
 
 // New returns a table that shares values. Nil columns are named x1, x2, ...

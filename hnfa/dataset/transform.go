@@ -9,20 +9,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// A transform is what was made of a column: first its logarithm, then its differences.
-type transform struct{ log, diff bool }
-
-func (o Options) transform(column string) transform {
-	logReturn := slices.Contains(o.LogReturn, column)
-	return transform{
-		log:  logReturn || slices.Contains(o.Log, column),
-		diff: logReturn || slices.Contains(o.Diff, column),
-	}
-}
-
 // transformInPlace applies the transforms that opts asks for, and records them by name in t.Options.
 func (t *Table) transformInPlace(opts Options) error {
-	for _, names := range []*[]string{&opts.Log, &opts.Diff, &opts.LogReturn} {
+	for _, names := range []*[]string{&opts.Log, &opts.Log1p, &opts.Diff, &opts.LogReturn} {
 		if slices.Contains(*names, All) && !slices.Contains(t.Columns, All) {
 			*names = t.Columns
 		}
@@ -49,26 +38,32 @@ func (t *Table) transformInPlace(opts Options) error {
 
 func (t *Table) transformColumn(j int, how transform) error {
 	name, values := t.Columns[j], mat.Col(nil, j, t.Values)
-	record := &t.Options.Diff
-	switch {
-	case how.log && how.diff:
-		record = &t.Options.LogReturn
-	case how.log:
-		record = &t.Options.Log
-		if t.beforeLog == nil {
-			t.beforeLog = map[string][]float64{}
+	record := func(names *[]string) { *names = append(slices.Clip(*names), name) }
+	switch how.scale {
+	case Log:
+		if how.diff {
+			record(&t.Options.LogReturn)
+		} else {
+			record(&t.Options.Log)
 		}
-		t.beforeLog[name] = values
+	case Log1p:
+		record(&t.Options.Log1p)
 	}
-	*record = append(slices.Clip(*record), name)
+	if how.diff && how.scale != Log {
+		record(&t.Options.Diff)
+	}
+	if !how.diff {
+		if t.BeforeLog == nil {
+			t.BeforeLog = map[string][]float64{}
+		}
+		t.BeforeLog[name] = values
+	}
 	previous := math.NaN()
 	for i, v := range values {
-		if how.log {
-			if v <= 0 {
-				return fmt.Errorf("row %d, column %q: %v has no logarithm; if it marks a gap, add --missing=%[3]v", i+1, name, v)
-			}
-			v = math.Log(v)
+		if how.scale == Log && v <= 0 || how.scale == Log1p && v <= -1 {
+			return fmt.Errorf("row %d, column %q: %v has no logarithm; if it marks a gap, add --missing=%[3]v", i+1, name, v)
 		}
+		v = how.scale.FromFile(v)
 		if how.diff {
 			v, previous = v-previous, v
 		}
@@ -80,22 +75,23 @@ func (t *Table) transformColumn(j int, how transform) error {
 // Unlogged returns the table with its logged columns back in the file's units.
 // Cells that have not changed since loading are exactly as they came.
 func (t *Table) Unlogged() *Table {
-	if len(t.Options.Log) == 0 {
+	if len(t.Options.Log)+len(t.Options.Log1p) == 0 {
 		return t
 	}
 	u := t.WithValues(mat.DenseCopyOf(t.Values))
-	u.Options.Log, u.beforeLog = nil, nil
+	u.Options.Log, u.Options.Log1p, u.BeforeLog = nil, nil, nil
 	rows, _ := t.Dims()
 	for j, name := range t.Columns {
-		if !t.Logged(j) {
+		scale := t.Options.Scale(name)
+		if scale == Linear {
 			continue
 		}
-		before := t.beforeLog[name]
+		before := t.BeforeLog[name]
 		for i := range rows {
-			if v := t.At(i, j); i < len(before) && math.Log(before[i]) == v {
+			if v := t.At(i, j); i < len(before) && scale.FromFile(before[i]) == v {
 				u.Values.Set(i, j, before[i])
 			} else {
-				u.Values.Set(i, j, math.Exp(v))
+				u.Values.Set(i, j, scale.ToFile(v))
 			}
 		}
 	}
@@ -122,7 +118,8 @@ func (t *Table) Apply(opts Options) (*Table, error) {
 	kept := func(names []string) []string {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(u.Columns, name) })
 	}
-	u.Options, u.beforeLog = t.Options, maps.Clone(t.beforeLog)
+	u.Options, u.BeforeLog = t.Options, maps.Clone(t.BeforeLog)
+	u.Options.Log1p = kept(t.Options.Log1p)
 	u.Options.Missing = slices.Concat(t.Options.Missing, opts.Missing)
 	u.Options.Log, u.Options.Diff, u.Options.LogReturn = kept(t.Options.Log), kept(t.Options.Diff), kept(t.Options.LogReturn)
 	if err := u.transformInPlace(opts); err != nil {
@@ -150,5 +147,5 @@ func (t *Table) Like(columns []string, opts Options) (*Table, error) {
 	if same && len(t.unheeded(opts.Missing)) == 0 {
 		return t, nil
 	}
-	return t.Apply(Options{Missing: opts.Missing, Log: opts.Log, Diff: opts.Diff, LogReturn: opts.LogReturn})
+	return t.Apply(Options{Missing: opts.Missing, Log: opts.Log, Log1p: opts.Log1p, Diff: opts.Diff, LogReturn: opts.LogReturn})
 }

@@ -76,7 +76,7 @@ func describeCells(cells []hnfa.Cell, data, truth *dataset.Table) string {
 	if scored > 0 {
 		text += fmt.Sprintf(" The 90%% intervals hold %.1f%% of the %s.", 100*float64(covered)/float64(scored), report.Count(scored, "true value"))
 	}
-	if len(data.Options.Log) > 0 {
+	if len(data.Options.Log)+len(data.Options.Log1p) > 0 {
 		text += " Logged columns are back in the file's units, with geometric means in their gaps."
 	}
 	return text
@@ -89,11 +89,11 @@ func writeCells(w io.Writer, cells []hnfa.Cell, data, truth *dataset.Table) erro
 	}
 	out := dataset.NewWriter(w, header...)
 	for _, cell := range cells {
-		if data.Logged(cell.Column) {
-			// For x = exp(y): quantiles map across, p(x) = p(y)/x, and the spread is that of y times dx/dy.
-			cell.Mean, cell.Q05, cell.Q95 = math.Exp(cell.Mean), math.Exp(cell.Q05), math.Exp(cell.Q95)
-			cell.SD *= cell.Mean
-			cell.LogDensity -= trueValue(cell, data, truth)
+		if scale := data.Options.Scale(data.Columns[cell.Column]); scale != dataset.Linear {
+			// Quantiles map across, the density is divided by the slope, and the spread multiplied by it.
+			cell.SD *= math.Exp(scale.LogSlope(cell.Mean))
+			cell.Mean, cell.Q05, cell.Q95 = scale.ToFile(cell.Mean), scale.ToFile(cell.Q05), scale.ToFile(cell.Q95)
+			cell.LogDensity -= scale.LogSlope(trueValue(cell, data, truth))
 		}
 		out.Int(cell.Row+1).Text(data.Columns[cell.Column]).Float(cell.Mean, cell.SD, cell.Q05, cell.Q95)
 		if truth != nil {
