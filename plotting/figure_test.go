@@ -226,31 +226,3 @@ func TestPriorsOfAnyBreadth(t *testing.T) {
 		texts(t, must(plotting.RandomFunctions([]prior.Spec{prior.MustParse(spec)}, plotting.Options{})))
 	}
 }
-
-func TestOptionsFromText(t *testing.T) {
-	set := func(name, text string) (plotting.Options, error) {
-		var o plotting.Options
-		all := plotting.AllOptions()
-		err := o.Set(all[slices.IndexFunc(all, func(option plotting.Option) bool { return option.Name == name })], text)
-		return o, err
-	}
-	if o := must(set("units", "2,5-7")); !slices.Equal(o.Units, []int{2, 5, 6, 7}) {
-		t.Errorf("units %v", o.Units)
-	}
-	if o := must(set("columns", `a,"b,c"`)); !slices.Equal(o.Columns, []string{"a", "b,c"}) {
-		t.Errorf("columns %q", o.Columns)
-	}
-	for text, want := range map[string]plotting.Span{"3:9": {First: 3, Last: 9}, "3-9": {First: 3, Last: 9}, "3:": {First: 3}, "9": {Last: 9}} {
-		if got := must(set("rows", text)).Rows; got != want {
-			t.Errorf("rows %q gave %v", text, got)
-		}
-	}
-	for _, bad := range [][2]string{
-		{"rows", "9:3"}, {"rows", "0:3"}, {"units", "1-9223372036854775807"}, {"units", "1,,2"}, {"units", "3-"}, {"columns", ""},
-		{"size", "800"}, {"size", "99999x600"}, {"shape", "0x6"}, {"smooth", "-1"}, {"layer", "two"}, {"seed", "-1"},
-	} {
-		if _, err := set(bad[0], bad[1]); err == nil || !strings.HasPrefix(err.Error(), bad[0]+" takes") {
-			t.Errorf("%s %q: error %v", bad[0], bad[1], err)
-		}
-	}
-}

@@ -121,24 +121,21 @@ func TestWithoutData(t *testing.T) {
 
 // Each option that a kind lists must change its figure, and any other be refused.
 func TestOptionsApplyOrAreRefused(t *testing.T) {
-	values := map[string]string{
-		"rows": "20:90", "layer": "3", "units": "2", "columns": "x3,x1", "smooth": "9", "shape": "3x4", "seed": "5", "size": "900x700", "label": "half",
+	options := map[string]plotting.Options{
+		"rows": {Rows: plotting.Span{First: 20, Last: 90}}, "layer": {Layer: 3}, "units": {Units: []int{2}},
+		"columns": {Columns: []string{"x3", "x1"}}, "label": {Label: "half"}, "smooth": {Smooth: 9},
+		"shape": {Shape: plotting.Shape{Height: 3, Width: 4}}, "seed": {Seed: 5}, "size": {Width: 900, Height: 700},
 	}
 	for _, kind := range plotting.Kinds() {
 		usual := string(encode(t, must(kind.Draw(ordinary(), plotting.Options{})), plotting.SVG))
-		for _, option := range plotting.AllOptions() {
-			value := values[option.Name]
-			if kind.Name == "scatter" && option.Name == "label" {
-				value = "x1" // the label is its default
-			}
-			var o plotting.Options
-			if err := o.Set(option, value); err != nil {
-				t.Fatal(err)
+		for name, o := range options {
+			if kind.Name == "scatter" && name == "label" {
+				o.Label = "x1" // the label is its default
 			}
 			f, err := kind.Draw(ordinary(), o)
-			applies := slices.ContainsFunc(kind.Options, func(other plotting.Option) bool { return other.Name == option.Name })
+			applies := slices.Contains(kind.Options, name)
 			if applies != (err == nil) || applies && string(encode(t, f, plotting.SVG)) == usual {
-				t.Errorf("%s with %s: applies is %v, but the error is %v or the figure the same", kind.Name, option.Name, applies, err)
+				t.Errorf("%s with %s: applies is %v, but the error is %v or the figure the same", kind.Name, name, applies, err)
 			}
 		}
 	}

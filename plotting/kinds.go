@@ -2,6 +2,7 @@ package plotting
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,14 +13,14 @@ import (
 type Kind struct {
 	Name    string
 	Help    string   // one line
-	Options []Option // those that apply
+	Options []string // the names of those that apply
 
 	draw func(*hnfa.Fit, Options) (*Figure, error)
 }
 
 // Kinds lists the figures of a fit. The first is the one to show by default.
 func Kinds() []Kind {
-	kind := func(name string, draw func(*hnfa.Fit, Options) (*Figure, error), help string, options ...Option) Kind {
+	kind := func(name string, draw func(*hnfa.Fit, Options) (*Figure, error), help string, options ...string) Kind {
 		return Kind{name, help, append(options, sizeOption), draw}
 	}
 	return []Kind{
@@ -56,13 +57,10 @@ func FindKind(name string) (Kind, error) {
 
 // Draw draws this kind of figure. It refuses an option that does not apply.
 func (k Kind) Draw(fit *hnfa.Fit, o Options) (*Figure, error) {
-	var takes []string
-	for _, option := range k.Options {
-		takes = append(takes, option.Name)
-	}
-	for _, option := range AllOptions() {
-		if option.isSet(o) && !slices.Contains(takes, option.Name) {
-			return nil, fmt.Errorf("the %s plot has no option %s: it takes %s", k.Name, option.Name, strings.Join(takes, ", "))
+	given := o.given()
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if given[name] && !slices.Contains(k.Options, name) {
+			return nil, fmt.Errorf("the %s plot has no option %s: it takes %s", k.Name, name, strings.Join(k.Options, ", "))
 		}
 	}
 	return k.draw(fit, o)

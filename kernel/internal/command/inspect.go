@@ -135,18 +135,6 @@ func (c *call) figure(options plotting.Options) (*plotting.Figure, error) {
 	return kind.Draw(fit, options)
 }
 
-// figureOptions declares the named options of figures, or all of them.
-func (f *flagSet) figureOptions(names ...string) *plotting.Options {
-	options := new(plotting.Options)
-	for _, option := range plotting.AllOptions() {
-		if len(names) == 0 || slices.Contains(names, option.Name) {
-			f.Func(option.Name, option.Help, func(text string) error { return options.Set(option, text) })
-			f.Lookup(option.Name).Annotations = map[string][]string{placeholderKey: {option.Value}}
-		}
-	}
-	return options
-}
-
 // checkFigure is checkOutputs for a figure.
 func (c *call) checkFigure(path string) error {
 	if path == "" {
@@ -159,11 +147,7 @@ func (c *call) checkFigure(path string) error {
 func plotKindsHelp() [][]string {
 	var rows [][]string
 	for _, kind := range plotting.Kinds() {
-		var options []string
-		for _, option := range kind.Options {
-			options = append(options, "--"+option.Name)
-		}
-		rows = append(rows, []string{kind.Name, kind.Help, strings.Join(options, " ")})
+		rows = append(rows, []string{kind.Name, kind.Help, "--" + strings.Join(kind.Options, " --")})
 	}
 	return rows
 }
