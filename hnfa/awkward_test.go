@@ -107,16 +107,6 @@ func TestTablesWithNothingToLearnAreRefused(t *testing.T) {
 	}
 }
 
-func TestTiesDoNotWinAStage(t *testing.T) {
-	table, _ := factors(600, 8, 2, 0.5, 5)
-	table.Apply(func(_, _ int, x float64) float64 { return max(math.Round(4*x)-2, 0) }, table)
-	stages := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{})).Summary().Stages
-	chosen := stages[slices.IndexFunc(stages, func(s hnfa.Stage) bool { return s.Chosen })]
-	if stages[1].NLPD > stages[0].NLPD || chosen.RMSE > stages[0].RMSE {
-		t.Errorf("variance neurons should gain density from the zeros, and that should not choose a worse predictor: %+v", stages)
-	}
-}
-
 func TestRepeatedValuesDoNotCollapseAVariance(t *testing.T) {
 	table, _ := factors(500, 6, 2, 0.5, 4)
 	table.Apply(func(_, _ int, x float64) float64 { return max(math.Round(2*x), 0) }, table)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
+	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 	"github.com/hnfalab/hnfalab/hnfa/internal/search"
 )
@@ -94,20 +95,21 @@ type learner struct {
 	stage      string
 	from, to   float64 // the stage's range of Progress.Fraction
 	firstSweep int
+	sweep      int
 }
 
-func newLearner(data mat.Matrix, model *Model, opts Options) (*learner, error) {
+func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 	if opts.Threads < 0 || opts.MaxSweeps < 0 {
 		return nil, errors.New("the numbers of threads and of sweeps cannot be negative")
 	}
 	opts.Threads, opts.MaxSweeps = parallel.Threads(opts.Threads), cmp.Or(opts.MaxSweeps, DefaultMaxSweeps)
-	l := &learner{opts: opts, began: time.Now(), model: model}
+	l := &learner{opts: opts, began: time.Now(), model: m}
 	table, err := asTable(data)
 	if err != nil {
 		return nil, err
 	}
 	rows, columns := table.Dims()
-	if err := checkSize(model, rows, columns, opts.Threads); err != nil {
+	if err := checkSize(m, rows, columns, opts.Threads); err != nil {
 		return nil, err
 	}
 	if opts.From != nil {
@@ -117,7 +119,7 @@ func newLearner(data mat.Matrix, model *Model, opts Options) (*learner, error) {
 		}
 	} else {
 		table = own(table)
-		if l.schema, err = learnSchema(table, model.scaled()); err != nil {
+		if l.schema, err = learnSchema(table, m.scaled()); err != nil {
 			return nil, err
 		}
 	}
@@ -139,11 +141,11 @@ func newLearner(data mat.Matrix, model *Model, opts Options) (*learner, error) {
 // searchRows is the number of rows that is enough to find a structure on.
 func searchRows(columns int) int { return min(max(300_000/columns, 5000), 20000) }
 
-func checkSize(model *Model, rows, columns, threads int) error {
+func checkSize(m *Model, rows, columns, threads int) error {
 	if columns > MaxColumns {
 		return fmt.Errorf("%d columns exceed the limit of %d", columns, MaxColumns)
 	}
-	plan, err := model.architecture(columns)
+	plan, err := m.architecture(columns)
 	if err != nil {
 		return err
 	}
@@ -178,24 +180,28 @@ func (l *learner) plan(m *Model) (engine.Architecture, error) {
 	return plan, nil
 }
 
-func (l *learner) begin(ctx context.Context, net *engine.Network) {
-	opts := search.Options{Seed: l.opts.Seed, Threads: l.opts.Threads, MaxSweeps: l.opts.MaxSweeps}
+func (l *learner) searchOptions() search.Options {
+	opts := search.Options{Seed: l.opts.Seed, Threads: l.opts.Threads, MaxSweeps: l.opts.MaxSweeps, Offset: l.costOffset, PlainNoise: model.DefaultNoise()}
 	if l.opts.Observer != nil {
 		opts.Observer = l.observe
 	}
-	l.search = search.New(ctx, net, opts)
-	l.search.Offset = l.costOffset(net.Data(), net.Rows())
+	return opts
+}
+
+func (l *learner) begin(ctx context.Context, net *engine.Network) {
+	l.search = search.New(ctx, net, l.searchOptions())
 }
 
 // enter names the stage that the coming sweeps belong to.
 func (l *learner) enter(stage string, from, to float64) {
-	l.stage, l.from, l.to, l.firstSweep = stage, from, to, l.search.Sweeps()
+	l.stage, l.from, l.to, l.firstSweep = stage, from, to, l.sweep
 }
 
-func (l *learner) observe(sweep int, best search.State) {
+func (l *learner) observe(sweep int, cost float64, best *engine.Network) {
+	l.sweep = sweep
 	// A stage ends when it has converged, so the bar can only creep towards that.
 	done := float64(sweep - l.firstSweep)
-	p := Progress{Stage: l.stage, Fraction: l.from + (l.to-l.from)*done/(done+1000*(l.to-l.from)), Sweep: sweep, Cost: best.Cost + l.search.Offset, Units: best.Net.Sizes()}
+	p := Progress{Stage: l.stage, Fraction: l.from + (l.to-l.from)*done/(done+1000*(l.to-l.from)), Sweep: sweep, Cost: cost, Units: best.Sizes()}
 	p.Units[0] = len(l.schema.Names)
 	if math.IsInf(p.Cost, 0) {
 		p.Cost = math.NaN()
@@ -209,7 +215,6 @@ func (l *learner) finish() (*Fit, error) {
 	l.enter("converging", 0.9, 1)
 	s.Polish()
 	if l.partRows < l.view.rows {
-		s.Offset = l.costOffset(l.data, l.view.rows)
 		s.Extend(l.view.rows, l.data)
 	}
 	if !s.Appraise() {
@@ -224,7 +229,7 @@ func (l *learner) finish() (*Fit, error) {
 	}
 	err := s.Err()
 	f.report.Summary = Summary{
-		Cost: s.Cost + s.Offset, Sweeps: s.Sweeps(), Stages: l.stages,
+		Cost: s.TableCost(), Sweeps: s.Sweeps(), Stages: l.stages,
 		Converged: !s.Stopped(), Interrupted: err != nil && !errors.Is(err, ErrNotFinite),
 	}
 	f.describe(err)

@@ -62,7 +62,7 @@ func origins(from *Fit, m *Model) ([]int, error) {
 		return nil, errors.New("the model and the fit that it builds on must have the same setting of scale")
 	}
 	old, layers := from.model.stack(), m.stack()
-	origin := sameNames(from.model, m)
+	origin := m.declared().Namesakes(from.model.declared())
 	for o := 1; o < len(old); o++ {
 		if o < len(origin) && origin[o] < 0 && !slices.Contains(origin, o) {
 			origin[o] = o

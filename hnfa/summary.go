@@ -81,3 +81,10 @@ func (f *Fit) unitName(l, unit int) string {
 	}
 	return fmt.Sprintf("source %d.%d", l+1, unit+1)
 }
+
+func sum(x []int) (total int) {
+	for _, n := range x {
+		total += n
+	}
+	return total
+}

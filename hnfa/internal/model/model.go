@@ -116,3 +116,18 @@ func (m *Model) Clone() *Model {
 	}
 	return &c
 }
+
+// Namesakes gives, for each layer of the stack, the layer of an earlier model that has its name, or -1.
+func (m *Model) Namesakes(earlier *Model) []int {
+	var origin []int
+	for _, layer := range m.Stack() {
+		origin = append(origin, slices.IndexFunc(earlier.Stack(), func(o Layer) bool { return o.Name == layer.Name }))
+	}
+	return origin
+}
+
+// DefaultNoise is the prior of the noise of a layer that has no variance neurons and declares none.
+func DefaultNoise() prior.Hierarchy {
+	h, _ := defaultPriors.Noise.For(prior.Noise, 0) // every model that is planned with it checks it
+	return h
+}

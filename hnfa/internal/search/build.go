@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
-	"github.com/hnfalab/hnfalab/prior"
 )
 
 const settling = 300 // the most sweeps between moves
@@ -183,7 +182,7 @@ func (s *Search) startAsFactors(l int) bool {
 	plain := engine.Architecture{Layers: slices.Clone(full.Layers)}
 	plain.Layers[l].VarianceNeurons = false
 	if data := &plain.Layers[0]; data.VarianceNeurons {
-		data.VarianceNeurons, data.Noise = false, vagueNoise
+		data.VarianceNeurons, data.Noise = false, s.opts.PlainNoise
 	}
 	for _, link := range full.Links {
 		if link.Part == engine.Value {
@@ -191,20 +190,18 @@ func (s *Search) startAsFactors(l int) bool {
 		}
 	}
 	same := upTo(len(full.Layers))
-	s.Replace(s.Net.Rewire(plain, same))
+	s.replace(s.Net.Rewire(plain, same))
 	s.settle(rough, settling)
 	s.start(l)
 	s.Rewire(full, same)
 	return true
 }
 
-var vagueNoise = prior.Hierarchy{Role: prior.Noise, LogWidth: math.Log(1e-3), Group: 0.1, Subgroup: 1, Parameter: math.Inf(1), Adjust: math.Inf(1)}
-
 // Rewire continues under another architecture, as [engine.Network.Rewire] describes. Linear sources that
 // gain variance neurons are no longer free to rotate, so Build then turns them to where these pay most.
 func (s *Search) Rewire(a engine.Architecture, origin []int) {
 	old := s.Net
-	s.Replace(old.Rewire(a, origin))
+	s.replace(old.Rewire(a, origin))
 	for l, o := range origin {
 		if o < 0 || old.Layers[o].Plan.VarianceNeurons || !a.Layers[l].VarianceNeurons {
 			continue

@@ -16,7 +16,7 @@ func (s *Search) Infer() {
 // Extend carries the best state over from a subsample to all the rows of a long table, and sweeps them until
 // the cost has converged. It keeps only the parameters to fall back on, never a second copy of the rows.
 func (s *Search) Extend(rows int, data []engine.Column) {
-	s.Replace(s.Net.Attach(rows, data))
+	s.view(s.Net.Attach(rows, data))
 	s.Infer()
 	s.Mark("refit", 0)
 	runner := engine.NewRunner(s.Net, s.opts.Threads)
@@ -51,7 +51,7 @@ func (s *Search) Appraise() bool {
 // Reveal shows the best state the same rows with the cells that had been held back.
 func (s *Search) Reveal(data []engine.Column) {
 	s.Net.Observe(data)
-	s.Replace(s.Net)
+	s.view(s.Net)
 	s.Mark("refit", 0)
 	s.settle(rough, settling)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/prior"
 )
 
 // ErrNotFinite says that the cost stopped being a finite number.
@@ -22,8 +23,12 @@ type Options struct {
 	Seed      uint64
 	Threads   int
 	MaxSweeps int
-	// Observer, if not nil, is told of the best state after every sweep.
-	Observer func(sweep int, best State)
+	// Offset gives what turns the cost of some coded cells into one in the table's units.
+	Offset func(data []engine.Column, rows int) float64
+	// PlainNoise is the prior of the data's noise while their variance neurons are still switched off.
+	PlainNoise prior.Hierarchy
+	// Observer, if not nil, is told of the best state and its cost in the table's units after every sweep.
+	Observer func(sweep int, cost float64, best *engine.Network)
 }
 
 // State is a network and its cost, which is +Inf until it has been swept.
@@ -69,12 +74,11 @@ type Event struct {
 // and only the sweeps that give every row a posterior and the state a cost.
 type Search struct {
 	State
-	// Offset is added to the costs that go into the path.
-	Offset float64
 
 	ctx    context.Context
 	opts   Options
 	rng    *rand.Rand
+	offset float64 // of the cells in view
 	sweeps int
 	stop   error
 
@@ -83,8 +87,19 @@ type Search struct {
 
 // New starts a search from a network, which it takes over.
 func New(ctx context.Context, net *engine.Network, opts Options) *Search {
-	return &Search{State: State{Net: net, Cost: math.Inf(1), pace: math.Inf(1)}, ctx: ctx, opts: opts, rng: rand.New(rand.NewPCG(opts.Seed, 0x5ea2c4))}
+	s := &Search{ctx: ctx, opts: opts, rng: rand.New(rand.NewPCG(opts.Seed, 0x5ea2c4))}
+	s.view(net)
+	return s
 }
+
+// view continues from a network that is attached to other cells.
+func (s *Search) view(net *engine.Network) {
+	s.replace(net)
+	s.offset = s.opts.Offset(net.Data(), net.Rows())
+}
+
+// TableCost is the cost of the best state in the table's units.
+func (s *Search) TableCost() float64 { return s.Cost + s.offset }
 
 // Sweeps is the number of sweeps so far, those of undone moves included.
 func (s *Search) Sweeps() int { return s.sweeps }
@@ -106,8 +121,8 @@ func (s *Search) Resume(state State) {
 	s.Path = Path{slices.Clip(state.Path.Sweeps), slices.Clip(state.Path.Costs), slices.Clip(state.Path.Events)}
 }
 
-// Replace continues from another network, whose cost is not comparable with the last.
-func (s *Search) Replace(net *engine.Network) {
+// replace continues from another network, whose cost is not comparable with the last.
+func (s *Search) replace(net *engine.Network) {
 	s.Net, s.Cost, s.pace = net, math.Inf(1), math.Inf(1)
 }
 
@@ -117,7 +132,7 @@ func (s *Search) Mark(kind string, layer int) {
 }
 
 func (s *Search) record() {
-	s.Path.Sweeps, s.Path.Costs = append(s.Path.Sweeps, s.sweeps), append(s.Path.Costs, s.Cost+s.Offset)
+	s.Path.Sweeps, s.Path.Costs = append(s.Path.Sweeps, s.sweeps), append(s.Path.Costs, s.TableCost())
 }
 
 // spend accounts for one more sweep, and reports whether it may be made.
@@ -133,7 +148,7 @@ func (s *Search) spend() bool {
 	}
 	s.sweeps++
 	if s.opts.Observer != nil {
-		s.opts.Observer(s.sweeps, s.State)
+		s.opts.Observer(s.sweeps, s.TableCost(), s.Net)
 	}
 	return true
 }

@@ -37,7 +37,7 @@ func bumps() *engine.Network {
 // started is a search whose layer has units that follow the given sums of columns.
 func started(t *testing.T, sums ...[]int) *Search {
 	t.Helper()
-	s := New(t.Context(), bumps(), Options{Threads: 1, MaxSweeps: 5000})
+	s := New(t.Context(), bumps(), Options{Threads: 1, MaxSweeps: 5000, Offset: func([]engine.Column, int) float64 { return 0 }})
 	s.settle(rough, settling)
 	var seeds []seed
 	for _, columns := range sums {
@@ -101,11 +101,11 @@ func TestMomentumBeatsPlainSweeps(t *testing.T) {
 func TestACostThatIsNotFiniteEndsTheSearch(t *testing.T) {
 	s := started(t, []int{0, 1}, []int{5, 6})
 	good, spoilAt, last := s.Net.Data(), s.Sweeps()+4, 0.0
-	s.opts.Observer = func(sweep int, best State) {
+	s.opts.Observer = func(sweep int, cost float64, best *engine.Network) {
 		if sweep == spoilAt {
 			spoilt := append([]engine.Column{engine.NewColumn(testRows, func(int) (float64, float64) { return math.Inf(1), 1 })}, good[1:]...)
-			best.Net.Observe(spoilt)
-			last = best.Cost
+			best.Observe(spoilt)
+			last = cost
 		}
 	}
 	s.Polish()

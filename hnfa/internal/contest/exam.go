@@ -1,4 +1,4 @@
-package hnfa
+package contest
 
 import (
 	"context"
@@ -53,10 +53,10 @@ type marks struct{ squares, losses []float64 }
 
 // mark judges a network that is attached to the visible cells. It gives no marks if
 // there are too few hidden cells to judge by, or if ctx ends, which the search then notices.
-func (e exam) mark(ctx context.Context, net *engine.Network, opts Options) marks {
+func (e exam) mark(ctx context.Context, net *engine.Network, seed uint64, threads int) marks {
 	const fewest = 20
 	var m marks
-	if len(e.hidden) < fewest || (predict.Posterior{Net: net, Seed: opts.Seed, Threads: opts.Threads}).Test(ctx, e.hidden) != nil {
+	if len(e.hidden) < fewest || (predict.Posterior{Net: net, Seed: seed, Threads: threads}).Test(ctx, e.hidden) != nil {
 		return m
 	}
 	for _, gap := range e.hidden {
