@@ -17,6 +17,7 @@ type Column struct {
 	Name    string
 	Numbers []float64 // NaN is a gap
 	Text    []string  // read as the cells of a CSV file are
+	Label   bool      // it is a label, whatever it looks like, unless the options ask for its numbers
 
 	settled bool // it comes from a table, and stays what it was there
 }
@@ -49,7 +50,7 @@ func fromColumns(columns []Column, r request) (*Table, error) {
 	cells := newCellReader(r.Options)
 	builders := make([]columnBuilder, len(columns))
 	for j, c := range columns {
-		if c.settled && c.Text != nil && roles[j] != dropped {
+		if c.settled && c.Text != nil && roles[j] != dropped || c.Label && (roles[j] == byContent || roles[j] == labelOrNone) {
 			roles[j] = asLabel
 		}
 		builders[j] = columnBuilder{name: names[j], role: roles[j], chosen: roles[j] == asNumbers || c.settled, cells: cells, unit: "row"}

@@ -1,10 +1,8 @@
 package dataset
 
 import (
-	"bufio"
-	"bytes"
-	"compress/gzip"
-	"errors"
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +10,9 @@ import (
 )
 
 // Load reads the table at a path, or the bundled table example:NAME.
-func Load(source string, opts Options) (*Table, error) { return load(source, request{Options: opts}) }
+func Load(source string, opts Options) (*Table, error) {
+	return Loader{}.Load(context.Background(), source, opts)
+}
 
 // Read reads a table from r. Its format is found from its content.
 func Read(r io.Reader, opts Options) (*Table, error) { return read(r, request{Options: opts}) }
@@ -21,115 +21,77 @@ func Read(r io.Reader, opts Options) (*Table, error) { return read(r, request{Op
 // Those columns get the same gaps and transforms, and all others are kept as labels.
 // The new file may be written as the old one was, or in any way that [Load] reads unaided.
 func LoadLike(source string, columns []string, opts Options) (*Table, error) {
+	return Loader{}.LoadLike(context.Background(), source, columns, opts)
+}
+
+// A Loader makes loads that can be watched, and that stop with their context's error when it ends.
+type Loader struct {
+	// Observer, if there is one, is told often how many of the file's bytes have been dealt with.
+	// The size of a pipe is 0.
+	Observer func(read, size int64)
+}
+
+// Load is the function [Load], watched.
+func (l Loader) Load(ctx context.Context, source string, opts Options) (*Table, error) {
+	return l.load(ctx, source, request{Options: opts})
+}
+
+// LoadLike is the function [LoadLike], watched.
+func (l Loader) LoadLike(ctx context.Context, source string, columns []string, opts Options) (*Table, error) {
 	opts.Columns, opts.Drop, opts.Labels = nil, nil, nil
-	t, err := load(source, request{opts, columns})
+	t, err := l.load(ctx, source, request{opts, columns})
 	if err == nil || opts.Separator+opts.Decimal+opts.Encoding+opts.Header+opts.Sheet == "" && opts.Skip == 0 {
 		return t, err
 	}
 	unaided := Options{Missing: opts.Missing, Log: opts.Log, Diff: opts.Diff, LogReturn: opts.LogReturn}
-	if t, unaidedErr := load(source, request{unaided, columns}); unaidedErr == nil {
+	if t, unaidedErr := l.load(ctx, source, request{unaided, columns}); unaidedErr == nil {
 		return t, nil
 	}
-	return nil, err
+	return nil, cmp.Or(ctx.Err(), err)
 }
 
-func load(source string, r request) (t *Table, err error) {
+func (l Loader) load(ctx context.Context, source string, r request) (t *Table, err error) {
 	if name, ok := strings.CutPrefix(source, ExamplePrefix); ok {
 		t, err = loadExample(name, r)
 	} else {
-		t, err = loadFile(source, r)
+		t, err = l.loadFile(ctx, source, r)
 	}
-	if err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, fmt.Errorf("%s: %w", source, withoutPath(err))
 	}
 	return t, nil
 }
 
-var errTooLarge = fmt.Errorf("the file exceeds the limit of %d GiB", MaxBytes>>30)
-
-func loadFile(path string, r request) (*Table, error) {
+func (l Loader) loadFile(ctx context.Context, path string, r request) (*Table, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = f.Close() }() // nothing was written
-	if info, err := f.Stat(); err == nil && info.Size() > MaxBytes {
+	release := func() { _ = f.Close() } // nothing was written
+	defer release()
+	defer context.AfterFunc(ctx, release)() // which wakes a read that waits on a pipe
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	size, shown := info.Size(), int64(0)
+	if size > MaxBytes {
 		return nil, errTooLarge
 	}
-	return read(f, r)
+	return unpack(&stream{in: f, size: size, step: func(done, total int64) error {
+		if size > 0 {
+			done = min(size, int64(float64(done)/float64(max(1, total))*float64(size)))
+		}
+		if l.Observer != nil && done > shown {
+			shown = done
+			l.Observer(done, size)
+		}
+		return ctx.Err()
+	}}, r)
 }
-
-// A Decoder turns the whole of a binary file into columns, or into CSV text for
-// a format whose tables, like those in text, lie wherever people put them.
-type Decoder func(data []byte, opts Options) (columns []Column, csv []byte, err error)
-
-// signatures are the first bytes of the binary formats.
-var signatures = map[string]string{"xlsx": "PK\x03\x04", "parquet": "PAR1\x15", "npy": "\x93NUMPY"}
-
-var decoders = map[string]Decoder{}
-
-// Register installs the decoder for "xlsx", "parquet" or "npy". Package formats calls it when imported.
-func Register(format string, d Decoder) { decoders[format] = d }
 
 func read(source io.Reader, r request) (*Table, error) {
-	if err := r.validate(); err != nil {
-		return nil, err
-	}
-	in := bufio.NewReader(source)
-	if startsWith(in, "\x1f\x8b") {
-		z, err := gzip.NewReader(in)
-		if err != nil {
-			return nil, err
-		}
-		in = bufio.NewReader(&budget{z, MaxBytes, errTooLarge})
-	}
-	for format, signature := range signatures {
-		if startsWith(in, signature) {
-			return decode(format, in, r)
-		}
-	}
-	if startsWith(in, "\xd0\xcf\x11\xe0") {
-		return nil, errors.New("this is an old or encrypted Excel file; save it as xlsx or CSV, with no password")
-	}
-	if r.Sheet != "" {
-		return nil, errors.New("--sheet is for workbooks, and this is text")
-	}
-	return readText(in, r)
-}
-
-func startsWith(in *bufio.Reader, signature string) bool {
-	start, _ := in.Peek(len(signature)) // the error recurs on reading
-	return string(start) == signature
-}
-
-func decode(format string, in io.Reader, r request) (*Table, error) {
-	decoder, ok := decoders[format]
-	if !ok {
-		return nil, fmt.Errorf(`to read %s, import _ "github.com/hnfalab/hnfalab/hnfa/dataset/formats"`, format)
-	}
-	data, err := io.ReadAll(in)
-	if err != nil {
-		return nil, err
-	}
-	columns, text, err := decoder(data, r.Options)
-	if err != nil {
-		return nil, err
-	}
-	if columns != nil {
-		t, err := fromColumns(columns, r)
-		if err != nil {
-			return nil, err
-		}
-		return t.finish(r)
-	}
-	asText := r
-	asText.Separator, asText.Decimal, asText.Encoding = ",", ".", ""
-	t, err := readText(bytes.NewReader(text), asText)
-	if err != nil {
-		return nil, err
-	}
-	t.Options.Separator, t.Options.Decimal = r.Separator, r.Decimal
-	return t, nil
+	return unpack(&stream{in: source, step: func(int64, int64) error { return nil }}, r)
 }
 
 // A budget is a reader that fails, rather than ends, when it has given so many bytes.

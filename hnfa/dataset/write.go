@@ -3,6 +3,7 @@ package dataset
 import (
 	"bufio"
 	"compress/gzip"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -16,17 +17,18 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// A Writer streams CSV records of text and numbers, a cell at a time.
+// A Writer gathers text and numbers into the records of a [csv.Writer].
 // It keeps the first error, which [Writer.Flush] returns.
 type Writer struct {
-	out    *bufio.Writer
-	record []byte
-	cells  int
+	buffer *bufio.Writer // which csv shares
+	csv    *csv.Writer
+	record []string
 }
 
 // NewWriter returns a Writer that has written the header.
 func NewWriter(w io.Writer, header ...string) *Writer {
-	out := &Writer{out: bufio.NewWriterSize(w, 1<<16)}
+	buffer := bufio.NewWriterSize(w, 1<<16)
+	out := &Writer{buffer: buffer, csv: csv.NewWriter(buffer)}
 	for _, name := range header {
 		out.Text(name)
 	}
@@ -34,26 +36,41 @@ func NewWriter(w io.Writer, header ...string) *Writer {
 	return out
 }
 
-func (w *Writer) next() {
-	if w.cells > 0 {
-		w.record = append(w.record, ',')
-	}
-	w.cells++
-}
-
 // Text adds a cell of text. Text that a spreadsheet would run as a formula gets
 // a leading apostrophe, which [Load] takes off again.
 func (w *Writer) Text(s string) *Writer {
-	w.next()
-	if isFormula(s) {
-		s = "'" + s
-	}
-	if strings.ContainsAny(s, ",;|\t\"\r\n") || strings.TrimSpace(s) != s {
-		s = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
-	}
-	w.record = append(w.record, s...)
+	w.record = append(w.record, escapeFormula(s))
 	return w
 }
+
+// Int adds cells of whole numbers.
+func (w *Writer) Int(values ...int) *Writer {
+	for _, v := range values {
+		w.record = append(w.record, strconv.Itoa(v))
+	}
+	return w
+}
+
+// Float adds cells in the shortest form that reads back exactly.
+// NaN leaves its cell empty, and infinities are written inf and -inf.
+func (w *Writer) Float(values ...float64) *Writer {
+	for _, v := range values {
+		w.record = append(w.record, numberText(v))
+	}
+	return w
+}
+
+// End finishes the record.
+func (w *Writer) End() {
+	if len(w.record) == 1 && w.record[0] == "" {
+		fmt.Fprint(w.buffer, `""`) // csv would write a blank line, which readers skip
+	}
+	_ = w.csv.Write(w.record) // Flush reports it
+	w.record = w.record[:0]
+}
+
+// Flush writes out the finished records and returns the first error met.
+func (w *Writer) Flush() error { return w.buffer.Flush() }
 
 // isFormula reports whether s, behind any apostrophes, starts as a formula does and is more than a number or a dash.
 func isFormula(s string) bool {
@@ -64,6 +81,13 @@ func isFormula(s string) bool {
 	return strings.Trim(s[1:], "0123456789.,") != "" && kindOf(s) != number || s[0] != '-' && s[0] != '+'
 }
 
+func escapeFormula(s string) string {
+	if isFormula(s) {
+		return "'" + s
+	}
+	return s
+}
+
 func unescapeFormula(s string) string {
 	if strings.HasPrefix(s, "'") && isFormula(s) {
 		return s[1:]
@@ -71,53 +95,19 @@ func unescapeFormula(s string) string {
 	return s
 }
 
-// Int adds cells of whole numbers.
-func (w *Writer) Int(values ...int) *Writer {
-	for _, v := range values {
-		w.next()
-		w.record = strconv.AppendInt(w.record, int64(v), 10)
-	}
-	return w
-}
-
-// Float adds cells in the shortest form that reads back exactly.
-// NaN leaves its cell empty, and infinities are written inf and -inf.
-func (w *Writer) Float(values ...float64) *Writer {
-	for _, v := range values {
-		w.next()
-		w.record = appendNumber(w.record, v)
-	}
-	return w
-}
-
-func appendNumber(text []byte, v float64) []byte {
+func numberText(v float64) string {
 	switch size := math.Abs(v); {
 	case math.IsNaN(v):
-		return text
+		return ""
 	case math.IsInf(v, 1):
-		return append(text, "inf"...)
+		return "inf"
 	case math.IsInf(v, -1):
-		return append(text, "-inf"...)
+		return "-inf"
 	case size >= 1e-4 && size < 1e16:
-		return strconv.AppendFloat(text, v, 'f', -1, 64)
+		return strconv.FormatFloat(v, 'f', -1, 64)
 	}
-	return strconv.AppendFloat(text, v, 'g', -1, 64)
+	return strconv.FormatFloat(v, 'g', -1, 64)
 }
-
-func numberText(v float64) string { return string(appendNumber(nil, v)) }
-
-// End finishes the record.
-func (w *Writer) End() {
-	if len(w.record) == 0 {
-		w.record = append(w.record, `""`...) // readers skip blank lines
-	}
-	w.record = append(w.record, '\n')
-	_, _ = w.out.Write(w.record) // bufio keeps the error for Flush
-	w.record, w.cells = w.record[:0], 0
-}
-
-// Flush writes out the finished records and returns the first error met.
-func (w *Writer) Flush() error { return w.out.Flush() }
 
 // Header returns the names of all the columns, with the labels in their places.
 func (t *Table) Header() []string {

@@ -14,19 +14,19 @@ import (
 
 func init() {
 	register("xlsx", decodeXLSX)
-	register("parquet", decodeParquet)
+	register("Parquet", decodeParquet)
 	register("npy", decodeNPY)
 }
 
 // register guards a decoder, since the libraries panic on some damaged files.
 func register(format string, decode dataset.Decoder) {
-	dataset.Register(format, func(data []byte, opts dataset.Options) (columns []dataset.Column, text []byte, err error) {
+	dataset.Register(format, func(data []byte, opts dataset.Options, step dataset.Step) (_ dataset.Decoded, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				err = fmt.Errorf("the %s file is damaged: %v", format, cause)
 			}
 		}()
-		return decode(data, opts)
+		return decode(data, opts, step)
 	})
 }
 

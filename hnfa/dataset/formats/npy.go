@@ -17,35 +17,35 @@ import (
 // plainNumbers matches the element types that are read. Arrays of objects are pickles, and are never opened.
 var plainNumbers = regexp.MustCompile(`^'?[<>|=]?(?:[iu]([1248])|f([48]))'?$`)
 
-func decodeNPY(data []byte, _ dataset.Options) ([]dataset.Column, []byte, error) {
+func decodeNPY(data []byte, _ dataset.Options, _ dataset.Step) (dataset.Decoded, error) {
 	// The library allocates what the header claims, so claims are checked against the file first.
 	cutShort := errors.New("the npy file is cut short")
 	if len(data) < 12 || data[6] > 1 && int64(binary.LittleEndian.Uint32(data[8:])) > int64(len(data)) {
-		return nil, nil, cutShort
+		return dataset.Decoded{}, cutShort
 	}
 	in := bytes.NewReader(data)
 	r, err := npy.NewReader(in)
 	if err != nil {
-		return nil, nil, err
+		return dataset.Decoded{}, err
 	}
 	descr := r.Header.Descr
 	element := plainNumbers.FindStringSubmatch(descr.Type)
 	if element == nil || len(descr.Shape) < 1 || len(descr.Shape) > 2 {
-		return nil, nil, fmt.Errorf("the array has type %s and shape %v; save a vector or a matrix of floats or integers", descr.Type, descr.Shape)
+		return dataset.Decoded{}, fmt.Errorf("the array has type %s and shape %v; save a vector or a matrix of floats or integers", descr.Type, descr.Shape)
 	}
 	rows, width := descr.Shape[0], 1
 	if len(descr.Shape) == 2 {
 		width = descr.Shape[1]
 	}
 	if err := checkShape(int64(rows), int64(width)); err != nil {
-		return nil, nil, err
+		return dataset.Decoded{}, err
 	}
 	if in.Len() < rows*width*int((element[1] + element[2])[0]-'0') {
-		return nil, nil, cutShort
+		return dataset.Decoded{}, cutShort
 	}
 	var array npy.Array
 	if err := r.Read(&array); err != nil {
-		return nil, nil, err
+		return dataset.Decoded{}, err
 	}
 	values := reflect.ValueOf(array.Data())
 	rowStride, columnStride := width, 1
@@ -66,5 +66,5 @@ func decodeNPY(data []byte, _ dataset.Options) ([]dataset.Column, []byte, error)
 			}
 		}
 	}
-	return columns, nil, nil
+	return dataset.Decoded{Columns: columns}, nil
 }

@@ -19,24 +19,24 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
-func decodeParquet(data []byte, _ dataset.Options) ([]dataset.Column, []byte, error) {
+func decodeParquet(data []byte, _ dataset.Options, _ dataset.Step) (dataset.Decoded, error) {
 	file, err := openParquet(data)
 	if err != nil {
-		return nil, nil, fmt.Errorf("the Parquet file is damaged: %w", err)
+		return dataset.Decoded{}, fmt.Errorf("the Parquet file is damaged: %w", err)
 	}
 	fields := file.Root().Columns()
 	if err := checkShape(file.NumRows(), int64(len(fields))); err != nil {
-		return nil, nil, err
+		return dataset.Decoded{}, err
 	}
 	columns := make([]dataset.Column, len(fields))
 	for j, field := range fields {
 		// The schema lists the root first. It is asked because the field's own type leaves half floats out.
 		_, half := file.Metadata().Schema[j+1].LogicalType.Value.(*format.Float16Type)
 		if columns[j], err = parquetColumn(field, half, file.NumRows()); err != nil {
-			return nil, nil, fmt.Errorf("column %q: %w", field.Name(), err)
+			return dataset.Decoded{}, fmt.Errorf("column %q: %w", field.Name(), err)
 		}
 	}
-	return columns, nil, nil
+	return dataset.Decoded{Columns: columns}, nil
 }
 
 func openParquet(data []byte) (*parquet.File, error) {

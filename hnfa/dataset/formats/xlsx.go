@@ -16,19 +16,19 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
-func decodeXLSX(data []byte, opts dataset.Options) (_ []dataset.Column, text []byte, err error) {
+func decodeXLSX(data []byte, opts dataset.Options, _ dataset.Step) (_ dataset.Decoded, err error) {
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: dataset.MaxBytes})
 	if err != nil {
-		return nil, nil, fmt.Errorf("this archive is not a readable xlsx workbook: %w", err)
+		return dataset.Decoded{}, fmt.Errorf("this archive is not a readable xlsx workbook: %w", err)
 	}
 	defer func() { err = errors.Join(err, book.Close()) }()
 	sheet, err := chooseSheet(book, opts.Sheet)
 	if err != nil {
-		return nil, nil, err
+		return dataset.Decoded{}, err
 	}
 	rows, err := sheetRows(book, sheet)
 	if err != nil {
-		return nil, nil, err
+		return dataset.Decoded{}, err
 	}
 	width := 0
 	for _, row := range rows {
@@ -38,11 +38,11 @@ func decodeXLSX(data []byte, opts dataset.Options) (_ []dataset.Column, text []b
 	w := csv.NewWriter(&out)
 	for _, row := range rows {
 		if err := w.Write(append(row, make([]string, width-len(row))...)); err != nil {
-			return nil, nil, err
+			return dataset.Decoded{}, err
 		}
 	}
 	w.Flush()
-	return nil, out.Bytes(), w.Error()
+	return dataset.Decoded{CSV: append([]byte{}, out.Bytes()...)}, w.Error()
 }
 
 // chooseSheet returns the named sheet, or else the only one that holds numbers.

@@ -67,7 +67,7 @@ func (c *call) named(name string, kinds ...workspace.Kind) (any, error) {
 // table returns the table that an argument stands for.
 func (c *call) table(arg string, o dataset.Options) (*dataset.Table, error) {
 	if !c.isName(arg) {
-		return c.readTable(arg, func() (*dataset.Table, error) { return dataset.Load(arg, o) })
+		return c.readTable(arg, func(l dataset.Loader) (*dataset.Table, error) { return l.Load(c.ctx, arg, o) })
 	}
 	value, err := c.named(arg, workspace.Table)
 	if err != nil {
@@ -90,9 +90,9 @@ func apply(t *dataset.Table, o dataset.Options) (*dataset.Table, error) {
 	return t.Apply(o)
 }
 
-func (c *call) readTable(path string, load func() (*dataset.Table, error)) (*dataset.Table, error) {
+func (c *call) readTable(path string, load func(dataset.Loader) (*dataset.Table, error)) (*dataset.Table, error) {
 	c.files = append(c.files, path)
-	t, err := load()
+	t, err := load(dataset.Loader{})
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,8 @@ func (c *call) tableFor(fit *hnfa.Fit, arg string, o dataset.Options) (t *datase
 		like.Header, like.Skip = cmp.Or(o.Header, like.Header), cmp.Or(o.Skip, like.Skip)
 		like.Encoding, like.Sheet = cmp.Or(o.Encoding, like.Encoding), cmp.Or(o.Sheet, like.Sheet)
 		like.Missing, o.Missing, fitted.Missing = slices.Concat(like.Missing, o.Missing), nil, nil
-		if t, err = c.readTable(arg, func() (*dataset.Table, error) { return dataset.LoadLike(arg, fit.Columns(), like) }); err == nil {
+		load := func(l dataset.Loader) (*dataset.Table, error) { return l.LoadLike(c.ctx, arg, fit.Columns(), like) }
+		if t, err = c.readTable(arg, load); err == nil {
 			t, err = apply(t, o)
 		}
 	}
