@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/hnfalab/hnfalab/plotting/internal/canvas"
 )
 
 const (
@@ -90,6 +92,7 @@ func NewPanel(title, xLabel, yLabel string) *plot.Plot {
 	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
 	for _, a := range []*plot.Axis{&p.X, &p.Y} {
 		a.Label.TextStyle.Font, a.Label.TextStyle.Color, a.Label.Padding = textStyle(textSize, ink).Font, ink, 3*px
+		a.Label.TextStyle.Handler, a.Tick.Label.Handler = canvas.Text, canvas.Text
 		a.Tick.Label.Font, a.Tick.Label.Color = textStyle(tickSize, faint).Font, faint
 		a.LineStyle, a.Tick.LineStyle, a.Tick.Length = stroke(grey, 1), stroke(grey, 1), 4*px
 		a.Padding = 3 * px

@@ -15,10 +15,12 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/hnfalab/hnfalab/plotting/internal/canvas"
 )
 
 func textStyle(size vg.Length, c color.Color) text.Style {
-	return text.Style{Color: c, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
+	return text.Style{Color: c, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: canvas.Text}
 }
 
 func bold(style text.Style) text.Style {
@@ -35,7 +37,7 @@ func centred(style text.Style) text.Style {
 func write(c draw.Canvas, style text.Style, at vg.Point, line string) {
 	face := style.Handler.Cache().Lookup(style.Font, style.Font.Size)
 	c.SetColor(style.Color)
-	c.FillString(face, at.Add(vg.Point{X: vg.Length(style.XAlign) * face.Width(line), Y: -0.35 * style.Font.Size}), line)
+	c.FillString(face, at.Add(vg.Point{X: vg.Length(style.XAlign) * canvas.Width(face, line), Y: -0.35 * style.Font.Size}), line)
 }
 
 // plain makes one line of any text, without the characters that XML forbids.

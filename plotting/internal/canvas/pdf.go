@@ -85,7 +85,14 @@ func (p *pdf) trace(path vg.Path, style string) {
 	p.doc.DrawPath(style)
 }
 
+// FillString embeds the face. A line that needs other fonts is drawn as outlines, since fpdf
+// can neither shape it nor embed most of them.
 func (p *pdf) FillString(face font.Face, at vg.Point, text string) {
+	if !suffices(face, text) {
+		outlines, _ := typesetter().set(face, at, text)
+		p.Fill(outlines)
+		return
+	}
 	name := face.Name()
 	if !p.fonts[name] {
 		var source bytes.Buffer

@@ -1,7 +1,3 @@
-// Package canvas holds the surfaces that figures are drawn on. They stand in for
-// gonum/plot's own where those fall short: its rasteriser takes quadratic time on
-// a jagged series, its PDF knows only Latin-1, and its SVG names one font and has
-// no text alternative.
 package canvas
 
 import (

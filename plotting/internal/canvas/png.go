@@ -159,9 +159,13 @@ func (r *raster) fill(polygons [][]point) {
 	draw.DrawMask(r.image, box, image.NewUniform(r.color), image.Point{}, mask, image.Point{}, draw.Over)
 }
 
-// FillString fills the outlines of the glyphs. The font gives a box for a
-// character that it lacks, and fails only on one that has no outline to draw.
+// FillString fills the outlines of the glyphs. The font fails only on one that has no outline to draw.
 func (r *raster) FillString(face plotfont.Face, at vg.Point, text string) {
+	if !suffices(face, text) {
+		outlines, _ := typesetter().set(face, at, text)
+		r.fill(r.flatten(outlines))
+		return
+	}
 	em := fixed.Int26_6(face.Face.UnitsPerEm())
 	unit := face.Font.Size / vg.Length(em)
 	place := func(p fixed.Point26_6) vg.Point {

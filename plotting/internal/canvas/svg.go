@@ -24,7 +24,7 @@ func NewSVG(width, height vg.Length, title, description string) Surface {
 }
 
 func (s *svg) FillString(face font.Face, at vg.Point, text string) {
-	s.widths = append(s.widths, face.Width(text))
+	s.widths = append(s.widths, Width(face, text))
 	s.Canvas.FillString(face, at, text)
 }
 
