@@ -121,9 +121,6 @@ func (f *Fit) Structure() Structure {
 	return s
 }
 
-// rowState lists everything that the fit holds for each row, besides its table.
-func (f *Fit) rowState() [][]float64 { return append(slices.Collect(f.net.RowState()), f.rowCosts) }
-
 // WithoutData returns the fit without its table, and without anything that it holds for each row.
 func (f *Fit) WithoutData() *Fit {
 	c := *f

@@ -1,20 +1,14 @@
 package hnfa
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 
-	"github.com/fxamacker/cbor/v2"
-
-	"github.com/hnfalab/hnfalab/hnfa/dataset"
-	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/saved"
+	"github.com/hnfalab/hnfalab/hnfa/internal/saved/format1"
 )
 
 // Load reads a fit that [Fit.Save] wrote, in this or any earlier release.
@@ -36,126 +30,115 @@ func Load(path string) (*Fit, error) {
 	return f, nil
 }
 
-func readFit(file io.ReaderAt, size int64) (*Fit, error) {
-	body, err := verified(file, size)
-	if err != nil {
-		return nil, err
+// IsSavedFit reports whether path is a file that starts as a saved fit does, of any release, whole or not.
+// It reads a few bytes, and none from a pipe.
+func IsSavedFit(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
 	}
-	f, err := decodeFit(body)
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("the saved fit is malformed: %w", err)
+		return false
 	}
-	return f, nil
+	defer func() { _ = file.Close() }()
+	_, err = formatOf(file)
+	return err == nil
 }
 
-// verified checks a file's magic, version and checksum, and returns what lies between the last two.
-func verified(file io.ReaderAt, size int64) (*io.LimitedReader, error) {
-	const start = int64(len(fileMagic) + 4)
-	var head [start]byte
-	n, err := file.ReadAt(head[:], 0)
-	switch {
+// formatOf returns the reader for a file.
+func formatOf(file io.ReaderAt) (func(io.ReaderAt, int64) (*saved.Fit, error), error) {
+	head := make([]byte, saved.HeadSize)
+	switch n, err := file.ReadAt(head, 0); {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
-	case n == 0 || !bytes.HasPrefix([]byte(fileMagic), head[:min(n, len(fileMagic))]):
-		return nil, errors.New("this is not a saved hnfalab fit")
-	case size < start+sha256.Size:
-		return nil, errors.New("the saved fit is truncated")
+	case saved.Starts(head[:n]):
+		return saved.Read, nil
+	case format1.Starts(head[:n]):
+		return format1.Read, nil
 	}
-	if version := binary.LittleEndian.Uint32(head[len(fileMagic):]); version > fileVersion {
-		return nil, fmt.Errorf("the fit was saved in format %d by a newer hnfalab, and this one reads up to format %d; upgrade to open it", version, fileVersion)
-	}
-	end, digest := size-sha256.Size, sha256.New()
-	var stored [sha256.Size]byte
-	if _, err := io.Copy(digest, io.NewSectionReader(file, 0, end)); err != nil {
-		return nil, err
-	}
-	if _, err := io.ReadFull(io.NewSectionReader(file, end, sha256.Size), stored[:]); err != nil {
-		return nil, err
-	}
-	if !bytes.Equal(digest.Sum(nil), stored[:]) {
-		return nil, errors.New("the saved fit is truncated or has been altered: its checksum does not match")
-	}
-	return &io.LimitedReader{R: io.NewSectionReader(file, start, end-start), N: end - start}, nil
+	return nil, errors.New("this is not a saved hnfalab fit")
 }
 
-var errLength = errors.New("its parts do not add up to its length")
-
-func readSection(body *io.LimitedReader) ([]byte, error) {
-	var length uint64
-	if binary.Read(body, binary.LittleEndian, &length) != nil || length > uint64(body.N) {
-		return nil, errLength
-	}
-	section := make([]byte, length)
-	_, err := io.ReadFull(body, section)
-	return section, err
-}
-
-func decodeFit(body *io.LimitedReader) (*Fit, error) {
-	section, err := readSection(body)
+func readFit(file io.ReaderAt, size int64) (*Fit, error) {
+	read, err := formatOf(file)
 	if err != nil {
 		return nil, err
 	}
-	f, err := decodeHeader(section)
+	s, err := read(file, size)
 	if err != nil {
 		return nil, err
 	}
-	if section, err = readSection(body); err != nil {
+	f := Fit{schema: schema{Loading: s.Loading}, report: restoreReport(s.Report)}
+	for _, column := range s.Columns {
+		c, err := column.Restore()
+		if err != nil {
+			return nil, err
+		}
+		f.schema.Names, f.schema.Coding = append(f.schema.Names, column.Name), append(f.schema.Coding, c)
+	}
+	if f.model, err = ParseModel([]byte(s.Model)); err != nil {
+		return nil, fmt.Errorf("the fit is damaged, or was saved by a newer hnfalab: %w", err)
+	}
+	plan, err := f.model.architecture(len(f.schema.varying()))
+	if err != nil {
 		return nil, err
 	}
-	if len(section) > 0 {
-		f.table = new(dataset.Table)
-		if err := f.table.UnmarshalBinary(section); err != nil {
-			return nil, err
-		}
-		if err := f.decodeRows(body); err != nil {
-			return nil, err
-		}
-	} else {
-		f.net = f.net.Parameters()
+	if f.net, f.draws, err = s.Networks(plan); err != nil {
+		return nil, err
 	}
-	if body.N != 0 {
-		return nil, errLength
+	if !f.consistent() {
+		return nil, saved.Damaged(errors.New("its description does not match its posterior"))
+	}
+	if s.Table != nil {
+		if err := f.restoreRows(s); err != nil {
+			return nil, err
+		}
 	}
 	return f.ready(), nil
 }
 
-func decodeHeader(section []byte) (Fit, error) {
-	decoder, err := cbor.DecOptions{MaxArrayElements: math.MaxInt32, UTF8: cbor.UTF8DecodeInvalid}.DecMode()
+func (f *Fit) restoreRows(s *saved.Fit) (err error) {
+	if f.table, err = s.Table.Restore(); err != nil {
+		return err
+	}
+	v, coded, err := f.read(f.table)
 	if err != nil {
-		return Fit{}, err
+		return saved.Damaged(err)
 	}
-	var h fileHeader
-	if err := decoder.Unmarshal(section, &h); err != nil {
-		return Fit{}, err
+	if v.rows != f.Rows() || !slices.Equal(v.Columns, f.schema.Names) {
+		return saved.Damaged(errors.New("its table does not match its posterior"))
 	}
-	f := Fit{schema: h.Schema, report: h.Report, net: h.Network, draws: h.Draws}
-	if f.model, err = ParseModel([]byte(h.Model)); err != nil {
-		return f, err
+	f.rowCosts = s.RowCosts.Values
+	return s.Attach(f.net, v.rows, coded)
+}
+
+func restoreReport(r saved.Report) report {
+	s := Summary{
+		Cost: float64(r.Cost), Sweeps: r.Sweeps, Converged: r.Converged, Interrupted: r.Interrupted, Seconds: float64(r.Seconds),
+		Rows: r.Rows, Gaps: r.Gaps, Diagnosis: r.Diagnosis, Explained: r.Explained.Values,
 	}
-	plan, err := f.model.architecture(len(f.schema.varying()))
-	if err != nil {
-		return f, err
+	s.Shares = saved.Each(r.Shares, func(s saved.Share) Share {
+		return Share{Layer: s.Layer, Unit: s.Unit - 1, Means: float64(s.Means), Variances: float64(s.Variances), Drives: s.Drives}
+	})
+	s.Stages = saved.Each(r.Stages, func(s saved.Stage) Stage {
+		return Stage{Name: s.Name, RMSE: float64(s.RMSE), NLPD: float64(s.NLPD), Chosen: s.Chosen}
+	})
+	if c := r.Chains; c != nil {
+		s.Chains = &Chains{Chains: c.Chains, Draws: c.Draws, Verdict: c.Verdict}
+		s.Chains.Traces = saved.Each(c.Traces, func(t saved.Trace) Trace {
+			return Trace{Name: t.Name, Draws: t.Draws.Rows(), RHat: float64(t.RHat), BulkESS: float64(t.BulkESS), TailESS: float64(t.TailESS)}
+		})
 	}
-	if err := engine.Validate(plan, append([]*engine.Network{f.net}, f.draws...)); err != nil {
-		return f, err
-	}
-	if !f.consistent() {
-		return f, errors.New("its description does not match its posterior")
-	}
-	for k, draw := range f.draws {
-		f.draws[k] = draw.Parameters()
-	}
-	return f, nil
+	h := History{Sweeps: saved.Cast[int](r.History.Sweeps.Values), Costs: r.History.Costs.Values}
+	h.Events = saved.Each(r.History.Events, func(e saved.Event) Event { return Event(e) })
+	return report{Summary: s, History: h, Cells: r.Digest}
 }
 
 // consistent reports whether everything that indexes into a fit stays within it.
 func (f *Fit) consistent() bool {
 	s, h, columns, layers := f.report.Summary, f.report.History, len(f.schema.Names), f.net.Sizes()
-	ok := columns <= MaxColumns && len(f.schema.Coding) == columns && len(s.Explained) == columns && s.Rows > 0 &&
+	ok := columns <= MaxColumns && len(s.Explained) == columns && s.Rows > 0 &&
 		len(s.Diagnosis) > 0 && len(h.Sweeps) == len(h.Costs) && len(s.Shares) == sum(layers[1:]) && (s.Chains != nil) == f.Sampled()
-	for _, c := range f.schema.Coding {
-		ok = ok && c.Scale > 0 && allFinite([]float64{c.Scale, c.Step}) && !math.IsInf(c.Centre, 0) && (!c.Varies || c.Step/c.Scale > 1e-150 && !math.IsNaN(c.Centre))
-	}
 	for _, share := range s.Shares {
 		ok = ok && share.Layer > 1 && share.Layer <= len(layers) && share.Unit >= 0 && share.Unit < layers[share.Layer-1]
 	}
@@ -169,30 +152,4 @@ func (f *Fit) consistent() bool {
 		}
 	}
 	return ok
-}
-
-// decodeRows attaches the network to the table, and reads the rows' nodes.
-func (f *Fit) decodeRows(body *io.LimitedReader) error {
-	v, coded, err := f.read(f.table)
-	if err != nil {
-		return err
-	}
-	if v.rows != f.Rows() || !slices.Equal(v.Columns, f.schema.Names) || f.net.Summarised != f.Sampled() {
-		return errors.New("its table does not match its posterior")
-	}
-	if int64(v.rows)*int64(sum(f.net.Sizes()[1:])) > body.N {
-		return errLength
-	}
-	f.net.Reset(v.rows, coded)
-	buffer := make([]byte, 8*v.rows)
-	f.rowCosts = make([]float64, v.rows)
-	for _, column := range f.rowState() {
-		if _, err := io.ReadFull(body, buffer); err != nil {
-			return errLength
-		}
-		for t := range column {
-			column[t] = math.Float64frombits(binary.LittleEndian.Uint64(buffer[8*t:]))
-		}
-	}
-	return nil
 }

@@ -1,74 +1,55 @@
 package hnfa
 
 import (
-	"bufio"
-	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
-	"io"
-	"math"
-
-	"github.com/fxamacker/cbor/v2"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
-	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/saved"
 )
 
-// A saved fit is its magic, its version, a header and a table that each follow their length,
-// the rows' nodes, and a SHA-256 digest of all that. docs/format.md gives the details.
-const (
-	fileMagic   = "HNFAFIT\n"
-	fileVersion = 1
-)
-
-// A fileHeader is everything in a saved fit that does not grow with the table. Its fields and those
-// of the types below it are written under their Go names, which are therefore part of the format.
-type fileHeader struct {
-	Model   string
-	Schema  schema
-	Report  report
-	Network *engine.Network
-	Draws   []*engine.Network
-}
-
-// Save writes the fit to a file, with its table unless it has none. A file that is there already stays whole until the new one is.
+// Save writes the fit to a file, with its table unless it has none. A file that is there already stays whole
+// until the new one is. The file is a zip of JSON and npy arrays, which numpy.load opens; docs/format.md describes it.
 func (f *Fit) Save(path string) error {
-	if err := dataset.WriteFile(path, f.write); err != nil {
+	if err := dataset.WriteFile(path, f.saved().Write); err != nil {
 		return fmt.Errorf("saving the fit: %w", err)
 	}
 	return nil
 }
 
-func (f *Fit) write(w io.Writer) error {
-	header, err := cbor.Marshal(fileHeader{f.model.String(), f.schema, f.report, f.net, f.draws})
-	if err != nil {
-		return err
+func (f *Fit) saved() *saved.Fit {
+	s := &saved.Fit{Model: f.model.String(), Loading: f.schema.Loading, Report: f.report.saved(), Posterior: saved.ParametersOf(f.net)}
+	for j, c := range f.schema.Coding {
+		s.Columns = append(s.Columns, saved.ColumnOf(f.schema.Names[j], c))
 	}
-	var table []byte
+	if f.Sampled() {
+		s.Draws = new(saved.ParametersOf(f.draws...))
+	}
 	if f.table != nil {
-		if table, err = f.table.MarshalBinary(); err != nil {
-			return err
-		}
+		s.Table, s.Rows, s.RowCosts = saved.TableOf(f.table), saved.RowsOf(f.net), saved.VectorOf(f.rowCosts)
 	}
-	digest := sha256.New()
-	out := bufio.NewWriterSize(io.MultiWriter(w, digest), 1<<16)
-	put := func(b []byte) { _, _ = out.Write(b) } // Flush reports the first error
-	put(binary.LittleEndian.AppendUint32([]byte(fileMagic), fileVersion))
-	for _, section := range [][]byte{header, table} {
-		put(binary.LittleEndian.AppendUint64(nil, uint64(len(section))))
-		put(section)
+	return s
+}
+
+func (r report) saved() saved.Report {
+	type number = saved.Number
+	s := r.Summary
+	to := saved.Report{
+		Cost: number(s.Cost), Sweeps: s.Sweeps, Converged: s.Converged, Interrupted: s.Interrupted, Seconds: number(s.Seconds),
+		Rows: s.Rows, Gaps: s.Gaps, Digest: r.Cells, Diagnosis: s.Diagnosis, Explained: saved.VectorOf(s.Explained),
+		History: saved.History{Sweeps: saved.VectorOf(saved.Cast[int64](r.History.Sweeps)), Costs: saved.VectorOf(r.History.Costs)},
 	}
-	var buffer []byte
-	for _, column := range f.rowState() {
-		buffer = buffer[:0]
-		for _, x := range column {
-			buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(x))
-		}
-		put(buffer)
+	to.Shares = saved.Each(s.Shares, func(s Share) saved.Share {
+		return saved.Share{Layer: s.Layer, Unit: s.Unit + 1, Means: number(s.Means), Variances: number(s.Variances), Drives: s.Drives}
+	})
+	to.Stages = saved.Each(s.Stages, func(s Stage) saved.Stage {
+		return saved.Stage{Name: s.Name, RMSE: number(s.RMSE), NLPD: number(s.NLPD), Chosen: s.Chosen}
+	})
+	to.History.Events = saved.Each(r.History.Events, func(e Event) saved.Event { return saved.Event(e) })
+	if c := s.Chains; c != nil {
+		to.Chains = &saved.Chains{Chains: c.Chains, Draws: c.Draws, Verdict: c.Verdict}
+		to.Chains.Traces = saved.Each(c.Traces, func(t Trace) saved.Trace {
+			return saved.Trace{Name: t.Name, Draws: saved.MatrixOf(t.Draws), RHat: number(t.RHat), BulkESS: number(t.BulkESS), TailESS: number(t.TailESS)}
+		})
 	}
-	if err := out.Flush(); err != nil {
-		return err
-	}
-	_, err = w.Write(digest.Sum(nil))
-	return err
+	return to
 }

@@ -61,7 +61,7 @@ func learnSchema(t *dataset.Table, standardise bool) (schema, error) {
 	buffer := make([]float64, rows)
 	for j, name := range t.Columns {
 		c := coding.Learn(mat.Col(buffer, j, t.Values), standardise)
-		if c.Varies && !(c.Scale > 1e-300 && c.Step/c.Scale > 1e-150) {
+		if !c.Valid() {
 			return s, fmt.Errorf("column %q varies too little to compute with; rescale it", name)
 		}
 		s.Coding = append(s.Coding, c)

@@ -16,7 +16,7 @@ type Summary struct {
 	Interrupted bool
 	Seconds     float64
 	Rows, Gaps  int
-	Structure   Structure `cbor:"-"`
+	Structure   Structure
 
 	Shares    []Share   // of every hidden unit, layer by layer
 	Explained []float64 // the fraction of each column's variance that the sources explain; NaN if it does not vary

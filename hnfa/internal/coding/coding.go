@@ -11,7 +11,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// Column is how one column is coded. Saved fits hold its fields under their Go names.
+// Column is how one column is coded.
 type Column struct {
 	// A value x is coded as (x − Centre)/Scale. The Centre of a constant column is its value,
 	// and that of an empty one NaN; the engine sees neither.
@@ -116,6 +116,16 @@ func onGrid(gaps []float64, step float64) bool {
 		}
 	}
 	return float64(whole) >= 0.9*float64(len(gaps))
+}
+
+// Valid reports whether the arithmetic can work with the coding.
+func (c Column) Valid() bool {
+	finite := func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+	if !c.Varies {
+		return c.Scale == 1 && !math.IsInf(c.Centre, 0)
+	}
+	return finite(c.Centre) && finite(c.Scale) && finite(c.Step) && c.Scale > 1e-300 && c.Step/c.Scale > 1e-150 &&
+		!slices.ContainsFunc(c.Atoms, func(a Atom) bool { return !finite(a.Width) })
 }
 
 // FixedSigma is the standard deviation of a column that does not vary: 0, or NaN if it is empty.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"iter"
+	"maps"
 	"math"
 	"slices"
 )
@@ -43,15 +44,22 @@ func (u unit) clone() unit {
 	return u
 }
 
-// RowState yields everything that is latent in the rows, one number a row, in a fixed order:
-// by layer and unit, the value's mean and variance, the variance neuron's mean and variance,
-// its site, the noise's multiplier and the output's mean and variance, each if the unit has it.
-func (n *Network) RowState() iter.Seq[[]float64] {
-	return func(yield func([]float64) bool) {
-		for _, l := range n.Layers {
-			for j := range l.units {
-				for _, column := range l.units[j].columns() {
-					if *column != nil && !yield((*column)[:n.rows]) {
+// columnNames are those of a unit's columns. Saved fits go by them.
+var columnNames = [8]string{"value_mean", "value_variance", "neuron_mean", "neuron_variance", "site", "tail", "output_mean", "output_variance"}
+
+// A RowArray names something that is latent in a unit, one number a row.
+type RowArray struct {
+	Layer, Unit int
+	Name        string
+}
+
+// RowArrays yields everything that is latent in the rows.
+func (n *Network) RowArrays() iter.Seq2[RowArray, []float64] {
+	return func(yield func(RowArray, []float64) bool) {
+		for l, layer := range n.Layers {
+			for j := range layer.units {
+				for k, column := range layer.units[j].columns() {
+					if *column != nil && !yield(RowArray{l, j, columnNames[k]}, (*column)[:n.rows]) {
 						return
 					}
 				}
@@ -163,11 +171,12 @@ func (n *Network) Restore(from *Network) {
 
 // TakeRows copies the nodes of some rows from a network of the same shape.
 func (n *Network) TakeRows(from *Network, take func(row int) bool) {
-	source := slices.Collect(from.RowState())
-	for k, column := range slices.Collect(n.RowState()) {
+	source := maps.Collect(from.RowArrays())
+	for array, column := range n.RowArrays() {
+		theirs := source[array]
 		for t := range column {
 			if take(t) {
-				column[t] = source[k][t]
+				column[t] = theirs[t]
 			}
 		}
 	}

@@ -10,8 +10,6 @@ import (
 
 // Network is the state of inference: the units there are now, the posterior of their parameters
 // and, where it is attached to data, the posterior of each row's nodes.
-//
-// Saved fits hold the exported fields of these types under their Go names.
 type Network struct {
 	Layers []*Layer
 	Links  []*Link

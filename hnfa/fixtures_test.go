@@ -1,0 +1,139 @@
+package hnfa_test
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+)
+
+// These files in testdata must open in every release. Each is paired with the files that the first
+// release's export made of it. Those of format 2 are those of format 1, saved again.
+//
+// The first two are of richModel. The others have labels, a constant column, a pile of zeros and a
+// logged column: a fit of logged.csv with gauss units and Student-t noise, its sample, and a default fit without data.
+var fixtures = map[string]string{
+	"format1-fit":           "format1-fit",
+	"format1-sample":        "format1-sample",
+	"format1-logged-fit":    "logged-fit",
+	"format1-logged-sample": "logged-sample",
+	"format1-logged-bare":   "logged-bare",
+	"format2-logged-fit":    "logged-fit",
+	"format2-logged-sample": "logged-sample",
+	"format2-logged-bare":   "logged-bare",
+}
+
+func fixture(name string) *hnfa.Fit { return must(hnfa.Load("testdata/" + name + ".hnfa")) }
+
+func TestFixturesExportAsTheyDid(t *testing.T) {
+	t.Parallel()
+	for name, record := range fixtures {
+		f := fixture(name)
+		checkRecord(t, name, exported(t, f), record)
+		if len(f.History().Costs) == 0 || (f.Table() == nil) != strings.HasSuffix(name, "bare") {
+			t.Errorf("%s lost its history or its table", name)
+		}
+	}
+	for _, name := range []string{"format1-fit", "format1-sample"} {
+		f := fixture(name)
+		if f.Table().Labels[0].Values[1] != "south" {
+			t.Errorf("%s lost its labels", name)
+		}
+		checkSound(t, f, f.Table().Values)
+	}
+}
+
+func TestFixturesKeepTheirTables(t *testing.T) {
+	t.Parallel()
+	want := string(must(os.ReadFile("testdata/logged.csv")))
+	for _, name := range []string{"format1-logged-fit", "format2-logged-sample"} {
+		var got strings.Builder
+		if err := fixture(name).Table().Unlogged().WriteCSV(&got); err != nil {
+			t.Fatal(err)
+		}
+		if fault := lacks(columnsOf(got.String()), columnsOf(want), 0); fault != "" {
+			t.Errorf("%s%s", name, fault)
+		}
+	}
+}
+
+// checkRecord compares files with a record of them. They may have gained columns and keys since.
+func checkRecord(t *testing.T, name string, got map[string]string, record string) {
+	t.Helper()
+	var want map[string]string
+	if err := json.Unmarshal(must(os.ReadFile("testdata/"+record+".json")), &want); err != nil || len(want) == 0 {
+		t.Fatal(record, err)
+	}
+	for file, text := range want {
+		decode := func(text string) (value any) {
+			switch {
+			case strings.HasSuffix(file, ".csv"):
+				return columnsOf(text)
+			case strings.HasSuffix(file, ".json") && json.Unmarshal([]byte(text), &value) == nil:
+				return value
+			}
+			return text
+		}
+		const tolerance = 1e-9 // the last digits depend on the processor
+		if fault := lacks(decode(got[file]), decode(text), tolerance); fault != "" {
+			t.Errorf("%s, %s%s", name, file, fault)
+		}
+	}
+}
+
+// columnsOf reads CSV into the form that JSON takes.
+func columnsOf(text string) map[string]any {
+	records, columns := must(csv.NewReader(strings.NewReader(text)).ReadAll()), map[string]any{}
+	for j, name := range slices.Concat(records[:min(1, len(records))]...) {
+		cells := []any{}
+		for _, record := range records[1:] {
+			if x, err := strconv.ParseFloat(record[j], 64); err == nil && !math.IsNaN(x) {
+				cells = append(cells, x)
+			} else {
+				cells = append(cells, record[j])
+			}
+		}
+		columns[name] = cells
+	}
+	return columns
+}
+
+// lacks says where got first fails to hold what want does, or nothing.
+func lacks(got, want any, tolerance float64) string {
+	switch want := want.(type) {
+	case map[string]any:
+		got, _ := got.(map[string]any)
+		for key := range want {
+			if fault := lacks(got[key], want[key], tolerance); fault != "" {
+				return ", " + key + fault
+			}
+		}
+		return ""
+	case []any:
+		got, _ := got.([]any)
+		if len(got) != len(want) {
+			return fmt.Sprintf(": %d values, not %d", len(got), len(want))
+		}
+		for k := range want {
+			if fault := lacks(got[k], want[k], tolerance); fault != "" {
+				return fmt.Sprintf(", %d%s", k, fault)
+			}
+		}
+		return ""
+	case float64:
+		if got, ok := got.(float64); ok && math.Abs(got-want) <= tolerance*(1+min(math.Abs(got), math.Abs(want))) {
+			return ""
+		}
+	}
+	if got == want {
+		return ""
+	}
+	return fmt.Sprintf(": %v, not %v", got, want)
+}

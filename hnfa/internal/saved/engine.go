@@ -1,0 +1,161 @@
+package saved
+
+// This file is all that the format knows of the engine.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+var matrixNames = []string{engine.Value: "A", engine.Variance: "B"}
+
+// ParametersOf returns the saved form of networks that have the same units.
+func ParametersOf(sets ...*engine.Network) Parameters {
+	p := Parameters{Sets: len(sets)}
+	for l, layer := range sets[0].Layers {
+		plan := layer.Plan
+		s := Layer{
+			Kind: Gauss, Units: layer.Size(), Declared: plan.Units, VarianceNeurons: plan.VarianceNeurons, KeepAll: plan.KeepAll,
+			BiasPrior: priorOf(plan.Bias), NoisePrior: priorOf(plan.Noise), AdjustAlpha: Number(plan.Adjust),
+		}
+		if l == 0 {
+			s.Kind = Observed
+		} else if plan.Linear {
+			s.Kind = Linear
+		}
+		for _, set := range sets {
+			s.Noise.add(set.Layers[l].Noise)
+			s.Adjust.add(set.Layers[l].Adjust)
+		}
+		p.Layers = append(p.Layers, s)
+	}
+	for k, link := range sets[0].Links {
+		s := Link{Matrix: matrixNames[link.Part], From: link.From + 1, To: link.To + 1}
+		if len(sets) == 1 {
+			s.Removed = Each(link.Removed, func(r engine.Removal) Removal { return Removal{priorOf(r.Prior), Cast[Number](rowOf(r.Sub))} })
+		}
+		for _, set := range sets {
+			s.Tree.add(set.Links[k].Tree)
+			for _, row := range set.Links[k].Weights {
+				s.Mean.Append(Each(row, func(w engine.Weight) float64 { return w.Mean })...)
+				s.Variance.Append(Each(row, func(w engine.Weight) float64 { return w.Var })...)
+				s.Tail.Append(Each(row, func(w engine.Weight) float64 { return w.Tail })...)
+			}
+		}
+		p.Links = append(p.Links, s)
+	}
+	return p
+}
+
+// Networks returns the posterior and a sample's draws, attached to no rows. They are valid, and have the architecture.
+func (f *Fit) Networks(a engine.Architecture) (posterior *engine.Network, draws []*engine.Network, err error) {
+	stacks := []*Parameters{&f.Posterior}
+	if f.Draws != nil {
+		stacks = append(stacks, f.Draws)
+	}
+	var all []*engine.Network
+	for _, p := range stacks {
+		if err := p.check(len(a.Layers), len(a.Links)+2*len(a.Layers)); err != nil {
+			return nil, nil, err
+		}
+		for set := range p.Sets {
+			all = append(all, p.network(set))
+		}
+	}
+	if f.Posterior.Sets != 1 {
+		return nil, nil, errShape
+	}
+	if err := engine.Validate(a, all); err != nil {
+		return nil, nil, Damaged(err)
+	}
+	all = Each(all, (*engine.Network).Parameters)
+	return all[0], all[1:], nil
+}
+
+// network returns one set of parameters that have been checked.
+func (p *Parameters) network(set int) *engine.Network {
+	n := new(engine.Network)
+	for _, s := range p.Layers {
+		plan := engine.LayerPlan{
+			Units: s.Declared, Linear: s.Kind == Linear, VarianceNeurons: s.VarianceNeurons, KeepAll: s.KeepAll,
+			Bias: s.BiasPrior.hierarchy(), Noise: s.NoisePrior.hierarchy(), Adjust: float64(s.AdjustAlpha),
+		}
+		n.Layers = append(n.Layers, &engine.Layer{Plan: plan, Noise: s.Noise.tree(set, s.Units), Adjust: s.Adjust.tree(set, s.Units)})
+	}
+	for _, s := range p.Links {
+		sources, targets := p.units(s.From), p.units(s.To)
+		link := &engine.Link{From: s.From - 1, To: s.To - 1, Part: engine.Part(slices.Index(matrixNames, s.Matrix)), Tree: s.Tree.tree(set, sources)}
+		link.Removed = Each(s.Removed, func(r Removal) engine.Removal {
+			return engine.Removal{Prior: r.Prior.hierarchy(), Sub: precisionOf(Cast[float64](r.Precision))}
+		})
+		for i := range targets {
+			row := make([]engine.Weight, sources)
+			for j := range row {
+				at := (set*targets+i)*sources + j
+				row[j] = engine.Weight{Mean: s.Mean.Values[at], Var: s.Variance.Values[at], Tail: s.Tail.Values[at]}
+			}
+			link.Weights = append(link.Weights, row)
+		}
+		n.Links = append(n.Links, link)
+	}
+	return n
+}
+
+func (t *Tree) add(set engine.Tree) {
+	t.Prior = priorOf(set.Prior)
+	t.Group.Append(rowOf(set.Group)...)
+	for _, sub := range set.Sub {
+		t.Subgroups.Append(rowOf(sub)...)
+	}
+}
+
+func (t *Tree) tree(set, units int) engine.Tree {
+	tree := engine.Tree{Prior: t.Prior.hierarchy(), Group: precisionOf(t.Group.row(set))}
+	for j := range units {
+		tree.Sub = append(tree.Sub, precisionOf(t.Subgroups.row(set*units+j)))
+	}
+	return tree
+}
+
+func rowOf(p engine.Precision) []float64 {
+	return []float64{p.Shape, p.Rate, p.InverseRate, p.Mean, p.Log, p.Inverse, p.Entropy}
+}
+
+func precisionOf(x []float64) engine.Precision {
+	return engine.Precision{Shape: x[0], Rate: x[1], InverseRate: x[2], Mean: x[3], Log: x[4], Inverse: x[5], Entropy: x[6]}
+}
+
+// RowsOf returns the saved form of what a network holds for each row, which it shares.
+func RowsOf(n *engine.Network) map[string]*Series {
+	rows := map[string]*Series{}
+	for array, values := range n.RowArrays() {
+		rows[RowKey(array.Layer+1, array.Unit+1, array.Name)] = &Series{values: values, length: len(values)}
+	}
+	return rows
+}
+
+// Attach attaches the posterior to its data, and reads what it holds for each row.
+func (f *Fit) Attach(posterior *engine.Network, rows int, data []engine.Column) error {
+	if err := f.checkRows(rows); err != nil {
+		return err
+	}
+	posterior.Summarised = f.Draws != nil
+	posterior.Reset(rows, data)
+	read := 0
+	for array, values := range posterior.RowArrays() {
+		key := RowKey(array.Layer+1, array.Unit+1, array.Name)
+		if f.Rows[key] == nil {
+			return Damaged(fmt.Errorf("its rows lack %s", key))
+		}
+		if err := f.Rows[key].read(values); err != nil {
+			return Damaged(err)
+		}
+		read++
+	}
+	if read < len(f.Rows) {
+		return newer("more in its rows")
+	}
+	return nil
+}
