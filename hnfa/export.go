@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
@@ -28,26 +26,16 @@ func csvFile(name string, fill func(*dataset.Writer) error, header ...string) ex
 	}}
 }
 
-// Export writes the posterior into a directory as CSV and JSON files, for pandas or R; docs/format.md describes them.
-// Rows and units count from 1. For a fit without data, the files that describe rows have a header only.
-func (f *Fit) Export(dir string) error {
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return err
-	}
-	for _, file := range []exportFile{
+// exportFiles lists all of an export but its summary.
+func (f *Fit) exportFiles() []exportFile {
+	return append([]exportFile{
 		csvFile("weights.csv", f.exportWeights, "matrix", "from_layer", "from_unit", "to_layer", "to_unit", "mean", "sd"),
 		csvFile("biases.csv", f.exportBiases, "matrix", "layer", "unit", "mean", "sd"),
 		csvFile("hyperparameters.csv", f.exportHyperparameters, "prior", "from_layer", "to_layer", "level", "unit", "removed", "q05", "median", "q95"),
 		csvFile("sources.csv", f.exportSources, "row", "layer", "unit", "mean", "sd", "output"),
 		csvFile("variances.csv", f.exportVariances, "row", "layer", "unit", "mean", "sd", "sigma"),
-		{"summary.json", f.exportSummary},
 		{"model.yaml", func(w io.Writer) error { _, err := io.WriteString(w, f.model.String()); return err }},
-	} {
-		if err := dataset.WriteFile(filepath.Join(dir, file.name), file.write); err != nil {
-			return fmt.Errorf("exporting %s: %w", file.name, err)
-		}
-	}
-	return f.exportDraws(dir)
+	}, f.drawFiles()...)
 }
 
 func (f *Fit) exportWeights(out *dataset.Writer) error {
@@ -142,11 +130,11 @@ func jsonList[T any](items []T, convert func(k int, item T) jsonObject) []jsonOb
 	return list
 }
 
-func (f *Fit) exportSummary(w io.Writer) error {
+func (f *Fit) exportSummary(w io.Writer, digests map[string]string) error {
 	s := f.Summary()
 	summary := jsonObject{
 		"cost": jsonNumber(s.Cost), "sweeps": s.Sweeps, "converged": s.Converged, "interrupted": s.Interrupted, "seconds": jsonNumber(s.Seconds),
-		"sampled": f.Sampled(), "rows": s.Rows, "gaps": s.Gaps, "diagnosis": s.Diagnosis,
+		"sampled": f.Sampled(), "rows": s.Rows, "gaps": s.Gaps, "diagnosis": s.Diagnosis, "files": digests,
 		"layers": jsonList(s.Structure.Layers, func(k int, l LayerInfo) jsonObject {
 			layer := jsonObject{"layer": l.Number, "name": l.Name, "units": l.Units, "declared": l.Declared, "variance_neurons": l.VarianceNeurons}
 			if k > 0 {

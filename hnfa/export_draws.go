@@ -2,38 +2,28 @@ package hnfa
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
-	"os"
-	"path/filepath"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/prior"
 )
 
-// exportDraws writes a sample's traces and its kept draws, each variable as nested lists in ArviZ's layout:
-// by chain, by draw, and then by the variable's own dimensions. It removes those of an earlier export.
-func (f *Fit) exportDraws(dir string) error {
-	for name, variables := range map[string]func() jsonObject{"traces.json": f.traceVariables, "draws.json": f.parameterVariables} {
-		path := filepath.Join(dir, name)
-		if !f.Sampled() {
-			if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) && err != nil {
-				return err
-			}
-			continue
-		}
-		err := dataset.WriteFile(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(jsonObject{"posterior": variables()}) })
-		if err != nil {
-			return fmt.Errorf("exporting %s: %w", name, err)
-		}
+const tracesName, drawsName = "traces.json", "draws.json"
+
+// drawFiles lists a sample's traces and its kept draws, each variable as nested lists in ArviZ's layout:
+// by chain, by draw, and then by the variable's own dimensions.
+func (f *Fit) drawFiles() []exportFile {
+	if !f.Sampled() {
+		return nil
 	}
-	return nil
+	posterior := func(name string, variables func() jsonObject) exportFile {
+		return exportFile{name, func(w io.Writer) error { return json.NewEncoder(w).Encode(jsonObject{"posterior": variables()}) }}
+	}
+	return []exportFile{posterior(tracesName, f.traceVariables), posterior(drawsName, f.parameterVariables)}
 }
 
 func (f *Fit) traceVariables() jsonObject {

@@ -3,14 +3,17 @@ package hnfa
 import (
 	"fmt"
 
-	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/saved"
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 )
+
+// FitFile is the kind of file that [Fit.Save] writes, and the only kind that it replaces.
+var FitFile = outfile.Kind{Name: "a saved fit", Extensions: []string{".hnfa"}, Holds: IsSavedFit}
 
 // Save writes the fit to a file, with its table unless it has none. A file that is there already stays whole
 // until the new one is. The file is a zip of JSON and npy arrays, which numpy.load opens; docs/format.md describes it.
 func (f *Fit) Save(path string) error {
-	if err := dataset.WriteFile(path, f.saved().Write); err != nil {
+	if err := FitFile.Write(path, f.saved().Write); err != nil {
 		return fmt.Errorf("saving the fit: %w", err)
 	}
 	return nil

@@ -31,6 +31,9 @@ func Main(args []string, sources, tutorials fs.FS) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
 
+	// A closed pipe is then a failed write, and not the end of a fit. Ignoring the signal would pass to child processes.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
 	return command.Main(ctx, args, os.Stdout, os.Stderr,
 		siteCommand("install", "install the Jupyter kernel and the JupyterLab extension", install.SiteIn,
 			func(site install.Site, ctx context.Context, out io.Writer) error {

@@ -18,7 +18,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 	"github.com/hnfalab/hnfalab/plotting/internal/canvas"
 )
 
@@ -84,7 +84,7 @@ func (f *Figure) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	return dataset.WriteFile(path, func(w io.Writer) error { return f.Encode(w, format) })
+	return outfile.Figure.Write(path, func(w io.Writer) error { return f.Encode(w, format) })
 }
 
 // Encode writes the figure in a format. The same figure gives the same bytes.

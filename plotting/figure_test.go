@@ -120,12 +120,12 @@ func TestAFailedSaveKeepsTheOldFile(t *testing.T) {
 		"too small":        func(f *plotting.Figure) { f.Height = 100 },
 		"cannot draw":      func(f *plotting.Figure) { f.Panels[1][0].Y.Scale = plot.LogScale{} },
 	} {
-		if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
+		if err := os.WriteFile(path, []byte("\x89PNG old"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		f := must(plotting.Priors(priors("1:2"), plotting.Options{}))
 		spoil(f)
-		if err := f.Save(path); err == nil || !strings.Contains(err.Error(), says) || string(must(os.ReadFile(path))) != "old" {
+		if err := f.Save(path); err == nil || !strings.Contains(err.Error(), says) || string(must(os.ReadFile(path))) != "\x89PNG old" {
 			t.Errorf("error %v, want %q and the old file", err, says)
 		}
 	}

@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -57,7 +58,10 @@ func (l Loader) load(ctx context.Context, source string, r request) (t *Table, e
 		t, err = l.loadFile(ctx, source, r)
 	}
 	if err := cmp.Or(ctx.Err(), err); err != nil {
-		return nil, fmt.Errorf("%s: %w", source, withoutPath(err))
+		if pathErr, ok := errors.AsType[*os.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	return t, nil
 }

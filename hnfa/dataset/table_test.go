@@ -14,6 +14,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 )
 
 func TestNewRefusesWhatIsNotATable(t *testing.T) {
@@ -84,7 +86,7 @@ func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	full := errors.New("disk full")
-	if err := WriteFile(path, func(w io.Writer) error { fmt.Fprint(w, "half"); return full }); !errors.Is(err, full) {
+	if err := outfile.CSV.Write(path, func(w io.Writer) error { fmt.Fprint(w, "half"); return full }); !errors.Is(err, full) {
 		t.Errorf("got %v", err)
 	}
 	entries, _ := os.ReadDir(dir)

@@ -2,19 +2,15 @@ package dataset
 
 import (
 	"bufio"
-	"compress/gzip"
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 )
 
 // A Writer gathers text and numbers into the records of a [csv.Writer].
@@ -152,52 +148,5 @@ func (t *Table) WriteCSV(w io.Writer) error {
 	return out.Flush()
 }
 
-// Save writes the table to a CSV file, in the manner of [WriteFile].
-func (t *Table) Save(path string) error { return WriteFile(path, t.WriteCSV) }
-
-// WriteFile replaces the file at path with what write produces, all at once:
-// after a failure or a crash the old file is whole. A name that ends in .gz is compressed.
-func WriteFile(path string, write func(io.Writer) error) error {
-	if strings.HasSuffix(path, ".gz") {
-		plain := write
-		write = func(w io.Writer) error {
-			z := gzip.NewWriter(w)
-			return errors.Join(plain(z), z.Close())
-		}
-	}
-	if err := replace(path, write); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
-	}
-	return nil
-}
-
-func replace(path string, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		// A device or a pipe is written to, not replaced.
-		f, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(f), f.Close())
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	f, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
-		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if err != nil {
-		return err
-	}
-	if err := write(f); err != nil {
-		return errors.Join(err, f.Cleanup())
-	}
-	return errors.Join(f.CloseAtomicallyReplace(), f.Cleanup())
-}
-
-// withoutPath strips the operation and the path from an error of package os.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
-}
+// Save writes the table to a CSV file, which is compressed if its name ends in .gz. It replaces only another table.
+func (t *Table) Save(path string) error { return outfile.CSV.Write(path, t.WriteCSV) }

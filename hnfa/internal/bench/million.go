@@ -11,6 +11,7 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 )
 
 // million measures the peak memory of the installed command on a long CSV file, and then plots each fit in a notebook.
@@ -25,7 +26,7 @@ func million(flags *flag.FlagSet) func(context.Context) error {
 		}
 		defer func() { _ = os.RemoveAll(dir) }()
 		table := filepath.Join(dir, "table.csv")
-		if err := dataset.WriteFile(table, func(w io.Writer) error { return writeMixtures(w, *rows, *columns, *units) }); err != nil {
+		if err := outfile.CSV.Write(table, func(w io.Writer) error { return writeMixtures(w, *rows, *columns, *units) }); err != nil {
 			return err
 		}
 		py, activations := productPython(*env), []hnfa.Activation{hnfa.Gauss, hnfa.Linear}

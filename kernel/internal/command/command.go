@@ -107,11 +107,12 @@ func (c command) paramsAt(at place) []param {
 // A flagSet holds one command's flags in one place.
 type flagSet struct {
 	*pflag.FlagSet
-	at       place
-	operands map[string]operand
-	choices  map[string][]string
-	required []string
-	loading  []string // the names of the loading options, which the help lists apart
+	at           place
+	operands     map[string]operand
+	choices      map[string][]string
+	required     []string
+	destinations []*destination
+	loading      []string // the names of the loading options, which the help lists apart
 }
 
 func (c command) declare(at place) (*flagSet, action) {
@@ -129,11 +130,6 @@ func noFlags(run action) func(*flagSet) action { return func(*flagSet) action { 
 func (f *flagSet) operand(name string, takes operand, help string) *string {
 	f.operands[name] = takes
 	return f.String(name, "", help)
-}
-
-func (f *flagSet) output(help string) *string {
-	f.operands["output"] = aPath
-	return f.StringP("output", "o", "", help)
 }
 
 func (f *flagSet) seed() *uint64 {
@@ -176,6 +172,12 @@ func (c command) parse(at place, words []string) (action, error) {
 		call.args = f.Args()
 		if at == notebook && len(c.params) > 0 && c.params[0].takes == newName {
 			call.name, call.args = call.args[0], call.args[1:]
+		}
+		call.used.line = strings.Join(append([]string{c.name}, f.Args()...), "\x00")
+		for _, d := range f.destinations {
+			if err := call.claim(d); err != nil {
+				return err
+			}
 		}
 		err := run(call)
 		if _, explained := errors.AsType[*interruption](err); errors.Is(err, context.Canceled) && !explained {

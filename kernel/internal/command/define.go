@@ -5,6 +5,7 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 	"github.com/hnfalab/hnfalab/kernel/internal/report"
 	"github.com/hnfalab/hnfalab/plotting"
 )
@@ -18,14 +19,11 @@ func dataCommand() command {
 		params:  []param{nameParam, {name: "SOURCE", takes: aTable}},
 		flags: func(f *flagSet) action {
 			head := f.count("head", previewRows, 1000, "show the first `N` rows")
-			output := f.output("write the table as it was read to `FILE`, as CSV")
+			output := f.output(outfile.CSV, "write the table as it was read to `FILE`, as CSV")
 			loading := f.loadingOptions()
 			return func(c *call) error {
 				t, err := c.table(c.args[0], *loading)
 				if err != nil {
-					return err
-				}
-				if err := c.checkCSV(*output); err != nil {
 					return err
 				}
 				if err := c.keep(t); err != nil {
@@ -37,13 +35,13 @@ func dataCommand() command {
 						d.Say("%s. %s", e.Description, e.Credit)
 					}
 				}
-				if *output != "-" {
+				if !output.printed() {
 					c.show(d)
 				}
-				if *output == "" {
+				if !output.given() {
 					return nil
 				}
-				return c.write(*output, t.WriteCSV)
+				return c.write(output, t.WriteCSV)
 			}
 		},
 	}
@@ -76,7 +74,7 @@ func modelCommand() command {
 			if err != nil {
 				return err
 			}
-			return c.draw(figure, "")
+			return c.draw(figure, to(outfile.Figure))
 		}),
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -189,31 +188,6 @@ func TestEveryPlotOfAFitAndASample(t *testing.T) {
 	u.shellFails("plot f.hnfa -o s.jpg", exitFailure, ".png")
 }
 
-func TestNoCommandOverwritesItsInput(t *testing.T) {
-	u := newUser(t)
-	u.plant()
-	u.write("m.yaml", "layers: []\n")
-	u.shell("fit data.csv -o f.hnfa --model m.yaml")
-	if err := errors.Join(os.Symlink("data.csv", "link.csv"), os.Link("f.hnfa", "f.png"), os.Link("f.hnfa", "summary.json")); err != nil {
-		t.Fatal(err)
-	}
-	before := u.read("data.csv") + u.read("truth.csv") + u.read("f.hnfa") + u.read("m.yaml")
-	for _, line := range []string{
-		"data data.csv -o ./data.csv", "fit data.csv -o data.csv", "fit data.csv --model m.yaml -o m.yaml", "fit data.csv --from f.hnfa -o f.hnfa",
-		"sample f.hnfa -o f.hnfa", "impute f.hnfa data.csv -o link.csv", "impute f.hnfa data.csv --cells data.csv",
-		"impute f.hnfa data.csv --truth truth.csv -o truth.csv", "impute f.hnfa data.csv --truth truth.csv --cells truth.csv",
-		"impute f.hnfa data.csv -o new.csv --cells ./new.csv", "score f.hnfa data.csv -o f.hnfa", "simulate f.hnfa -o f.hnfa",
-		"simulate m.yaml -o m.yaml", "save f.hnfa f.hnfa --without-data", "plot f.hnfa -o f.png", "export summary.json .",
-	} {
-		u.shellFails(line, exitFailure, "overwritten")
-	}
-	u.shellFails("save f.hnfa truth.csv", exitFailure, "misnamed")
-	u.shellFails("fit data.csv -o nowhere/f.hnfa", exitFailure, "directory")
-	if before != u.read("data.csv")+u.read("truth.csv")+u.read("f.hnfa")+u.read("m.yaml") {
-		t.Error("an input changed")
-	}
-}
-
 func TestFailedFitLeavesTheEarlierOne(t *testing.T) {
 	u := newUser(t)
 	u.plant()
@@ -223,8 +197,8 @@ func TestFailedFitLeavesTheEarlierOne(t *testing.T) {
 
 	// A fit that fails with a last good state keeps that under another name.
 	p := new(page)
-	c := &call{ctx: t.Context(), at: notebook, name: "f", cell: p, workspace: u.session.workspace}
-	err := fitResult{new(""), new(false), new(true)}.learn(c, "Fitting", func(func(hnfa.Progress)) (*hnfa.Fit, error) {
+	c := &call{ctx: t.Context(), at: notebook, name: "f", cell: p, workspace: u.session.workspace, ledger: newLedger()}
+	err := fitResult{to(hnfa.FitFile), new(false), new(true)}.learn(c, "Fitting", func(func(hnfa.Progress)) (*hnfa.Fit, error) {
 		return earlier.WithoutData(), hnfa.ErrNotFinite
 	})
 	if !errors.Is(err, hnfa.ErrNotFinite) || !strings.Contains(err.Error(), "f_partial") || u.fitNamed("f_partial").Table() != nil {

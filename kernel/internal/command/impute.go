@@ -8,6 +8,7 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 	"github.com/hnfalab/hnfalab/kernel/internal/report"
 )
 
@@ -17,32 +18,26 @@ func imputeCommand() command {
 		details: "Every other cell, label and row stays as it came.",
 		example: "%impute filled f macro --cells gaps.csv",
 	}, func(f *flagSet) func(use) (*dataset.Table, error) {
-		cells := f.operand("cells", aPath, "write each gap's mean, sd and 90% interval to `FILE`")
+		cells := f.destination("cells", "", outfile.CSV, "write each gap's mean, sd and 90% interval to `FILE`")
 		truth := f.operand("truth", aTable, "score the gaps against the true values in `DATA`")
-		return func(u use) (*dataset.Table, error) { return u.impute(*cells, *truth) }
+		return func(u use) (*dataset.Table, error) { return u.impute(cells, *truth) }
 	})
 }
 
-func (u use) impute(cellsPath, truthArg string) (_ *dataset.Table, err error) {
+func (u use) impute(cells *destination, truthArg string) (_ *dataset.Table, err error) {
 	var truth *dataset.Table
 	if truthArg != "" {
-		if u.output != "" && !u.isName(truthArg) && sameFile(truthArg, u.output) {
-			return nil, fmt.Errorf("%s would be overwritten, and holds the truth; choose another file to write", u.output)
-		}
 		if truth, err = u.tableFor(u.fit, truthArg, u.loading); err != nil {
 			return nil, err
 		}
-	}
-	if err := u.checkCSV(cellsPath); err != nil {
-		return nil, err
 	}
 	result, err := u.fit.Impute(u.ctx, u.data, truth, u.options)
 	if err != nil {
 		return nil, err
 	}
 	u.remark("%s", describeCells(result.Cells, u.data, truth))
-	if cellsPath != "" {
-		err = u.write(cellsPath, func(w io.Writer) error { return writeCells(w, result.Cells, u.data, truth) })
+	if cells.given() {
+		err = u.write(cells, func(w io.Writer) error { return writeCells(w, result.Cells, u.data, truth) })
 	}
 	return result.Table.Unlogged(), err
 }

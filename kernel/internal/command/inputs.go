@@ -61,6 +61,7 @@ func (c *call) named(name string, kinds ...workspace.Kind) (any, error) {
 	if err == nil && name == c.name {
 		return nil, fmt.Errorf("the result would replace %s, which it is made from; give it another name, such as %[1]s2", name)
 	}
+	c.used.origins = append(c.used.origins, c.ledger.origins[name]...)
 	return value, err
 }
 
@@ -91,7 +92,12 @@ func apply(t *dataset.Table, o dataset.Options) (*dataset.Table, error) {
 }
 
 func (c *call) readTable(path string, load func(dataset.Loader) (*dataset.Table, error)) (*dataset.Table, error) {
-	c.files = append(c.files, path)
+	if err := c.reads(path); err != nil {
+		return nil, err
+	}
+	if hnfa.IsSavedFit(path) {
+		return nil, fmt.Errorf("%s is a saved fit, and a table is needed here", path)
+	}
 	t, err := load(dataset.Loader{})
 	if err != nil {
 		return nil, err
@@ -127,14 +133,25 @@ func (c *call) tableFor(fit *hnfa.Fit, arg string, o dataset.Options) (t *datase
 // fit returns the fit that an argument stands for.
 func (c *call) fit(arg string) (*hnfa.Fit, error) {
 	if !c.isName(arg) {
-		c.files = append(c.files, arg)
-		return hnfa.Load(arg)
+		return c.readFit(arg)
 	}
 	value, err := c.named(arg, workspace.Fit, workspace.Sample)
 	if err != nil {
 		return nil, err
 	}
+	c.used.fits = append(c.used.fits, value.(*hnfa.Fit))
 	return value.(*hnfa.Fit), nil
+}
+
+func (c *call) readFit(path string) (*hnfa.Fit, error) {
+	if err := c.reads(path); err != nil {
+		return nil, err
+	}
+	fit, err := hnfa.Load(path)
+	if err == nil {
+		c.used.fits = append(c.used.fits, fit)
+	}
+	return fit, err
 }
 
 func presetNames() []string {
@@ -178,7 +195,9 @@ func (c *call) model(arg string, columns int) (*hnfa.Model, error) {
 	if slices.Contains(presetNames(), arg) {
 		return hnfa.Preset(arg, columns)
 	}
-	c.files = append(c.files, arg)
+	if err := c.reads(arg); err != nil {
+		return nil, err
+	}
 	file, err := os.Open(arg)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("there is no model or model file %q; choose from %s", arg, strings.Join(c.modelNames(), ", "))

@@ -1,13 +1,13 @@
 package command
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 	"github.com/hnfalab/hnfalab/kernel/internal/report"
 	"github.com/hnfalab/hnfalab/kernel/internal/workspace"
 	"github.com/hnfalab/hnfalab/plotting"
@@ -43,7 +43,7 @@ func compareCommand() command {
 		example: "%compare linear deep",
 		params:  []param{{name: "FIT", takes: aFit, repeated: true}},
 		flags: func(f *flagSet) action {
-			output := f.output("save the figure to `FILE`: .png, .svg or .pdf")
+			output := f.output(outfile.Figure, "save the figure to `FILE`: .png, .svg or .pdf")
 			options := f.figureOptions("size")
 			return func(c *call) (err error) {
 				fits := make([]*hnfa.Fit, len(c.args))
@@ -53,18 +53,18 @@ func compareCommand() command {
 					}
 				}
 				ranks, err := hnfa.Compare(fits...)
-				if err := cmp.Or(err, c.checkFigure(*output)); err != nil {
+				if err != nil {
 					return err
 				}
 				c.show(report.Comparison(c.args, fits, ranks))
-				if c.at == shell && *output == "" {
+				if c.at == shell && !output.given() {
 					return nil
 				}
 				figure, err := plotting.Comparison(c.args, fits, *options)
 				if err != nil {
 					return err
 				}
-				return c.draw(figure, *output)
+				return c.draw(figure, output)
 			}
 		},
 	}
@@ -85,17 +85,17 @@ func plotCommand() command {
 		example: "%plot variances f --smooth 12",
 		params:  []param{{name: "KIND", takes: aPlot, optional: true}, fitParam},
 		flags: func(f *flagSet) action {
-			output := f.output("save the figure to `FILE`: .png, .svg or .pdf")
+			output := f.output(outfile.Figure, "save the figure to `FILE`: .png, .svg or .pdf")
 			if f.at == shell {
 				f.required = append(f.required, "output")
 			}
 			options := f.figureOptions()
 			return func(c *call) error {
 				figure, err := c.figure(*options)
-				if err := cmp.Or(err, c.checkFigure(*output)); err != nil {
+				if err != nil {
 					return err
 				}
-				return c.draw(figure, *output)
+				return c.draw(figure, output)
 			}
 		},
 	}
@@ -133,15 +133,6 @@ func (c *call) figure(options plotting.Options) (*plotting.Figure, error) {
 		return nil, err
 	}
 	return kind.Draw(fit, options)
-}
-
-// checkFigure is checkOutputs for a figure.
-func (c *call) checkFigure(path string) error {
-	if path == "" {
-		return nil
-	}
-	_, err := plotting.FormatOf(path)
-	return cmp.Or(c.checkOutputs(path), err)
 }
 
 func plotKindsHelp() [][]string {

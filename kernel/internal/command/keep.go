@@ -1,9 +1,7 @@
 package command
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -15,29 +13,37 @@ func (f *flagSet) withoutData() *bool {
 	return f.Bool("without-data", false, "leave the table, and all that is known of its rows, out of the file")
 }
 
-// checkFitOutput is checkOutputs for a fit, which must not take the place of a table or a model by a slip.
-func (c *call) checkFitOutput(path string) error {
-	if err := c.checkOutputs(path); err != nil {
-		return err
-	}
-	if ext := extension(path); path == "-" || isTableFile(path) || ext == ".yaml" || ext == ".yml" || ext == ".ipynb" {
-		return fmt.Errorf("a fit is saved in a format of its own, so %s would be misnamed; try fit.hnfa, or export for CSV", path)
-	}
-	return nil
-}
-
-// save writes a fit, and returns a remark on what the file holds.
-func save(fit *hnfa.Fit, path string, withoutData bool) (string, error) {
+// save writes a fit to its files, and returns a remark on what they hold.
+func (c *call) save(fit *hnfa.Fit, files *destination, withoutData bool) (string, error) {
 	if withoutData {
 		fit = fit.WithoutData()
 	}
-	if err := fit.Save(path); err != nil {
+	if err := c.each(files, fit.Save); err != nil || !files.given() {
 		return "", err
 	}
 	if fit.Table() == nil {
-		return "Saved " + path + ", without the data.", nil
+		return "Saved " + files.String() + ", without the data.", nil
 	}
-	return "Saved " + path + ". It contains the data; for sharing, --without-data leaves it out.", nil
+	return "Saved " + files.String() + ". It contains the data; for sharing, --without-data leaves it out.", nil
+}
+
+// sparePath returns where an unfinished fit goes: to path, or beside it if a file is there.
+func sparePath(path string) string {
+	for {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+			return path
+		}
+		path += ".partial"
+	}
+}
+
+// holdsFinishedFit reports whether a file is a saved fit that no interrupt cut short.
+func holdsFinishedFit(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	fit, err := hnfa.Load(path)
+	return err == nil && !fit.Summary().Interrupted
 }
 
 func saveCommand() command {
@@ -50,10 +56,18 @@ func saveCommand() command {
 			withoutData := f.withoutData()
 			return func(c *call) error {
 				fit, err := c.fit(c.args[0])
-				if err := cmp.Or(err, c.checkFitOutput(c.args[1])); err != nil {
+				if err != nil {
 					return err
 				}
-				saved, err := save(fit, c.args[1], *withoutData)
+				file := to(hnfa.FitFile, c.args[1])
+				if err := c.claim(file); err != nil {
+					return err
+				}
+				if fit.Summary().Interrupted && holdsFinishedFit(c.args[1]) {
+					c.remark("%s was interrupted, so it does not replace the finished fit in %s.", c.args[0], c.args[1])
+					file = to(hnfa.FitFile, sparePath(c.args[1]))
+				}
+				saved, err := c.save(fit, file, *withoutData)
 				if err == nil {
 					c.remark("%s", saved)
 				}
@@ -72,7 +86,7 @@ func loadCommand() command {
 			if isTableFile(c.args[0]) {
 				return errors.New("that is a table, and this loads fits; type %data NAME FILE")
 			}
-			fit, err := hnfa.Load(c.args[0])
+			fit, err := c.readFit(c.args[0])
 			if err != nil {
 				return err
 			}
@@ -97,15 +111,16 @@ func exportCommand() command {
 				return err
 			}
 			dir := c.args[1]
-			entries, _ := os.ReadDir(dir) // it may not exist yet
-			for _, entry := range entries {
-				path := filepath.Join(dir, entry.Name())
-				if ext := extension(path); (ext == ".csv" || ext == ".json" || ext == ".yaml") && len(c.files) > 0 && sameFile(path, c.files[0]) {
-					return fmt.Errorf("the fit is %s, which could be overwritten; choose another directory", path)
+			for _, name := range fit.ExportNames() {
+				if err := c.claimPath(filepath.Join(dir, name)); err != nil {
+					return err
 				}
 			}
 			if err := fit.Export(dir); err != nil {
 				return err
+			}
+			for _, path := range c.used.outputs {
+				c.wrote(path)
 			}
 			c.remark("Exported %s to %s.", c.args[0], dir)
 			return nil

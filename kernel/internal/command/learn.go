@@ -1,11 +1,10 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"slices"
 	"strings"
 
 	"github.com/hnfalab/hnfalab/hnfa"
@@ -86,7 +85,7 @@ func sampleCommand() command {
 
 // A fitResult is the flags that say what becomes of a new fit.
 type fitResult struct {
-	path               *string
+	files              *destination
 	withoutData, quiet *bool
 }
 
@@ -94,17 +93,13 @@ func (f *flagSet) fitResult() fitResult {
 	if f.at == shell {
 		f.required = append(f.required, "output")
 	}
-	return fitResult{f.output("save the result to `FILE`"), f.withoutData(), f.BoolP("quiet", "q", false, "show no progress")}
+	return fitResult{f.output(hnfa.FitFile, "save the result to `FILE`"), f.withoutData(), f.BoolP("quiet", "q", false, "show no progress")}
 }
 
 // learn runs a fit or a sampler with live progress, and keeps whatever came of it.
 func (r fitResult) learn(c *call, doing string, run func(observer func(hnfa.Progress)) (*hnfa.Fit, error)) error {
-	path := *r.path
-	if *r.withoutData && path == "" {
+	if *r.withoutData && !r.files.given() {
 		return errors.New("--without-data is about the saved file; add -o FILE")
-	}
-	if err := c.checkFitOutput(path); err != nil {
-		return err
 	}
 	live := c.startProgress(strings.TrimSpace(doing+" "+c.name), *r.quiet)
 	fit, err := run(live.observe)
@@ -118,34 +113,35 @@ func (r fitResult) learn(c *call, doing string, run func(observer func(hnfa.Prog
 		}
 		return err
 	}
-	if err != nil && c.ctx.Err() == nil {
-		path = c.sparePlace(path)
+	if err != nil {
+		c.moveAside(r.files)
 	}
-	if err := r.finish(c, fit, path); err != nil {
+	if err := r.finish(c, fit); err != nil {
 		return err
 	}
 	if err == nil {
 		return nil
 	}
-	kept := cmp.Or(c.name, path)
+	places := slices.Clone(r.files.paths)
+	if c.at == notebook {
+		places = slices.Insert(places, 0, c.name)
+	}
+	kept := strings.Join(places, " and ")
 	switch {
 	case c.ctx.Err() == nil:
 		return fmt.Errorf("%w; the last good state is kept as %s", err, kept)
 	case fit.Sampled():
 		return &interruption{"; the draws so far are kept as " + kept}
 	}
-	return &interruption{fmt.Sprintf("; the best state so far is kept as %s. To go on, fit again with --from %[1]s", kept)}
+	return &interruption{fmt.Sprintf("; the best state so far is kept as %s. To go on, fit again with --from %s", kept, places[0])}
 }
 
-// finish keeps the fit before it says anything, since a closed pipe ends the process at its first word.
-func (r fitResult) finish(c *call, fit *hnfa.Fit, path string) (err error) {
+// finish keeps the fit before it says anything, since nobody may be listening.
+func (r fitResult) finish(c *call, fit *hnfa.Fit) error {
 	if err := c.keep(fit); err != nil {
 		return err
 	}
-	var saved string
-	if path != "" {
-		saved, err = save(fit, path, *r.withoutData)
-	}
+	saved, err := c.save(fit, r.files, *r.withoutData)
 	c.show(report.Fit(c.name, fit, false))
 	if saved != "" {
 		c.remark("%s", saved)
@@ -153,21 +149,17 @@ func (r fitResult) finish(c *call, fit *hnfa.Fit, path string) (err error) {
 	return err
 }
 
-// sparePlace moves the result of a failed fit to a name and a path that hold nothing yet.
-func (c *call) sparePlace(path string) string {
+// moveAside sends the result of a failed or interrupted run to a name and to files that hold nothing yet.
+func (c *call) moveAside(files *destination) {
 	for c.at == notebook {
 		if _, taken := c.workspace.Lookup(c.name); !taken {
 			break
 		}
 		c.name += "_partial"
 	}
-	for path != "" {
-		if _, err := os.Stat(path); err != nil {
-			break
-		}
-		path += ".partial"
+	for i, path := range files.paths {
+		files.paths[i] = sparePath(path)
 	}
-	return path
 }
 
 // An interruption says what an interrupt left behind. It is a context.Canceled.

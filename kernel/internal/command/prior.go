@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 	"github.com/hnfalab/hnfalab/kernel/internal/report"
 	"github.com/hnfalab/hnfalab/plotting"
 	"github.com/hnfalab/hnfalab/prior"
@@ -44,7 +45,8 @@ func (in priorContext) place(spec prior.Spec) (plotting.Prior, error) {
 type priorFlags struct {
 	*flagSet
 	inputs, draw             *int
-	role, output             *string
+	role                     *string
+	output                   *destination
 	adjust, mass             *float64
 	between, json, functions *bool
 	seed                     *uint64
@@ -60,7 +62,7 @@ func priorCommand() command {
 		params:  []param{{name: "SPEC", repeated: true}},
 		flags: func(f *flagSet) action {
 			f.choices["for"] = []string{"weights", "bias", "offset", "noise"}
-			return priorFlags{
+			p := priorFlags{
 				flagSet:   f,
 				inputs:    f.count("inputs", 1, mostInputs, "the number `N` of source units, by which x scales the width"),
 				role:      f.String("for", "weights", "the prior's `ROLE`: weights, bias, offset or noise"),
@@ -70,12 +72,24 @@ func priorCommand() command {
 				json:      f.Bool("json", false, "print the parts of each specification as a line of JSON"),
 				draw:      f.count("draw", 0, mostDraws, "print `M` independent draws as CSV"),
 				functions: f.Bool("functions", false, "plot random functions from a layer as its units grow in number"),
-				output:    f.output("save the figure (.png, .svg or .pdf), the JSON or the draws to `FILE`"),
+				output:    f.output(outfile.Figure, "save the figure (.png, .svg or .pdf), the JSON or the draws to `FILE`"),
 				seed:      f.seed(),
 				figure:    f.figureOptions("size"),
-			}.run
+			}
+			p.output.kind = p.outputKind
+			return p.run
 		},
 	}
+}
+
+func (f priorFlags) outputKind() outfile.Kind {
+	switch {
+	case *f.json:
+		return outfile.JSON
+	case *f.draw > 0:
+		return outfile.CSV
+	}
+	return outfile.Figure
 }
 
 func (f priorFlags) run(c *call) error {
@@ -97,14 +111,11 @@ func (f priorFlags) run(c *call) error {
 	case *f.json && *f.draw > 0, *f.functions && (*f.json || *f.draw > 0):
 		return errors.New("choose one of --json, --draw and --functions")
 	case *f.json:
-		return c.write(*f.output, func(w io.Writer) error { return writeSpecs(w, specs, priors) })
+		return c.write(f.output, func(w io.Writer) error { return writeSpecs(w, specs, priors) })
 	case *f.draw > 0:
 		return f.writeDraws(c, priors)
-	case *f.functions && c.at == shell && *f.output == "":
+	case *f.functions && c.at == shell && !f.output.given():
 		return errors.New("--functions draws a figure; add -o FILE")
-	}
-	if err := c.checkFigure(*f.output); err != nil {
-		return err
 	}
 	if *f.functions {
 		f.figure.Seed = *f.seed
@@ -112,7 +123,7 @@ func (f priorFlags) run(c *call) error {
 		if err != nil {
 			return err
 		}
-		return c.draw(figure, *f.output)
+		return c.draw(figure, f.output)
 	}
 	return f.explain(c, specs, priors, in)
 }
@@ -144,17 +155,17 @@ func (f priorFlags) writeDraws(c *call, priors []plotting.Prior) error {
 	if len(priors) > 1 {
 		return errors.New("--draw takes one SPEC")
 	}
-	if c.at == notebook && *f.output == "" && *f.draw > mostDrawsSeen {
+	if c.at == notebook && !f.output.given() && *f.draw > mostDrawsSeen {
 		return fmt.Errorf("more than %d draws would swamp the notebook; add -o FILE", mostDrawsSeen)
 	}
-	return c.write(*f.output, func(w io.Writer) error {
+	return c.write(f.output, func(w io.Writer) error {
 		return priors[0].Hierarchy.WriteDraws(w, *f.draw, rand.New(rand.NewPCG(*f.seed, 0)))
 	})
 }
 
 func (f priorFlags) explain(c *call, specs []prior.Spec, priors []plotting.Prior, in priorContext) (err error) {
 	var figure *plotting.Figure
-	if c.at == notebook || *f.output != "" {
+	if c.at == notebook || f.output.given() {
 		if figure, err = plotting.Priors(priors, *f.figure); err != nil {
 			return err
 		}
@@ -167,10 +178,7 @@ func (f priorFlags) explain(c *call, specs []prior.Spec, priors []plotting.Prior
 		d.Append(report.Prior(spec, priors[i].Hierarchy, in.Inputs))
 	}
 	c.show(d)
-	if *f.output != "" {
-		err = figure.Save(*f.output)
-	}
-	if err != nil || c.at == shell {
+	if err := c.each(f.output, figure.Save); err != nil || c.at == shell {
 		return err
 	}
 	display, err := report.Figure(figure)

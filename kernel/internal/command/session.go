@@ -13,7 +13,10 @@ import (
 )
 
 // A Session runs the magics of one kernel. It implements [magic.Session].
-type Session struct{ workspace *workspace.Workspace }
+type Session struct {
+	workspace *workspace.Workspace
+	ledger    *ledger
+}
 
 // NewSession returns a session that keeps its names in an existing directory.
 func NewSession(workspaceDir string) (*Session, error) {
@@ -21,7 +24,7 @@ func NewSession(workspaceDir string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{w}, nil
+	return &Session{w, newLedger()}, nil
 }
 
 // Owns reports whether the cell holds one of our magics, or a misspelt one, which GoNB would pass over.
@@ -54,7 +57,7 @@ func (s *Session) Run(ctx context.Context, cell string, out magic.Output, gonb m
 		}
 		if err := step.run(&call{
 			ctx: ctx, at: notebook, commands: commands(notebook), stdout: out.Stdout(), stderr: out.Stderr(),
-			cell: out, workspace: s.workspace, gonb: gonb,
+			cell: out, workspace: s.workspace, ledger: s.ledger, gonb: gonb,
 		}); err != nil {
 			return fmt.Errorf("%s: %w", step.title, err)
 		}

@@ -1,12 +1,14 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/pflag"
 )
@@ -36,6 +38,7 @@ const (
 	exitFailure     = 1
 	exitUsage       = 2
 	exitInterrupted = 130
+	exitClosedPipe  = 141 // as if by SIGPIPE
 )
 
 // Main runs the command line args, which lacks the program's name, and returns the exit code.
@@ -65,7 +68,15 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer, extra ..
 		fmt.Fprintf(stderr, "%s: %v\n", c.typed(shell), err)
 		return exitUsage
 	}
-	if err = safely(run, &call{ctx: ctx, at: shell, commands: all, stdout: stdout, stderr: stderr}); err == nil {
+	results := &checkedWriter{Writer: stdout}
+	err = safely(run, &call{ctx: ctx, at: shell, commands: all, stdout: results, stderr: stderr})
+	switch {
+	case err != nil && (results.err == nil || !errors.Is(err, results.err)):
+	case errors.Is(results.err, syscall.EPIPE):
+		return exitClosedPipe // the reader has had enough, and wants no message
+	case results.err != nil:
+		err = fmt.Errorf("cannot write to standard output: %w", results.err)
+	default:
 		return 0
 	}
 	fmt.Fprintf(stderr, "%s: %v\n", c.typed(shell), err)
@@ -73,6 +84,18 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer, extra ..
 		return exitInterrupted
 	}
 	return exitFailure
+}
+
+// A checkedWriter remembers a failure, so that no command need check what it prints.
+type checkedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }
 
 func safely(run action, c *call) (err error) {

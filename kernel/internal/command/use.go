@@ -9,6 +9,7 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 	"github.com/hnfalab/hnfalab/kernel/internal/workspace"
 	"github.com/hnfalab/hnfalab/plotting"
 )
@@ -20,7 +21,6 @@ type use struct {
 	data    *dataset.Table
 	loading dataset.Options
 	options hnfa.UseOptions
-	output  string
 }
 
 // useCommand completes a command of the form NAME FIT DATA that makes a table.
@@ -31,21 +31,18 @@ func useCommand(c command, flags func(*flagSet) func(use) (*dataset.Table, error
 		output, run := f.tableOutput(), flags(f)
 		seed, threads, loading := f.seed(), f.threads(), f.loadingOptions()
 		return func(c *call) (err error) {
-			u := use{call: c, output: *output, loading: *loading, options: hnfa.UseOptions{Seed: *seed, Threads: *threads}}
+			u := use{call: c, loading: *loading, options: hnfa.UseOptions{Seed: *seed, Threads: *threads}}
 			if u.fit, err = c.fit(c.args[0]); err != nil {
 				return err
 			}
 			if u.data, err = c.tableFor(u.fit, c.args[1], *loading); err != nil {
 				return err
 			}
-			if err := c.checkCSV(*output); err != nil {
-				return err
-			}
 			result, err := run(u)
 			if err != nil {
 				return err
 			}
-			return c.deliver(result, *output)
+			return c.deliver(result, output)
 		}
 	}
 	return c
@@ -112,28 +109,28 @@ func simulateCommand() command {
 			seed := f.seed()
 			return func(c *call) error {
 				if c.kindOf(c.args[0]) == workspace.Model {
-					return c.simulateModel(cmp.Or(*rows, 500), *columns, *seed, *output)
+					return c.simulateModel(cmp.Or(*rows, 500), *columns, *seed, output)
 				}
 				if f.Changed("columns") {
 					return errors.New("--columns is for a model; a fit has its own")
 				}
 				fit, err := c.fit(c.args[0])
-				if err := cmp.Or(err, c.checkCSV(*output)); err != nil {
+				if err != nil {
 					return err
 				}
 				t, err := fit.Simulate(cmp.Or(*rows, fit.Rows()), *seed)
 				if err != nil {
 					return err
 				}
-				return c.deliver(t.Unlogged(), *output)
+				return c.deliver(t.Unlogged(), output)
 			}
 		},
 	}
 }
 
-func (c *call) simulateModel(rows, columns int, seed uint64, output string) error {
+func (c *call) simulateModel(rows, columns int, seed uint64, output *destination) error {
 	model, err := c.model(c.args[0], columns)
-	if err := cmp.Or(err, c.checkCSV(output)); err != nil {
+	if err != nil {
 		return err
 	}
 	t, err := model.Simulate(rows, columns, seed)
@@ -148,5 +145,5 @@ func (c *call) simulateModel(rows, columns int, seed uint64, output string) erro
 		return err
 	}
 	figure.Title = "Rows drawn from the prior of " + c.args[0]
-	return c.draw(figure, "")
+	return c.draw(figure, to(outfile.Figure))
 }

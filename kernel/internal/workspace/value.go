@@ -21,6 +21,8 @@ const (
 	Sample Kind = "sample"
 )
 
+func (k Kind) learnt() bool { return k == Fit || k == Sample }
+
 func (k Kind) maker() string {
 	return map[Kind]string{Table: "%data NAME FILE", Model: "%%hnfa NAME", Fit: "%fit NAME DATA", Sample: "%sample NAME FIT"}[k]
 }
@@ -64,7 +66,7 @@ func writeValue(path string, value any) error {
 }
 
 func readValue(path string, kind Kind) (any, error) {
-	if kind == Fit || kind == Sample {
+	if kind.learnt() {
 		return hnfa.Load(path)
 	}
 	data, err := os.ReadFile(path)

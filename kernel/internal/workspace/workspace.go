@@ -23,7 +23,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/outfile"
 )
 
 // An Entry describes a named value.
@@ -180,15 +180,19 @@ func (w *Workspace) notFound(name string, found Kind, kinds []Kind) error {
 var ErrNotShared = errors.New("it could not be written to the workspace")
 
 // Put names a *dataset.Table, *hnfa.Model or *hnfa.Fit, in place of whatever had that name.
+// A fit or a sample, which may have taken hours, gives its name up only to another.
 func (w *Workspace) Put(name string, value any) error {
 	entry, err := describe(name, value)
 	if err := cmp.Or(CheckName(name), err); err != nil {
 		return err
 	}
 	old, p := w.current(name), pointer{entry, rand.Text()}
+	if old.Kind.learnt() && !entry.Kind.learnt() {
+		return fmt.Errorf("%s is a %s, which this %s would destroy; choose another name, or first type %%forget %[1]s", name, old.Kind, entry.Kind)
+	}
 	err = writeValue(filepath.Join(w.dir, p.File), value)
 	if err == nil {
-		err = dataset.WriteFile(w.pointerPath(name), func(out io.Writer) error { return json.NewEncoder(out).Encode(p) })
+		err = outfile.Replace(outfile.File{Path: w.pointerPath(name), Content: func(out io.Writer) error { return json.NewEncoder(out).Encode(p) }})
 	}
 	if err != nil {
 		w.removeFile(p.File)
