@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
@@ -19,6 +20,10 @@ import (
 //
 // The fit's parameters and scaling are held, and each row is inferred from its own cells. Columns are
 // matched by name in a [dataset.Table], which may have others too, and by position in any other matrix.
+//
+// Rows come, and answers go back, in the file's units, whatever logarithms the fit took. A table
+// first gets those of the fit's gaps and transforms that its Options do not record. Answers about
+// differences are differences, and so are a plain matrix's cells in such columns.
 type UseOptions struct {
 	Seed    uint64
 	Threads int // 0 means all cores
@@ -29,19 +34,19 @@ func (f *Fit) posterior(opts UseOptions) predict.Posterior {
 }
 
 // read matches and codes new rows.
-func (f *Fit) read(data mat.Matrix) (view, []engine.Column, error) {
-	v, err := f.schema.match(data)
+func (f *Fit) read(data mat.Matrix) (coding.View, []engine.Column, error) {
+	v, err := f.schema.Match(data)
 	if err != nil {
 		return v, nil, err
 	}
-	coded, err := f.schema.encode(v)
+	coded, err := f.schema.Encode(v)
 	return v, coded, err
 }
 
 // A Score says how probable a row is.
 type Score struct {
 	// LogDensity is a variational lower bound on the log density of the row's observed cells,
-	// in the data's own units. A low value marks a surprising row.
+	// as the fitted table held them: after any logarithms. A low value marks a surprising row.
 	LogDensity float64
 	// Observed is the number of those cells. Columns that did not vary in the fit do not count.
 	Observed int
@@ -53,7 +58,7 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 	if err != nil {
 		return nil, err
 	}
-	costs, err := f.posterior(opts).Costs(ctx, v.rows, coded)
+	costs, err := f.posterior(opts).Costs(ctx, v.Rows, coded)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +66,7 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 }
 
 func (f *Fit) scores(data []engine.Column, costs []float64) []Score {
-	offsets, seen := f.schema.logScales(data, len(costs))
+	offsets, seen := f.schema.LogScales(data, len(costs))
 	scores := make([]Score, len(costs))
 	for t, cost := range costs {
 		scores[t] = Score{0 - cost - offsets[t], seen[t]}
@@ -69,28 +74,28 @@ func (f *Fit) scores(data []engine.Column, costs []float64) []Score {
 	return scores
 }
 
-// Denoise returns the table with each of the fit's columns replaced by what the sources predict for it, gaps included.
+// Denoise returns the table with each of the fit's columns replaced by what the sources predict for it,
+// gaps included, in the file's units.
 func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*dataset.Table, error) {
 	v, coded, err := f.read(data)
 	if err != nil {
 		return nil, err
 	}
-	signal, err := f.posterior(opts).Signal(ctx, v.rows, coded)
+	signal, err := f.posterior(opts).Signal(ctx, v.Rows, coded)
 	if err != nil {
 		return nil, err
 	}
-	values := mat.DenseCopyOf(v.Values)
-	for j, c := range f.schema.Coding {
-		unit := f.schema.unit(j)
-		for t := range v.rows {
-			if c.Varies {
-				values.Set(t, v.places[j], c.Decode(signal[unit].Mean[t]))
-			} else if math.IsNaN(values.At(t, v.places[j])) {
-				values.Set(t, v.places[j], c.Centre)
+	result := v.InFileUnits()
+	for j, decoder := range f.schema.Decoders() {
+		unit, place, fixed := f.schema.Unit(j), v.Places[j], decoder.Fixed()
+		for t := range v.Rows {
+			if unit >= 0 {
+				result.Values.Set(t, place, decoder.Value(signal[unit].Mean[t]))
+			} else if math.IsNaN(v.At(t, place)) {
+				result.Values.Set(t, place, fixed)
 			}
 		}
 	}
-	result := v.WithValues(values)
 	return result, result.Validate()
 }
 
@@ -105,11 +110,11 @@ func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (
 	if err != nil {
 		return nil, err
 	}
-	net, err := f.posterior(opts).Rows(ctx, v.rows, coded)
+	net, err := f.posterior(opts).Rows(ctx, v.Rows, coded)
 	if err != nil {
 		return nil, err
 	}
-	values, names, k := mat.NewDense(v.rows, 2*sources, nil), make([]string, 2*sources), 0
+	values, names, k := mat.NewDense(v.Rows, 2*sources, nil), make([]string, 2*sources), 0
 	for l := 1; l < len(net.Layers); l++ {
 		for j := range net.Layers[l].Size() {
 			output := seriesOf(net.Output(l, j))

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/contest"
 )
 
@@ -24,7 +25,7 @@ func AutoFit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, error) {
 	if opts.From != nil {
 		return opts.From.model.Fit(ctx, data, opts)
 	}
-	table, err := asTable(data)
+	table, err := coding.AsTable(data)
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,7 @@ func (c *Chains) clone() *Chains {
 }
 
 func (f *Fit) judgeChains(result mcmc.Result, chains int) *Chains {
-	c, columns := &Chains{Chains: chains}, f.schema.varying()
+	c, columns := &Chains{Chains: chains}, f.schema.Varying()
 	for q, quantity := range result.Quantities {
 		j, draws := columns[quantity.Column], result.Traces[q]
 		for _, chain := range draws {

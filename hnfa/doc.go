@@ -6,5 +6,6 @@
 // a sample of the exact posterior by [Fit.Sample].
 //
 // Layers are numbered from 1, the data, as in the paper. Rows, units and columns are slice indices.
-// Values are in the data's own units, whatever scaling is used inside.
+// What describes a fit is in the units of its table, after any logarithms, whatever scaling is used inside.
+// [Fit.Impute], [Fit.Denoise] and [Fit.Simulate] answer in the units of the file.
 package hnfa

@@ -114,7 +114,7 @@ func (f *Fit) exportVariances(out *dataset.Writer) error {
 type jsonNumber float64
 
 func (x jsonNumber) MarshalJSON() ([]byte, error) {
-	if !allFinite([]float64{float64(x)}) {
+	if !finite(float64(x)) {
 		return []byte("null"), nil
 	}
 	return json.Marshal(float64(x))

@@ -7,9 +7,13 @@ import (
 	"sync"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 )
+
+// MaxColumns is the most numeric columns that a fit takes.
+const MaxColumns = 5000
 
 // ErrNoData is the error of asking a fit that has no data about its rows.
 var ErrNoData = errors.New("this fit was saved without its data, so it has no rows to show; it can still be applied to a table")
@@ -18,7 +22,7 @@ var ErrNoData = errors.New("this fit was saved without its data, so it has no ro
 // It never changes, and is safe for concurrent use.
 type Fit struct {
 	model  *Model
-	schema schema
+	schema coding.Schema
 	table  *dataset.Table // nil without data
 	net    *engine.Network
 	draws  []*engine.Network // of a sample, chain after chain

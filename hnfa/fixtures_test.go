@@ -1,6 +1,7 @@
 package hnfa_test
 
 import (
+	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
 // These files in testdata must open in every release. Each is paired with the files that the first
@@ -47,6 +49,40 @@ func TestFixturesExportAsTheyDid(t *testing.T) {
 			t.Errorf("%s lost its labels", name)
 		}
 		checkSound(t, f, f.Table().Values)
+	}
+}
+
+// The records hold what the first release's shell commands wrote for logged.csv, with their default seed.
+func TestFixturesPredictAsTheyDid(t *testing.T) {
+	t.Parallel()
+	table := func(name string) *dataset.Table {
+		return must(dataset.Load("testdata/"+name, dataset.Options{}))
+	}
+	gappy, truth, opts := table("logged.csv"), table("logged-truth.csv"), hnfa.UseOptions{Seed: 1}
+	text := func(table *dataset.Table) string {
+		var csv strings.Builder
+		if err := table.WriteCSV(&csv); err != nil {
+			t.Fatal(err)
+		}
+		return csv.String()
+	}
+	for name, record := range fixtures {
+		if !strings.Contains(name, "logged") {
+			continue
+		}
+		f := fixture(name)
+		filled := must(f.Impute(t.Context(), gappy, truth, opts))
+		cells, scores := bytes.NewBufferString("row,column,mean,sd,q05,q95,log_density\n"), bytes.NewBufferString("row,log_density,observed\n")
+		for _, c := range filled.Cells {
+			fmt.Fprintf(cells, "%d,%s,%v,%v,%v,%v,%v\n", c.Row+1, gappy.Columns[c.Column], c.Mean, c.SD, c.Q05, c.Q95, c.LogDensity)
+		}
+		for row, s := range must(f.Score(t.Context(), gappy, opts)) {
+			fmt.Fprintf(scores, "%d,%v,%d\n", row+1, s.LogDensity, s.Observed)
+		}
+		checkRecord(t, name, map[string]string{
+			"impute.csv": text(filled.Table), "cells.csv": cells.String(), "score.csv": scores.String(), "simulate.csv": text(must(f.Simulate(6, 1))),
+			"denoise.csv": text(must(f.Denoise(t.Context(), gappy, opts))), "transform.csv": text(must(f.Transform(t.Context(), gappy, opts))),
+		}, record+"-predictions")
 	}
 }
 

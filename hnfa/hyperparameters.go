@@ -40,7 +40,7 @@ func (f *Fit) Hyperparameters() []Hyperparameter {
 
 // eachHyperparameter visits the hyperparameters, each with the way to find it in the fit's network or in a draw.
 func (f *Fit) eachHyperparameter(visit func(Hyperparameter, func(*engine.Network) engine.Precision)) {
-	columns := f.schema.varying()
+	columns := f.schema.Varying()
 	tree := func(h Hyperparameter, populated bool, of func(*engine.Network) *engine.Tree) {
 		t := of(f.net)
 		h.Hierarchy = t.Prior

@@ -1,6 +1,7 @@
 package hnfa
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
 
@@ -18,7 +20,8 @@ type Imputation struct {
 	Cells []Cell // row by row
 }
 
-// A Cell is the predictive distribution of one gap, which is not Gaussian.
+// A Cell is the predictive distribution of one gap, which is not Gaussian, in the file's units.
+// For a logged column, Mean is the geometric mean, and SD is that times the SD of the logarithm.
 type Cell struct {
 	Row, Column int     // in the table that was given
 	Mean, SD    float64 // SD is +Inf under tails too heavy for it to exist
@@ -34,74 +37,64 @@ func (f *Fit) Impute(ctx context.Context, data, truth mat.Matrix, opts UseOption
 	if err != nil {
 		return nil, err
 	}
-	for j, place := range v.places {
-		if v.Differenced(place) {
+	_, isTable := data.(*dataset.Table)
+	for j, place := range v.Places {
+		if isTable && v.Differenced(place) {
 			return nil, fmt.Errorf("column %q holds differences, and filling those would not fill the file's own gaps; load it without differencing", f.schema.Names[j])
 		}
 	}
-	trueValue, err := f.truthOf(truth, v.rows)
+	trueValue, err := f.truthOf(truth, v.Rows)
 	if err != nil {
 		return nil, err
 	}
-	units := make([]int, len(v.places))
-	for j := range units {
-		units[j] = f.schema.unit(j)
+	columns, decoders := f.schema.Varying(), f.schema.Decoders()
+	result := &Imputation{Table: v.InFileUnits()}
+	fill := func(t, j int, p coding.Prediction) {
+		result.Cells = append(result.Cells, Cell{t, v.Places[j], p.Mean, p.SD, p.Q05, p.Q95, p.LogDensity})
+		result.Table.Values.Set(t, v.Places[j], p.Mean)
 	}
 	var gaps []predict.Gap
-	var cells []Cell
-	for t := range v.rows {
+	for t := range v.Rows {
+		unit := 0
 		for j, c := range f.schema.Coding {
 			switch {
-			case !math.IsNaN(v.At(t, v.places[j])):
+			case !math.IsNaN(v.At(t, v.Places[j])):
 			case c.Varies:
-				gaps = append(gaps, predict.Gap{Row: t, Column: units[j], Width: c.Step / c.Scale, Truth: c.Code(trueValue(t, j))})
+				gaps = append(gaps, predict.Gap{Row: t, Column: unit, Width: c.Step / c.Scale, Truth: c.Code(trueValue(t, j))})
 			default:
-				cells = append(cells, Cell{t, v.places[j], c.Centre, c.FixedSigma(), c.Centre, c.Centre, pointLogDensity(c.Centre, trueValue(t, j))})
+				fill(t, j, decoders[j].FixedPrediction(trueValue(t, j)))
+			}
+			if c.Varies {
+				unit++
 			}
 		}
 	}
 	if err := f.posterior(opts).Fill(ctx, coded, gaps); err != nil {
 		return nil, err
 	}
-	columns := f.schema.varying()
 	for _, gap := range gaps {
-		j := columns[gap.Column]
-		c := f.schema.Coding[j]
-		if math.IsNaN(gap.Mean) || math.IsInf(gap.Mean, 0) {
+		j, z := columns[gap.Column], coding.Prediction{Mean: gap.Mean, SD: gap.SD, Q05: gap.Q05, Q95: gap.Q95, LogDensity: gap.LogDensity}
+		p := decoders[j].Prediction(z, trueValue(gap.Row, j))
+		if !finite(gap.Mean) || !finite(p.Mean) {
 			return nil, fmt.Errorf("row %d lies too far from the fitted data to predict its %q", gap.Row+1, f.schema.Names[j])
 		}
-		cells = append(cells, Cell{gap.Row, v.places[j], c.Decode(gap.Mean), c.Scale * gap.SD, c.Decode(gap.Q05), c.Decode(gap.Q95), gap.LogDensity - math.Log(c.Scale)})
+		fill(gap.Row, j, p)
 	}
-	slices.SortFunc(cells, func(a, b Cell) int { return (a.Row-b.Row)*len(v.Columns) + a.Column - b.Column })
-	values := mat.DenseCopyOf(v.Values)
-	for _, cell := range cells {
-		values.Set(cell.Row, cell.Column, cell.Mean)
-	}
-	return &Imputation{v.WithValues(values), cells}, nil
+	slices.SortFunc(result.Cells, func(a, b Cell) int { return cmp.Or(a.Row-b.Row, a.Column-b.Column) })
+	return result, nil
 }
 
-// truthOf gives the true value at a row and one of the fit's columns, or NaN.
+// truthOf gives the true value at a row and one of the fit's columns, as a table holds it, or NaN.
 func (f *Fit) truthOf(truth mat.Matrix, rows int) (func(row, column int) float64, error) {
 	if t, isTable := truth.(*dataset.Table); truth == nil || isTable && t == nil {
 		return func(int, int) float64 { return math.NaN() }, nil
 	}
-	v, err := f.schema.match(truth)
+	v, err := f.schema.Match(truth)
 	if err != nil {
 		return nil, fmt.Errorf("the true values: %w", err)
 	}
-	if v.rows != rows {
-		return nil, fmt.Errorf("the table has %d rows, but the true values have %d", rows, v.rows)
+	if v.Rows != rows {
+		return nil, fmt.Errorf("the table has %d rows, but the true values have %d", rows, v.Rows)
 	}
-	return func(t, j int) float64 { return v.At(t, v.places[j]) }, nil
-}
-
-// pointLogDensity is the log density at x of a distribution that has all its mass at one point.
-func pointLogDensity(point, x float64) float64 {
-	switch {
-	case math.IsNaN(point - x):
-		return math.NaN()
-	case x == point:
-		return math.Inf(1)
-	}
-	return math.Inf(-1)
+	return func(t, j int) float64 { return v.At(t, v.Places[j]) }, nil
 }

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 	"github.com/hnfalab/hnfalab/hnfa/internal/model"
@@ -81,8 +82,8 @@ type learner struct {
 	opts   Options
 	began  time.Time
 	model  *Model
-	schema schema
-	view   view
+	schema coding.Schema
+	view   coding.View
 	data   []engine.Column
 
 	// The structure of a long table is searched for on a part of its rows.
@@ -104,7 +105,7 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 	}
 	opts.Threads, opts.MaxSweeps = parallel.Threads(opts.Threads), cmp.Or(opts.MaxSweeps, DefaultMaxSweeps)
 	l := &learner{opts: opts, began: time.Now(), model: m}
-	table, err := asTable(data)
+	table, err := coding.AsTable(data)
 	if err != nil {
 		return nil, err
 	}
@@ -114,19 +115,14 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 	}
 	if opts.From != nil {
 		l.schema = opts.From.schema
-		if table, err = l.schema.conform(data); err != nil {
-			return nil, err
-		}
+		l.view, err = l.schema.Conform(data)
 	} else {
-		table = own(table)
-		if l.schema, err = learnSchema(table, m.scaled()); err != nil {
-			return nil, err
-		}
+		l.schema, l.view, err = coding.Learn(table, m.scaled())
 	}
-	if l.view, err = l.schema.match(table); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if l.data, err = l.schema.encode(l.view); err != nil {
+	if l.data, err = l.schema.Encode(l.view); err != nil {
 		return nil, err
 	}
 	l.part, l.partRows = l.data, rows
@@ -161,7 +157,7 @@ func checkSize(m *Model, rows, columns, threads int) error {
 
 // costOffset turns the cost of some coded cells into one in the table's units.
 func (l *learner) costOffset(data []engine.Column, rows int) float64 {
-	offsets, _ := l.schema.logScales(data, rows)
+	offsets, _ := l.schema.LogScales(data, rows)
 	return floats.Sum(offsets)
 }
 
@@ -214,15 +210,15 @@ func (l *learner) finish() (*Fit, error) {
 	s := l.search
 	l.enter("converging", 0.9, 1)
 	s.Polish()
-	if l.partRows < l.view.rows {
-		s.Extend(l.view.rows, l.data)
+	if l.partRows < l.view.Rows {
+		s.Extend(l.view.Rows, l.data)
 	}
 	if !s.Appraise() {
 		return nil, fmt.Errorf("%w at the first sweep: the priors may be far from the scale of the data", ErrNotFinite)
 	}
 	explain.Canonicalise(s.Net)
 	f := Fit{model: l.model, schema: l.schema, table: l.view.Table, net: s.Net, rowCosts: engine.RowCosts(s.Net, l.opts.Threads)}
-	f.report.Cells = l.view.digest()
+	f.report.Cells = l.view.Digest()
 	f.report.History = History{Sweeps: s.Path.Sweeps, Costs: s.Path.Costs}
 	for _, e := range s.Path.Events {
 		f.report.History.Events = append(f.report.History.Events, Event{e.Sweep, e.Kind, e.Layer + 1, e.Units})

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/saved"
 	"github.com/hnfalab/hnfalab/hnfa/internal/saved/format1"
 )
@@ -68,7 +69,7 @@ func readFit(file io.ReaderAt, size int64) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := Fit{schema: schema{Loading: s.Loading}, report: restoreReport(s.Report)}
+	f := Fit{schema: coding.Schema{Loading: s.Loading}, report: restoreReport(s.Report)}
 	for _, column := range s.Columns {
 		c, err := column.Restore()
 		if err != nil {
@@ -79,7 +80,7 @@ func readFit(file io.ReaderAt, size int64) (*Fit, error) {
 	if f.model, err = ParseModel([]byte(s.Model)); err != nil {
 		return nil, fmt.Errorf("the fit is damaged, or was saved by a newer hnfalab: %w", err)
 	}
-	plan, err := f.model.architecture(len(f.schema.varying()))
+	plan, err := f.model.architecture(len(f.schema.Varying()))
 	if err != nil {
 		return nil, err
 	}
@@ -101,15 +102,16 @@ func (f *Fit) restoreRows(s *saved.Fit) (err error) {
 	if f.table, err = s.Table.Restore(); err != nil {
 		return err
 	}
-	v, coded, err := f.read(f.table)
+	v, err := f.schema.Fitted(f.table)
+	if err != nil || v.Rows != f.Rows() {
+		return saved.Damaged(errors.New("its table does not match its posterior"))
+	}
+	coded, err := f.schema.Encode(v)
 	if err != nil {
 		return saved.Damaged(err)
 	}
-	if v.rows != f.Rows() || !slices.Equal(v.Columns, f.schema.Names) {
-		return saved.Damaged(errors.New("its table does not match its posterior"))
-	}
 	f.rowCosts = s.RowCosts.Values
-	return s.Attach(f.net, v.rows, coded)
+	return s.Attach(f.net, v.Rows, coded)
 }
 
 func restoreReport(r saved.Report) report {

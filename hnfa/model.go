@@ -121,5 +121,3 @@ func (m *Model) scaled() bool    { return !m.Data.Unscaled }
 func (m *Model) architecture(columns int) (engine.Architecture, error) {
 	return m.declared().Architecture(columns)
 }
-
-const dataLayerName = model.DataLayer

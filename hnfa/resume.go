@@ -5,33 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
-
-// conform returns a copy of a table that has exactly the schema's columns, in its order.
-func (s schema) conform(data mat.Matrix) (*dataset.Table, error) {
-	v, err := s.match(data)
-	if err != nil {
-		return nil, err
-	}
-	if !slices.Equal(v.Columns, s.Names) {
-		return nil, fmt.Errorf("to continue a fit, the table must have just its columns, in its order: %q", s.Names)
-	}
-	for j, c := range s.Coding {
-		for t := 0; t < v.rows && !c.Varies; t++ {
-			if x := v.At(t, j); x != c.Centre && !math.IsNaN(x) {
-				return nil, fmt.Errorf("the fit left out column %q, which did not vary, but here it has a new value in row %d; fit this table afresh", s.Names[j], t+1)
-			}
-		}
-	}
-	return own(v.Table), nil
-}
 
 // resume starts the search from an earlier fit.
 func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
@@ -40,7 +17,7 @@ func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 	if err != nil {
 		return err
 	}
-	if from.table != nil && !from.Sampled() && l.partRows == l.view.rows && bytes.Equal(from.report.Cells, l.view.digest()) {
+	if from.table != nil && !from.Sampled() && l.partRows == l.view.Rows && bytes.Equal(from.report.Cells, l.view.Digest()) {
 		l.begin(ctx, from.net.Clone())
 	} else {
 		l.begin(ctx, from.net.Attach(l.partRows, l.part))

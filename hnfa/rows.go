@@ -76,7 +76,7 @@ func (f *Fit) Variance(layer, unit int) (Variance, error) {
 		if sigma := c.FixedSigma(); !c.Varies {
 			return Variance{Series{f.repeated(1 / sigma), f.repeated(sigma)}, f.repeated(sigma)}, nil
 		}
-		unit, logScale = f.schema.unit(unit), math.Log(c.Scale)
+		unit, logScale = f.schema.Unit(unit), math.Log(c.Scale)
 	}
 	v := Variance{Series: seriesOf(f.net.LogPrecision(layer-1, unit)), Sigma: make([]float64, f.Rows())}
 	for t := range v.Mean {
@@ -92,7 +92,7 @@ func (f *Fit) Spread(column int) ([]float64, error) {
 	if err := f.checkUnit(1, column); err != nil {
 		return nil, err
 	}
-	c, unit := f.schema.Coding[column], f.schema.unit(column)
+	c, unit := f.schema.Coding[column], f.schema.Unit(column)
 	if !c.Varies {
 		return f.repeated(c.FixedSigma()), nil
 	}
@@ -111,7 +111,7 @@ func (f *Fit) Correlation(a, b int) ([]float64, error) {
 			return nil, err
 		}
 	}
-	if a, b = f.schema.unit(a), f.schema.unit(b); a < 0 || b < 0 {
+	if a, b = f.schema.Unit(a), f.schema.Unit(b); a < 0 || b < 0 {
 		return f.repeated(math.NaN()), nil
 	}
 	c := f.covariance()
@@ -133,7 +133,7 @@ func (f *Fit) Reconstruction(column int) (Series, error) {
 	if !c.Varies {
 		return Series{f.repeated(c.Centre), noise.Sigma}, nil
 	}
-	s := seriesOf(f.signal()[f.schema.unit(column)])
+	s := seriesOf(f.signal()[f.schema.Unit(column)])
 	for t := range s.Mean {
 		s.Mean[t], s.SD[t] = c.Decode(s.Mean[t]), math.Hypot(c.Scale*s.SD[t], noise.Sigma[t])
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -28,7 +29,7 @@ func (m *Model) Simulate(rows, columns int, seed uint64) (*dataset.Table, error)
 	drawn, _ := engine.FromPrior(plan, rng).Simulate(rows, rng)
 	values := mat.NewDense(rows, columns, nil)
 	for j, column := range drawn {
-		if !allFinite(column) {
+		if slices.ContainsFunc(column, func(x float64) bool { return !finite(x) }) {
 			return nil, errors.New("this draw from the prior has values beyond 1e308, as very small alphas allow; try another seed, or larger alphas")
 		}
 		values.SetCol(j, column)
@@ -36,38 +37,33 @@ func (m *Model) Simulate(rows, columns int, seed uint64) (*dataset.Table, error)
 	return dataset.New(nil, values)
 }
 
-// Simulate draws new rows from the posterior predictive distribution.
+// Simulate draws new rows from the posterior predictive distribution, in the file's units.
 func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
 	const run = 64 // rows that share one draw of the parameters
 	if err := checkSimulation(f.net.Architecture(), rows, len(f.schema.Names)); err != nil {
 		return nil, err
 	}
-	rng, columns := rand.New(rand.NewPCG(seed, 4)), f.schema.varying()
-	values := mat.NewDense(rows, len(f.schema.Names), nil)
+	rng, columns, decoders := rand.New(rand.NewPCG(seed, 4)), f.schema.Varying(), f.schema.Decoders()
+	values := mat.NewDense(rows, len(decoders), nil)
+	for j, c := range f.schema.Coding {
+		if !c.Varies {
+			values.SetCol(j, slices.Repeat([]float64{decoders[j].Fixed()}, rows))
+		}
+	}
 	for first := 0; first < rows; first += run {
 		count := min(run, rows-first)
 		drawn, _ := f.drawParameters(rng).Simulate(count, rng)
-		for t := range count {
-			row := values.RawRowView(first + t)
-			for j, c := range f.schema.Coding {
-				row[j] = c.Centre
-			}
-			for i, j := range columns {
-				row[j] = f.schema.Coding[j].Decode(drawn[i][t])
-			}
-		}
-		for i, column := range drawn {
-			if !allFinite(column) {
-				return nil, fmt.Errorf("the fit's tails are so heavy that a draw of %q went beyond 1e308; try another seed", f.schema.Names[columns[i]])
+		for i, j := range columns {
+			for t, z := range drawn[i][:count] {
+				x := decoders[j].Value(z)
+				if !finite(z) || !finite(x) {
+					return nil, fmt.Errorf("the fit's tails are so heavy that a draw of %q went beyond 1e308; try another seed", f.schema.Names[j])
+				}
+				values.Set(first+t, j, x)
 			}
 		}
 	}
-	table, err := dataset.New(f.Columns(), values)
-	if err != nil {
-		return nil, err
-	}
-	table.Options = f.Loading()
-	return table, nil
+	return f.schema.Table(values)
 }
 
 func (f *Fit) drawParameters(rng *rand.Rand) *engine.Network {
@@ -87,11 +83,4 @@ func checkSimulation(plan engine.Architecture, rows, columns int) error {
 	return checkMemory(fmt.Sprintf("simulating %d rows", rows), state+16*float64(rows)*float64(columns), "ask for fewer")
 }
 
-func allFinite(x []float64) bool {
-	for _, v := range x {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return false
-		}
-	}
-	return true
-}
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -51,7 +51,7 @@ func (f *Fit) describe(stop error) {
 	s.Rows, s.Gaps = f.net.Rows(), sum(f.table.Gaps())
 	shares, explained := explain.Shares(f.net)
 	s.Explained = slices.Repeat([]float64{math.NaN()}, len(f.schema.Names))
-	for i, j := range f.schema.varying() {
+	for i, j := range f.schema.Varying() {
 		s.Explained[j] = explained[i]
 	}
 	for l := 1; l < len(shares); l++ {
@@ -77,7 +77,7 @@ func (f *Fit) driven(drives []explain.Drive) []string {
 // unitName names one of the engine's units for a reader.
 func (f *Fit) unitName(l, unit int) string {
 	if l == 0 {
-		return f.schema.Names[f.schema.varying()[unit]]
+		return f.schema.Names[f.schema.Varying()[unit]]
 	}
 	return fmt.Sprintf("source %d.%d", l+1, unit+1)
 }

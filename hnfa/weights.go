@@ -29,7 +29,7 @@ func (f *Fit) Weights() []Weights {
 
 // matrices gives the posterior of weights or biases in the data's own units.
 func (f *Fit) matrices(link *engine.Link) (mean, sd *mat.Dense) {
-	targets, sources, columns := len(link.Weights), len(link.Tree.Sub), f.schema.varying()
+	targets, sources, columns := len(link.Weights), len(link.Tree.Sub), f.schema.Varying()
 	if link.To == 0 {
 		targets = len(f.schema.Names)
 	}

@@ -60,8 +60,9 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 		for i := range observed {
 			observed[i] = fit.Table().At(from+i*(to-from)/rows, c.index)
 		}
-		for i := range drawn {
-			if math.IsNaN(observed[i%rows]) {
+		scale := fit.Loading().Scale(simulated.Columns[c.index])
+		for i, x := range drawn {
+			if drawn[i] = scale.FromFile(x); math.IsNaN(observed[i%rows]) || math.IsInf(drawn[i], 0) {
 				drawn[i] = math.NaN()
 			}
 		}

@@ -23,6 +23,18 @@ func (o Options) Scale(column string) Scale {
 	return Linear
 }
 
+// Unlogged returns the options of a table whose scales have been undone. Differences of logarithms stay so.
+func (o Options) Unlogged() Options {
+	logged := o.Log1p
+	o.Log, o.Log1p = nil, nil
+	for _, name := range logged {
+		if slices.Contains(o.Diff, name) {
+			o.Log1p = append(o.Log1p, name)
+		}
+	}
+	return o
+}
+
 // FromFile returns v for a value x in the file's units.
 func (s Scale) FromFile(x float64) float64 {
 	switch s {

@@ -79,7 +79,7 @@ func (t *Table) Unlogged() *Table {
 		return t
 	}
 	u := t.WithValues(mat.DenseCopyOf(t.Values))
-	u.Options.Log, u.Options.Log1p, u.BeforeLog = nil, nil, nil
+	u.Options, u.BeforeLog = t.Options.Unlogged(), nil
 	rows, _ := t.Dims()
 	for j, name := range t.Columns {
 		scale := t.Options.Scale(name)

@@ -30,6 +30,7 @@ func (u use) impute(cells *destination, truthArg string) (_ *dataset.Table, err 
 		if truth, err = u.tableFor(u.fit, truthArg, u.loading); err != nil {
 			return nil, err
 		}
+		truth = truth.Unlogged()
 	}
 	result, err := u.fit.Impute(u.ctx, u.data, truth, u.options)
 	if err != nil {
@@ -39,7 +40,7 @@ func (u use) impute(cells *destination, truthArg string) (_ *dataset.Table, err 
 	if cells.given() {
 		err = u.write(cells, func(w io.Writer) error { return writeCells(w, result.Cells, u.data, truth) })
 	}
-	return result.Table.Unlogged(), err
+	return result.Table, err
 }
 
 // trueValue returns NaN where the truth has a gap too.
@@ -84,12 +85,6 @@ func writeCells(w io.Writer, cells []hnfa.Cell, data, truth *dataset.Table) erro
 	}
 	out := dataset.NewWriter(w, header...)
 	for _, cell := range cells {
-		if scale := data.Options.Scale(data.Columns[cell.Column]); scale != dataset.Linear {
-			// Quantiles map across, the density is divided by the slope, and the spread multiplied by it.
-			cell.SD *= math.Exp(scale.LogSlope(cell.Mean))
-			cell.Mean, cell.Q05, cell.Q95 = scale.ToFile(cell.Mean), scale.ToFile(cell.Q05), scale.ToFile(cell.Q95)
-			cell.LogDensity -= scale.LogSlope(trueValue(cell, data, truth))
-		}
 		out.Int(cell.Row+1).Text(data.Columns[cell.Column]).Float(cell.Mean, cell.SD, cell.Q05, cell.Q95)
 		if truth != nil {
 			out.Float(cell.LogDensity)

@@ -65,13 +65,7 @@ func denoiseCommand() command {
 		name: "denoise", summary: "give the rows without their noise",
 		details: "Each cell becomes what its row's sources predict.",
 		example: "%denoise smooth f macro",
-	}, plainUse(func(u use) (*dataset.Table, error) {
-		t, err := u.fit.Denoise(u.ctx, u.data, u.options)
-		if err != nil {
-			return nil, err
-		}
-		return t.Unlogged(), nil
-	}))
+	}, plainUse(func(u use) (*dataset.Table, error) { return u.fit.Denoise(u.ctx, u.data, u.options) }))
 }
 
 func scoreCommand() command {
@@ -122,7 +116,7 @@ func simulateCommand() command {
 				if err != nil {
 					return err
 				}
-				return c.deliver(t.Unlogged(), output)
+				return c.deliver(t, output)
 			}
 		},
 	}

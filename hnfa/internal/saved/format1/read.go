@@ -70,6 +70,9 @@ func read(file io.ReaderAt, size int64) (*saved.Fit, error) {
 		if f.Table, err = readTable(decoder, section); err != nil {
 			return nil, err
 		}
+		// A fit that was continued on a plain matrix took it to be transformed already, and did not say so in its table.
+		o := &f.Table.Loading
+		o.Log, o.Diff, o.LogReturn = f.Loading.Log, f.Loading.Diff, f.Loading.LogReturn
 		if err := body.rows(f, h.Network.rowKeys()); err != nil {
 			return nil, err
 		}

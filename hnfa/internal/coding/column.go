@@ -1,4 +1,3 @@
-// Package coding turns a table's columns into what the engine sees, standardised values in bins, and back.
 package coding
 
 import (
@@ -11,7 +10,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// Column is how one column is coded.
+// Column is how one column is coded, from the values that a table holds.
 type Column struct {
 	// A value x is coded as (x − Centre)/Scale. The Centre of a constant column is its value,
 	// and that of an empty one NaN; the engine sees neither.
@@ -41,8 +40,8 @@ const coarsest = 0.3
 // the bin shrinks in proportion, down to finestShare of the step.
 const fine, finestShare = 0.05, 0.25
 
-// Learn finds the coding of a column, in which NaN is a gap. It uses values up.
-func Learn(values []float64, standardise bool) Column {
+// learnColumn finds the coding of a column, in which NaN is a gap. It uses values up.
+func learnColumn(values []float64, standardise bool) Column {
 	values = slices.DeleteFunc(values, math.IsNaN)
 	if len(values) == 0 {
 		return Column{Centre: math.NaN(), Scale: 1}
