@@ -1,168 +1,115 @@
 package hnfa
 
 import (
-	"encoding/json"
-	"fmt"
-	"io"
 	"math"
 
-	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/export"
 )
 
-// An exportFile is one of the files of an export.
-type exportFile struct {
-	name  string
-	write func(io.Writer) error
-}
-
-func csvFile(name string, fill func(*dataset.Writer) error, header ...string) exportFile {
-	return exportFile{name, func(w io.Writer) error {
-		out := dataset.NewWriter(w, header...)
-		if err := fill(out); err != nil {
-			return err
-		}
-		return out.Flush()
-	}}
-}
-
-// exportFiles lists all of an export but its summary.
-func (f *Fit) exportFiles() []exportFile {
-	return append([]exportFile{
-		csvFile("weights.csv", f.exportWeights, "matrix", "from_layer", "from_unit", "to_layer", "to_unit", "mean", "sd"),
-		csvFile("biases.csv", f.exportBiases, "matrix", "layer", "unit", "mean", "sd"),
-		csvFile("hyperparameters.csv", f.exportHyperparameters, "prior", "from_layer", "to_layer", "level", "unit", "removed", "q05", "median", "q95"),
-		csvFile("sources.csv", f.exportSources, "row", "layer", "unit", "mean", "sd", "output"),
-		csvFile("variances.csv", f.exportVariances, "row", "layer", "unit", "mean", "sd", "sigma"),
-		{"model.yaml", func(w io.Writer) error { _, err := io.WriteString(w, f.model.String()); return err }},
-	}, f.drawFiles()...)
-}
-
-func (f *Fit) exportWeights(out *dataset.Writer) error {
-	for _, w := range f.Weights() {
-		targets, sources := w.Mean.Dims()
-		for j := range sources {
-			for i := range targets {
-				out.Text(string(w.Matrix)).Int(w.From, j+1, w.To, i+1).Float(w.Mean.At(i, j), w.SD.At(i, j)).End()
-			}
+// Export writes the posterior into a directory as CSV and JSON files, for pandas or R; docs/format.md describes them.
+// Rows and units count from 1. For a fit without data, the files that describe rows have a header only.
+//
+// It writes all of the files or none. It replaces or deletes only what an earlier export wrote and nobody has changed since.
+func (f *Fit) Export(dir string) error {
+	p := &export.Posterior{Model: f.model.String(), Summary: f.exportedSummary(), Hyperparameters: f.exportedHyperparameters()}
+	p.Weights, p.Biases = f.exportedMatrices()
+	if f.table != nil {
+		p.Sources, p.Variances = f.exportedUnits()
+	}
+	if c := f.report.Summary.Chains; c != nil {
+		p.Chains, p.Draws, p.Traces = c.Chains, len(f.draws), map[string][][]float64{}
+		for _, t := range c.Traces {
+			p.Traces[t.Name] = t.Draws
 		}
 	}
-	return nil
+	return p.Write(dir)
 }
 
-func (f *Fit) exportBiases(out *dataset.Writer) error {
-	for _, link := range f.net.Links {
-		if link.From != engine.Constant || link.Empty() {
+// ExportNames lists the files that [Fit.Export] writes.
+func (f *Fit) ExportNames() []string { return export.Names(f.Sampled()) }
+
+func (f *Fit) exportedMatrices() (weights, biases []export.Matrix) {
+	for k, link := range f.net.Links {
+		if link.Empty() {
 			continue
 		}
-		mean, sd := f.matrices(link)
-		for i := range mean.RawMatrix().Rows {
-			out.Text([]string{"A", "B"}[link.Part]).Int(link.To+1, i+1).Float(mean.At(i, 0), sd.At(i, 0)).End()
+		m := export.Matrix{Name: string(linkOf(engine.LinkPlan{Part: link.Part}).Matrix), From: link.From + 1, To: link.To + 1}
+		m.Mean, m.SD = f.matrices(link)
+		m.Draw = func(d int) *mat.Dense { draw, _ := f.matrices(f.draws[d].Links[k]); return draw }
+		if link.From == engine.Constant {
+			biases = append(biases, m)
+		} else {
+			weights = append(weights, m)
 		}
 	}
-	return nil
+	return weights, biases
 }
 
-func (f *Fit) exportHyperparameters(out *dataset.Writer) error {
-	optional := func(n int) float64 {
-		if n < 1 {
-			return math.NaN()
-		}
-		return float64(n)
-	}
+func (f *Fit) exportedHyperparameters() (all []export.Hyperparameter) {
 	for _, h := range f.Hyperparameters() {
-		out.Text(h.Prior).Float(optional(h.From)).Int(h.To).Text(h.Level.String()).Float(optional(h.Unit+1)).Text(fmt.Sprint(h.Removed)).
-			Float(h.Posterior.Quantile(0.05), h.Posterior.Quantile(0.5), h.Posterior.Quantile(0.95)).End()
+		e := export.Hyperparameter{Prior: h.Prior, Level: h.Level.String(), From: h.From, To: h.To, Unit: h.Unit + 1, Removed: h.Removed, Quantile: h.Posterior.Quantile}
+		if sampled, ok := h.Posterior.(sampledSigmas); ok {
+			for _, logSigma := range sampled.logSigmas {
+				e.Draws = append(e.Draws, math.Exp(logSigma))
+			}
+		}
+		all = append(all, e)
 	}
-	return nil
+	return all
 }
 
-// exportRows writes three numbers for each row of each unit, from the given layer up.
-func (f *Fit) exportRows(out *dataset.Writer, first int, columns func(layer, unit int) ([3][]float64, error)) error {
-	if f.table == nil {
-		return nil
-	}
-	for _, layer := range f.Structure().Layers[first-1:] {
+func (f *Fit) exportedUnits() (sources, variances []export.Unit) {
+	for _, layer := range f.Structure().Layers {
 		for unit := range layer.Units {
-			c, err := columns(layer.Number, unit)
-			if err != nil {
-				return err
-			}
-			for t := range f.Rows() {
-				out.Int(t+1, layer.Number, unit+1).Float(c[0][t], c[1][t], c[2][t]).End()
+			variances = append(variances, export.Unit{Layer: layer.Number, Unit: unit + 1, Rows: func() ([3][]float64, error) {
+				v, err := f.Variance(layer.Number, unit)
+				return [3][]float64{v.Mean, v.SD, v.Sigma}, err
+			}})
+			if layer.Number > 1 {
+				sources = append(sources, export.Unit{Layer: layer.Number, Unit: unit + 1, Rows: func() ([3][]float64, error) {
+					s, err := f.Source(layer.Number, unit)
+					return [3][]float64{s.Mean, s.SD, s.Output.Mean}, err
+				}})
 			}
 		}
 	}
-	return nil
+	return sources, variances
 }
 
-func (f *Fit) exportSources(out *dataset.Writer) error {
-	return f.exportRows(out, 2, func(layer, unit int) ([3][]float64, error) {
-		s, err := f.Source(layer, unit)
-		return [3][]float64{s.Mean, s.SD, s.Output.Mean}, err
-	})
-}
-
-func (f *Fit) exportVariances(out *dataset.Writer) error {
-	return f.exportRows(out, 1, func(layer, unit int) ([3][]float64, error) {
-		v, err := f.Variance(layer, unit)
-		return [3][]float64{v.Mean, v.SD, v.Sigma}, err
-	})
-}
-
-// A jsonNumber is null where it is not finite, which JSON cannot write.
-type jsonNumber float64
-
-func (x jsonNumber) MarshalJSON() ([]byte, error) {
-	if !finite(float64(x)) {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(x))
-}
-
-type jsonObject = map[string]any
-
-func jsonList[T any](items []T, convert func(k int, item T) jsonObject) []jsonObject {
-	list := make([]jsonObject, len(items))
-	for k, item := range items {
-		list[k] = convert(k, item)
-	}
-	return list
-}
-
-func (f *Fit) exportSummary(w io.Writer, digests map[string]string) error {
+func (f *Fit) exportedSummary() export.Object {
 	s := f.Summary()
-	summary := jsonObject{
-		"cost": jsonNumber(s.Cost), "sweeps": s.Sweeps, "converged": s.Converged, "interrupted": s.Interrupted, "seconds": jsonNumber(s.Seconds),
-		"sampled": f.Sampled(), "rows": s.Rows, "gaps": s.Gaps, "diagnosis": s.Diagnosis, "files": digests,
-		"layers": jsonList(s.Structure.Layers, func(k int, l LayerInfo) jsonObject {
-			layer := jsonObject{"layer": l.Number, "name": l.Name, "units": l.Units, "declared": l.Declared, "variance_neurons": l.VarianceNeurons}
+	summary := export.Object{
+		"cost": s.Cost, "sweeps": s.Sweeps, "converged": s.Converged, "interrupted": s.Interrupted, "seconds": s.Seconds,
+		"rows": s.Rows, "gaps": s.Gaps, "diagnosis": s.Diagnosis,
+		"layers": export.List(s.Structure.Layers, func(k int, l LayerInfo) export.Object {
+			layer := export.Object{"layer": l.Number, "name": l.Name, "units": l.Units, "declared": l.Declared, "variance_neurons": l.VarianceNeurons}
 			if k > 0 {
 				layer["activation"] = l.Activation
 			}
 			return layer
 		}),
-		"columns": jsonList(f.schema.Names, func(j int, name string) jsonObject {
+		"columns": export.List(f.schema.Names, func(j int, name string) export.Object {
 			c := f.schema.Coding[j]
-			return jsonObject{"name": name, "centre": jsonNumber(c.Centre), "scale": jsonNumber(c.Scale), "explained": jsonNumber(s.Explained[j])}
+			return export.Object{"name": name, "centre": c.Centre, "scale": c.Scale, "explained": s.Explained[j]}
 		}),
-		"shares": jsonList(s.Shares, func(_ int, share Share) jsonObject {
-			return jsonObject{"layer": share.Layer, "unit": share.Unit + 1, "means": jsonNumber(share.Means), "variances": jsonNumber(share.Variances), "drives": append([]string{}, share.Drives...)}
+		"shares": export.List(s.Shares, func(_ int, share Share) export.Object {
+			return export.Object{"layer": share.Layer, "unit": share.Unit + 1, "means": share.Means, "variances": share.Variances, "drives": append([]string{}, share.Drives...)}
 		}),
-		"stages": jsonList(s.Stages, func(_ int, stage Stage) jsonObject {
-			return jsonObject{"name": stage.Name, "rmse": jsonNumber(stage.RMSE), "nlpd": jsonNumber(stage.NLPD), "chosen": stage.Chosen}
+		"stages": export.List(s.Stages, func(_ int, stage Stage) export.Object {
+			return export.Object{"name": stage.Name, "rmse": stage.RMSE, "nlpd": stage.NLPD, "chosen": stage.Chosen}
 		}),
-		"events": jsonList(f.report.History.Events, func(_ int, e Event) jsonObject {
-			return jsonObject{"sweep": e.Sweep, "kind": e.Kind, "layer": e.Layer, "units": e.Units}
+		"events": export.List(f.report.History.Events, func(_ int, e Event) export.Object {
+			return export.Object{"sweep": e.Sweep, "kind": e.Kind, "layer": e.Layer, "units": e.Units}
 		}),
 	}
 	if c := s.Chains; c != nil {
 		summary["chains"], summary["verdict"] = c.Chains, c.Verdict
-		summary["traces"] = jsonList(c.Traces, func(_ int, t Trace) jsonObject {
-			return jsonObject{"name": t.Name, "r_hat": jsonNumber(t.RHat), "ess_bulk": jsonNumber(t.BulkESS), "ess_tail": jsonNumber(t.TailESS)}
+		summary["traces"] = export.List(c.Traces, func(_ int, t Trace) export.Object {
+			return export.Object{"name": t.Name, "r_hat": t.RHat, "ess_bulk": t.BulkESS, "ess_tail": t.TailESS}
 		})
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(summary)
+	return summary
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 )
 
-// MaxColumns is the most numeric columns that a fit takes.
-const MaxColumns = 5000
+// maxColumns is the most numeric columns that a fit takes.
+const maxColumns = 5000
 
 // ErrNoData is the error of asking a fit that has no data about its rows.
 var ErrNoData = errors.New("this fit was saved without its data, so it has no rows to show; it can still be applied to a table")

@@ -24,8 +24,8 @@ import (
 // ErrNotFinite says that a fit ended because its cost stopped being a finite number.
 var ErrNotFinite = search.ErrNotFinite
 
-// DefaultMaxSweeps is the budget of a fit whose options give none.
-const DefaultMaxSweeps = 20000
+// defaultMaxSweeps is the budget of a fit whose options give none.
+const defaultMaxSweeps = 20000
 
 // Options are the settings of a fit. The zero value is ready to use.
 type Options struct {
@@ -33,7 +33,7 @@ type Options struct {
 	Seed uint64
 	// Threads is the most threads to use; 0 means all cores.
 	Threads int
-	// MaxSweeps is the budget, counting the sweeps of moves that are undone; 0 means [DefaultMaxSweeps].
+	// MaxSweeps is the budget, counting the sweeps of moves that are undone; 0 means 20000.
 	MaxSweeps int
 	// From is a fit to continue. The model must have its layers, and may add further ones.
 	// A layer that had reached its upper bound, and is given a higher one, starts afresh.
@@ -103,7 +103,7 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 	if opts.Threads < 0 || opts.MaxSweeps < 0 {
 		return nil, errors.New("the numbers of threads and of sweeps cannot be negative")
 	}
-	opts.Threads, opts.MaxSweeps = parallel.Threads(opts.Threads), cmp.Or(opts.MaxSweeps, DefaultMaxSweeps)
+	opts.Threads, opts.MaxSweeps = parallel.Threads(opts.Threads), cmp.Or(opts.MaxSweeps, defaultMaxSweeps)
 	l := &learner{opts: opts, began: time.Now(), model: m}
 	table, err := coding.AsTable(data)
 	if err != nil {
@@ -138,8 +138,8 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 func searchRows(columns int) int { return min(max(300_000/columns, 5000), 20000) }
 
 func checkSize(m *Model, rows, columns, threads int) error {
-	if columns > MaxColumns {
-		return fmt.Errorf("%d columns exceed the limit of %d", columns, MaxColumns)
+	if columns > maxColumns {
+		return fmt.Errorf("%d columns exceed the limit of %d", columns, maxColumns)
 	}
 	plan, err := m.architecture(columns)
 	if err != nil {

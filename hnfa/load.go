@@ -139,7 +139,7 @@ func restoreReport(r saved.Report) report {
 // consistent reports whether everything that indexes into a fit stays within it.
 func (f *Fit) consistent() bool {
 	s, h, columns, layers := f.report.Summary, f.report.History, len(f.schema.Names), f.net.Sizes()
-	ok := columns <= MaxColumns && len(s.Explained) == columns && s.Rows > 0 &&
+	ok := columns <= maxColumns && len(s.Explained) == columns && s.Rows > 0 &&
 		len(s.Diagnosis) > 0 && len(h.Sweeps) == len(h.Costs) && len(s.Shares) == sum(layers[1:]) && (s.Chains != nil) == f.Sampled()
 	for _, share := range s.Shares {
 		ok = ok && share.Layer > 1 && share.Layer <= len(layers) && share.Unit >= 0 && share.Unit < layers[share.Layer-1]

@@ -5,11 +5,8 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 )
 
-// Limits on the size of a model.
-const (
-	MaxLayers = model.MaxLayers // 8 hidden layers
-	MaxUnits  = model.MaxUnits  // 256 in one hidden layer
-)
+// MaxLayers, 8, is the most hidden layers in a model.
+const MaxLayers = model.MaxLayers
 
 // A Model declares the layers above a table and the priors of their parameters.
 // Zero values mean the defaults, so that
@@ -31,7 +28,7 @@ type Model struct {
 // A Layer declares one hidden layer. Its fields are
 //
 //	Name              string      optional; an unnamed layer is "layer 2", and so on
-//	Units             int         an upper bound: a fit removes what the data don't support
+//	Units             int         an upper bound, up to 256: a fit removes what the data don't support
 //	Activation        Activation  Gauss or Linear
 //	Mean              []string    the lower layers whose means it feeds
 //	Variance          []string    the lower layers whose variance neurons it feeds

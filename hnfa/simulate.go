@@ -15,8 +15,8 @@ import (
 
 // Simulate draws one set of parameters from the model's prior, with every declared unit, and then a table from those.
 func (m *Model) Simulate(rows, columns int, seed uint64) (*dataset.Table, error) {
-	if columns < 1 || columns > MaxColumns {
-		return nil, fmt.Errorf("a table has from 1 to %d columns, not %d", MaxColumns, columns)
+	if columns < 1 || columns > maxColumns {
+		return nil, fmt.Errorf("a table has from 1 to %d columns, not %d", maxColumns, columns)
 	}
 	plan, err := m.architecture(columns)
 	if err != nil {

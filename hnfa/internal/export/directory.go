@@ -1,4 +1,4 @@
-package hnfa
+package export
 
 import (
 	"crypto/sha256"
@@ -17,13 +17,10 @@ import (
 // summaryName is the file that lists an export's other files, each with its digest.
 const summaryName = "summary.json"
 
-// Export writes the posterior into a directory as CSV and JSON files, for pandas or R; docs/format.md describes them.
-// Rows and units count from 1. For a fit without data, the files that describe rows have a header only.
-//
-// It writes all of the files or none. It replaces or deletes only what an earlier export wrote and nobody has changed since.
-func (f *Fit) Export(dir string) error {
+// Write writes all of the files into dir, or none. It replaces or deletes only what an earlier export wrote and nobody has changed since.
+func (p *Posterior) Write(dir string) error {
 	earlier := readExport(dir)
-	for _, name := range f.ExportNames() {
+	for _, name := range Names(p.sampled()) {
 		path := filepath.Join(dir, name)
 		if info, err := os.Stat(path); err == nil && !info.IsDir() && !earlier.wrote(name) {
 			return fmt.Errorf("%s would be overwritten, and is not as an earlier export left it; choose another directory, or move that file", path)
@@ -34,40 +31,40 @@ func (f *Fit) Export(dir string) error {
 	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return err
 	}
-	if err := outfile.Replace(f.listedFiles(dir)...); err != nil {
+	if err := outfile.Replace(p.listedFiles(dir)...); err != nil {
 		if isNew {
 			_ = os.Remove(dir) // it is empty, and err says more
 		}
 		return err
 	}
-	if f.Sampled() {
+	if p.sampled() {
 		return nil
 	}
 	return earlier.removeDraws()
 }
 
-// ExportNames lists the files that [Fit.Export] writes.
-func (f *Fit) ExportNames() []string {
+// Names lists the files of an export.
+func Names(sampled bool) []string {
 	var names []string
-	for _, file := range f.exportFiles() {
+	for _, file := range files(sampled) {
 		names = append(names, file.name)
 	}
 	return append(names, summaryName)
 }
 
 // listedFiles returns the export's files, and last the summary, which takes the digests of those before it.
-func (f *Fit) listedFiles(dir string) []outfile.File {
-	var files []outfile.File
+func (p *Posterior) listedFiles(dir string) []outfile.File {
+	var listed []outfile.File
 	digests := map[string]string{}
-	for _, file := range f.exportFiles() {
-		files = append(files, outfile.File{Path: filepath.Join(dir, file.name), Content: func(w io.Writer) error {
+	for _, file := range files(p.sampled()) {
+		listed = append(listed, outfile.File{Path: filepath.Join(dir, file.name), Content: func(w io.Writer) error {
 			digest := sha256.New()
-			err := file.write(io.MultiWriter(w, digest))
+			err := file.write(p, io.MultiWriter(w, digest))
 			digests[file.name] = hex.EncodeToString(digest.Sum(nil))
 			return err
 		}})
 	}
-	return append(files, outfile.File{Path: filepath.Join(dir, summaryName), Content: func(w io.Writer) error { return f.exportSummary(w, digests) }})
+	return append(listed, outfile.File{Path: filepath.Join(dir, summaryName), Content: func(w io.Writer) error { return p.summary(w, digests) }})
 }
 
 // An earlierExport is what a directory's summary says of the files beside it.

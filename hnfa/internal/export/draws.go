@@ -1,0 +1,69 @@
+package export
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// A sample's traces and its kept draws have each variable as nested lists in ArviZ's layout:
+// by chain, by draw, and then by the variable's own dimensions.
+const tracesName, drawsName = "traces.json", "draws.json"
+
+func (p *Posterior) traces(w io.Writer) error {
+	return json.NewEncoder(w).Encode(Object{"posterior": p.Traces})
+}
+
+func (p *Posterior) draws(w io.Writer) error {
+	variables := Object{}
+	for _, m := range p.Weights {
+		variables[fmt.Sprintf("%s_%d_to_%d", m.Name, m.From, m.To)] = byChain(p, func(d int) (rows [][]number) {
+			draw := m.Draw(d)
+			for i := range draw.RawMatrix().Rows {
+				rows = append(rows, numbers(draw.RawRowView(i)))
+			}
+			return rows
+		})
+	}
+	for _, m := range p.Biases {
+		name := map[string]string{"A": "bias", "B": "variance_bias"}[m.Name]
+		variables[fmt.Sprintf("%s_%d", name, m.To)] = byChain(p, func(d int) []number { return numbers(mat.Col(nil, 0, m.Draw(d))) })
+	}
+	for _, h := range p.Hyperparameters {
+		if h.Draws != nil {
+			variables[h.variable()] = byChain(p, func(d int) number { return number(h.Draws[d]) })
+		}
+	}
+	return json.NewEncoder(w).Encode(Object{"posterior": variables})
+}
+
+func (h Hyperparameter) variable() string {
+	name := fmt.Sprintf("sigma_%s_%d", h.Prior, h.To)
+	if h.From > 0 {
+		name = fmt.Sprintf("sigma_%s_%d_to_%d", h.Prior, h.From, h.To)
+	}
+	if h.Unit > 0 {
+		name += fmt.Sprintf("_unit_%d", h.Unit)
+	}
+	return name
+}
+
+// byChain lays a function of the kept draws out by chain and draw.
+func byChain[T any](p *Posterior, of func(draw int) T) [][]T {
+	chains := make([][]T, p.Chains)
+	for d := range p.Draws {
+		c := d * p.Chains / p.Draws
+		chains[c] = append(chains[c], of(d))
+	}
+	return chains
+}
+
+func numbers(x []float64) []number {
+	list := make([]number, len(x))
+	for k, v := range x {
+		list[k] = number(v)
+	}
+	return list
+}

@@ -1,0 +1,132 @@
+// Package export writes a posterior into a directory as CSV and JSON files, which docs/format.md describes.
+// Layers and units count from 1 in it.
+package export
+
+import (
+	"io"
+	"math"
+	"strconv"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+)
+
+// A Posterior is what is exported.
+type Posterior struct {
+	Model           string
+	Summary         Object
+	Weights, Biases []Matrix
+	Hyperparameters []Hyperparameter
+	// Sources and Variances are empty for a fit without data.
+	Sources, Variances []Unit
+	// A sample has so many kept Draws in all, chain after chain, and its Traces by name, chain and draw.
+	Chains, Draws int
+	Traces        map[string][][]float64
+}
+
+// A Matrix has a row for each unit of To, and a column for each of From or else one of biases.
+type Matrix struct {
+	Name     string // "A" or "B"
+	From, To int
+	Mean, SD *mat.Dense
+	Draw     func(draw int) *mat.Dense
+}
+
+// A Hyperparameter is one sigma. It has no From or Unit where those are 0.
+type Hyperparameter struct {
+	Prior, Level   string
+	From, To, Unit int
+	Removed        bool
+	Quantile       func(p float64) float64
+	Draws          []float64 // of a sample, unless the unit was removed
+}
+
+// A Unit has three numbers in each row, which are worked out only when their turn comes.
+type Unit struct {
+	Layer, Unit int
+	Rows        func() ([3][]float64, error)
+}
+
+// A file is one of the files of an export.
+type file struct {
+	name  string
+	write func(*Posterior, io.Writer) error
+}
+
+// files lists all of an export but its summary.
+func files(sampled bool) []file {
+	list := []file{
+		csvFile("weights.csv", (*Posterior).weights, "matrix", "from_layer", "from_unit", "to_layer", "to_unit", "mean", "sd"),
+		csvFile("biases.csv", (*Posterior).biases, "matrix", "layer", "unit", "mean", "sd"),
+		csvFile("hyperparameters.csv", (*Posterior).hyperparameters, "prior", "from_layer", "to_layer", "level", "unit", "removed", "q05", "median", "q95"),
+		csvFile("sources.csv", (*Posterior).sources, "row", "layer", "unit", "mean", "sd", "output"),
+		csvFile("variances.csv", (*Posterior).variances, "row", "layer", "unit", "mean", "sd", "sigma"),
+		{"model.yaml", func(p *Posterior, w io.Writer) error { _, err := io.WriteString(w, p.Model); return err }},
+	}
+	if sampled {
+		list = append(list, file{tracesName, (*Posterior).traces}, file{drawsName, (*Posterior).draws})
+	}
+	return list
+}
+
+func csvFile(name string, fill func(*Posterior, *dataset.Writer) error, header ...string) file {
+	return file{name, func(p *Posterior, w io.Writer) error {
+		out := dataset.NewWriter(w, header...)
+		if err := fill(p, out); err != nil {
+			return err
+		}
+		return out.Flush()
+	}}
+}
+
+func (p *Posterior) weights(out *dataset.Writer) error {
+	for _, w := range p.Weights {
+		targets, sources := w.Mean.Dims()
+		for j := range sources {
+			for i := range targets {
+				out.Text(w.Name).Int(w.From, j+1, w.To, i+1).Float(w.Mean.At(i, j), w.SD.At(i, j)).End()
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Posterior) biases(out *dataset.Writer) error {
+	for _, b := range p.Biases {
+		for i := range b.Mean.RawMatrix().Rows {
+			out.Text(b.Name).Int(b.To, i+1).Float(b.Mean.At(i, 0), b.SD.At(i, 0)).End()
+		}
+	}
+	return nil
+}
+
+func (p *Posterior) hyperparameters(out *dataset.Writer) error {
+	optional := func(n int) float64 {
+		if n == 0 {
+			return math.NaN()
+		}
+		return float64(n)
+	}
+	for _, h := range p.Hyperparameters {
+		out.Text(h.Prior).Float(optional(h.From)).Int(h.To).Text(h.Level).Float(optional(h.Unit)).Text(strconv.FormatBool(h.Removed)).
+			Float(h.Quantile(0.05), h.Quantile(0.5), h.Quantile(0.95)).End()
+	}
+	return nil
+}
+
+func (p *Posterior) sources(out *dataset.Writer) error   { return writeRows(out, p.Sources) }
+func (p *Posterior) variances(out *dataset.Writer) error { return writeRows(out, p.Variances) }
+
+func writeRows(out *dataset.Writer, units []Unit) error {
+	for _, u := range units {
+		c, err := u.Rows()
+		if err != nil {
+			return err
+		}
+		for t := range c[0] {
+			out.Int(t+1, u.Layer, u.Unit).Float(c[0][t], c[1][t], c[2][t]).End()
+		}
+	}
+	return nil
+}
