@@ -30,24 +30,30 @@ func gaussianTruth(t *testing.T) (*hnfa.Fit, *distmv.Normal) {
 }
 
 func TestPredictionsMatchAKnownGaussian(t *testing.T) {
+	t.Parallel()
 	f, normal := gaussianTruth(t)
 	truth := mat.NewDense(20, 6, nil)
 	for i := range 20 {
 		normal.Rand(truth.RawRowView(i))
 	}
-	for i, s := range must(f.Score(t.Context(), truth, hnfa.UseOptions{})) {
-		if want := normal.LogProb(truth.RawRowView(i)); math.Abs(s.LogDensity-want) > 0.3 || s.Observed != 6 {
+	scores := must(f.Score(t.Context(), truth, hnfa.UseOptions{}))
+	for i, s := range scores {
+		if want := normal.LogProb(truth.RawRowView(i)); !within(s.LogDensity-want, 0.3) || s.Observed != 6 {
 			t.Errorf("row %d scores %+v, not %.3f", i, s, want)
 		}
 	}
 	gappy := mat.DenseCopyOf(truth)
 	gappy.SetCol(0, slices.Repeat([]float64{math.NaN()}, 20))
-	for i, c := range must(f.Impute(t.Context(), gappy, truth, hnfa.UseOptions{})).Cells {
+	cells := must(f.Impute(t.Context(), gappy, truth, hnfa.UseOptions{})).Cells
+	if len(scores) != 20 || len(cells) != 20 {
+		t.Fatalf("%d scores and %d cells for 20 rows", len(scores), len(cells))
+	}
+	for i, c := range cells {
 		given, _ := normal.ConditionNormal([]int{1, 2, 3, 4, 5}, truth.RawRowView(i)[1:], nil)
 		want := given.MarginalNormalSingle(0, nil)
 		got := []float64{c.Mean, c.SD, c.Q05, c.Q95}
 		if !floats.EqualApprox(got, []float64{want.Mu, want.Sigma, want.Quantile(0.05), want.Quantile(0.95)}, 0.07) ||
-			math.Abs(c.LogDensity-want.LogProb(truth.At(i, 0))) > 0.2 {
+			!within(c.LogDensity-want.LogProb(truth.At(i, 0)), 0.2) {
 			t.Errorf("row %d: %+v, not %+v", i, c, want)
 		}
 	}
@@ -59,24 +65,26 @@ func TestPredictionsMatchAKnownGaussian(t *testing.T) {
 		t.Errorf("simulated rows have the covariance\n%.2f, not\n%.2f", mat.Formatted(&got), mat.Formatted(&want))
 	}
 	correlation := want.At(0, 1) / math.Sqrt(want.At(0, 0)*want.At(1, 1))
-	if r, sd := must(f.Correlation(0, 1))[0], must(f.Spread(0))[0]; math.Abs(r-correlation) > 0.03 || math.Abs(sd*sd/want.At(0, 0)-1) > 0.05 {
+	if r, sd := must(f.Correlation(0, 1))[0], must(f.Spread(0))[0]; !within(r-correlation, 0.03) || !within(sd*sd/want.At(0, 0)-1, 0.05) {
 		t.Errorf("correlation %.3f and spread %.3f, not %.3f and %.3f", r, sd, correlation, math.Sqrt(want.At(0, 0)))
 	}
 }
 
 func TestHeavyTailedIntervalsAreHonest(t *testing.T) {
+	t.Parallel()
 	truth, _ := stormy(1500, 22)
 	gappy := withGaps(truth, 0.12, 1)
 	f := fitPreset(t, "hvs", gappy)
 	gaussian := mark(t, fitPreset(t, "fa", gappy), gappy, truth)
 	for _, f := range []*hnfa.Fit{f, must(f.Sample(t.Context(), hnfa.SampleOptions{Iterations: 50}))} {
-		if m := mark(t, f, gappy, truth); math.Abs(m.coverage-0.9) > 0.03 || m.nlpd > gaussian.nlpd-0.15 {
+		if m := mark(t, f, gappy, truth); !within(m.coverage-0.9, 0.03) || !below(m.nlpd, gaussian.nlpd-0.15) {
 			t.Errorf("sampled: %v, %+v, against %+v for a Gaussian", f.Sampled(), m, gaussian)
 		}
 	}
 }
 
 func TestTruthChangesOnlyTheDensity(t *testing.T) {
+	t.Parallel()
 	truth, _ := stormy(100, 23)
 	gappy := withGaps(truth, 0.1, 1)
 	f := fitPreset(t, "ifa", gappy)
@@ -92,16 +100,18 @@ func TestTruthChangesOnlyTheDensity(t *testing.T) {
 }
 
 func TestNoiseWithoutAVarianceHasQuantiles(t *testing.T) {
+	t.Parallel()
 	table := withGaps(normals(200, 2, newRand(1)), 0.1, 1)
 	f := must(parse("layers: []\ndata: {variance_neurons: false, noise: '1:::1'}").Fit(t.Context(), table, hnfa.Options{}))
 	// Standardised Cauchy noise has its 95% point at tan(0.45π).
 	c := must(f.Impute(t.Context(), table, nil, hnfa.UseOptions{})).Cells[0]
-	if half := (c.Q95 - c.Q05) / 2 / f.Scales()[c.Column]; !math.IsInf(c.SD, 1) || math.Abs(half/math.Tan(0.45*math.Pi)-1) > 0.03 {
+	if half := (c.Q95 - c.Q05) / 2 / f.Scales()[c.Column]; !math.IsInf(c.SD, 1) || !within(half/math.Tan(0.45*math.Pi)-1, 0.03) {
 		t.Errorf("%+v has the half-width %g", c, half)
 	}
 }
 
 func TestColumnsAreMatchedByName(t *testing.T) {
+	t.Parallel()
 	wine := example("wine")
 	f := fitPreset(t, "fa", wine)
 	rows, columns := wine.Dims()
@@ -122,12 +132,13 @@ func TestColumnsAreMatchedByName(t *testing.T) {
 }
 
 func TestSimulatingFromThePrior(t *testing.T) {
+	t.Parallel()
 	// Each column is ±2 + ±3·s + noise of 0.5, so its variance over the rows is 9.25.
 	model := parse("layers: [{units: 1, activation: linear, variance_neurons: false}]\ndata: {variance_neurons: false}\n" +
 		"priors: {A: '3!', bias: '2!', noise: '0.5'}")
 	table := must(model.Simulate(20000, 3, 1))
 	for _, name := range table.Columns {
-		if mean, variance := stat.MeanVariance(table.Column(name), nil); math.Abs(math.Abs(mean)-2) > 0.1 || math.Abs(variance-9.25) > 0.4 {
+		if mean, variance := stat.MeanVariance(table.Column(name), nil); !within(math.Abs(mean)-2, 0.1) || !within(variance-9.25, 0.4) {
 			t.Errorf("%s has the mean %.2f and the variance %.2f", name, mean, variance)
 		}
 	}

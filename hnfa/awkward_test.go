@@ -12,6 +12,7 @@ import (
 )
 
 func TestAwkwardTables(t *testing.T) {
+	t.Parallel()
 	base, _ := factors(60, 5, 2, 0.3, 1)
 	edit := func(cell func(i, j int, x float64) float64) *mat.Dense {
 		return matrix(60, 5, func(i, j int) float64 { return cell(i, j, base.At(i, j)) })
@@ -43,6 +44,7 @@ func TestAwkwardTables(t *testing.T) {
 		"more columns than rows": wide,
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			for _, f := range []*hnfa.Fit{
 				must(hnfa.AutoFit(t.Context(), table, hnfa.Options{})),
 				must(parse("layers: [{units: 9}, {units: 2}]").Fit(t.Context(), table, hnfa.Options{})),
@@ -96,6 +98,7 @@ func checkSound(t *testing.T, f *hnfa.Fit, table *mat.Dense) {
 }
 
 func TestTablesWithNothingToLearnAreRefused(t *testing.T) {
+	t.Parallel()
 	for want, table := range map[string]mat.Matrix{
 		"no column has two different values": matrix(9, 3, func(_, j int) float64 { return float64(j) }),
 		"infinite":                           matrix(9, 3, func(i, j int) float64 { return 1 / float64(i*j) }),
@@ -108,11 +111,12 @@ func TestTablesWithNothingToLearnAreRefused(t *testing.T) {
 }
 
 func TestRepeatedValuesDoNotCollapseAVariance(t *testing.T) {
+	t.Parallel()
 	table, _ := factors(500, 6, 2, 0.5, 4)
 	table.Apply(func(_, _ int, x float64) float64 { return max(math.Round(2*x), 0) }, table)
 	f := fitPreset(t, "hvs", table)
 	for j := range 6 {
-		if least := slices.Min(must(f.Variance(1, j)).Sigma); least < 0.02 {
+		if least := slices.Min(must(f.Variance(1, j)).Sigma); !below(0.02, least) {
 			t.Errorf("column %d of integers has a sigma of %g", j, least)
 		}
 	}

@@ -3,7 +3,6 @@ package hnfa_test
 import (
 	"encoding/csv"
 	"encoding/json"
-	"math"
 	"strconv"
 	"strings"
 	"testing"
@@ -11,6 +10,7 @@ import (
 
 // The exported weights, biases and outputs must add up to the data, in the data's own units.
 func TestExportReconstructsTheTable(t *testing.T) {
+	t.Parallel()
 	base, _ := factors(80, 6, 2, 0.01, 1)
 	table := matrix(80, 7, func(i, j int) float64 {
 		if j == 0 {
@@ -47,7 +47,7 @@ func TestExportReconstructsTheTable(t *testing.T) {
 			continue
 		}
 		planted := 0.01 * float64(j*j)
-		if miss := fitted[i][j] + biases[j][3] - table.At(i, j); math.Abs(miss) > 5*planted || math.Abs(v[5]-planted) > 0.7*planted {
+		if miss := fitted[i][j] + biases[j][3] - table.At(i, j); !within(miss, 5*planted) || !within(v[5]-planted, 0.7*planted) {
 			t.Fatalf("row %d, column %d: off by %g, with a sigma of %g for %g", i, j, miss, v[5], planted)
 		}
 	}

@@ -24,6 +24,7 @@ func says(f *hnfa.Fit, words string) bool {
 }
 
 func TestBarsAreRecovered(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("a whole search")
 	}
@@ -31,7 +32,7 @@ func TestBarsAreRecovered(t *testing.T) {
 	f := must(parse("layers: [{units: 30}, {units: 5}]").Fit(t.Context(), table, hnfa.Options{}))
 	bars, varianceBars := recovery.Found(f, truth.Bars, truth.VarianceBars)
 	areas := must(recovery.Separation(f, 3, truth.Horizontal, truth.Vertical))
-	if bars != 12 || varianceBars != 6 || units(f, 2) > 20 || units(f, 3) > 3 || slices.Min(areas) < 0.93 {
+	if bars != 12 || varianceBars != 6 || units(f, 2) > 20 || units(f, 3) > 3 || !below(0.93, slices.Min(areas)) {
 		t.Errorf("%d bars and %d variance bars in %d and %d units, with areas %.3f", bars, varianceBars, units(f, 2), units(f, 3), areas)
 	}
 	checkShares(t, f)
@@ -43,7 +44,7 @@ func checkShares(t *testing.T, f *hnfa.Fit) {
 	shares := f.Summary().Shares
 	for k, s := range shares {
 		means, variances = means+s.Means, variances+s.Variances
-		if k > 0 && s.Layer == shares[k-1].Layer && s.Means+s.Variances > shares[k-1].Means+shares[k-1].Variances+1e-9 {
+		if k > 0 && s.Layer == shares[k-1].Layer && !below(s.Means+s.Variances, shares[k-1].Means+shares[k-1].Variances+1e-9) {
 			t.Errorf("layer %d: unit %d matters more than the one before it", s.Layer, s.Unit)
 		}
 	}
@@ -53,6 +54,7 @@ func checkShares(t *testing.T, f *hnfa.Fit) {
 }
 
 func TestSignedPatternsAreRecovered(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("a whole search")
 	}
@@ -64,6 +66,7 @@ func TestSignedPatternsAreRecovered(t *testing.T) {
 }
 
 func TestNoiseHasNoSources(t *testing.T) {
+	t.Parallel()
 	noise := normals(400, 8, newRand(1))
 	fits := map[string]*hnfa.Fit{"the default": must(hnfa.AutoFit(t.Context(), noise, hnfa.Options{}))}
 	for _, p := range hnfa.Presets() {
@@ -80,6 +83,7 @@ func TestNoiseHasNoSources(t *testing.T) {
 }
 
 func TestSubgroupAlphaSwitchesSourcesOff(t *testing.T) {
+	t.Parallel()
 	table, _ := factors(500, 12, 3, 0.5, 2)
 	strong := func(spec string) (count int, f *hnfa.Fit) {
 		f = must(parse("prune: false\ndata: {variance_neurons: false}\npriors: {A: '"+spec+"'}\n"+
@@ -92,7 +96,7 @@ func TestSubgroupAlphaSwitchesSourcesOff(t *testing.T) {
 		return count, f
 	}
 	on, with := strong("0.01::0.5")
-	if _, without := strong("0.5"); on != 3 || units(with, 2) != 8 || with.Cost() > without.Cost()-50 {
+	if _, without := strong("0.5"); on != 3 || units(with, 2) != 8 || !below(with.Cost(), without.Cost()-50) {
 		t.Errorf("%d of %d sources are on, at a cost of %.0f against %.0f under one sigma", on, units(with, 2), with.Cost(), without.Cost())
 	}
 
@@ -108,6 +112,7 @@ func TestSubgroupAlphaSwitchesSourcesOff(t *testing.T) {
 }
 
 func TestSourcesAreCountedUnderUnevenNoise(t *testing.T) {
+	t.Parallel()
 	for seed, size := range [][3]int{{200, 10, 2}, {5000, 12, 3}, {1000, 30, 6}} {
 		table, _ := factors(size[0], size[1], size[2], 0.3, uint64(seed))
 		rng := newRand(uint64(seed) + 9)
@@ -119,6 +124,7 @@ func TestSourcesAreCountedUnderUnevenNoise(t *testing.T) {
 }
 
 func TestStudentNoiseResistsOutliers(t *testing.T) {
+	t.Parallel()
 	clean, _ := factors(400, 10, 2, 0.2, 3)
 	rng := newRand(4)
 	spoilt := matrix(400, 10, func(i, j int) float64 {
@@ -134,66 +140,64 @@ func TestStudentNoiseResistsOutliers(t *testing.T) {
 		d.Sub(must(f.Denoise(t.Context(), spoilt, hnfa.UseOptions{})), clean)
 		return mat.Norm(&d, 2) / math.Sqrt(4000)
 	}
-	if student, gaussian := miss("0.1:1:1:3"), miss("0.1:1:1"); student > 0.3 || gaussian < 2.5*student {
+	if student, gaussian := miss("0.1:1:1:3"), miss("0.1:1:1"); !below(student, 0.3) || !below(2.5*student, gaussian) {
 		t.Errorf("the clean table is missed by %.2f with Student-t noise and %.2f with Gaussian", student, gaussian)
 	}
 }
 
 func TestDefaultFindsVolatility(t *testing.T) {
+	t.Parallel()
 	table, logVolatility := stormy(800, 5)
 	f := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{}))
 	top := len(f.Structure().Layers)
 	if top != 3 || units(f, 2) < 2 || units(f, 3) != 1 {
 		t.Fatalf("%+v", f.Summary())
 	}
-	if r := stat.Correlation(must(f.Source(3, 0)).Mean, logVolatility, nil); r < 0.85 {
+	if r := stat.Correlation(must(f.Source(3, 0)).Mean, logVolatility, nil); !below(0.85, r) {
 		t.Errorf("the variance source has a correlation of %.2f with the planted volatility", r)
 	}
 	checkShares(t, f)
 }
 
 func TestDefaultFindsCurves(t *testing.T) {
+	t.Parallel()
 	truth := curved(800, 6)
 	gappy := withGaps(truth, 0.08, 7)
 	linear := mark(t, fitPreset(t, "fa", gappy), gappy, truth)
-	if got := mark(t, must(hnfa.AutoFit(t.Context(), gappy, hnfa.Options{})), gappy, truth); got.rmse > 0.6*linear.rmse || got.nlpd > linear.nlpd-0.7 {
+	if got := mark(t, must(hnfa.AutoFit(t.Context(), gappy, hnfa.Options{})), gappy, truth); !below(got.rmse, 0.6*linear.rmse) || !below(got.nlpd, linear.nlpd-0.7) {
 		t.Errorf("the default scores %+v, and factor analysis %+v", got, linear)
 	}
 }
 
 func TestGrowthIsCalmerAfterTheMidEighties(t *testing.T) {
+	t.Parallel()
 	table := example("macro")
-	calmer := 0
-	for seed := range uint64(8) { // so short a table leaves the choice of a variance source close
+	for seed := range uint64(8) {
 		spread := must(must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: seed})).Spread(slices.Index(table.Columns, "gdp")))
 		quarter := func(date string) int { return slices.Index(table.Labels[0].Values, date) }
 		before, after := stat.Mean(spread[:quarter("1984-01-01")], nil), stat.Mean(spread[quarter("1985-01-01"):quarter("2007-01-01")], nil)
-		if after >= before {
+		if !below(after, 0.8*before) {
 			t.Errorf("seed %d: spread %.2f before, %.2f after", seed, before, after)
 		}
-		if after < 0.8*before {
-			calmer++
-		}
-	}
-	if calmer < 5 {
-		t.Errorf("only %d seeds of 8 show a fall of a fifth", calmer)
 	}
 }
 
 func TestShiftAndScaleChangeOnlyTheUnits(t *testing.T) {
+	t.Parallel()
 	table, _ := stormy(300, 8)
 	scales, shifts := []float64{1e-12, 1e12, 1, 3, 1, 1, 1, 1}, []float64{0, 0, 1e9, -40, 0, 0, 0, 0}
 	moved := matrix(300, 8, func(i, j int) float64 { return shifts[j] + scales[j]*table.At(i, j) })
 	a, b := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{})), must(hnfa.AutoFit(t.Context(), moved, hnfa.Options{}))
-	if !reflect.DeepEqual(a.Structure(), b.Structure()) || math.Abs(b.Cost()-a.Cost()-300*math.Log(3)) > 1 {
+	if !reflect.DeepEqual(a.Structure(), b.Structure()) || !within(b.Cost()-a.Cost()-300*math.Log(3), 1) {
 		t.Fatalf("cost %.2f and %v, but %.2f and %v", a.Cost(), a.Structure(), b.Cost()-300*math.Log(3), b.Structure())
 	}
-	if r := stat.Correlation(must(a.Source(2, 0)).Mean, must(b.Source(2, 0)).Mean, nil); r < 0.999 {
+	if r := stat.Correlation(must(a.Source(2, 0)).Mean, must(b.Source(2, 0)).Mean, nil); !below(0.999, r) {
 		t.Errorf("the first sources have a correlation of %.4f", r)
 	}
 }
 
 func TestSeedAloneFixesTheResult(t *testing.T) {
+	t.Parallel()
 	table := withGaps(curved(300, 9), 0.05, 1)
 	run := func(threads int) []any {
 		f := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 3, Threads: threads}))
@@ -206,6 +210,7 @@ func TestSeedAloneFixesTheResult(t *testing.T) {
 }
 
 func TestStoppedFitIsKeptAndContinues(t *testing.T) {
+	t.Parallel()
 	table, _ := stormy(200, 10)
 	model := must(hnfa.Preset("hvs", 8))
 	whole := must(model.Fit(t.Context(), table, hnfa.Options{}))
@@ -215,7 +220,7 @@ func TestStoppedFitIsKeptAndContinues(t *testing.T) {
 		t.Errorf("%+v", s)
 	}
 	more := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{From: short}))
-	if !more.Summary().Converged || more.Cost() > short.Cost()-100 || units(more, 3) != units(whole, 3) {
+	if !more.Summary().Converged || !below(more.Cost(), short.Cost()-100) || units(more, 3) != units(whole, 3) {
 		t.Errorf("continued from %.1f to %.1f, with %d variance sources", short.Cost(), more.Cost(), units(more, 3))
 	}
 
@@ -239,11 +244,12 @@ func TestStoppedFitIsKeptAndContinues(t *testing.T) {
 }
 
 func TestFromAddsLayers(t *testing.T) {
+	t.Parallel()
 	table, _ := stormy(400, 11)
 	first := fitPreset(t, "fa", table)
 	for _, from := range []*hnfa.Fit{first, first.WithoutData(), must(first.Sample(t.Context(), hnfa.SampleOptions{Iterations: 10}))} {
 		f := must(must(hnfa.Preset("hvs", 8)).Fit(t.Context(), table, hnfa.Options{From: from}))
-		if ranks := must(hnfa.Compare(first, f)); units(f, 3) != 1 || ranks[0].Index != 1 || ranks[1].Behind < 100 {
+		if ranks := must(hnfa.Compare(first, f)); units(f, 3) != 1 || ranks[0].Index != 1 || !below(100, ranks[1].Behind) {
 			t.Errorf("%d variance sources, and the ranks %+v", units(f, 3), ranks)
 		}
 	}
@@ -253,6 +259,7 @@ func TestFromAddsLayers(t *testing.T) {
 }
 
 func TestFromRaisesABoundThatWasReached(t *testing.T) {
+	t.Parallel()
 	table, _ := factors(300, 14, 5, 0.3, 13)
 	fit := func(bound int, from *hnfa.Fit) *hnfa.Fit {
 		model := must(hnfa.Preset("fa", 14))
@@ -266,6 +273,7 @@ func TestFromRaisesABoundThatWasReached(t *testing.T) {
 }
 
 func TestFromALayerThatHasNoChildren(t *testing.T) {
+	t.Parallel()
 	noise := normals(100, 4, newRand(1))
 	first := must(parse("layers: [{units: 2}, {units: 2, prune: false}]").Fit(t.Context(), noise, hnfa.Options{}))
 	if f := must(parse("layers: [{units: 2}, {units: 2}]").Fit(t.Context(), noise, hnfa.Options{From: first})); units(f, 3) != 0 {
@@ -274,6 +282,7 @@ func TestFromALayerThatHasNoChildren(t *testing.T) {
 }
 
 func TestLongTableIsFittedWhole(t *testing.T) {
+	t.Parallel()
 	const rows = 31000
 	table, loadings := factors(rows, 6, 2, 0.3, 12)
 	f := fitPreset(t, "fa", table)
@@ -284,11 +293,12 @@ func TestLongTableIsFittedWhole(t *testing.T) {
 	}
 	logDet, _ := mat.LogDet(&covariance)
 	entropy := (logDet + 6*math.Log(2*math.Pi*math.E)) / 2
-	if len(must(f.Source(2, 1)).Mean) != rows || math.Abs(f.Cost()/rows-entropy) > 0.03 || !f.Summary().Converged {
+	if len(must(f.Source(2, 1)).Mean) != rows || !within(f.Cost()/rows-entropy, 0.03) || !f.Summary().Converged {
 		t.Errorf("cost %.3f a row, where the planted Gaussian has the entropy %.3f", f.Cost()/rows, entropy)
 	}
 }
 
+// It is not parallel, since it lowers the memory limit of the whole process.
 func TestRefusals(t *testing.T) {
 	table, _ := factors(20, 3, 1, 0.3, 1)
 	for want, attempt := range map[string]func() error{

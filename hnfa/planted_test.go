@@ -20,6 +20,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// within and below are false for NaN, so a check that negates them fails on it.
+func within(miss, tolerance float64) bool { return math.Abs(miss) <= tolerance }
+func below(x, limit float64) bool         { return x < limit }
+
 func matrix(rows, columns int, cell func(i, j int) float64) *mat.Dense {
 	m := mat.NewDense(rows, columns, nil)
 	m.Apply(func(i, j int, _ float64) float64 { return cell(i, j) }, m)

@@ -14,6 +14,7 @@ import (
 )
 
 func TestSampleMatchesAConjugatePosterior(t *testing.T) {
+	t.Parallel()
 	// With a flat prior on the mean, the precision is Gamma((α + n − 1)/2, (α·w² + Σ(x − x̄)²)/2).
 	const rows = 12
 	table := normals(rows, 1, newRand(1))
@@ -22,16 +23,16 @@ func TestSampleMatchesAConjugatePosterior(t *testing.T) {
 	exact := distuv.Gamma{Alpha: (3 + rows - 1) / 2.0, Beta: (3*0.25 + (rows-1)*stat.Variance(mat.Col(nil, 0, table), nil)) / 2}
 	chains := s.Summary().Chains
 	for _, p := range []float64{0.1, 0.5, 0.9} {
-		sigma, below := 1/math.Sqrt(exact.Quantile(1-p)), 0.0
+		sigma, share := 1/math.Sqrt(exact.Quantile(1-p)), 0.0
 		for _, draws := range chains.Traces[0].Draws {
 			for _, x := range draws {
 				if x < sigma {
-					below += 1 / float64(chains.Chains*chains.Draws)
+					share += 1 / float64(chains.Chains*chains.Draws)
 				}
 			}
 		}
-		if kept := s.Hyperparameters()[0].Posterior.Quantile(p); math.Abs(below-p) > 0.03 || math.Abs(kept/sigma-1) > 0.08 {
-			t.Errorf("the %g quantile of sigma is %.3f; %.3f of the trace lies below it, and the kept draws put it at %.3f", p, sigma, below, kept)
+		if kept := s.Hyperparameters()[0].Posterior.Quantile(p); !within(share-p, 0.03) || !within(kept/sigma-1, 0.08) {
+			t.Errorf("the %g quantile of sigma is %.3f; %.3f of the trace lies below it, and the kept draws put it at %.3f", p, sigma, share, kept)
 		}
 	}
 	if !s.Summary().Converged || !says(s, "have mixed") || !says(s, "conditional on the structure") || !math.IsNaN(s.Cost()) {
@@ -40,6 +41,7 @@ func TestSampleMatchesAConjugatePosterior(t *testing.T) {
 }
 
 func TestSampledSourcesAreAligned(t *testing.T) {
+	t.Parallel()
 	rng := newRand(2)
 	sources := matrix(400, 3, func(int, int) float64 { return rng.NormFloat64() * math.Exp(0.7*rng.NormFloat64()) })
 	var table mat.Dense
@@ -52,13 +54,14 @@ func TestSampledSourcesAreAligned(t *testing.T) {
 		for k := range 3 {
 			best = max(best, math.Abs(stat.Correlation(got, mat.Col(nil, k, sources), nil)))
 		}
-		if r := stat.Correlation(got, must(f.Source(2, j)).Mean, nil); r < 0.98 || best < 0.97 {
+		if r := stat.Correlation(got, must(f.Source(2, j)).Mean, nil); !below(0.98, r) || !below(0.97, best) {
 			t.Errorf("source %d has a correlation of %.3f with the fit's, and %.3f with a planted one", j, r, best)
 		}
 	}
 }
 
 func TestInterruptKeepsTheDraws(t *testing.T) {
+	t.Parallel()
 	table, _ := stormy(100, 3)
 	f := fitPreset(t, "hvs", table)
 	sample := func(stop int) (*hnfa.Fit, error) {

@@ -30,7 +30,7 @@ func TestGapsInALoggedColumnAreInTheFilesUnits(t *testing.T) {
 			t.Errorf("%+v: %+v", options, c)
 		}
 		drawn := must(f.Simulate(rows, 1)).Column("x1")
-		if slices.Sort(drawn); !(math.Abs((drawn[rows/2]+shift)/want.Median()-1) < 0.05) {
+		if slices.Sort(drawn); !within((drawn[rows/2]+shift)/want.Median()-1, 0.05) {
 			t.Errorf("%+v: simulated rows have the median %g", options, drawn[rows/2])
 		}
 	}
