@@ -21,11 +21,12 @@ type bar struct {
 
 // barPanel draws horizontal bars from the top down, with room for at least so
 // many, so that panels side by side have bars of one thickness.
-func barPanel(title, xLabel string, bars []bar, slots int) *plot.Plot {
+func (f *Figure) barPanel(title, xLabel string, bars []bar, slots int) *plot.Plot {
 	p := NewPanel(title, xLabel, "")
 	names := make([]string, len(bars))
 	p.X.Min, p.X.Max = 0, 0
 	for i, b := range bars {
+		f.record(title, xLabel, named(b.name, b.value))
 		if names[i] = b.name; finite(b.value) {
 			p.X.Max = max(p.X.Max, b.value)
 		}

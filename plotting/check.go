@@ -27,26 +27,26 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if err := needData(fit); err != nil {
 		return nil, err
 	}
-	from, to, err := o.Rows.bounds(fit.Rows())
+	chosen, err := fit.Table().Rows(o.Rows)
 	if err != nil {
 		return nil, err
 	}
 	f := &Figure{Title: "Posterior predictive check", YLabel: "observed"}
 	f.note("Observed quantiles against those of %d tables simulated from the fit. If the fit is right, about nine points in ten lie within their range.", replicates)
 	f.Legend = []Key{
-		{"range of the simulations", swatch{translucent(blue, 0.22), stroke(blue, 1)}},
+		{"range of simulations", swatch{translucent(blue, 0.22), stroke(blue, 1)}},
 		{"within it", marks{glyph: dot(ink, 2)}}, {"outside it", marks{glyph: dot(orange, 2)}},
 	}
-	columns, err := f.chooseColumns(fit.Columns(), o, bestAndWorst(fit, usualPanels-1))
+	across := o.across(170, 4)
+	room := across * o.down(100, 120, usualPanels/across)
+	columns, err := f.chooseColumns(fit.Columns(), o, bestAndWorst(fit, max(room-1, 2)))
 	if err != nil {
 		return nil, err
 	}
-	rows := min(to-from, mostCheckedRows)
-	if to-from < fit.Rows() {
-		f.note("%s", rowsShown(from, to, fit.Rows()))
-	}
-	if rows < to-from {
+	rows := min(len(chosen), mostCheckedRows)
+	if f.noteRows(len(chosen), fit.Rows()); rows < len(chosen) {
 		f.note("The check uses %s, evenly spaced.", count(rows, "row"))
+		chosen = evenly(chosen, rows)
 	}
 	simulated, err := fit.Simulate(rows*replicates, o.Seed)
 	if err != nil {
@@ -58,7 +58,7 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 	for _, c := range columns {
 		observed, drawn := make([]float64, rows), mat.Col(nil, c.index, simulated.Values)
 		for i := range observed {
-			observed[i] = fit.Table().At(from+i*(to-from)/rows, c.index)
+			observed[i] = fit.Table().At(chosen[i], c.index)
 		}
 		scale := fit.Loading().Scale(simulated.Columns[c.index])
 		for i, x := range drawn {
@@ -73,12 +73,12 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	var panels []*plot.Plot
 	for i, c := range columns {
-		panels = append(panels, checkPanel(c.label, tables, func(table [][]float64) []float64 { return quantiles(table[i]) }))
+		panels = append(panels, f.checkPanel(withUnit(c.label, unitOf(fit.Table(), c.index)), tables, func(table [][]float64) []float64 { return quantiles(table[i]) }))
 	}
-	if len(columns) > 1 {
-		panels = append(panels, checkPanel("Correlations of pairs", tables, correlations))
+	if len(columns) > 1 && (len(columns) < room || len(o.Columns) > 0) {
+		panels = append(panels, f.checkPanel("Correlations of pairs", tables, correlations))
 	}
-	across := min(len(panels), 4)
+	across = min(len(panels), across)
 	for _, p := range panels[len(panels)-across:] {
 		p.X.Label.Text = "simulated (median)"
 	}
@@ -123,7 +123,7 @@ func correlations(table [][]float64) []float64 {
 // A verdict is one statistic of the data, with its spread over the replicates.
 type verdict struct{ observed, lo, median, hi float64 }
 
-func checkPanel(title string, tables [][][]float64, statistics func(table [][]float64) []float64) *plot.Plot {
+func (f *Figure) checkPanel(title string, tables [][][]float64, statistics func(table [][]float64) []float64) *plot.Plot {
 	values := make([][]float64, len(tables))
 	for i, table := range tables {
 		values[i] = statistics(table)
@@ -145,6 +145,9 @@ func checkPanel(title string, tables [][][]float64, statistics func(table [][]fl
 	}
 	verdicts = pick(verdicts, ranked(len(verdicts), func(i int) float64 { return -verdicts[i].median }))
 
+	for _, v := range verdicts {
+		f.record(title, "observed", point(v.median, v.observed).within(v.lo, v.hi))
+	}
 	p := NewPanel(title, "", "")
 	p.Add(band{newEnvelope(len(verdicts), func(i int) (x, lo, hi float64) {
 		return verdicts[i].median, verdicts[i].lo, verdicts[i].hi

@@ -38,6 +38,15 @@ func pick[T any](from []T, indices []int) []T {
 	return picked
 }
 
+// evenly picks n things at even steps.
+func evenly[T any](from []T, n int) []T {
+	picked := make([]T, n)
+	for i := range picked {
+		picked[i] = from[i*len(from)/n]
+	}
+	return picked
+}
+
 // A column is one of a table's numeric columns, with what figures call it.
 type column struct {
 	index int
@@ -68,7 +77,7 @@ func findColumns(names, asked []string) ([]int, error) {
 // A preference says which columns to show when there are too many for a figure.
 type preference struct {
 	most  int
-	which string // as in "the 12 best explained"
+	which string // such as "the best explained"
 	score func(index int) float64
 }
 
@@ -92,11 +101,11 @@ func (f *Figure) chooseIndices(names []string, o Options, prefer preference) ([]
 	case len(names) <= prefer.most:
 		return upTo(len(names)), nil
 	}
-	f.note("Of %s, the %d %s are shown.", count(len(names), "column"), prefer.most, prefer.which)
+	f.omit(prefer.most, len(names), "columns", "Of %s, %s shown: %s.", count(len(names), "column"), isOrAre(prefer.most), prefer.which)
 	return ranked(len(names), prefer.score)[:prefer.most], nil
 }
 
 // inOrder prefers the first columns.
 func inOrder(most int) preference {
-	return preference{most, "that come first", func(int) float64 { return 0 }}
+	return preference{most, "the first", func(int) float64 { return 0 }}
 }

@@ -2,6 +2,7 @@ package plotting
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"image/color"
 	"maps"
@@ -24,18 +25,41 @@ type classes struct {
 	ordered bool
 }
 
-// classify sorts the rows from:to by a label or a numeric column: by value if it
+// classLabel returns the first label that sorts the rows into a few classes.
+func classLabel(t *dataset.Table) (name string, found bool) {
+	i := slices.IndexFunc(t.Labels, func(l dataset.Label) bool { return !identifies(l) })
+	if i < 0 {
+		return "", false
+	}
+	return t.Labels[i].Name, true
+}
+
+// classifyRows returns the rows that o asks for, less those without data, and their classes.
+func (f *Figure) classifyRows(t *dataset.Table, o Options) ([]int, classes, error) {
+	rows, err := t.Rows(o.Rows)
+	if err != nil {
+		return nil, classes{}, err
+	}
+	blank := blankRows(t)
+	if rows = slices.DeleteFunc(rows, func(row int) bool { return blank[row] }); len(rows) == 0 {
+		return nil, classes{}, errors.New("the rows asked for have no data")
+	}
+	f.noteRows(len(rows), len(blank))
+	c, err := classify(t, o.Label, rows)
+	return rows, c, err
+}
+
+// classify sorts some rows by a label or a numeric column: by value if it
 // has few, and otherwise by rank for numbers and dates.
-func classify(t *dataset.Table, by string, from, to int) (classes, error) {
+func classify(t *dataset.Table, by string, rows []int) (classes, error) {
 	if by == "" {
-		i := slices.IndexFunc(t.Labels, func(l dataset.Label) bool { return !identifies(l) })
-		if i < 0 {
-			return classes{of: make([]uint8, to-from), names: []string{""}, colors: palette}, nil
+		var found bool
+		if by, found = classLabel(t); !found {
+			return oneClass(len(rows)), nil
 		}
-		by = t.Labels[i].Name
 	}
 	if label, ok := t.Label(by); ok {
-		label.Values = label.Values[from:to]
+		label.Values = pick(label.Values, rows)
 		if times, ok := label.Times(); ok && identifies(label) {
 			seconds := make([]float64, len(times))
 			for i, instant := range times {
@@ -48,9 +72,13 @@ func classify(t *dataset.Table, by string, from, to int) (classes, error) {
 		return byValue(by, label.Values), nil
 	}
 	if values := t.Column(by); values != nil {
-		return byRank(by, values[from:to], number), nil
+		return byRank(by, pick(values, rows), number), nil
 	}
-	return classes{}, fmt.Errorf("there is no column %q to colour by: choose from %s", by, list(append(labelNames(t), t.Columns...)))
+	return classes{}, fmt.Errorf("there is no column %q to sort the rows by: choose from %s", by, list(append(labelNames(t), t.Columns...)))
+}
+
+func oneClass(rows int) classes {
+	return classes{of: make([]uint8, rows), names: []string{""}, colors: palette}
 }
 
 // byValue gives the commonest values a class each, and the rest one together.

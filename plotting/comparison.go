@@ -31,6 +31,6 @@ func Comparison(names []string, fits []*hnfa.Fit, o Options) (*Figure, error) {
 		}
 		bars, shows = append(bars, b), append(shows, brief(b.name)+": "+b.text+".")
 	}
-	f.Panels = [][]*plot.Plot{{barPanel("", "cost above the best (nats)", bars, 0)}}
+	f.Panels = [][]*plot.Plot{{f.barPanel("", "cost above the best (nats)", bars, 0)}}
 	return f.finish(o, 50+26*len(bars), strings.Join(shows, " "))
 }

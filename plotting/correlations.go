@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 
-	"gonum.org/v1/plot"
-
 	"github.com/hnfalab/hnfalab/hnfa"
 )
 
 // Correlations draws, for each pair of some columns, the correlation that each
-// row's variance neurons imply. It takes Rows, Columns, Smooth and Label.
+// row's variance neurons imply. It takes Rows, Series, Columns, Smooth and Label.
 func Correlations(fit *hnfa.Fit, o Options) (*Figure, error) {
 	const mostColumns = 11 // whose pairs are within maxPanels
 	axis, err := fitRows(fit, o)
@@ -22,39 +20,43 @@ func Correlations(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	f := &Figure{Title: "Correlations along the rows", YLabel: "correlation"}
 	f.note("Each row's correlation is the one that its variance neurons imply.")
-	columns, err := f.chooseColumns(fit.Columns(), o, bestExplained(fit, 4))
-	if err = errors.Join(err, f.smoothing(o, "mean")); err != nil {
+	room, most := f.share(axis, o, o.stacked(6)), 2
+	for (most+1)*most/2 <= room {
+		most++
+	}
+	columns, err := f.chooseColumns(fit.Columns(), o, bestExplained(fit, most))
+	if err = errors.Join(err, checkSmooth(o)); err != nil {
 		return nil, err
 	}
 	if len(columns) < 2 {
 		return statement(f.Title, "The table has one column, and so no correlations.", o)
 	}
-	var pairs [][2]column
+	var strips []strip
 	for i, a := range columns {
 		for _, b := range columns[i+1:] {
-			pairs = append(pairs, [2]column{a, b})
+			strips = append(strips, strip{title: brief(a.label) + " with " + brief(b.label), traces: func(series rowSeries) ([]trace, error) {
+				correlation, err := fit.Correlation(a.index, b.index)
+				if err != nil {
+					return nil, err
+				}
+				traces := []trace{{"correlation", look{line: stroke(blue, 1)}, valuesOf(axis.withData(correlation))}}
+				if o.Smooth > 0 {
+					traces = append(traces, smoothTrace(o, series.smooth(correlation, o.Smooth)))
+				}
+				return traces, nil
+			}})
 		}
 	}
-	panels, err := panelsOf(pairs, func(pair [2]column) (*plot.Plot, error) {
-		correlation, err := fit.Correlation(pair[0].index, pair[1].index)
-		if err != nil {
-			return nil, err
-		}
-		p := axis.panel(brief(pair[0].label) + " with " + brief(pair[1].label))
-		p.Add(level(0), line{axis.values(correlation), stroke(blue, 1)})
-		if o.Smooth > 0 {
-			p.Add(line{axis.values(movingMean(correlation, o.Smooth)), smoothStyle})
-		}
-		p.Y.Min, p.Y.Max = min(p.Y.Min, 0), max(p.Y.Max, 0.1)
-		return p, nil
-	})
+	panels, err := f.along(axis, strips)
 	if err != nil {
 		return nil, err
 	}
-	shareY(panels)
 	for _, p := range panels {
-		pad(&p.Y, 0.04)
+		p.Add(level(0))
+		p.Y.Min, p.Y.Max = min(p.Y.Min, 0), max(p.Y.Max, 0.1)
 	}
+	shareY(panels)
+	padY(panels, 0.04)
 	axis.describe(f)
-	return f.finish(o, f.stack(panels), "One line for each of "+titles(panels)+".")
+	return f.finish(o, f.stack(panels, o), "One line for each of "+titles(panels)+".")
 }

@@ -26,7 +26,7 @@ func Cost(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	f.note("The cost bounds −ln p(data) from above; lower is better. The fit %s at %s nats after %s.",
 		end, number(fit.Cost()), count(summary.Sweeps, "sweep"))
-	costs, cropped := costPanel(history.Sweeps, history.Costs)
+	costs, cropped := f.costPanel(history.Sweeps, history.Costs)
 	if cropped {
 		f.note("Early costs, up to %s, are off the top.", number(slices.Max(history.Costs)))
 	}
@@ -46,6 +46,14 @@ func Cost(fit *hnfa.Fit, o Options) (*Figure, error) {
 	hideTickLabels(&costs.X)
 	hideTickLabels(&events.X)
 	eventsHeight := 15 * int(events.Y.Max)
+	if o.Height != 0 && o.Height < 350+eventsHeight {
+		f.omit(2, 3, "panels", "A higher figure also marks the events.")
+		f.Panels, f.rows = append(f.Panels, []*plot.Plot{units}), []track{{share: 230}, {share: 100}}
+		return f.finish(o, 400, "A curve of cost against sweep, above the size of each layer.")
+	}
+	for _, e := range history.Events {
+		f.record("events", e.Kind, point(float64(e.Sweep), float64(e.Layer)))
+	}
 	f.Panels, f.rows = append(f.Panels, []*plot.Plot{events}, []*plot.Plot{units}), []track{{share: 230}, {share: float64(eventsHeight)}, {share: 80}}
 	return f.finish(o, 400+eventsHeight, fmt.Sprintf("A curve of cost against sweep, above %s and the size of each layer.", count(len(history.Events), "structural event")))
 }
@@ -96,9 +104,10 @@ func (f *Figure) unitsPanel(events []hnfa.Event, last float64) *plot.Plot {
 			}
 		}
 		if n := len(sweeps); n > 0 {
+			f.record("units", fmt.Sprint("layer ", layer), points(sweeps, units)...)
 			style := stroke(layerColor(layer), 1.6)
 			p.Add(line{curve(append(sweeps, max(last, sweeps[n-1])), append(units, size)), style})
-			f.Legend = append(f.Legend, Key{fmt.Sprint("events and units of layer ", layer), swatch{line: style}})
+			f.Legend = append(f.Legend, Key{fmt.Sprint("layer ", layer), swatch{line: style}})
 		}
 	}
 	p.Y.Max *= 1.05
@@ -108,8 +117,9 @@ func (f *Figure) unitsPanel(events []hnfa.Event, last float64) *plot.Plot {
 // LiveCost draws a small curve of the cost so far, for a fit in progress. The
 // slices are of one length.
 func LiveCost(sweeps []int, costs []float64) *Figure {
-	p, _ := costPanel(sweeps, costs)
-	f := &Figure{Panels: [][]*plot.Plot{{p}}, Width: 560, Height: 170, Alt: "The cost against the sweep."}
+	f := &Figure{Width: 560, Height: 170, Alt: "The cost against the sweep."}
+	p, _ := f.costPanel(sweeps, costs)
+	f.Panels = [][]*plot.Plot{{p}}
 	if n := len(costs); n > 0 {
 		f.Alt += fmt.Sprintf(" At sweep %d it is %s nats.", sweeps[n-1], number(costs[n-1]))
 	}
@@ -119,7 +129,7 @@ func LiveCost(sweeps []int, costs []float64) *Figure {
 // costPanel draws the cost against the sweep, and reports whether it left some
 // early costs off the top so that the rest could be seen. The cost is held level
 // across sweeps that are missing, which were spent on moves that were undone.
-func costPanel(sweeps []int, costs []float64) (p *plot.Plot, cropped bool) {
+func (f *Figure) costPanel(sweeps []int, costs []float64) (p *plot.Plot, cropped bool) {
 	var xs, ys []float64
 	for i, cost := range costs {
 		if i > 0 && sweeps[i] > sweeps[i-1]+1 {
@@ -127,6 +137,7 @@ func costPanel(sweeps []int, costs []float64) (p *plot.Plot, cropped bool) {
 		}
 		xs, ys = append(xs, float64(sweeps[i])), append(ys, cost)
 	}
+	f.record("cost", "nats", points(xs, ys)...)
 	p = NewPanel("", "sweep", "cost (nats)")
 	p.X.Tick.Marker = ticker(wholeTicks)
 	p.Add(gridLines, line{curve(xs, ys), stroke(blue, 1.6)})

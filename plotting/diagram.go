@@ -48,6 +48,7 @@ func (n network) figure(title string, o Options) (*Figure, error) {
 	var shows []string
 	for _, l := range n.Layers {
 		shows = append(shows, layerName(l)+": "+n.describe(l)+".")
+		f.record("layers", "units", named(layerName(l), float64(l.Units)))
 	}
 	if n.learnt && slices.ContainsFunc(n.Layers, func(l hnfa.LayerInfo) bool { return l.Units < l.Declared }) {
 		f.note("Hollow units were allowed but not kept.")
@@ -90,10 +91,7 @@ func (n network) describe(l hnfa.LayerInfo) string {
 
 func (n network) draw(c draw.Canvas) {
 	c = draw.Crop(c, px, -px, px, -px)
-	height := min(62*px, c.Size().Y/vg.Length(len(n.Layers))*0.72)
-	if len(n.Layers) == 1 {
-		height = min(62*px, c.Size().Y)
-	}
+	height := min(62*px, c.Size().Y/(1.3*vg.Length(len(n.Layers))-0.3))
 	half := min(190*px, 0.42*c.Size().X)
 	frames := make([]vg.Rectangle, len(n.Layers))
 	for i, l := range n.Layers {
@@ -132,8 +130,14 @@ func (n network) drawLayer(c draw.Canvas, l hnfa.LayerInfo) {
 	c.Stroke(c.Path())
 	middle, room := c.Center(), c.Size().X-margin
 	name, text := centred(bold(textStyle(textSize, ink))), centred(textStyle(tickSize, ink))
-	if c.Size().Y < 50*px { // room for one line only
-		write(c, text, middle, shorten(text, layerName(l)+": "+n.describe(l), room))
+	if c.Size().Y < 50*px { // no room for the units
+		lines := fold(text, layerName(l)+": "+n.describe(l), room)
+		if c.Size().Y < 2*tickSize+4*px {
+			lines = []string{shorten(text, strings.Join(lines, " "), room)}
+		}
+		for i, line := range lines {
+			write(c, text, middle.Add(vg.Point{Y: (tickSize + 2*px) * (vg.Length(len(lines)-1)/2 - vg.Length(i))}), line)
+		}
 		return
 	}
 	slots := min(max(l.Units, l.Declared), int(room/(5*px)))

@@ -13,26 +13,35 @@ import (
 // beside the part of each column's variance that the sources explain. It takes
 // Columns, Layer and Units.
 func Explained(fit *hnfa.Fit, o Options) (*Figure, error) {
-	const most = 30
+	most, across := o.down(110, barPitch-3, 30), o.across(230, 3)
 	f := &Figure{Title: "Variance explained"}
 	sources, err := f.chooseSources(fit, o, most)
 	if err != nil {
 		return nil, err
 	}
-	columns, err := f.chooseColumns(fit.Columns(), o, bestAndWorst(fit, most))
-	if err != nil {
-		return nil, err
+	// A narrow figure has the sources or the columns.
+	var columns []column
+	if across == 3 || len(sources) == 0 || len(o.Columns) > 0 {
+		if columns, err = f.chooseColumns(fit.Columns(), o, bestAndWorst(fit, most)); err != nil {
+			return nil, err
+		}
 	}
 	slots := max(len(sources), len(columns), 4)
-	byColumn := explainedPanel(fit, columns, slots)
-	if len(sources) == 0 {
+	var panels []*plot.Plot
+	switch {
+	case len(sources) == 0:
 		f.note("%s", whyNone(o))
-		f.Panels = [][]*plot.Plot{{byColumn}}
-	} else {
-		means, variances := sharePanels(fit, sources, slots)
-		hideTickLabels(&variances.Y)
-		f.Panels = [][]*plot.Plot{{means, variances, byColumn}}
+	case across == 3 || len(columns) == 0:
+		panels = []*plot.Plot{f.meansPanel(fit, sources, slots), f.variancesPanel(fit, sources, slots)}
+		hideTickLabels(&panels[1].Y)
 	}
+	if len(columns) > 0 {
+		panels = append(panels, f.explainedPanel(fit, columns, slots))
+	}
+	if len(sources) > 0 && len(panels) < 3 {
+		f.omit(len(panels), 3, "panels", "A wider figure shows both sources and columns.")
+	}
+	f.Panels = [][]*plot.Plot{panels}
 	return f.finish(o, 65+barPitch*slots, fmt.Sprintf("Bars for %s and %s.", count(len(sources), "source"), count(len(columns), "column")))
 }
 
@@ -45,10 +54,10 @@ func bestAndWorst(fit *hnfa.Fit, most int) preference {
 	for rank, column := range order {
 		fromEnd[column] = float64(min(rank, len(order)-1-rank))
 	}
-	return preference{most, "best and worst explained", func(column int) float64 { return -fromEnd[column] }}
+	return preference{most, "the best and worst explained", func(column int) float64 { return -fromEnd[column] }}
 }
 
-func explainedPanel(fit *hnfa.Fit, columns []column, slots int) *plot.Plot {
+func (f *Figure) explainedPanel(fit *hnfa.Fit, columns []column, slots int) *plot.Plot {
 	explained := fit.Summary().Explained
 	var bars []bar
 	for _, c := range pick(columns, ranked(len(columns), func(i int) float64 { return explained[columns[i].index] })) {
@@ -58,25 +67,29 @@ func explainedPanel(fit *hnfa.Fit, columns []column, slots int) *plot.Plot {
 		}
 		bars = append(bars, b)
 	}
-	p := barPanel("Columns", "variance explained", bars, slots)
+	p := f.barPanel("Columns", "variance explained", bars, slots)
 	p.X.Max, p.X.Tick.Marker = 1, ticker(percentTicks)
 	return p
 }
 
-func sharePanels(fit *hnfa.Fit, sources []source, slots int) (means, variances *plot.Plot) {
-	shares := map[source]hnfa.Share{}
+func (f *Figure) meansPanel(fit *hnfa.Fit, sources []source, slots int) *plot.Plot {
+	return f.sharePanel("Sources: means", fit, sources, slots, func(s hnfa.Share) float64 { return s.Means })
+}
+
+func (f *Figure) variancesPanel(fit *hnfa.Fit, sources []source, slots int) *plot.Plot {
+	return f.sharePanel("Sources: variances", fit, sources, slots, func(s hnfa.Share) float64 { return s.Variances })
+}
+
+func (f *Figure) sharePanel(title string, fit *hnfa.Fit, sources []source, slots int, of func(hnfa.Share) float64) *plot.Plot {
+	shares := map[source]float64{}
 	for _, share := range fit.Summary().Shares {
-		shares[source{share.Layer, share.Unit}] = share
+		shares[source{share.Layer, share.Unit}] = of(share)
 	}
-	panel := func(title string, of func(hnfa.Share) float64) *plot.Plot {
-		var bars []bar
-		for _, s := range sources {
-			bars = append(bars, bar{s.String(), of(shares[s]), percent(of(shares[s])), s.color()})
-		}
-		p := barPanel(title, "share of the variation", bars, slots)
-		p.X.Max, p.X.Tick.Marker = max(p.X.Max, 0.05), ticker(percentTicks)
-		return p
+	var bars []bar
+	for _, s := range sources {
+		bars = append(bars, bar{s.String(), shares[s], percent(shares[s]), s.color()})
 	}
-	return panel("Sources: means", func(s hnfa.Share) float64 { return s.Means }),
-		panel("Sources: variances", func(s hnfa.Share) float64 { return s.Variances })
+	p := f.barPanel(title, "share of the variation", bars, slots)
+	p.X.Max, p.X.Tick.Marker = max(p.X.Max, 0.05), ticker(percentTicks)
+	return p
 }

@@ -8,6 +8,7 @@
 package plotting
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"io"
@@ -18,6 +19,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/outfile"
 	"github.com/hnfalab/hnfalab/plotting/internal/canvas"
 )
@@ -35,7 +37,7 @@ const (
 type Figure struct {
 	Title string
 	// Notes are sentences under the title: how to read the figure, and what it
-	// leaves out.
+	// leaves out. A figure with too little height keeps them for Alt alone.
 	Notes []string
 	// Legend stands above the panels, where it covers no data.
 	Legend []Key
@@ -50,6 +52,13 @@ type Figure struct {
 
 	// The sizes of the grid's tracks. Those not given share the room equally.
 	rows, columns []track
+	small         bool     // whether it is drawn at smallScale
+	fullHeight    int      // that gives both notes and panels their room
+	ownNotes      bool     // whether the notes are the caller's, to be drawn at any size
+	omitted       []string // what the notes say is left out, in brief
+
+	values []valueSource
+	labels []dataset.Label // of the rows that the values belong to
 }
 
 // A Key is one entry of a legend.
@@ -122,13 +131,25 @@ func (f *Figure) Encode(w io.Writer, format Format) (err error) {
 func (f *Figure) Draw(c draw.Canvas) error {
 	// An opaque page keeps the figure readable in a dark theme.
 	fillBox(c, color.White, c.Rectangle)
-	c = draw.Crop(c, margin, -margin, margin, -margin)
-	c.Max.Y -= f.heading(c.Size().X).draw(c)
-	if f.YLabel != "" {
-		style := textStyle(textSize, ink)
-		style.Rotation, style.XAlign, style.YAlign = quarterTurn, draw.XCenter, draw.YTop
-		c.FillText(style, vg.Point{X: c.Min.X - 3*px, Y: c.Center().Y}, shorten(style, f.YLabel, c.Size().Y))
-		c.Min.X += lineHeight + 2*px
+	edge := margin
+	if f.small {
+		edge = margin / 2 // the page around it has margins of its own
+		c.Push()
+		defer c.Pop()
+		c.Scale(smallScale, smallScale)
+		c.Min, c.Max = c.Min.Scale(1/smallScale), c.Max.Scale(1/smallScale)
+	}
+	c = draw.Crop(c, margin, -edge, edge, -edge)
+	h := f.heading(c.Size().X)
+	if tight := f.Height < f.fullHeight || f.small; tight && !f.ownNotes && h.height() > c.Size().Y/6 {
+		h = f.briefHeading(c.Size().X)
+	}
+	c.Max.Y -= h.draw(c)
+	style := textStyle(textSize, ink)
+	style.Rotation, style.XAlign, style.YAlign = quarterTurn, draw.XCenter, draw.YTop
+	for _, line := range fold(style, f.YLabel, c.Size().Y) {
+		c.FillText(style, vg.Point{X: c.Min.X - 5*px, Y: c.Center().Y}, line)
+		c.Min.X += lineHeight - 2*px
 	}
 	return f.drawPanels(c)
 }
@@ -140,21 +161,13 @@ func checkSize(width, height int) error {
 	return nil
 }
 
-func (f *Figure) note(format string, args ...any) {
-	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
-}
-
 // finish sizes the figure, by default to give the panels so many pixels of
 // height, and writes its text alternative around a sentence on what they show.
 func (f *Figure) finish(o Options, panelsHeight int, shows string) (*Figure, error) {
-	f.Width, f.Height = o.Width, o.Height
-	if f.Width == 0 {
-		f.Width = defaultWidth
-	}
-	if f.Height == 0 {
-		above := f.heading(vg.Length(f.Width)*px-2*margin).height() + 2*margin
-		f.Height = min(max(panelsHeight+int(above/px), MinSize), MaxSize)
-	}
+	f.Width, f.small = cmp.Or(o.Width, defaultWidth), o.scale() == smallScale
+	above := f.heading(vg.Length(f.Width)*px-2*margin).height() + 2*margin
+	f.fullHeight = min(max(panelsHeight+int(above/px), MinSize), MaxSize)
+	f.Height = cmp.Or(o.Height, f.fullHeight)
 	f.Alt = plain(strings.Join(append([]string{f.Title + ".", shows}, f.Notes...), " "))
 	if err := checkSize(f.Width, f.Height); err != nil {
 		return nil, err

@@ -191,7 +191,7 @@ func TestAwkwardValuesGetHonestTicks(t *testing.T) {
 
 func TestRowsAreNamedByTheirDates(t *testing.T) {
 	macro := must(dataset.Example("macro"))
-	wantTexts(t, must(plotting.Table(macro, plotting.Options{})), "quarter", "1970", "2000")
+	wantTexts(t, must(plotting.Table(macro, plotting.Options{})), "quarter", "1980", "2000")
 	wantTexts(t, must(plotting.Table(macro, plotting.Options{Rows: plotting.Span{First: 100, Last: 110}, Columns: []string{"gdp"}})), "Jan 1985")
 }
 

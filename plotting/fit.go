@@ -4,11 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
-	"gonum.org/v1/plot"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 )
@@ -69,7 +65,7 @@ func (f *Figure) chooseSources(fit *hnfa.Fit, o Options, most int) ([]source, er
 	if len(o.Units) > 0 || len(sources) <= most {
 		return sources, err
 	}
-	f.note("Of %s, %d are shown: the most important of each layer.", count(len(sources), "source"), most)
+	f.omit(most, len(sources), "sources", "Of %s, %s shown: the most important of each layer.", count(len(sources), "source"), isOrAre(most))
 	shown := ranked(len(sources), func(i int) float64 { return -float64(sources[i].unit) })[:most]
 	slices.Sort(shown)
 	return pick(sources, shown), nil
@@ -103,7 +99,7 @@ func (f *Figure) chooseFitColumns(fit *hnfa.Fit, o Options, prefer preference) (
 
 func bestExplained(fit *hnfa.Fit, most int) preference {
 	explained := fit.Summary().Explained
-	return preference{most, "best explained", func(column int) float64 { return explained[column] }}
+	return preference{most, "the best explained", func(column int) float64 { return explained[column] }}
 }
 
 // needData refuses a fit that was saved without its rows.
@@ -115,45 +111,22 @@ func needData(fit *hnfa.Fit) error {
 }
 
 // fitRows returns the axis along a fit's training rows.
-func fitRows(fit *hnfa.Fit, o Options) (rowAxis, error) {
+func fitRows(fit *hnfa.Fit, o Options) (*rowAxis, error) {
 	if err := needData(fit); err != nil {
-		return rowAxis{}, err
+		return nil, err
 	}
 	return newRowAxis(fit.Table(), o)
 }
 
-// panelsOf builds a panel for each item. A panel of a long table reads every row,
-// so a few are built at once: more would only add memory.
-func panelsOf[T any](items []T, build func(T) (*plot.Plot, error)) ([]*plot.Plot, error) {
-	panels := make([]*plot.Plot, len(items))
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
-	for i, item := range items {
-		group.Go(func() (err error) {
-			panels[i], err = build(item)
-			return err
-		})
-	}
-	return panels, group.Wait()
-}
-
-// spread returns the band about a series.
-func (a rowAxis) spread(s hnfa.Series) envelope {
-	return a.intervals(func(row int) (lo, hi float64) {
-		return s.Mean[row] - bandWidth*s.SD[row], s.Mean[row] + bandWidth*s.SD[row]
-	})
-}
-
-var smoothStyle = stroke(ink, 1.8)
-
-// smoothing checks o.Smooth and, if it is set, labels the smoothed curve as such.
-func (f *Figure) smoothing(o Options, what string) error {
+func checkSmooth(o Options) error {
 	if o.Smooth < 0 || o.Smooth == 1 {
 		return fmt.Errorf("smoothing takes a window of at least 2 rows, not %d", o.Smooth)
 	}
-	if o.Smooth > 0 {
-		text := fmt.Sprintf("smoothed for display: %s over %s", what, count(o.Smooth/2*2+1, "row"))
-		f.Legend = append(f.Legend, Key{text, swatch{line: smoothStyle}})
-	}
 	return nil
+}
+
+func smoothName(o Options) string { return "smoothed over " + count(o.Smooth/2*2+1, "row") }
+
+func smoothTrace(o Options, ys []float64) trace {
+	return trace{smoothName(o), look{line: stroke(ink, 1.8), keyed: true}, valuesOf(ys)}
 }

@@ -124,13 +124,17 @@ func TestOptionsApplyOrAreRefused(t *testing.T) {
 	options := map[string]plotting.Options{
 		"rows": {Rows: plotting.Span{First: 20, Last: 90}}, "layer": {Layer: 3}, "units": {Units: []int{2}},
 		"columns": {Columns: []string{"x3", "x1"}}, "label": {Label: "half"}, "smooth": {Smooth: 9},
-		"shape": {Shape: plotting.Shape{Height: 3, Width: 4}}, "seed": {Seed: 5}, "size": {Width: 900, Height: 700},
+		"shape": {Shape: plotting.Shape{Height: 3, Width: 4}}, "seed": {Seed: 5},
+		"scale": {Scale: plotting.Precision}, "size": {Width: 900, Height: 700},
 	}
 	for _, kind := range plotting.Kinds() {
 		usual := string(encode(t, must(kind.Draw(ordinary(), plotting.Options{})), plotting.SVG))
 		for name, o := range options {
-			if kind.Name == "scatter" && name == "label" {
+			switch {
+			case name == "label" && (kind.Name == "scatter" || kind.Name == "sources"):
 				o.Label = "x1" // the label is its default
+			case name == "scale" && kind.Name == "variances":
+				o.Scale = plotting.Sigma
 			}
 			f, err := kind.Draw(ordinary(), o)
 			applies := slices.Contains(kind.Options, name)
@@ -169,10 +173,10 @@ func TestFiguresShowWhatWasPlanted(t *testing.T) {
 	if alt := must(plotting.Surprise(ordinary(), plotting.Options{})).Alt; !strings.Contains(alt, "Most surprising: (1)\u00a0row 42,") {
 		t.Errorf("the outlier is not named first: %s", alt)
 	}
-	wantTexts(t, must(plotting.Reconstruction(ordinary(), plotting.Options{Columns: []string{"x1"}})), "gap, at its estimate")
+	wantTexts(t, must(plotting.Reconstruction(ordinary(), plotting.Options{Columns: []string{"x1"}})), "gap, filled")
 	wantTexts(t, must(plotting.Scatter(ordinary(), plotting.Options{})), "quiet", "loud")
-	wantTexts(t, must(plotting.Hyperpriors(ordinary(), plotting.Options{})), "source 2.1", "removed")
-	wantTexts(t, must(plotting.Variances(ordinary(), plotting.Options{Smooth: 10})), "smoothed for display: root mean square over 11 rows")
+	wantTexts(t, must(plotting.Hyperpriors(ordinary(), plotting.Options{})), "source 2.1", "3 removed")
+	wantTexts(t, must(plotting.Variances(ordinary(), plotting.Options{Smooth: 10})), "smoothed over 11 rows")
 
 	independent := learn("layers: []", ordinary().Table(), 0)
 	f := must(plotting.Comparison([]string{"independent", "sources"}, []*hnfa.Fit{independent, ordinary()}, plotting.Options{}))

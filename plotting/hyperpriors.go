@@ -1,7 +1,6 @@
 package plotting
 
 import (
-	"cmp"
 	"fmt"
 	"image/color"
 	"math"
@@ -17,174 +16,96 @@ import (
 
 var priorFill = tint(grey, 0.4)
 
-// A family is the hyperparameters under one prior: its group's and sub-groups'.
-type family []hnfa.Hyperparameter
+const ridgePitch = 16 // pixels
 
-// layer is the layer whose units the sub-groups are.
-func (members family) layer() int { return cmp.Or(members[0].From, members[0].To) }
-
-func (members family) title() string {
-	h := members[0]
-	if h.From != 0 {
-		return fmt.Sprintf("%s from layer %d to layer %d", h.Prior, h.From, h.To)
-	}
-	return fmt.Sprintf("%s of layer %d", h.Prior, h.To)
-}
-
-// Hyperpriors draws the posterior of every learnt sigma over its prior, a panel
-// for each group and a line for each sub-group. Sources that the data switched
-// off lie far to the left; removed ones show their last posterior. It takes Layer,
+// Hyperpriors draws the posterior of every learnt sigma over its prior, a panel for each group and
+// a line for each sub-group. Sources that the data switched off lie far to the left. On the Scale
+// [Precision] it draws Neal's Gamma densities instead, a panel for each level. It also takes Layer,
 // Units and Columns.
 func Hyperpriors(fit *hnfa.Fit, o Options) (*Figure, error) {
-	f := &Figure{Title: "Hyperparameters: prior against posterior"}
-	f.note("Densities of ln sigma, drawn to one height. The smaller the sigma of a source's weights, the less the source matters.")
-	wanted, err := wantedUnits(fit, o)
+	f := &Figure{Title: "Sigmas: prior against posterior"}
+	scale, err := o.Scale.among(Sigma, Precision)
 	if err != nil {
 		return nil, err
 	}
-	var families []family
-	removed := 0
-	for _, h := range fit.Hyperparameters() {
-		if !wanted(family{h}.layer(), h) {
-			continue
-		}
-		i := slices.IndexFunc(families, func(m family) bool { return m[0].Prior == h.Prior && m[0].From == h.From && m[0].To == h.To })
-		if i < 0 {
-			i, families = len(families), append(families, nil)
-		}
-		if families[i] = append(families[i], h); h.Removed {
-			removed++
-		}
+	families, err := f.families(fit, o)
+	if err != nil {
+		return nil, err
 	}
 	if len(families) == 0 {
 		return statement(f.Title, "No sigma is learnt here: the priors have no finite alpha above the single parameter.", o)
 	}
-	f.Legend = []Key{{"prior", swatch{fill: priorFill}}, {"posterior", swatch{fill: blue}}}
-	if removed > 0 {
-		f.Legend = append(f.Legend, Key{"last posterior of a removed unit", swatch{fill: faint}})
+	if scale == Precision {
+		return f.precisions(families, o)
 	}
+	f.Notes = slices.Insert(f.Notes, 0, "Densities of ln sigma, drawn to one height. The smaller the sigma of a source's weights, the less the source matters.")
+	across := o.across(stackWidth, 2)
+	families = firstPanels(f, families, across*o.down(70, 200, len(families)))
+	down := (len(families) + across - 1) / across
+	mostLines := max(o.down(70+65*down, ridgePitch*down, maxPanels+2), 3)
 
-	// Neighbours share a height, so families of like size go side by side.
-	shown := make([]family, len(families))
-	for i, members := range families {
-		shown[i] = members.selection(o)
+	f.Legend = []Key{{"prior", swatch{fill: priorFill}}, {"posterior", swatch{fill: blue}}}
+	if slices.ContainsFunc(families, func(m family) bool { return len(m.removed) > 0 }) {
+		f.Legend = append(f.Legend, Key{"when removed", swatch{fill: faint}})
 	}
-	order := ranked(len(shown), func(i int) float64 { return float64(len(shown[i])) })
 	var panels []*plot.Plot
-	labels, height := columnLabels(fit.Columns()), 0
-	for pair := range slices.Chunk(order, 2) {
-		slots := max(len(shown[pair[0]]), 2)
-		for _, i := range pair {
-			p := shown[i].panel(labels, slots)
-			if len(shown[i]) < len(families[i]) {
-				p.Title.Text += fmt.Sprintf(" (%d of %d sigmas)", len(shown[i]), len(families[i]))
-			}
-			panels = append(panels, p)
+	height := 0
+	for neighbours := range slices.Chunk(families, across) { // which share a height
+		slots := 2
+		for _, m := range neighbours {
+			slots = max(slots, len(m.lines(o, mostLines)))
 		}
-		f.rows, height = append(f.rows, track{share: float64(slots)}), height+16*slots+66
+		for _, m := range neighbours {
+			panels = append(panels, f.ridgePanel(m, m.lines(o, mostLines), slots))
+		}
+		f.rows, height = append(f.rows, track{share: float64(slots)}), height+ridgePitch*slots+66
 	}
-	f.Panels = arrange(panels, 2)
+	f.Panels = arrange(panels, across)
 	return f.finish(o, height, "Panels for "+titles(panels)+".")
 }
 
-// wantedUnits returns a test of whether o asks for a hyperparameter, given the
-// layer that it belongs to.
-func wantedUnits(fit *hnfa.Fit, o Options) (func(layer int, h hnfa.Hyperparameter) bool, error) {
-	var asked []source
-	var err error
-	if o.Layer == 1 || len(o.Columns) > 0 {
-		if o.Layer > 1 {
-			return nil, fmt.Errorf("columns belong to layer 1: choose units of layer %d instead", o.Layer)
-		}
-		var columns []column
-		columns, err = new(Figure).chooseFitColumns(fit, o, inOrder(len(fit.Columns())))
-		for _, c := range columns {
-			asked = append(asked, source{1, c.index})
-		}
-	} else {
-		asked, err = sourcesIn(fit, o)
-	}
-	return func(layer int, h hnfa.Hyperparameter) bool {
-		if len(o.Units)+len(o.Columns) == 0 {
-			return o.Layer == 0 || layer == o.Layer
-		}
-		return layer == asked[0].layer && (h.Unit < 0 || !h.Removed && slices.Contains(asked, source{layer, h.Unit}))
-	}, err
+// lines returns the group, the first of the kept units, and the removed ones.
+func (m family) lines(o Options, most int) []posterior {
+	return slices.Concat(m.group, m.kept[:min(len(m.kept), m.mostKept(o), most-len(m.group)-len(m.removed))], m.removed)
 }
 
-// selection orders a family as group, kept units, removed units, and cuts each
-// part down unless o names the units.
-func (members family) selection(o Options) family {
-	mostKept, mostRemoved := 20, 12
-	switch {
-	case len(o.Units)+len(o.Columns) > 0:
-		mostKept = maxPanels
-	case o.Layer != 0:
-		mostKept, mostRemoved = maxPanels, maxPanels
-	case members[0].From == 0:
-		mostKept, mostRemoved = 10, 0
+func (f *Figure) ridgePanel(m family, lines []posterior, slots int) *plot.Plot {
+	p := NewPanel(fmt.Sprintf("%s, prior\u00a0%v", m.name(), specOf(m.hierarchy)), "sigma (logarithmic axis)", "")
+	if shown := len(lines) - len(m.group) - len(m.removed); shown < len(m.kept) {
+		p.Title.Text += fmt.Sprintf(" (%d\u00a0of\u00a0%d)", shown, len(m.kept))
 	}
-	var group, kept, removed family
-	for _, h := range members {
-		switch {
-		case h.Unit < 0:
-			group = append(group, h)
-		case h.Removed:
-			removed = append(removed, h)
-		default:
-			kept = append(kept, h)
-		}
-	}
-	if len(group)+len(kept) == 0 {
-		mostRemoved = max(mostRemoved, 4)
-	}
-	return slices.Concat(group, kept[:min(len(kept), mostKept)], removed[:min(len(removed), mostRemoved)])
-}
-
-func (members family) panel(labels []string, slots int) *plot.Plot {
-	p := NewPanel(members.title(), "sigma (logarithmic axis)", "")
 	p.X.Tick.Marker = ticker(decadeTicks)
 	p.Add(gridLines)
 	var names []string
-	var before ridge
 	var priors, posteriors []plot.Plotter
 	cover := func(lo, hi float64) { p.X.Min, p.X.Max = min(p.X.Min, lo/math.Ln10), max(p.X.Max, hi/math.Ln10) }
-	for i, h := range members {
-		name, fill := "group", blue
-		switch unit := (source{members.layer(), h.Unit}); {
-		case h.Unit < 0:
-		case h.Removed:
-			name, fill = "removed", faint
-		case unit.layer == 1:
-			name = labels[h.Unit]
-		default:
-			name, fill = "source "+unit.String(), unit.color()
-		}
-		names = append(names, name)
-
-		// A unit may have been removed at a stage that had another prior.
-		if i == 0 || h.Level != members[i-1].Level || h.Hierarchy != members[i-1].Hierarchy {
-			log := h.Hierarchy.Marginals().Sigma(h.Level).Log
-			before = ridge{lo: log.Quantile(1e-4), hi: log.Quantile(0.9999), density: log.Prob, fill: priorFill}
-			cover(log.Quantile(0.01), log.Quantile(0.8))
-		}
-		before.line = i + 1
-		priors = append(priors, before)
-
-		lo, hi := logQuantile(h.Posterior, 1e-3), logQuantile(h.Posterior, 1-1e-3)
-		posteriors = append(posteriors, ridge{i + 1, lo, hi, h.Posterior.LogSigmaDensity, fill})
-		cover(lo, min(hi, lo+2*(logQuantile(h.Posterior, 0.75)-lo)))
+	marginals := m.hierarchy.Marginals()
+	for i, line := range lines {
+		log := marginals.Sigma(line.level).Log
+		before := ridge{i + 1, log.Quantile(1e-4), log.Quantile(0.9999), log.Prob, priorFill}
+		lo, hi := line.logRange()
+		after := ridge{i + 1, lo, hi, line.logSigmaDensity, line.color}
+		cover(min(log.Quantile(0.01), lo), max(log.Quantile(0.99), hi))
+		names, priors, posteriors = append(names, line.name), append(priors, before), append(posteriors, after)
+		f.record(p.Title.Text, "prior", before.values(line.name)...)
+		f.record(p.Title.Text, "posterior", after.values(line.name)...)
 	}
 	p.Add(append(priors, posteriors...)...)
-	pad(&p.X, 0.05)
+	pad(&p.X, 0.03)
 	nameRows(p, names)
-	p.Y.Max = float64(slots) + 0.5
+	p.Y.Max = float64(min(slots, 2*len(lines))) + 0.5
 	return p
 }
 
-// logQuantile keeps a quantile that overflowed within reach of an axis.
-func logQuantile(posterior hnfa.Sigma, p float64) float64 {
-	return min(max(math.Log(posterior.Quantile(p)), -700), 700)
+// values gives the density of ln sigma at each sigma of a grid.
+func (r ridge) values(name string) []datum {
+	var data []datum
+	for _, logSigma := range floats.Span(make([]float64, 100), r.lo, r.hi) {
+		d := point(math.Exp(logSigma), r.density(logSigma))
+		d.item = name
+		data = append(data, d)
+	}
+	return data
 }
 
 // A ridge is a density of ln sigma, from lo to hi, standing in one line of a
@@ -208,7 +129,7 @@ func (r ridge) Plot(c draw.Canvas, p *plot.Plot) {
 		fillBox(c, r.fill, box((left+right)/2-0.75*px, base, (left+right)/2+0.75*px, base+rise))
 		return
 	}
-	at := floats.Span(make([]float64, min(int((right-left)/px)+20, 70)), lo, hi)
+	at := floats.Span(make([]float64, min(int((right-left)/px)+20, 150)), lo, hi)
 	heights := make([]float64, len(at))
 	for i, logSigma := range at {
 		heights[i] = r.density(logSigma)

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/hnfalab/hnfalab/hnfa"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 
 // weightImages draws the weights into the data as images, in the data's own
 // units: a mosaic for each matrix, over its scale.
-func (f *Figure) weightImages(maps []weightMap, o Options) (*Figure, error) {
+func (f *Figure) weightImages(fit *hnfa.Fit, maps []weightMap, o Options) (*Figure, error) {
 	all := len(maps)
 	if maps = slices.DeleteFunc(maps, func(m weightMap) bool { return m.To != 1 }); len(maps) == 0 {
 		return nil, fmt.Errorf("those sources have no weights into the data, so they make no image of %d by %d", o.Shape.Height, o.Shape.Width)
@@ -27,6 +29,7 @@ func (f *Figure) weightImages(maps []weightMap, o Options) (*Figure, error) {
 	if len(maps) < all {
 		f.note("Weights between hidden layers make no images, and are left out.")
 	}
+	maps = firstPanels(f, maps, o.down(40, 200, len(maps)))
 	width := vg.Length(defaultWidth) * px
 	if o.Width != 0 {
 		width = vg.Length(o.Width) * px
@@ -35,6 +38,7 @@ func (f *Figure) weightImages(maps []weightMap, o Options) (*Figure, error) {
 	aspect := vg.Length(o.Shape.Height) / vg.Length(o.Shape.Width)
 	height, images := 0, 0
 	for _, m := range maps {
+		f.recordWeights(m, fit.Columns())
 		n := len(m.sources)
 		across := min(n, max(int(width/(72*px)*vg.Length(math.Sqrt(float64(aspect)))), 1))
 		down := (n + across - 1) / across
@@ -43,7 +47,7 @@ func (f *Figure) weightImages(maps []weightMap, o Options) (*Figure, error) {
 		pixels := float64(vg.Length(down) * (tile + tileCaption) / px)
 		f.Panels = append(f.Panels,
 			[]*plot.Plot{drawing(m.title(), func(c draw.Canvas) { m.drawMosaic(c, o.Shape) })},
-			[]*plot.Plot{m.colorBar("change in mean, in the data's units")})
+			[]*plot.Plot{m.colorBar("change in mean, in the table's units")})
 		f.rows = append(f.rows, track{share: pixels}, track{fixed: colorBarHeight})
 		height, images = height+int(pixels)+78, images+n
 	}

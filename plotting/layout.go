@@ -3,6 +3,7 @@ package plotting
 import (
 	"errors"
 	"math"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -35,6 +36,8 @@ type placement struct {
 	area        vg.Rectangle
 	// from is the left or top side, and to the right or bottom.
 	across, down stretch
+	overhang     vg.Length // of the first tick's label, to the left of the area
+	title        []string
 }
 
 // drawPanels lines up the data areas of the panels, whatever their axes need.
@@ -57,7 +60,7 @@ func (f *Figure) drawPanels(c draw.Canvas) error {
 			if pass > 0 {
 				p.measure(c, pass < 3)
 			}
-			across[p.column] = stretch{max(across[p.column].from, p.across.from), max(across[p.column].to, p.across.to)}
+			across[p.column] = stretch{max(across[p.column].from, p.across.from, p.overhang), max(across[p.column].to, p.across.to)}
 			down[p.row].from = max(down[p.row].from, p.down.from)
 			if overhangs := p.row+1 < len(f.Panels) && p.column >= len(f.Panels[p.row+1]); !overhangs {
 				down[p.row].to = max(down[p.row].to, p.down.to)
@@ -74,10 +77,12 @@ func (f *Figure) drawPanels(c draw.Canvas) error {
 	}
 	for _, p := range panels {
 		p.plot.Draw(p.canvas(c))
-		if title := p.original.Title; title.Text != "" {
-			// XAlign runs from 0, at the left, to −1.
-			at := vg.Point{X: p.area.Min.X - vg.Length(title.TextStyle.XAlign)*p.area.Size().X, Y: p.area.Max.Y + p.titleHeight()/2}
-			write(c, title.TextStyle, at, shorten(title.TextStyle, title.Text, p.area.Size().X+p.across.to))
+		style := p.original.Title.TextStyle
+		// XAlign runs from 0, at the left, to −1.
+		at := vg.Point{X: p.area.Min.X - vg.Length(style.XAlign)*p.area.Size().X, Y: p.area.Max.Y + p.titleHeight() - 3*px - style.Font.Size/2}
+		for _, line := range p.title {
+			write(c, style, at, line)
+			at.Y -= style.Font.Size + 2*px
 		}
 	}
 	return nil
@@ -106,10 +111,10 @@ func divide(length, gap vg.Length, given []track, margins []stretch) []stretch {
 }
 
 func (p *placement) titleHeight() vg.Length {
-	if p.original.Title.Text == "" {
+	if len(p.title) == 0 {
 		return 0
 	}
-	return p.original.Title.TextStyle.Font.Size + 7*px
+	return vg.Length(len(p.title))*(p.original.Title.TextStyle.Font.Size+2*px) + 5*px
 }
 
 // canvas returns the canvas on which gonum puts the data at p.area.
@@ -124,7 +129,7 @@ func (p *placement) canvas(c draw.Canvas) draw.Canvas {
 func (p *placement) measure(c draw.Canvas, refit bool) {
 	if refit {
 		p.plot = *p.original
-		p.plot.Title.Text = ""
+		p.plot.Title.Text, p.title = "", fold(p.original.Title.TextStyle, p.original.Title.Text, p.area.Size().X+p.across.to)
 		fitAxis(&p.plot.X, p.area.Size().X, true)
 		fitAxis(&p.plot.Y, p.area.Size().Y, false)
 	}
@@ -138,6 +143,12 @@ func (p *placement) measure(c draw.Canvas, refit bool) {
 	inner := p.plot.DataCanvas(outer)
 	p.across = stretch{inner.Min.X - outer.Min.X, outer.Max.X - inner.Max.X}
 	p.down = stretch{outer.Max.Y - inner.Max.Y + p.titleHeight(), inner.Min.Y - outer.Min.Y}
+	p.overhang = 0 // which gonum leaves no room for
+	for _, tick := range p.plot.X.Tick.Marker.Ticks(p.plot.X.Min, p.plot.X.Max) {
+		if at := p.plot.X.Norm(tick.Value); tick.Label != "" && at >= 0 {
+			p.overhang = max(p.overhang, p.plot.X.Tick.Label.Width(tick.Label)/2-vg.Length(at)*p.area.Size().X)
+		}
+	}
 }
 
 // A fitter is a plot.Ticker that can suit its ticks to the length of an axis.
@@ -145,9 +156,9 @@ type fitter interface {
 	fit(a *plot.Axis, length vg.Length, horizontal bool) []plot.Tick
 }
 
-// fitAxis chooses ticks and shortens the label for an axis of some length.
+// fitAxis chooses ticks and folds the label for an axis of some length.
 func fitAxis(a *plot.Axis, length vg.Length, horizontal bool) {
-	a.Label.Text = shorten(a.Label.TextStyle, a.Label.Text, length)
+	a.Label.Text = strings.Join(fold(a.Label.TextStyle, a.Label.Text, length), "\n")
 	if !(a.Min < a.Max) || math.IsInf(a.Max-a.Min, 0) {
 		a.Min, a.Max = widen(a.Min, a.Max)
 	}
@@ -181,10 +192,10 @@ func arrange(panels []*plot.Plot, columns int) [][]*plot.Plot {
 
 // stack makes the panels small multiples on one horizontal axis, which only the
 // lowest of each column labels. It returns the height that they need.
-func (f *Figure) stack(panels []*plot.Plot) (height int) {
+func (f *Figure) stack(panels []*plot.Plot, o Options) (height int) {
 	columns := 1
-	if len(panels) > 6 {
-		columns = 2
+	if len(panels) > o.down(stackOverhead, stackHeight, 6) {
+		columns = o.across(stackWidth, 2)
 	}
 	for _, p := range panels[:len(panels)-columns] {
 		p.X.Label.Text = ""

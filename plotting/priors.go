@@ -23,9 +23,14 @@ type Prior struct {
 
 // Priors draws the density of sigma at each level, and of a parameter's
 // magnitude, on one logarithmic axis. Several priors are overlaid. The panels'
-// horizontal coordinate is the base-ten logarithm.
+// horizontal coordinate is the base-ten logarithm. On the Scale [Precision] it draws
+// the Gamma density of each step down instead.
 func Priors(priors []Prior, o Options) (*Figure, error) {
 	if err := checkPriorCount(len(priors)); err != nil {
+		return nil, err
+	}
+	scale, err := o.Scale.among(Sigma, Precision)
+	if err != nil {
 		return nil, err
 	}
 	role := priors[0].Hierarchy.Role
@@ -37,9 +42,13 @@ func Priors(priors []Prior, o Options) (*Figure, error) {
 		f.Legend = append(f.Legend, Key{p.Name, swatch{line: stroke(palette[i], 2)}})
 	}
 	slices.Sort(levels)
+	levels = slices.Compact(levels)
 	f.Notes = []string{"Shading holds the central 90% of each density; a pin marks a fixed value."}
 	if len(priors) == 1 {
 		f.Title, f.Legend = fmt.Sprintf("The prior %s for %v", priors[0].Name, role), nil
+	}
+	if scale == Precision {
+		return f.gammaPriors(priors, levels, o)
 	}
 
 	var panels []*plot.Plot
@@ -51,14 +60,14 @@ func Priors(priors []Prior, o Options) (*Figure, error) {
 		p.Add(gridLines)
 		for i, m := range marginals {
 			log := of(m).Log
-			addDensity(p, log, i, len(priors))
+			f.record(title, priors[i].Name, addDensity(p, log, i, len(priors))...)
 			lo, hi = min(lo, log.Quantile(0.005)/math.Ln10), max(hi, log.Quantile(0.98)/math.Ln10)
 			shows = append(shows, fmt.Sprintf("%s under %s: median %s.", title, priors[i].Name, prior.FormatLog(log.Quantile(0.5), 3)))
 		}
 		panels = append(panels, p)
 	}
-	for _, level := range slices.Compact(levels) {
-		add(levelTitle(role, level), func(m *prior.Marginals) prior.Marginal { return m.Sigma(level) })
+	for _, level := range levels {
+		add(levelTitle("Sigma", role, level), func(m *prior.Marginals) prior.Marginal { return m.Sigma(level) })
 	}
 	add("Magnitude of one "+role.Noun(), func(m *prior.Marginals) prior.Marginal { return m.Value().Magnitude })
 
@@ -70,7 +79,12 @@ func Priors(priors []Prior, o Options) (*Figure, error) {
 			hideAxis(&p.Y)
 		}
 	}
-	f.stack(panels)
+	if len(panels) > o.across(stackWidth, 2)*o.down(70, 70, len(panels)) { // the last is the one that matters most
+		last := panels[len(panels)-1]
+		panels = firstPanels(f, panels, o.across(stackWidth, 2)*o.down(70, 70, len(panels)))
+		panels[len(panels)-1] = last
+	}
+	f.stack(panels, o)
 	return f.finish(o, 30+84*len(panels), strings.Join(shows, " "))
 }
 
@@ -81,24 +95,24 @@ func checkPriorCount(n int) error {
 	return nil
 }
 
-func levelTitle(role prior.Role, level prior.Level) string {
+func levelTitle(quantity string, role prior.Role, level prior.Level) string {
 	switch {
 	case level == prior.Group:
-		return "Sigma of the group"
+		return quantity + " of the group"
 	case level == prior.Subgroup && role == prior.Noise:
-		return "Sigma of one target (sub-group)"
+		return quantity + " of one target (sub-group)"
 	case level == prior.Subgroup:
-		return "Sigma of one source unit (sub-group)"
+		return quantity + " of one source unit (sub-group)"
 	case level == prior.Parameter:
-		return "Sigma of one " + role.Noun()
+		return quantity + " of one " + role.Noun()
 	case level == prior.Adjustment:
 		return "Adjustment of one destination unit"
 	}
-	return "Adjusted sigma of one " + role.Noun()
+	return "Adjusted " + strings.ToLower(quantity) + " of one " + role.Noun()
 }
 
-// addDensity draws the ith of n distributions over decades.
-func addDensity(p *plot.Plot, log prior.LogMarginal, i, n int) {
+// addDensity draws the ith of n distributions over decades, and returns its values.
+func addDensity(p *plot.Plot, log prior.LogMarginal, i, n int) []datum {
 	c, opacity := palette[i], 0.3/math.Sqrt(float64(n))
 	median := log.Quantile(0.5) / math.Ln10
 	if log.Quantile(0.95)-log.Quantile(0.05) < 1e-6 { // narrower than a pixel of any axis
@@ -107,7 +121,7 @@ func addDensity(p *plot.Plot, log prior.LogMarginal, i, n int) {
 			canvas.StrokeLine2(stroke(c, 2), head.X, canvas.Min.Y, head.X, head.Y)
 			canvas.DrawGlyph(dot(c, 3.5), head)
 		}))
-		return
+		return []datum{point(math.Pow(10, median), math.Inf(1))}
 	}
 	// Knots at quantiles put points wherever the density changes.
 	between := func(probabilities ...float64) (xs, ys []float64) {
@@ -119,8 +133,13 @@ func addDensity(p *plot.Plot, log prior.LogMarginal, i, n int) {
 		return xs, ys
 	}
 	xs, ys := between(0.05, 0.25, 0.75, 0.95)
-	p.Add(band{newEnvelope(len(xs), func(i int) (x, lo, hi float64) { return xs[i], 0, ys[i] }), translucent(c, opacity)})
-	p.Add(line{curve(between(1e-7, 0.002, 0.05, 0.25, 0.75, 0.95, 0.995, 1-1e-6)), stroke(c, 1.6)})
+	p.Add(band{area(xs, ys), translucent(c, opacity)})
+	xs, ys = between(1e-7, 0.002, 0.05, 0.25, 0.75, 0.95, 0.995, 1-1e-6)
+	p.Add(line{curve(xs, ys), stroke(c, 1.6)})
+	for i, decades := range xs {
+		xs[i] = math.Pow(10, decades)
+	}
+	return points(xs, ys)
 }
 
 // RandomFunctions draws functions from a layer of N gauss units as N grows, one
@@ -156,6 +175,8 @@ func RandomFunctions(specs []prior.Spec, o Options) (*Figure, error) {
 			floats.Scale(math.Exp(firstScale-unit), first)
 			floats.Scale(math.Exp(secondScale-unit), second)
 			p.Add(level(0), line{curve(xs, second), stroke(orange, 1.2)}, line{curve(xs, first), stroke(blue, 1.2)})
+			f.record(p.Title.Text, "draw 1", points(xs, first)...)
+			f.record(p.Title.Text, "draw 2", points(xs, second)...)
 			row = append(row, p)
 		}
 		f.Panels = append(f.Panels, row)

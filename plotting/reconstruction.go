@@ -1,69 +1,102 @@
 package plotting
 
 import (
-	"fmt"
+	"cmp"
+	"context"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/plot"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 )
 
-// Reconstruction draws the data against what the sources make of it, with a band
-// of two predictive standard deviations and the gaps marked. It takes Rows,
-// Columns and Label.
+// mostImputed is the most rows whose gaps a figure predicts: one for each bin.
+const mostImputed = maxBins
+
+// Reconstruction draws the data against what the sources make of it, with a 90% interval. At a gap,
+// the estimate and the interval are those of [hnfa.Fit.Impute]. It takes Rows, Series, Columns,
+// Label and Seed.
 func Reconstruction(fit *hnfa.Fit, o Options) (*Figure, error) {
 	axis, err := fitRows(fit, o)
 	if err != nil {
 		return nil, err
 	}
-	f := &Figure{Title: "The data and their reconstruction", YLabel: "value, in the column's units"}
-	columns, err := f.chooseColumns(fit.Columns(), o, bestExplained(fit, 6))
+	f, t := &Figure{Title: "The data and their reconstruction"}, fit.Table()
+	f.note("The interval includes the noise.")
+	columns, err := f.chooseColumns(fit.Columns(), o, bestExplained(fit, f.share(axis, o, o.stacked(6))))
 	if err != nil {
 		return nil, err
 	}
-	observed, filled := dot(ink, 1.3), dot(orange, 2)
-	if axis.to-axis.from > defaultWidth {
-		observed, filled = dot(ink, 0.8), dot(orange, 1.2)
+	filled, err := f.fillGaps(fit, axis, columns, cmp.Or(o.Seed, 1)) // as the command impute does
+	if err != nil {
+		return nil, err
 	}
-	f.Legend = []Key{
-		{"observed", marks{glyph: dot(ink, 2)}},
-		{fmt.Sprintf("reconstruction ± %d sd, noise included", bandWidth), swatch{translucent(blue, 0.22), stroke(blue, 1)}},
-	}
-	var anyGaps atomic.Bool
-	panels, err := panelsOf(columns, func(c column) (*plot.Plot, error) {
+	z, nan := distuv.UnitNormal.Quantile(0.95), math.NaN()
+	panels, err := f.along(axis, columnStrips(t, columns, func(c column, _ rowSeries) ([]trace, error) {
 		fitted, err := fit.Reconstruction(c.index)
-		if err != nil {
-			return nil, err
-		}
-		data := mat.Col(nil, c.index, fit.Table().Values)
-		gaps := axis.intervals(func(row int) (lo, hi float64) {
-			if math.IsNaN(data[row]) {
-				return fitted.Mean[row], fitted.Mean[row]
+		atGap := func(row int) (value, low, high float64) {
+			if cell, ok := filled[[2]int{row, c.index}]; ok {
+				return cell.Mean, cell.Q05, cell.Q95
 			}
-			return math.NaN(), math.NaN()
-		})
-		if slices.ContainsFunc(gaps, func(b bin) bool { return b.n > 0 }) {
-			anyGaps.Store(true)
+			return nan, nan, nan
 		}
-		p := axis.panel(c.label)
-		p.Add(band{axis.spread(fitted), translucent(blue, 0.22)}, line{axis.values(fitted.Mean), stroke(blue, 1)},
-			marks{axis.values(data), observed}, marks{gaps, filled})
-		pad(&p.Y, 0.03)
-		return p, nil
-	})
+		return []trace{
+			{"fit, 90% interval", look{fill: translucent(blue, 0.22), line: stroke(blue, 1), keyed: true}, func(row int) (value, low, high float64) {
+				if math.IsNaN(t.At(row, c.index)) {
+					return atGap(row)
+				}
+				return fitted.Mean[row], fitted.Mean[row] - z*fitted.SD[row], fitted.Mean[row] + z*fitted.SD[row]
+			}},
+			dataTrace(t, c, look{glyph: dot(ink, axis.dotRadius()), keyed: true}),
+			{"gap, filled", look{glyph: dot(orange, 1.4*axis.dotRadius()), keyed: true}, atGap},
+		}, err
+	}))
 	if err != nil {
 		return nil, err
 	}
-	if anyGaps.Load() {
-		f.Legend = append(f.Legend, Key{"gap, at its estimate", marks{glyph: dot(orange, 2)}})
-	}
+	f.gatherUnits(panels, "")
+	padY(panels, 0.03)
 	axis.describe(f)
-	if axis.to-axis.from > defaultWidth {
-		f.note("Of the points in one pixel, the highest and lowest are marked.")
+	return f.finish(o, f.stack(panels, o), "Points, a line and a band for each of "+titles(panels)+".")
+}
+
+// fillGaps predicts the gaps that a figure shows, by row and column, as the table would hold them.
+func (f *Figure) fillGaps(fit *hnfa.Fit, axis *rowAxis, columns []column, seed uint64) (map[[2]int]hnfa.Cell, error) {
+	t := fit.Table()
+	var rows []int
+	for _, series := range axis.series {
+		for _, row := range series.shown {
+			if slices.ContainsFunc(columns, func(c column) bool { return math.IsNaN(t.At(row, c.index)) }) {
+				rows = append(rows, row)
+			}
+		}
 	}
-	return f.finish(o, f.stack(panels), "Points, a line and a band for each of "+titles(panels)+".")
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	if len(rows) > mostImputed {
+		f.omit(mostImputed, len(rows), "rows' gaps", "Of %s with gaps, %s filled, evenly spaced.", count(len(rows), "row"), isOrAre(mostImputed))
+		rows = evenly(rows, mostImputed)
+	}
+	values := mat.NewDense(len(rows), len(t.Columns), nil)
+	for i, row := range rows {
+		for j, name := range t.Columns {
+			values.Set(i, j, t.Options.Scale(name).ToFile(t.At(row, j)))
+		}
+	}
+	imputed, err := fit.Impute(context.Background(), values, nil, hnfa.UseOptions{Seed: seed})
+	if err != nil {
+		return nil, err
+	}
+	filled := map[[2]int]hnfa.Cell{}
+	for _, cell := range imputed.Cells {
+		if slices.ContainsFunc(columns, func(c column) bool { return c.index == cell.Column }) {
+			scale := t.Options.Scale(t.Columns[cell.Column])
+			cell.Mean, cell.Q05, cell.Q95 = scale.FromFile(cell.Mean), scale.FromFile(cell.Q05), scale.FromFile(cell.Q95)
+			filled[[2]int{rows[cell.Row], cell.Column}] = cell
+		}
+	}
+	return filled, nil
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 	"time"
 
 	"gonum.org/v1/plot"
@@ -12,36 +11,137 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
-// A rowAxis is the stretch of a table's rows that a figure shows. A row's place
-// on it is its number; a label column only names the ticks.
+// A rowAxis places the rows that a figure shows: by their dates, or else by their numbers.
 type rowAxis struct {
-	from, to int // as slice bounds
-	total    int
-	label    dataset.Label // without values if the rows go by number
-	ticks    ticker
+	table  *dataset.Table
+	label  dataset.Label // without values if the rows go by number
+	series []rowSeries
+	shown  int     // rows, in all series
+	lo, hi float64 // their first and last places
+	blank  []bool  // the rows that have no data
+
+	// With dates:
+	clock       *clock
+	places      []int // of each row
+	rowAt       []int // a row at each place, less 1
+	longestStep float64
 }
 
-func newRowAxis(t *dataset.Table, o Options) (rowAxis, error) {
-	rows, _ := t.Dims()
-	a := rowAxis{total: rows, label: dataset.Label{Name: "row"}, ticks: wholeTicks}
-	var err error
-	if a.from, a.to, err = o.Rows.bounds(rows); err != nil {
-		return a, err
+// A rowSeries is rows that follow one another.
+type rowSeries struct {
+	name       string // empty if the table has no other
+	all, shown []int
+}
+
+func newRowAxis(t *dataset.Table, o Options) (*rowAxis, error) {
+	shown, err := t.Rows(o.Rows)
+	if err != nil {
+		return nil, err
 	}
-	at := slices.IndexFunc(t.Labels, func(l dataset.Label) bool {
-		return l.Name == o.Label && o.Label != "" || o.Label == "" && identifies(l)
-	})
-	switch {
-	case at >= 0:
-		a.label = t.Labels[at]
-		a.ticks = a.labelTicks
-		if times, ok := a.label.Times(); ok && slices.IsSortedFunc(times, time.Time.Compare) {
-			a.ticks = dateTicks(times, a.labelTicks)
+	total, _ := t.Dims()
+	a := &rowAxis{table: t, shown: len(shown), blank: blankRows(t), lo: math.Inf(1)}
+	times, err := a.chooseLabel(o.Label)
+	if err != nil {
+		return nil, err
+	}
+	order := upTo(total)
+	if times != nil {
+		slices.SortStableFunc(order, func(i, j int) int { return times[i].Compare(times[j]) })
+		a.setClock(times, order)
+	}
+	wanted := make([]bool, total)
+	for _, row := range shown {
+		wanted[row], a.lo, a.hi = true, min(a.lo, a.place(row)), max(a.hi, a.place(row))
+	}
+	a.series = splitSeries(t, order, wanted)
+	return a, a.keepSeries(o.Series)
+}
+
+// chooseLabel takes the label of that name, or else the dates, or else the first that tells
+// the rows apart. It returns its times, if it has any.
+func (a *rowAxis) chooseLabel(name string) (times []time.Time, err error) {
+	if name != "" {
+		var found bool
+		if a.label, found = a.table.Label(name); !found {
+			return nil, noLabel(a.table, name)
 		}
-	case o.Label != "":
-		return a, noLabel(t, o.Label)
+		times, _ = a.label.Times()
+		return times, nil
 	}
-	return a, nil
+	if a.label, times = a.table.Dates(); times == nil {
+		if a.label.Name = "row"; a.table.Options.By == "" {
+			if i := slices.IndexFunc(a.table.Labels, identifies); i >= 0 {
+				a.label = a.table.Labels[i]
+			}
+		}
+	}
+	return times, nil
+}
+
+func (a *rowAxis) setClock(times []time.Time, order []int) {
+	c, places, rowAt := clock{start: times[order[0]]}, make([]int, len(order)), []int(nil)
+	for i, row := range order {
+		if seconds := secondsBetween(c.start, times[row]); i == 0 || seconds > c.seconds[len(c.seconds)-1] {
+			c.seconds, rowAt = append(c.seconds, seconds), append(rowAt, row)
+		}
+		places[row] = len(c.seconds)
+	}
+	if len(c.seconds) > 1 {
+		a.clock, a.places, a.rowAt, a.longestStep = &c, places, rowAt, c.longestStep()
+	}
+}
+
+// splitSeries deals rows, in their order, to the series of a stacked table.
+func splitSeries(t *dataset.Table, order []int, wanted []bool) []rowSeries {
+	by, stacked := t.Label(t.Options.By)
+	series, index := []rowSeries{{all: order}}, map[string]int{}
+	if stacked && t.Options.By != "" {
+		series = nil
+		for _, name := range by.Values {
+			if _, known := index[name]; !known {
+				index[name], series = len(series), append(series, rowSeries{name: name})
+			}
+		}
+		for _, row := range order {
+			s := &series[index[by.Values[row]]]
+			s.all = append(s.all, row)
+		}
+	}
+	for i, s := range series {
+		series[i].shown = slices.DeleteFunc(slices.Clone(s.all), func(row int) bool { return !wanted[row] })
+	}
+	return slices.DeleteFunc(series, func(s rowSeries) bool { return len(s.shown) == 0 })
+}
+
+// keepSeries keeps the named series, if any are named.
+func (a *rowAxis) keepSeries(names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	if a.table.Options.By == "" {
+		return fmt.Errorf("there is no series %q: the table was not loaded by series", names[0])
+	}
+	var have []string
+	for _, s := range a.series {
+		have = append(have, s.name)
+	}
+	indices := make([]int, len(names))
+	for i, name := range names {
+		if indices[i] = slices.Index(have, name); indices[i] < 0 {
+			return fmt.Errorf("there is no series %q in these rows: choose from %s", name, list(have))
+		}
+	}
+	a.series = pick(a.series, indices)
+	return nil
+}
+
+func blankRows(t *dataset.Table) []bool {
+	rows, _ := t.Dims()
+	blank := make([]bool, rows)
+	for row := range blank {
+		blank[row] = !slices.ContainsFunc(t.Values.RawRowView(row), finite)
+	}
+	return blank
 }
 
 func noLabel(t *dataset.Table, name string) error {
@@ -59,18 +159,6 @@ func labelNames(t *dataset.Table) []string {
 	return names
 }
 
-// bounds returns the span as slice bounds within so many rows.
-func (s Span) bounds(rows int) (from, to int, err error) {
-	from, to = max(s.First, 1)-1, rows
-	if s.Last != 0 {
-		to = min(s.Last, rows)
-	}
-	if s.First < 0 || from >= to {
-		return 0, 0, fmt.Errorf("no row lies in the range asked for: the rows run from 1 to %d", rows)
-	}
-	return from, to, nil
-}
-
 // identifies reports whether a label tells rows apart, as dates and names do and
 // classes do not.
 func identifies(l dataset.Label) bool {
@@ -80,107 +168,135 @@ func identifies(l dataset.Label) bool {
 	return distinct > len(palette) || distinct == len(l.Values)
 }
 
-// name returns the label of a row, counted from 0, or its number.
-func (a rowAxis) name(row int) string {
+// place returns the coordinate of a row, which is counted from 0.
+func (a *rowAxis) place(row int) float64 {
+	if a.clock != nil {
+		return float64(a.places[row])
+	}
+	return float64(row + 1)
+}
+
+// position is in proportion to a row's distance along the page.
+func (a *rowAxis) position(place float64) float64 {
+	if a.clock != nil {
+		return a.clock.at(place)
+	}
+	return place
+}
+
+// name returns the label of a row, or its number.
+func (a *rowAxis) name(row int) string {
 	if a.label.Values == nil {
 		return "row " + number(float64(row+1))
 	}
 	return elide([]rune(plain(a.label.Values[row])), 20)
 }
 
-func (a rowAxis) labelTicks(lo, hi float64, n int) []plot.Tick {
+func (a *rowAxis) labelTicks(lo, hi float64, n int) []plot.Tick {
+	last, name := len(a.blank), a.name
+	if a.clock != nil {
+		last, name = len(a.rowAt), func(i int) string { return a.name(a.rowAt[i]) }
+	}
 	// Steps that are powers of two keep to one quarter, and to whole rows.
 	step := max(math.Exp2(math.Round(math.Log2((hi-lo)/float64(n)))), 1)
-	ticks := multiples(max(lo-1, 0), min(hi, float64(a.total))-1, step, func(row float64) string { return a.name(int(row)) })
+	ticks := multiples(max(lo-1, 0), min(hi, float64(last))-1, step, func(i float64) string { return name(int(i)) })
 	for i := range ticks {
 		ticks[i].Value++
 	}
 	return ticks
 }
 
-// calendar lists round steps in time, each with the layout of its labels.
-var calendar = []struct {
-	months int
-	span   time.Duration
-	layout string
-}{
-	{0, time.Minute, "15:04"}, {0, 5 * time.Minute, "15:04"}, {0, 15 * time.Minute, "15:04"},
-	{0, time.Hour, "2 Jan 15:04"}, {0, 3 * time.Hour, "2 Jan 15:04"}, {0, 12 * time.Hour, "2 Jan 15:04"},
-	{0, 24 * time.Hour, "2 Jan 2006"}, {0, 48 * time.Hour, "2 Jan 2006"}, {0, 168 * time.Hour, "2 Jan 2006"}, {0, 336 * time.Hour, "2 Jan 2006"},
-	{1, 0, "Jan 2006"}, {2, 0, "Jan 2006"}, {3, 0, "Jan 2006"}, {6, 0, "Jan 2006"},
-	{12, 0, "2006"}, {24, 0, "2006"}, {60, 0, "2006"}, {120, 0, "2006"}, {240, 0, "2006"}, {600, 0, "2006"}, {1200, 0, "2006"}, {6000, 0, "2006"},
-}
-
-// dateTicks marks the first row of each round period. Where the rows shown span
-// too few of those, it leaves the ticks to otherwise.
-func dateTicks(times []time.Time, otherwise ticker) ticker {
-	return func(lo, hi float64, n int) []plot.Tick {
-		from, to := max(int(math.Ceil(lo))-1, 0), min(int(hi), len(times))
-		if to-from <= n {
-			return otherwise(lo, hi, n)
-		}
-		for _, step := range calendar {
-			period := func(row int) int64 {
-				t := times[row]
-				if step.months == 0 {
-					_, zone := t.Zone()
-					return t.Add(time.Duration(zone)*time.Second).Truncate(step.span).Unix() / int64(step.span.Seconds())
-				}
-				return int64((12*t.Year() + int(t.Month()) - 1) / step.months)
-			}
-			if period(to-1)-period(from) > int64(n)+1 {
-				continue
-			}
-			var ticks []plot.Tick
-			for row := from; ; {
-				current := period(row)
-				if row += sort.Search(to-row, func(i int) bool { return period(row+i) > current }); row == to {
-					break
-				}
-				ticks = append(ticks, plot.Tick{Value: float64(row + 1), Label: times[row].Format(step.layout)})
-			}
-			if len(ticks) > 1 {
-				return ticks
-			}
-			break
-		}
-		return otherwise(lo, hi, n)
-	}
-}
-
 // panel returns an empty panel along the rows.
-func (a rowAxis) panel(title string) *plot.Plot {
+func (a *rowAxis) panel(title string) *plot.Plot {
 	p := NewPanel(title, a.label.Name, "")
-	p.X.Min, p.X.Max, p.X.Tick.Marker = float64(a.from+1), float64(a.to), a.ticks
+	p.X.Min, p.X.Max = a.lo, a.hi
+	switch {
+	case a.clock != nil:
+		p.X.Scale, p.X.Tick.Marker = a.clock, a.clock.ticks(a.labelTicks)
+	case a.label.Values != nil:
+		p.X.Tick.Marker = ticker(a.labelTicks)
+	default:
+		p.X.Tick.Marker = ticker(wholeTicks)
+	}
+	if a.lo == a.hi {
+		p.X.Min, p.X.Max = a.lo-0.5, a.hi+0.5
+	}
 	p.Add(gridLines)
 	return p
 }
 
-// intervals reduces an interval for each row of the table, counted from 0.
-func (a rowAxis) intervals(at func(row int) (lo, hi float64)) envelope {
-	return newEnvelope(a.to-a.from, func(i int) (x, lo, hi float64) {
-		lo, hi = at(a.from + i)
-		return float64(a.from + i + 1), lo, hi
-	})
-}
-
-// values reduces a value for each row of the table.
-func (a rowAxis) values(ys []float64) envelope {
-	return newEnvelope(a.to-a.from, func(i int) (x, lo, hi float64) {
-		return float64(a.from + i + 1), ys[a.from+i], ys[a.from+i]
-	})
-}
-
-// describe notes on a figure which rows it leaves out, and how it draws a crowd.
-func (a rowAxis) describe(f *Figure) {
-	if a.to-a.from < a.total {
-		f.note("%s", rowsShown(a.from, a.to, a.total))
+// reduce gathers an interval for each row into bins narrower than a pixel. It leaves an empty
+// bin in a long hole among the dates, so that no line crosses it.
+func (a *rowAxis) reduce(rows []int, at func(row int) (lo, hi float64)) envelope {
+	var e envelope
+	width := (a.position(a.hi) - a.position(a.lo)) / maxBins
+	var opened, previous float64
+	for i, row := range rows {
+		x := a.place(row)
+		position := a.position(x)
+		if i > 0 && a.clock != nil && position-previous > a.longestStep {
+			e = append(e, bin{x: a.clock.place((previous + position) / 2)})
+		}
+		if i == 0 || position-opened > width {
+			e, opened = append(e, bin{x: x}), position
+		}
+		if lo, hi := at(row); finite(lo + hi) {
+			e[len(e)-1].merge(bin{x, lo, hi, (lo + hi) / 2, 1})
+		}
+		previous = position
 	}
-	if a.to-a.from > crowd*defaultWidth/3 {
-		f.note("Where many rows share a pixel, shading spans their extremes and the line is their mean.")
+	return e
+}
+
+// withData empties the rows that have no data, where a posterior is only its prior. It returns ys.
+func (a *rowAxis) withData(ys []float64) []float64 { return without(a.blank, ys) }
+
+func without(blank []bool, ys []float64) []float64 {
+	for row := range blank {
+		if blank[row] {
+			ys[row] = math.NaN()
+		}
+	}
+	return ys
+}
+
+// outages returns the rows that have no data, and those in which a column has a run of gaps.
+// Across a gap or two, a band reads better unbroken.
+func (a *rowAxis) outages(column int, series rowSeries) []bool {
+	const shortest = 3
+	blank, run := slices.Clone(a.blank), 0
+	for i, row := range series.all {
+		if run++; finite(a.table.At(row, column)) {
+			run = 0
+		}
+		for back := 0; run >= shortest && back < shortest; back++ {
+			blank[series.all[i-back]] = true
+		}
+	}
+	return blank
+}
+
+// smooth returns a moving mean along the series, by row, with the same gaps.
+func (s rowSeries) smooth(ys []float64, window int) []float64 {
+	smooth := make([]float64, len(ys))
+	for i, mean := range movingMean(pick(ys, s.all), window) {
+		if smooth[s.all[i]] = mean; math.IsNaN(ys[s.all[i]]) {
+			smooth[s.all[i]] = math.NaN()
+		}
+	}
+	return smooth
+}
+
+// noteRows says so if a figure shows only some of a table's rows.
+func (f *Figure) noteRows(shown, total int) {
+	if shown < total {
+		f.note("Of %s, %s shown.", count(total, "row"), isOrAre(shown))
 	}
 }
 
-func rowsShown(from, to, total int) string {
-	return fmt.Sprintf("Rows %s to %s of %s.", number(float64(from+1)), number(float64(to)), number(float64(total)))
+func isOrAre(n int) string {
+	if n == 1 {
+		return "1 is"
+	}
+	return number(float64(n)) + " are"
 }

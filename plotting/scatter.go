@@ -25,17 +25,14 @@ func Scatter(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if err := needData(fit); err != nil {
 		return nil, err
 	}
-	from, to, err := o.Rows.bounds(fit.Rows())
+	f := &Figure{Title: "The rows by their sources", labels: fit.Table().Labels}
+	rows, classes, err := f.classifyRows(fit.Table(), o)
 	if err != nil {
 		return nil, err
 	}
-	classes, err := classify(fit.Table(), o.Label, from, to)
-	if err != nil {
-		return nil, err
-	}
-	f := &Figure{Title: "The rows by their sources", Legend: classes.legend()}
+	f.Legend = classes.legend()
 	if classes.by != "" {
-		f.Title += ", coloured by " + brief(classes.by)
+		f.Title += " and " + brief(classes.by)
 	}
 	sources, err := sourcesIn(fit, o)
 	switch {
@@ -46,15 +43,15 @@ func Scatter(fit *hnfa.Fit, o Options) (*Figure, error) {
 	case len(sources) == 0:
 		return statement(f.Title, whyNone(o), o)
 	case len(o.Units) == 0 && len(sources) > 2:
-		f.note("Of %s, the first two are shown.", count(len(sources), "source"))
+		f.omit(2, len(sources), "sources", "Of %s, the first two are shown.", count(len(sources), "source"))
 		sources = sources[:2]
 	}
 	var names []string
 	var values [][]float64
 	if len(sources) == 1 { // set against the row number
-		names, values = []string{"row"}, [][]float64{make([]float64, to-from)}
-		for i := range values[0] {
-			values[0][i] = float64(from + i + 1)
+		names, values = []string{"row"}, [][]float64{make([]float64, len(rows))}
+		for i, row := range rows {
+			values[0][i] = float64(row + 1)
 		}
 	}
 	for _, s := range sources {
@@ -66,20 +63,19 @@ func Scatter(fit *hnfa.Fit, o Options) (*Figure, error) {
 		if len(sources) > 2 {
 			name = "Source " + s.String()
 		}
-		names, values = append(names, name), append(values, posterior.Output.Mean[from:to])
+		names, values = append(names, name), append(values, pick(posterior.Output.Mean, rows))
 	}
 	f.note("Each row is at the posterior mean of its sources' outputs.")
-	if to-from < fit.Rows() {
-		f.note("%s", rowsShown(from, to, fit.Rows()))
-	}
-	if to-from > mostPoints {
+	if len(rows) > mostPoints {
 		f.note("Rows are counted in small squares: darker holds more, and the colour is the commonest class.")
 	}
 	for i := 1; i < len(values); i++ {
 		var row []*plot.Plot
 		for j := range i {
 			p := NewPanel("", "", "")
-			p.Add(cloud{values[j], values[i], classes})
+			d := cloud{values[j], values[i], classes}
+			p.Add(d)
+			f.values = append(f.values, d.values(names[i]+" against "+names[j], rows))
 			pad(&p.X, 0.03)
 			pad(&p.Y, 0.03)
 			if p.X.Label.Text = names[j]; i < len(values)-1 {
@@ -100,13 +96,24 @@ func Scatter(fit *hnfa.Fit, o Options) (*Figure, error) {
 			o.Width = 620
 		}
 	}
-	return f.finish(o, height, fmt.Sprintf("%s as points, by %s.", count(to-from, "row"), list(names)))
+	return f.finish(o, height, fmt.Sprintf("%s as points, by %s.", count(len(rows), "row"), list(names)))
 }
 
 // A cloud is points in classes.
 type cloud struct {
 	xs, ys  []float64
 	classes classes
+}
+
+func (d cloud) values(panel string, rows []int) valueSource {
+	return func(emit func(panel, series string, d datum)) error {
+		for i, row := range rows {
+			at := point(d.xs[i], d.ys[i])
+			at.row = row + 1
+			emit(panel, d.classes.names[d.classes.of[i]], at)
+		}
+		return nil
+	}
 }
 
 func (d cloud) DataRange() (xmin, xmax, ymin, ymax float64) {

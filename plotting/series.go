@@ -213,6 +213,12 @@ func pad(a *plot.Axis, part float64) {
 	}
 }
 
+func padY(panels []*plot.Plot, part float64) {
+	for _, p := range panels {
+		pad(&p.Y, part)
+	}
+}
+
 // movingMean returns the mean of a centred window at each point, over the points
 // that are not gaps. Each window is summed from the ends of two blocks, so that,
 // unlike in a running sum, a huge value leaves no rounding error behind it.

@@ -13,7 +13,7 @@ import (
 )
 
 // Surprise draws minus the log density of each training row for each cell that
-// it has, and names the most surprising rows. It takes Rows, Smooth and Label.
+// it has, and names the most surprising rows. It takes Rows, Series, Smooth and Label.
 func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
 	axis, err := fitRows(fit, o)
 	if err != nil {
@@ -23,9 +23,9 @@ func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Figure{Title: "How surprising each row is"}
+	f := &Figure{Title: "How surprising each row is", YLabel: "surprise (nats a cell)"}
 	f.note("An upper bound on −ln p(row), divided by the number of cells observed. Higher is less expected.")
-	if err := f.smoothing(o, "mean"); err != nil {
+	if err := checkSmooth(o); err != nil {
 		return nil, err
 	}
 	surprise := make([]float64, len(scores))
@@ -35,50 +35,68 @@ func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
 			surprise[row] = -s.LogDensity / float64(s.Observed)
 		}
 	}
-	p := axis.panel("")
-	p.Y.Label.Text = "surprise (nats a cell)"
-	p.Add(line{axis.values(surprise), stroke(blue, 1)})
-	if o.Smooth > 0 {
-		p.Add(line{axis.values(movingMean(surprise, o.Smooth)), smoothStyle})
+	f.share(axis, o, o.stacked(usualPanels))
+	panels, err := f.along(axis, []strip{{traces: func(series rowSeries) ([]trace, error) {
+		traces := []trace{{"surprise", look{line: stroke(blue, 1)}, valuesOf(surprise)}}
+		if o.Smooth > 0 {
+			traces = append(traces, smoothTrace(o, series.smooth(surprise, o.Smooth)))
+		}
+		return traces, nil
+	}}})
+	if err != nil {
+		return nil, err
 	}
-	worst := highest(surprise, axis.from, axis.to, 5)
-	p.Add(numberRows(worst, surprise))
-	pad(&p.Y, 0.04)
+	var shown []int
+	for _, series := range axis.series {
+		shown = append(shown, series.shown...)
+	}
+	worst := highest(surprise, shown, o.across(110, 5))
+	for i, series := range axis.series {
+		panels[i].Add(numberRows(axis, series, worst, surprise))
+	}
+	padY(panels, 0.06)
 	var names []string
 	for i, row := range worst {
 		names = append(names, fmt.Sprintf("(%d)\u00a0%s", i+1, axis.name(row)))
 	}
 	if len(names) > 0 {
 		f.note("Most surprising: %s.", list(names))
+		f.omitted = append(f.omitted, names...) // without which the numbers mean nothing
 	}
 	axis.describe(f)
-	f.Panels = [][]*plot.Plot{{p}}
-	return f.finish(o, 280, "One line along the rows.")
+	return f.finish(o, max(f.stack(panels, o), 280), "One line along the rows.")
 }
 
-// highest returns the indices of the n highest finite values in ys[from:to].
-func highest(ys []float64, from, to, n int) []int {
+// highest returns the n rows with the highest finite values.
+func highest(ys []float64, rows []int, n int) []int {
 	var top []int
-	for i := from; i < to; i++ {
+	for _, row := range rows {
 		at := len(top)
-		for at > 0 && ys[i] > ys[top[at-1]] {
+		for at > 0 && ys[row] > ys[top[at-1]] {
 			at--
 		}
-		if at < n && finite(ys[i]) {
-			top = slices.Insert(top, at, i)[:min(len(top)+1, n)]
+		if at < n && finite(ys[row]) {
+			top = slices.Insert(top, at, row)[:min(len(top)+1, n)]
 		}
 	}
 	return top
 }
 
-// numberRows marks some rows with their places in the list.
-func numberRows(rows []int, ys []float64) plot.Plotter {
+// numberRows marks those of some rows that are in a series with their places in the list.
+// A mark that would cover an earlier one is left out.
+func numberRows(axis *rowAxis, series rowSeries, rows []int, ys []float64) plot.Plotter {
+	const radius = 6.5
 	return painter(func(c draw.Canvas, p *plot.Plot) {
 		x, y := p.Transforms(&c)
-		for i, row := range slices.Backward(rows) { // the first goes on top
-			at := vg.Point{X: x(float64(row + 1)), Y: y(ys[row])}
-			c.DrawGlyph(dot(orange, 6.5), at)
-			write(c, centred(bold(textStyle(10*px, white))), at, fmt.Sprint(i+1))
+		var taken []vg.Point
+		for i, row := range rows {
+			at := vg.Point{X: x(axis.place(row)), Y: y(ys[row])}
+			near := func(other vg.Point) bool { return at.Sub(other).Dot(at.Sub(other)) < 4*radius*px*radius*px }
+			if slices.Contains(series.shown, row) && !slices.ContainsFunc(taken, near) {
+				c.DrawGlyph(dot(orange, radius), at)
+				write(c, centred(bold(textStyle(10*px, white))), at, fmt.Sprint(i+1))
+				taken = append(taken, at)
+			}
 		}
 	})
 }

@@ -88,6 +88,18 @@ func wrap(style text.Style, s string, width vg.Length) []string {
 	return lines
 }
 
+// fold puts a text on one line no wider than width or, failing that, on two. Only then is it cut.
+func fold(style text.Style, s string, width vg.Length) []string {
+	if line := shorten(style, s, width); line == plain(s) && line != "" {
+		return []string{line}
+	}
+	lines := wrap(style, s, width)
+	if len(lines) > 2 {
+		lines = []string{lines[0], shorten(style, strings.Join(lines[1:], " "), width)}
+	}
+	return lines
+}
+
 // number writes x to three significant digits, or to the unit if that is more.
 func number(x float64) string {
 	if math.Abs(x) >= 100 && math.Abs(x) < 1e9 {

@@ -2,6 +2,7 @@ package plotting
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -44,12 +45,12 @@ func (t ticker) fit(a *plot.Axis, length vg.Length, horizontal bool) []plot.Tick
 	for more := n + 1; len(ticks) < 2 && more < 3*n; more++ { // one tick gives no scale
 		ticks = t(a.Min, a.Max, more)
 	}
-	for ; crowded(ticks); n-- {
-		if n < 1 {
-			ticks = ticks[:1]
-		} else {
-			ticks = t(a.Min, a.Max, n)
-		}
+	dense := ticks
+	for ; crowded(ticks) && n > 1; n-- {
+		ticks = t(a.Min, a.Max, n-1)
+	}
+	for every := 2; (len(ticks) < 2 || crowded(ticks)) && every <= len(dense); every++ {
+		ticks = thin(dense, every)
 	}
 	if hidden {
 		for i := range ticks {
@@ -57,6 +58,19 @@ func (t ticker) fit(a *plot.Axis, length vg.Length, horizontal bool) []plot.Tick
 		}
 	}
 	return ticks
+}
+
+// thin keeps one tick in so many, with zero among them unless that leaves it alone.
+func thin(ticks []plot.Tick, every int) []plot.Tick {
+	first := max(slices.IndexFunc(ticks, func(t plot.Tick) bool { return t.Label == "0" }), 0) % every
+	if first+every >= len(ticks) {
+		first = 0
+	}
+	var kept []plot.Tick
+	for i := first; i < len(ticks); i += every {
+		kept = append(kept, ticks[i])
+	}
+	return kept
 }
 
 // hideTickLabels leaves an axis its ticks, for a panel that shares another's.
@@ -172,7 +186,7 @@ func (names nameTicks) fit(a *plot.Axis, length vg.Length, horizontal bool) []pl
 	}
 	all, need := names.Ticks(0, 0), a.Tick.Label.Font.Size
 	for i := range all {
-		all[i].Label = shorten(a.Tick.Label, names[i], 150*px)
+		all[i].Label = shorten(a.Tick.Label, names[i], 180*px)
 		if horizontal {
 			need = max(need, a.Tick.Label.Width(all[i].Label)+4*px)
 		}

@@ -12,7 +12,7 @@ import (
 
 // Traces draws the chains of a sample for the quantities with the highest R-hat.
 func Traces(fit *hnfa.Fit, o Options) (*Figure, error) {
-	const most = 8
+	most := o.stacked(8)
 	f := &Figure{Title: "Traces of the chains"}
 	chains := fit.Summary().Chains
 	switch {
@@ -24,7 +24,7 @@ func Traces(fit *hnfa.Fit, o Options) (*Figure, error) {
 	f.note("%s", chains.Verdict)
 	order := ranked(len(chains.Traces), func(i int) float64 { return chains.Traces[i].RHat })
 	if len(order) > most {
-		f.note("Of %d quantities, the %d with the highest R-hat are shown.", len(order), most)
+		f.omit(most, len(order), "quantities", "Of %d quantities, %s shown: those with the highest R-hat.", len(order), isOrAre(most))
 		order = order[:most]
 	}
 	for chain := range min(chains.Chains, len(palette)) {
@@ -40,15 +40,20 @@ func Traces(fit *hnfa.Fit, o Options) (*Figure, error) {
 			}
 			trace.Name = string(label) + ", " + what
 		}
-		panels = append(panels, tracePanel(trace))
+		panels = append(panels, f.tracePanel(trace))
 	}
-	return f.finish(o, f.stack(panels), "One line a chain for each of "+count(len(panels), "monitored value")+".")
+	return f.finish(o, f.stack(panels, o), "One line a chain for each of "+count(len(panels), "monitored value")+".")
 }
 
-func tracePanel(trace hnfa.Trace) *plot.Plot {
+func (f *Figure) tracePanel(trace hnfa.Trace) *plot.Plot {
 	p := NewPanel(fmt.Sprintf("%s: R-hat %.2f, ESS %.0f", trace.Name, trace.RHat, trace.BulkESS), "draw", "")
 	p.X.Tick.Marker = ticker(wholeTicks)
 	for chain, draws := range trace.Draws {
+		data := make([]datum, len(draws))
+		for i, draw := range draws {
+			data[i] = point(float64(i+1), draw)
+		}
+		f.record(trace.Name, fmt.Sprint("chain ", chain+1), data...)
 		p.Add(line{newEnvelope(len(draws), func(i int) (x, lo, hi float64) {
 			return float64(i + 1), draws[i], draws[i]
 		}), stroke(translucent(palette[chain%len(palette)], 0.75), 0.8)})

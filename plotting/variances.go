@@ -1,101 +1,194 @@
 package plotting
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 )
 
-// Variances draws variance neurons as standard deviations along the rows. For
-// the data, the default layer, it adds each column's whole spread: its noise and
-// its sources together. It takes Rows, Columns, Layer, Units, Smooth and Label.
+// Variances draws each column inside the band that its row's variance neurons give it: the whole
+// spread, and within that its noise alone. On the Scale [Sigma], and for a hidden Layer, it draws
+// the standard deviations themselves. It also takes Rows, Series, Columns, Units, Smooth and Label.
 func Variances(fit *hnfa.Fit, o Options) (*Figure, error) {
 	axis, err := fitRows(fit, o)
 	if err != nil {
 		return nil, err
 	}
-	f := &Figure{Title: "Standard deviations along the rows", YLabel: "standard deviation"}
-	choose := f.columnVariances
-	if o.Layer != 0 && o.Layer != 1 {
-		choose = f.sourceVariances
+	hidden, scales := o.Layer != 0 && o.Layer != 1, []Scale{Data, Sigma}
+	if hidden {
+		scales = scales[1:]
 	}
-	panels, err := choose(fit, axis, o)
-	if err = errors.Join(err, f.smoothing(o, "root mean square")); err != nil {
+	scale, err := o.Scale.among(scales...)
+	if err = errors.Join(err, checkSmooth(o)); err != nil {
 		return nil, err
 	}
-	if len(panels) == 0 {
-		return statement(f.Title, whyNone(o), o)
+	f, v := &Figure{Title: "Standard deviations along the rows"}, spreads{fit, axis, o}
+	choose := v.columnSigmas
+	if hidden {
+		choose = v.sourceSigmas
+	} else if scale == Data {
+		choose = v.columnBands
 	}
-	if scaleSpreads(panels) {
-		f.YLabel += " (logarithmic axis)"
-	}
-	axis.describe(f)
-	return f.finish(o, f.stack(panels), "A standard deviation along the rows for each of "+titles(panels)+".")
-}
-
-// overallStyle draws the level against which calm and turbulent stretches stand out.
-var overallStyle = dashed(stroke(faint, 0.9))
-
-func (f *Figure) columnVariances(fit *hnfa.Fit, axis rowAxis, o Options) ([]*plot.Plot, error) {
-	f.YLabel += ", in the column's units"
-	f.Legend = []Key{
-		{"whole spread: sources and noise", swatch{line: stroke(blue, 1.2)}},
-		{fmt.Sprintf("noise alone (variance neuron ± %d sd)", bandWidth), swatch{translucent(orange, 0.2), stroke(orange, 1)}},
-		{"whole spread over all rows", swatch{line: overallStyle}},
-	}
-	columns, err := f.chooseFitColumns(fit, o, mostVolatile(fit))
+	strips, err := choose(f, f.share(axis, o, o.stacked(usualPanels)))
 	if err != nil {
 		return nil, err
 	}
-	return panelsOf(columns, func(c column) (*plot.Plot, error) {
-		p := axis.panel(c.label)
-		if _, err := addVariance(p, fit, axis, source{1, c.index}, orange); err != nil {
+	if len(strips) == 0 {
+		return statement(f.Title, whyNone(o), o)
+	}
+	if !slices.ContainsFunc(fit.Structure().Layers, func(l hnfa.LayerInfo) bool { return l.VarianceNeurons && l.Units > 0 }) {
+		f.note("The fit has no variance neurons, so it cannot follow a change in spread.")
+	}
+	panels, err := f.along(axis, strips)
+	if err != nil {
+		return nil, err
+	}
+	axis.describe(f)
+	if scale == Data {
+		f.gatherUnits(panels, "")
+		padY(panels, 0.03)
+		return f.finish(o, f.stack(panels, o), "Points within a band for each of "+titles(panels)+".")
+	}
+	if f.gatherUnits(panels, "standard deviation"); hidden {
+		shareY(panels)
+	}
+	if scaleSpreads(panels) {
+		f.YLabel += ", logarithmic axis"
+	}
+	return f.finish(o, f.stack(panels, o), "A standard deviation along the rows for each of "+titles(panels)+".")
+}
+
+// spreads makes the strips of [Variances].
+type spreads struct {
+	fit  *hnfa.Fit
+	axis *rowAxis
+	o    Options
+}
+
+// noiseName does not speak of a variance neuron that a layer lacks.
+func (v spreads) noiseName(layer int) string {
+	if v.fit.Structure().Layers[layer-1].VarianceNeurons {
+		return "noise (variance neuron)"
+	}
+	return "noise"
+}
+
+// columns makes a strip for each column from its whole spread and its noise.
+func (v spreads) columns(f *Figure, most int, traces func(c column, series rowSeries, whole []float64, noise hnfa.Variance) []trace) ([]strip, error) {
+	columns, err := f.chooseFitColumns(v.fit, v.o, mostVolatile(v.fit, most))
+	strips := columnStrips(v.fit.Table(), columns, func(c column, series rowSeries) ([]trace, error) {
+		whole, errWhole := v.fit.Spread(c.index)
+		noise, errNoise := v.fit.Variance(1, c.index)
+		if err := cmp.Or(errWhole, errNoise); err != nil {
 			return nil, err
 		}
-		spread, err := fit.Spread(c.index)
-		if err != nil {
-			return nil, err
+		blank := v.axis.outages(c.index, series)
+		noise.Sigma = without(blank, noise.Sigma)
+		return traces(c, series, without(blank, whole), noise), nil
+	})
+	for i, c := range columns {
+		strips[i].blank = func(series rowSeries) []bool { return v.axis.outages(c.index, series) }
+	}
+	return strips, err
+}
+
+func (v spreads) columnBands(f *Figure, most int) ([]strip, error) {
+	f.Title = fmt.Sprintf("The data within ±%d sd, row by row", bandWidth)
+	f.note("Bands lie about the column's mean. The whole spread is that of its sources and its noise together.")
+	t := v.fit.Table()
+	return v.columns(f, most, func(c column, series rowSeries, whole []float64, noise hnfa.Variance) []trace {
+		mean := stat.Mean(slices.DeleteFunc(mat.Col(nil, c.index, t.Values), math.IsNaN), nil)
+		about := func(sd []float64) func(int) (float64, float64, float64) {
+			return func(row int) (value, low, high float64) {
+				return sd[row], mean - bandWidth*sd[row], mean + bandWidth*sd[row]
+			}
 		}
-		overall := floats.Norm(spread, 2) / math.Sqrt(float64(len(spread)))
-		p.Add(line{curve([]float64{p.X.Min, p.X.Max}, []float64{overall, overall}), overallStyle}, line{axis.values(spread), stroke(blue, 1.2)})
-		addSmoothSpread(p, axis, spread, o.Smooth)
-		return p, nil
+		traces := []trace{
+			{"whole spread", look{fill: tint(blue, 0.3), keyed: true}, about(whole)},
+			{v.noiseName(1), look{fill: tint(orange, 0.4), keyed: true}, about(noise.Sigma)},
+			dataTrace(t, c, look{glyph: dot(ink, v.axis.dotRadius()), keyed: true}),
+		}
+		if v.o.Smooth > 0 {
+			traces = append(traces, trace{smoothName(v.o), look{edges: stroke(blue, 1.5), keyed: true}, about(v.smooth(whole, series))})
+		}
+		return traces
 	})
 }
 
-func (f *Figure) sourceVariances(fit *hnfa.Fit, axis rowAxis, o Options) ([]*plot.Plot, error) {
-	if len(o.Columns) > 0 {
-		return nil, fmt.Errorf("columns belong to layer 1: choose units of layer %d instead", o.Layer)
+func (v spreads) columnSigmas(f *Figure, most int) ([]strip, error) {
+	f.note("The whole spread is that of a column's sources and its noise together. Bands are ±%d posterior sd.", bandWidth)
+	return v.columns(f, most, func(_ column, series rowSeries, whole []float64, noise hnfa.Variance) []trace {
+		overall := math.Sqrt(stat.MomentAbout(2, slices.DeleteFunc(slices.Clone(whole), math.IsNaN), 0, nil))
+		own := v.sigma(1, noise, orange)
+		own.look.keyed = true
+		return v.withSmooth(whole, series, own,
+			trace{"whole spread", look{line: stroke(blue, 1.2), keyed: true}, valuesOf(whole)},
+			trace{"overall", look{line: dashed(stroke(faint, 0.9)), keyed: true}, func(int) (value, low, high float64) { return overall, math.NaN(), math.NaN() }},
+		)
+	})
+}
+
+func (v spreads) sourceSigmas(f *Figure, most int) ([]strip, error) {
+	if len(v.o.Columns) > 0 {
+		return nil, fmt.Errorf("columns belong to layer 1: choose units of layer %d instead", v.o.Layer)
 	}
-	f.note("Each source's own standard deviation, as its variance neuron gives it, ± %d sd.", bandWidth)
-	sources, err := f.chooseSources(fit, o, usualPanels)
-	if err != nil {
-		return nil, err
+	f.note("Each source's own standard deviation, ±%d posterior sd.", bandWidth)
+	sources, err := f.chooseSources(v.fit, v.o, most)
+	strips := make([]strip, len(sources))
+	for i, s := range sources {
+		strips[i] = strip{title: sourceTitle(v.fit, s), traces: func(series rowSeries) ([]trace, error) {
+			u, err := v.fit.Variance(s.layer, s.unit)
+			if err != nil {
+				return nil, err
+			}
+			own := v.sigma(s.layer, u, s.color())
+			return v.withSmooth(u.Sigma, series, own), nil
+		}}
 	}
-	var panels []*plot.Plot
-	for _, s := range sources {
-		p := axis.panel(sourceTitle(fit, s))
-		sigma, err := addVariance(p, fit, axis, s, s.color())
-		if err != nil {
-			return nil, err
-		}
-		addSmoothSpread(p, axis, sigma, o.Smooth)
-		panels = append(panels, p)
+	return strips, err
+}
+
+// sigma is a log precision u as the standard deviation exp(−u/2).
+func (v spreads) sigma(layer int, u hnfa.Variance, c color.NRGBA) trace {
+	sigma := v.axis.withData(u.Sigma)
+	return trace{v.noiseName(layer), look{fill: translucent(c, 0.2), line: stroke(c, 1)}, func(row int) (value, low, high float64) {
+		factor := math.Exp(bandWidth * u.SD[row] / 2)
+		return sigma[row], sigma[row] / factor, sigma[row] * factor
+	}}
+}
+
+func (v spreads) withSmooth(sd []float64, series rowSeries, traces ...trace) []trace {
+	if v.o.Smooth == 0 {
+		return traces
 	}
-	shareY(panels)
-	return panels, nil
+	return append(traces, smoothTrace(v.o, v.smooth(sd, series)))
+}
+
+// smooth returns a moving root mean square.
+func (v spreads) smooth(sd []float64, series rowSeries) []float64 {
+	squares := make([]float64, len(sd))
+	for row, s := range sd {
+		squares[row] = s * s
+	}
+	smooth := series.smooth(squares, v.o.Smooth)
+	for row, variance := range smooth {
+		smooth[row] = math.Sqrt(variance)
+	}
+	return smooth
 }
 
 // mostVolatile prefers the columns whose variance neurons the sources move most,
 // or, if the sources move none, the best explained.
-func mostVolatile(fit *hnfa.Fit) preference {
+func mostVolatile(fit *hnfa.Fit, most int) preference {
 	var moved []float64
 	for _, w := range fit.Weights() {
 		if w.Matrix == hnfa.B && w.To == 1 {
@@ -106,38 +199,9 @@ func mostVolatile(fit *hnfa.Fit) preference {
 		}
 	}
 	if moved == nil {
-		return bestExplained(fit, usualPanels)
+		return bestExplained(fit, most)
 	}
-	return preference{usualPanels, "with the largest weights to their variance neurons", func(column int) float64 { return moved[column] }}
-}
-
-// addVariance draws a unit's variance neuron u as exp(−u/2), and returns that.
-func addVariance(p *plot.Plot, fit *hnfa.Fit, axis rowAxis, unit source, c color.NRGBA) ([]float64, error) {
-	u, err := fit.Variance(unit.layer, unit.unit)
-	if err != nil {
-		return nil, err
-	}
-	spread := axis.spread(u.Series)
-	for i, b := range spread {
-		spread[i].lo, spread[i].hi = math.Exp(-b.hi/2), math.Exp(-b.lo/2)
-	}
-	p.Add(band{spread, translucent(c, 0.2)}, line{axis.values(u.Sigma), stroke(c, 1)})
-	return u.Sigma, nil
-}
-
-func addSmoothSpread(p *plot.Plot, axis rowAxis, sd []float64, window int) {
-	if window < 2 {
-		return
-	}
-	squares := make([]float64, len(sd))
-	for row, s := range sd {
-		squares[row] = s * s
-	}
-	smooth := movingMean(squares, window)
-	for row, variance := range smooth {
-		smooth[row] = math.Sqrt(variance)
-	}
-	p.Add(line{axis.values(smooth), smoothStyle})
+	return preference{most, "those with the largest weights to their variance neurons", func(column int) float64 { return moved[column] }}
 }
 
 // scaleSpreads starts the vertical axes at zero or, if most panels span too much

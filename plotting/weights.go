@@ -83,7 +83,11 @@ func Weights(fit *hnfa.Fit, o Options) (*Figure, error) {
 			return nil, err
 		}
 	}
-	sources, err := f.chooseSources(fit, o, maxPanels)
+	most := maxPanels
+	if o.Height != 0 && o.Shape != (Shape{}) {
+		most = min(o.across(45, most)*o.down(130, 55, most), most)
+	}
+	sources, err := f.chooseSources(fit, o, most)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +106,7 @@ func Weights(fit *hnfa.Fit, o Options) (*Figure, error) {
 	case len(maps) == 0:
 		return statement(f.Title, whyNone(o), o)
 	case o.Shape != Shape{}:
-		return f.weightImages(maps, o)
+		return f.weightImages(fit, maps, o)
 	}
 	return f.weightMaps(fit, maps, o)
 }
@@ -120,12 +124,15 @@ func checkShape(columns int, o Options) error {
 // weightMaps gives each target layer a row of maps, over a row of their scales.
 func (f *Figure) weightMaps(fit *hnfa.Fit, maps []weightMap, o Options) (*Figure, error) {
 	f.note("Red raises a mean or a standard deviation, and blue lowers it. A dot marks a weight within %d sd of zero.", bandWidth)
-	columns, err := f.chooseColumns(fit.Columns(), o, bestExplained(fit, mostMapRows))
+	columns, err := f.chooseColumns(fit.Columns(), o, bestExplained(fit, o.down(140, 12, mostMapRows)))
 	if err != nil {
 		return nil, err
 	}
 	if len(o.Columns) == 0 {
 		slices.SortFunc(columns, func(a, b column) int { return a.index - b.index })
+	}
+	if o.Height != 0 {
+		maps = f.mapsThatFit(maps, o)
 	}
 	scales, height := fit.Scales(), 0
 	for layer := 1; layer < len(fit.Structure().Layers); layer++ {
@@ -137,9 +144,10 @@ func (f *Figure) weightMaps(fit *hnfa.Fit, maps []weightMap, o Options) (*Figure
 			}
 			label := "change in mean"
 			if m.targets = targets; layer == 1 && m.Matrix == hnfa.A {
-				m.scale, label = func(target int) float64 { return 1 / scales[target] }, "change in mean (column sds)"
+				m.scale, label = func(target int) float64 { return 1 / scales[target] }, "change in mean (sds)"
 			}
 			p := m.heatMap(names)
+			f.recordWeights(m, names)
 			if len(panels) > 0 {
 				hideTickLabels(&p.Y)
 			}
@@ -165,6 +173,32 @@ func (f *Figure) weightMaps(fit *hnfa.Fit, maps []weightMap, o Options) (*Figure
 		}
 	}
 	return f.finish(o, height, fmt.Sprintf("%s, with sources across and their targets down.", count(len(maps), "heat map")))
+}
+
+// mapsThatFit keeps the maps into the lowest layers, as many as a figure of a given size has room for.
+func (f *Figure) mapsThatFit(maps []weightMap, o Options) []weightMap {
+	var kept []weightMap
+	layers := 0
+	for layer := 1; layer <= hnfa.MaxLayers && layers < o.down(40, 220, hnfa.MaxLayers); layer++ {
+		into := slices.DeleteFunc(slices.Clone(maps), func(m weightMap) bool { return m.To != layer })
+		kept, layers = append(kept, into[:min(len(into), o.across(230, len(maps)))]...), layers+min(len(into), 1)
+	}
+	if len(kept) < len(maps) {
+		f.omit(len(kept), len(maps), "matrices", "Of %d matrices, %s shown.", len(maps), isOrAre(len(kept)))
+	}
+	return kept
+}
+
+// recordWeights takes a name for each of the map's targets.
+func (f *Figure) recordWeights(m weightMap, names []string) {
+	for _, s := range m.sources {
+		data := make([]datum, len(m.targets))
+		for i, target := range m.targets {
+			w, doubt := m.at(target, s), bandWidth*math.Abs(m.SD.At(target, s.unit)*m.scale(target))
+			data[i] = named(names[i], w).within(w-doubt, w+doubt)
+		}
+		f.record(m.title(), "source "+s.String(), data...)
+	}
 }
 
 // mapRows returns the units of a layer that its maps show, and their names.

@@ -111,6 +111,7 @@ type flagSet struct {
 	operands     map[string]operand
 	choices      map[string][]string
 	required     []string
+	unless       map[string]string // the flag that makes a required one optional
 	destinations []*destination
 	loading      []string // the names of the loading options, which the help lists apart
 }
@@ -199,6 +200,9 @@ func (c command) checkArguments(f *flagSet) error {
 		return workspace.CheckName(args[0])
 	}
 	for _, name := range f.required {
+		if f.Changed(f.unless[name]) {
+			continue
+		}
 		if flag := f.Lookup(name); flag.Value.String() == "" {
 			return fmt.Errorf("%s is missing", shortForm(flag))
 		}

@@ -21,18 +21,22 @@ type figureFlag struct {
 }
 
 var figureFlags = []figureFlag{
-	{"rows", "FIRST:LAST", "the rows to show, counted from 1; either end may be left out",
-		func(o *plotting.Options, text string) (err error) { o.Rows, err = parseSpan(text); return err }},
+	{"rows", "FIRST:LAST", "the rows to show, by date or counted from 1; either end may be left out",
+		func(o *plotting.Options, text string) (err error) { o.Rows, err = parseRows(text); return err }},
+	{"series", "NAME,...", "the series to show, of a table loaded with --by",
+		func(o *plotting.Options, text string) (err error) { o.Series, err = parseNames(text); return err }},
 	{"layer", "N", "the layer to show; the data is layer 1",
 		func(o *plotting.Options, text string) (err error) { o.Layer, err = parseCount(text); return err }},
 	{"units", "1,3,5-8", "the units to show, counted from 1",
 		func(o *plotting.Options, text string) (err error) { o.Units, err = parseUnits(text); return err }},
 	{"columns", "NAME,...", "the columns to show, by name or number",
 		func(o *plotting.Options, text string) (err error) { o.Columns, err = parseNames(text); return err }},
-	{"label", "NAME", "the column that names the rows, or colours a scatter",
+	{"label", "NAME", "the column that names the rows, or sorts them into classes",
 		func(o *plotting.Options, text string) error { o.Label = text; return nil }},
 	{"smooth", "ROWS", "add a curve smoothed over this many rows",
 		func(o *plotting.Options, text string) (err error) { o.Smooth, err = parseCount(text); return err }},
+	{"scale", "SCALE", "show spreads as sigma, as precision or, in variances, as a band around the data",
+		func(o *plotting.Options, text string) error { o.Scale = plotting.Scale(text); return nil }},
 	{"shape", "HEIGHTxWIDTH", "draw each source's weights as an image, such as 6x6",
 		func(o *plotting.Options, text string) (err error) {
 			o.Shape.Height, o.Shape.Width, err = parsePair(text)
@@ -50,6 +54,7 @@ var figureFlags = []figureFlag{
 // figureOptions declares the named flags of figures, or all of them.
 func (f *flagSet) figureOptions(names ...string) *plotting.Options {
 	options := new(plotting.Options)
+	f.choices["scale"] = []string{string(plotting.Sigma), string(plotting.Precision), string(plotting.Data)}
 	for _, flag := range figureFlags {
 		if len(names) == 0 || slices.Contains(names, flag.name) {
 			f.Func(flag.name, flag.help, func(text string) error {

@@ -89,9 +89,13 @@ func plotCommand() command {
 			if f.at == shell {
 				f.required = append(f.required, "output")
 			}
-			options := f.figureOptions()
+			options, finishing := f.figureOptions(), f.finishing()
+			f.unless = map[string]string{"output": "values"}
 			return func(c *call) error {
 				figure, err := c.figure(*options)
+				if err == nil {
+					err = finishing.apply(c, figure)
+				}
 				if err != nil {
 					return err
 				}

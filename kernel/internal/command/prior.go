@@ -51,6 +51,7 @@ type priorFlags struct {
 	between, json, functions *bool
 	seed                     *uint64
 	figure                   *plotting.Options
+	finishing                finishing
 }
 
 func priorCommand() command {
@@ -74,7 +75,8 @@ func priorCommand() command {
 				functions: f.Bool("functions", false, "plot random functions from a layer as its units grow in number"),
 				output:    f.output(outfile.Figure, "save the figure (.png, .svg or .pdf), the JSON or the draws to `FILE`"),
 				seed:      f.seed(),
-				figure:    f.figureOptions("size"),
+				figure:    f.figureOptions("size", "scale"),
+				finishing: f.finishing(),
 			}
 			p.output.kind = p.outputKind
 			return p.run
@@ -120,6 +122,9 @@ func (f priorFlags) run(c *call) error {
 	if *f.functions {
 		f.figure.Seed = *f.seed
 		figure, err := plotting.RandomFunctions(specs, *f.figure)
+		if err == nil {
+			err = f.finishing.apply(c, figure)
+		}
 		if err != nil {
 			return err
 		}
@@ -165,8 +170,11 @@ func (f priorFlags) writeDraws(c *call, priors []plotting.Prior) error {
 
 func (f priorFlags) explain(c *call, specs []prior.Spec, priors []plotting.Prior, in priorContext) (err error) {
 	var figure *plotting.Figure
-	if c.at == notebook || f.output.given() {
-		if figure, err = plotting.Priors(priors, *f.figure); err != nil {
+	if c.at == notebook || f.output.given() || f.finishing.values.given() {
+		if figure, err = plotting.Priors(priors, *f.figure); err == nil {
+			err = f.finishing.apply(c, figure)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -185,7 +193,7 @@ func (f priorFlags) explain(c *call, specs []prior.Spec, priors []plotting.Prior
 	if err != nil {
 		return err
 	}
-	if len(specs) == 1 {
+	if len(specs) == 1 && f.figure.Scale != plotting.Precision { // the explorer draws sigmas
 		display.Data[explorerType] = explorerStart(specs[0], in, figure.Alt)
 	}
 	c.cell.Show(display)

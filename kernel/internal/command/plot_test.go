@@ -1,0 +1,53 @@
+package command
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+)
+
+func TestRowsTakeDates(t *testing.T) {
+	at := func(text string) time.Time {
+		instant, err := time.Parse(time.DateTime, (text + " 00:00:00")[:len(time.DateTime)])
+		if err != nil {
+			t.Fatal(err)
+		}
+		return instant
+	}
+	for text, want := range map[string]dataset.Span{
+		"2008-09-15:2009-03":                {From: at("2008-09-15"), Before: at("2009-04-01")},
+		"2008Q4":                            {From: at("2008-10-01"), Before: at("2009-01-01")},
+		":2008-02-29":                       {Before: at("2008-03-01")},
+		"10:2008-09":                        {First: 10, Before: at("2008-10-01")},
+		"2020-03-12 09:30:":                 {From: at("2020-03-12 09:30:00")},
+		"2020-03-12T09:30:2020-03-12T09:45": {From: at("2020-03-12 09:30:00"), Before: at("2020-03-12 09:46:00")},
+		"2008:2009":                         {First: 2008, Last: 2009},
+	} {
+		if got, err := parseRows(text); err != nil || got != want {
+			t.Errorf("%s gave %v, %v", text, got, err)
+		}
+	}
+	for text, says := range map[string]string{"2009-01:2008-01": "ends before", "2009-02-30:": "a date is written", "15/09/2008": "a date is written"} {
+		if _, err := parseRows(text); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("%s: error %v, want %q", text, err, says)
+		}
+	}
+}
+
+func TestAFiguresWordsCanBeChanged(t *testing.T) {
+	u := newUser(t)
+	u.shell("fit example:macro --model ifa --sweeps 30 -o f.hnfa")
+	u.shell("plot variances f.hnfa --columns gdp --title Calm --xlabel year --ylabel growth --legend total,,observed -o f.svg")
+	u.contains(u.read("f.svg"), ">Calm<", ">year<", ">growth<", ">total<", ">observed<")
+	u.cell(`%plot variances f.hnfa --columns gdp --title "" --xlabel "" --ylabel "" --legend "" -o bare.svg`)
+	for _, text := range strings.Split(u.read("bare.svg"), "</text>") {
+		if word := text[strings.LastIndex(text, ">")+1:]; word != "gdp" && strings.ContainsAny(word, "aeiou") {
+			t.Errorf("%q is left", word)
+		}
+	}
+	u.shellFails("plot variances f.hnfa --legend one -o f.svg", 1, "the legend has 3 keys")
+	u.shellFails("plot variances f.hnfa --rows 2020-01: -o f.svg", 1, "the dates run from 1959-04-01 to 2009-07-01")
+	u.contains(u.shell("prior 0.5:4 --scale precision --values -"), "panel,series,item,x,value,low,high,row", "Precision of the group,0.5:4,")
+}
