@@ -29,8 +29,8 @@ type UseOptions struct {
 	Threads int // 0 means all cores
 }
 
-func (f *Fit) posterior(opts UseOptions) predict.Posterior {
-	return predict.Posterior{Net: f.net, Draws: f.draws, Seed: opts.Seed, Threads: parallel.Threads(opts.Threads)}
+func (f *Fit) predictor(opts UseOptions) predict.Predictor {
+	return predict.Predictor{Posterior: f.posterior(), Seed: opts.Seed, Threads: parallel.Threads(opts.Threads)}
 }
 
 // read matches and codes new rows.
@@ -58,7 +58,7 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 	if err != nil {
 		return nil, err
 	}
-	costs, err := f.posterior(opts).Costs(ctx, v.Rows, coded)
+	costs, err := f.predictor(opts).Costs(ctx, v.Rows, coded)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*d
 	if err != nil {
 		return nil, err
 	}
-	signal, err := f.posterior(opts).Signal(ctx, v.Rows, coded)
+	signal, err := f.predictor(opts).Signal(ctx, v.Rows, coded)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (
 	if err != nil {
 		return nil, err
 	}
-	net, err := f.posterior(opts).Rows(ctx, v.Rows, coded)
+	net, err := f.predictor(opts).Rows(ctx, v.Rows, coded)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ type Fit struct {
 	schema coding.Schema
 	table  *dataset.Table // nil without data
 	net    *engine.Network
-	draws  []*engine.Network // of a sample, chain after chain
+	draws  []*engine.Parameters // of a sample, chain after chain
 	report report
 
 	rowCosts []float64 // of the coded cells; nil without data
@@ -100,7 +100,11 @@ func (f *Fit) Cost() float64 {
 }
 
 // Sampled reports whether the fit is a sample.
-func (f *Fit) Sampled() bool { return len(f.draws) > 0 }
+func (f *Fit) Sampled() bool { return f.posterior().Sampled() }
+
+func (f *Fit) posterior() engine.Posterior {
+	return engine.Posterior{Moments: f.net.Parameters, Draws: f.draws}
+}
 
 // History returns the path of the variational fit.
 func (f *Fit) History() History {
@@ -128,6 +132,6 @@ func (f *Fit) Structure() Structure {
 // WithoutData returns the fit without its table, and without anything that it holds for each row.
 func (f *Fit) WithoutData() *Fit {
 	c := *f
-	c.table, c.rowCosts, c.net = nil, nil, f.net.Parameters()
+	c.table, c.rowCosts, c.net = nil, nil, f.net.Attach(engine.Variational, 0, nil)
 	return c.ready()
 }

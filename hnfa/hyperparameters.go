@@ -27,9 +27,9 @@ type Hyperparameter struct {
 // Hyperparameters returns the posterior of every group and sub-group sigma that has a finite alpha.
 func (f *Fit) Hyperparameters() []Hyperparameter {
 	var all []Hyperparameter
-	f.eachHyperparameter(func(h Hyperparameter, of func(*engine.Network) engine.Precision) {
+	f.eachHyperparameter(func(h Hyperparameter, of func(*engine.Parameters) engine.Precision) {
 		if h.Removed || !f.Sampled() {
-			h.Posterior = variationalSigma(of(f.net))
+			h.Posterior = variationalSigma(of(f.net.Parameters))
 		} else {
 			h.Posterior = sampledSigma(f.draws, of)
 		}
@@ -39,20 +39,20 @@ func (f *Fit) Hyperparameters() []Hyperparameter {
 }
 
 // eachHyperparameter visits the hyperparameters, each with the way to find it in the fit's network or in a draw.
-func (f *Fit) eachHyperparameter(visit func(Hyperparameter, func(*engine.Network) engine.Precision)) {
+func (f *Fit) eachHyperparameter(visit func(Hyperparameter, func(*engine.Parameters) engine.Precision)) {
 	columns := f.schema.Varying()
-	tree := func(h Hyperparameter, populated bool, of func(*engine.Network) *engine.Tree) {
-		t := of(f.net)
+	tree := func(h Hyperparameter, populated bool, of func(*engine.Parameters) *engine.Tree) {
+		t := of(f.net.Parameters)
 		h.Hierarchy = t.Prior
 		if populated && t.LearnsGroup() {
 			h.Level, h.Unit = prior.Group, -1
-			visit(h, func(n *engine.Network) engine.Precision { return of(n).Group })
+			visit(h, func(n *engine.Parameters) engine.Precision { return of(n).Group })
 		}
 		for j := 0; populated && t.LearnsSub() && j < len(t.Sub); j++ {
 			if h.Level, h.Unit = prior.Subgroup, j; h.From == 0 && h.To == 1 {
 				h.Unit = columns[j]
 			}
-			visit(h, func(n *engine.Network) engine.Precision { return of(n).Sub[j] })
+			visit(h, func(n *engine.Parameters) engine.Precision { return of(n).Sub[j] })
 		}
 	}
 	for k, link := range f.net.Links {
@@ -60,15 +60,15 @@ func (f *Fit) eachHyperparameter(visit func(Hyperparameter, func(*engine.Network
 		if link.From == engine.Constant {
 			h.Prior = []string{"bias", "variance_bias"}[link.Part]
 		}
-		tree(h, !link.Empty(), func(n *engine.Network) *engine.Tree { return &n.Links[k].Tree })
+		tree(h, !link.Empty(), func(n *engine.Parameters) *engine.Tree { return &n.Links[k].Tree })
 		for j, removed := range link.Removed {
 			h.Hierarchy, h.Level, h.Unit, h.Removed = removed.Prior, prior.Subgroup, len(link.Tree.Sub)+j, true
-			visit(h, func(*engine.Network) engine.Precision { return removed.Sub })
+			visit(h, func(*engine.Parameters) engine.Precision { return removed.Sub })
 		}
 	}
 	for l, layer := range f.net.Layers {
 		noise := []string{"noise", "variance_noise"}[layer.NoisyPart()]
-		tree(Hyperparameter{Prior: noise, To: l + 1}, layer.Size() > 0, func(n *engine.Network) *engine.Tree { return &n.Layers[l].Noise })
-		tree(Hyperparameter{Prior: "adjust", To: l + 1}, layer.Size() > 0, func(n *engine.Network) *engine.Tree { return &n.Layers[l].Adjust })
+		tree(Hyperparameter{Prior: noise, To: l + 1}, layer.Size() > 0, func(n *engine.Parameters) *engine.Tree { return &n.Layers[l].Noise })
+		tree(Hyperparameter{Prior: "adjust", To: l + 1}, layer.Size() > 0, func(n *engine.Parameters) *engine.Tree { return &n.Layers[l].Adjust })
 	}
 }

@@ -69,7 +69,7 @@ func (f *Fit) Impute(ctx context.Context, data, truth mat.Matrix, opts UseOption
 			}
 		}
 	}
-	if err := f.posterior(opts).Fill(ctx, coded, gaps); err != nil {
+	if err := f.predictor(opts).Fill(ctx, coded, gaps); err != nil {
 		return nil, err
 	}
 	for _, gap := range gaps {

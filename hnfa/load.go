@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/saved"
 	"github.com/hnfalab/hnfalab/hnfa/internal/saved/format1"
 )
@@ -84,9 +85,11 @@ func readFit(file io.ReaderAt, size int64) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.net, f.draws, err = s.Networks(plan); err != nil {
+	posterior, err := s.Restore(plan)
+	if err != nil {
 		return nil, err
 	}
+	f.net, f.draws = posterior.Moments.Attach(engine.Variational, 0, nil), posterior.Draws
 	if !f.consistent() {
 		return nil, saved.Damaged(errors.New("its description does not match its posterior"))
 	}
@@ -111,7 +114,8 @@ func (f *Fit) restoreRows(s *saved.Fit) (err error) {
 		return saved.Damaged(err)
 	}
 	f.rowCosts = s.RowCosts.Values
-	return s.Attach(f.net, v.Rows, coded)
+	f.net, err = s.Attach(f.posterior(), v.Rows, coded)
+	return err
 }
 
 func restoreReport(r saved.Report) report {

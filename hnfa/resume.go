@@ -20,7 +20,7 @@ func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 	if from.table != nil && !from.Sampled() && l.partRows == l.view.Rows && bytes.Equal(from.report.Cells, l.view.Digest()) {
 		l.begin(ctx, from.net.Clone())
 	} else {
-		l.begin(ctx, from.net.Attach(l.partRows, l.part))
+		l.begin(ctx, from.net.Attach(engine.Variational, l.partRows, l.part))
 		l.search.Infer()
 	}
 	l.search.Rewire(plan, origin)

@@ -152,6 +152,6 @@ func (f *Fit) trainingSignal() []engine.Node {
 	if !f.Sampled() {
 		return engine.Signal(f.net, parallel.Threads(0))
 	}
-	signal, _ := f.posterior(UseOptions{}).Signal(context.Background(), f.Rows(), f.net.Data()) // only the context can fail it
+	signal, _ := f.predictor(UseOptions{}).Signal(context.Background(), f.Rows(), f.net.Data()) // only the context can fail it
 	return signal
 }

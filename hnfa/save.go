@@ -20,7 +20,7 @@ func (f *Fit) Save(path string) error {
 }
 
 func (f *Fit) saved() *saved.Fit {
-	s := &saved.Fit{Model: f.model.String(), Loading: f.schema.Loading, Report: f.report.saved(), Posterior: saved.ParametersOf(f.net)}
+	s := &saved.Fit{Model: f.model.String(), Loading: f.schema.Loading, Report: f.report.saved(), Posterior: saved.ParametersOf(f.net.Parameters)}
 	for j, c := range f.schema.Coding {
 		s.Columns = append(s.Columns, saved.ColumnOf(f.schema.Names[j], c))
 	}

@@ -20,7 +20,7 @@ func variationalSigma(p engine.Precision) Sigma {
 	return density.Tabulate(p.LogSigmaDensity(density.Points))
 }
 
-func sampledSigma(draws []*engine.Network, of func(*engine.Network) engine.Precision) Sigma {
+func sampledSigma(draws []*engine.Parameters, of func(*engine.Parameters) engine.Precision) Sigma {
 	logSigmas := make([]float64, len(draws))
 	for d, draw := range draws {
 		logSigmas[d] = -of(draw).Log / 2

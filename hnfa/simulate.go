@@ -52,7 +52,7 @@ func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
 	}
 	for first := 0; first < rows; first += run {
 		count := min(run, rows-first)
-		drawn, _ := f.drawParameters(rng).Simulate(count, rng)
+		drawn, _ := f.posterior().Draw(rng).Simulate(count, rng)
 		for i, j := range columns {
 			for t, z := range drawn[i][:count] {
 				x := decoders[j].Value(z)
@@ -64,15 +64,6 @@ func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
 		}
 	}
 	return f.schema.Table(values)
-}
-
-func (f *Fit) drawParameters(rng *rand.Rand) *engine.Network {
-	if f.Sampled() {
-		return f.draws[rng.IntN(len(f.draws))]
-	}
-	net := f.net.Parameters()
-	net.DrawParameters(1, rng)
-	return net
 }
 
 func checkSimulation(plan engine.Architecture, rows, columns int) error {

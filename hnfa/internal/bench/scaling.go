@@ -129,11 +129,12 @@ func (w workload) architecture() (engine.Architecture, error) {
 	weights, weightsErr := prior.MustParse("0.1::0.5").For(prior.Weights, w.units)
 	bias, biasErr := prior.MustParse("5").For(prior.Bias, 0)
 	noise, noiseErr := prior.MustParse("0.7::2").For(prior.Noise, 0)
-	data := engine.LayerPlan{Units: w.columns, VarianceNeurons: true, Bias: bias, Noise: noise, Adjust: math.Inf(1)}
+	data := engine.LayerPlan{Kind: engine.Observed, Units: w.columns, VarianceNeurons: true, Bias: bias, Noise: noise, Adjust: math.Inf(1)}
 	hidden := data
-	hidden.Units, hidden.Linear = w.units, w.activation == hnfa.Linear
+	hidden.Units, hidden.Kind = w.units, engine.Linear
 	links := []engine.LinkPlan{{From: 1, Part: engine.Value, Prior: weights}}
-	if !hidden.Linear {
+	if w.activation != hnfa.Linear {
+		hidden.Kind = engine.Gauss
 		links = append(links, engine.LinkPlan{From: 1, Part: engine.Variance, Prior: weights})
 	}
 	return engine.Architecture{Layers: []engine.LayerPlan{data, hidden}, Links: links}, errors.Join(weightsErr, biasErr, noiseErr)

@@ -56,7 +56,7 @@ type marks struct{ squares, losses []float64 }
 func (e exam) mark(ctx context.Context, net *engine.Network, seed uint64, threads int) marks {
 	const fewest = 20
 	var m marks
-	if len(e.hidden) < fewest || (predict.Posterior{Net: net, Seed: seed, Threads: threads}).Test(ctx, e.hidden) != nil {
+	if len(e.hidden) < fewest || predict.Test(ctx, net, e.hidden, seed, threads) != nil {
 		return m
 	}
 	for _, gap := range e.hidden {

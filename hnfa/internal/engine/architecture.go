@@ -12,8 +12,15 @@ const (
 	Variance
 )
 
-// Architecture is a model with every default filled in and every name resolved.
-// Layer 0 is the data, and links only point down.
+// Two layers have fixed numbers.
+const (
+	// Data is the layer of the observed columns.
+	Data = 0
+	// Constant is the layer that biases come from: one unit whose output is 1.
+	Constant = -1
+)
+
+// Architecture is a model with every default filled in and every name resolved. Links only point down.
 type Architecture struct {
 	Layers []LayerPlan
 	Links  []LinkPlan
@@ -21,8 +28,8 @@ type Architecture struct {
 
 // LayerPlan holds what is declared about one layer.
 type LayerPlan struct {
-	Units           int  // the upper bound; for the data, the number of columns
-	Linear          bool // the activation is s, not exp(−s²); false for the data
+	Kind            Kind
+	Units           int // the upper bound; for the data, the number of columns
 	VarianceNeurons bool
 	KeepAll         bool // no unit is ever removed
 
@@ -41,3 +48,6 @@ type LinkPlan struct {
 	Part     Part
 	Prior    prior.Hierarchy
 }
+
+// Hidden reports whether the layer's values are inferred, and the number of its units learnt.
+func (p LayerPlan) Hidden() bool { return p.Kind.traits().hidden }

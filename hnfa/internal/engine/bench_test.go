@@ -9,10 +9,10 @@ import (
 func BenchmarkSweep(b *testing.B) {
 	defaults := priors{"0.1::0.5", "5", "0.7::2", math.Inf(1)}
 	for _, m := range []model{
-		{"paper", []shape{{36, false, true}, {30, false, true}}, []wire{{1, 0, Value}, {1, 0, Variance}}},
-		{"wide", []shape{{64, false, true}, {44, true, true}, {4, true, false}}, []wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}}},
-		{"narrow", []shape{{8, false, true}, {7, true, true}, {2, true, false}}, []wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}}},
-		{"ridge", []shape{{13, false, true}, {12, false, false}, {12, true, true}, {2, true, false}},
+		{"paper", []shape{{36, Observed, true}, {30, Gauss, true}}, []wire{{1, 0, Value}, {1, 0, Variance}}},
+		{"wide", []shape{{64, Observed, true}, {44, Linear, true}, {4, Linear, false}}, []wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}}},
+		{"narrow", []shape{{8, Observed, true}, {7, Linear, true}, {2, Linear, false}}, []wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}}},
+		{"ridge", []shape{{13, Observed, true}, {12, Gauss, false}, {12, Linear, true}, {2, Linear, false}},
 			[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 0, Value}, {2, 1, Value}, {3, 0, Variance}, {3, 2, Variance}}},
 	} {
 		n := m.planted(defaults, 1000, 1)
@@ -27,7 +27,7 @@ func BenchmarkSweep(b *testing.B) {
 		})
 		rng := rand.New(rand.NewPCG(1, 1))
 		chain := n.Chain(1, rng)
-		chain.DrawParameters(1, rng)
+		chain.Collapse(1, rng)
 		r = NewRunner(chain, 1)
 		b.Run(m.name+"/sampler", func(b *testing.B) {
 			for b.Loop() {

@@ -10,27 +10,27 @@ import (
 // linear sources, or those of the weights into a batch of units. Each is described around the
 // current point, as the density exp(slopeᵀδ − ½ δᵀ·precision·δ) of a step δ.
 type gaussian struct {
-	precision []vec.Lanes // packed; factor replaces it by L, where precision = L Lᵀ
-	slope     []vec.Lanes // solve replaces it by the step
+	precision lanes // packed; factor replaces it by L, where precision = L Lᵀ
+	slope     lanes // solve replaces it by the step
 }
 
 func newGaussian(n int) gaussian {
-	return gaussian{make([]vec.Lanes, vec.Pairs(n)), make([]vec.Lanes, n)}
+	return gaussian{make(lanes, vec.Pairs(n)), make(lanes, n)}
 }
 
 func (g gaussian) factor() { vec.Cholesky(g.precision, len(g.slope)) }
 
 // diagonal is entry (j, j) of the precision or, once factored, 1/L_jj.
-func (g gaussian) diagonal(j int) []vec.Lanes { return at(g.precision, vec.Pair(j, j)) }
+func (g gaussian) diagonal(j int) lanes { return at(g.precision, vec.Pair(j, j)) }
 
 // solve gives the step to the mean or to a draw: L⁻ᵀ(L⁻¹·slope + ε).
-func (g gaussian) solve(rng *rand.Rand) []vec.Lanes {
+func (g gaussian) solve(rng *rand.Rand) lanes {
 	vec.Forward(g.precision, g.slope)
 	return g.step(rng)
 }
 
 // step is the second half of solve, for a slope that has been replaced by L⁻¹·slope.
-func (g gaussian) step(rng *rand.Rand) []vec.Lanes {
+func (g gaussian) step(rng *rand.Rand) lanes {
 	if rng != nil {
 		addNoise(g.slope, rng)
 	}
@@ -39,7 +39,7 @@ func (g gaussian) step(rng *rand.Rand) []vec.Lanes {
 }
 
 // addTransposed adds Lᵀ·x to dst, with work as long as x.
-func (g gaussian) addTransposed(dst, x, work []vec.Lanes) {
+func (g gaussian) addTransposed(dst, x, work lanes) {
 	for j := range x {
 		vec.Scale(work[:j], g.precision[vec.Pair(j, 0):][:j], &x[j])
 		vec.Div(at(work, j), at(x, j), g.diagonal(j))
@@ -47,7 +47,7 @@ func (g gaussian) addTransposed(dst, x, work []vec.Lanes) {
 	}
 }
 
-func addNoise(x []vec.Lanes, rng *rand.Rand) {
+func addNoise(x lanes, rng *rand.Rand) {
 	for j := range x {
 		for t := range x[j] {
 			x[j][t] += rng.NormFloat64()
@@ -55,8 +55,5 @@ func addNoise(x []vec.Lanes, rng *rand.Rand) {
 	}
 }
 
-// at is element j of x, in the form that the kernels take.
-func at(x []vec.Lanes, j int) []vec.Lanes { return x[j : j+1] }
-
-// single is one quantity for each row of a block.
+// single is one quantity for each row of a block, as a local variable.
 type single = [1]vec.Lanes

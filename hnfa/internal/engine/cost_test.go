@@ -103,14 +103,14 @@ func (mc *monteCarlo) draw() float64 {
 }
 
 func (mc *monteCarlo) sources(l, t int) []float64 {
-	lb, key := &mc.layers[l], [2]int{l, t}
+	lb, key := mc.layers[l], [2]int{l, t}
 	if mc.normals[key] == nil {
 		n := len(lb.output)
 		mean, covariance := make([]float64, n), mat.NewSymDense(n, nil)
 		for j := range n {
 			mean[j] = lb.output[j][t]
 			for k := range j + 1 {
-				covariance.SetSym(j, k, lb.covariance[vec.Pair(j, k)][t])
+				covariance.SetSym(j, k, lb.values.(*linearValues).covariance[vec.Pair(j, k)][t])
 			}
 		}
 		mc.normals[key], _ = distmv.NewNormal(mean, covariance, mc.rng)
@@ -131,8 +131,8 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 		return sum
 	}
 	for l, layer := range slices.Backward(mc.net.Layers) {
-		lb := &mc.layers[l]
-		if layer.Plan.Linear {
+		lb := mc.layers[l]
+		if layer.Plan.Kind == Linear {
 			outputs[l] = mc.sources(l, t)
 		}
 		for i := range layer.Size() {
@@ -145,23 +145,25 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 				for _, m := range mc.regressions[l][Variance].inputs {
 					for j := range m.sources {
 						if m.joint { // the matrix still holds B as the rows saw it
-							mean += lb.gain[i][t] * m.mean.Data[i*m.sources+j] * (outputs[m.From][j] - mc.layers[m.From].output[j][t])
+							mean += lb.neurons.gain[i][t] * m.mean.Data[i*m.sources+j] * (outputs[m.From][j] - mc.layers[m.From].output[j][t])
 						}
 					}
 				}
-				u := mc.normal(mean, lb.conditionalVar[i][t])
+				u := mc.normal(mean, lb.neurons.conditionalVar[i][t])
 				mc.normalPrior(u, expected(l, i, Variance), precision)
 				precision = math.Exp(u)
 			}
 			s, variance := lb.nodes[Value].mean[i][t], lb.nodes[Value].variance[i][t]
-			switch {
-			case l == 0:
+			switch layer.Plan.Kind {
+			case Observed:
 				s += (mc.rng.Float64() - 0.5) * math.Sqrt(12*variance)
-			case layer.Plan.Linear:
+			case Linear:
 				s = outputs[l][i]
-			default:
+			case Gauss:
 				s = mc.normal(s, variance)
 				outputs[l] = append(outputs[l], math.Exp(-s*s))
+			default:
+				panic("the Monte Carlo check cannot draw from the q of " + layer.Plan.Kind.String())
 			}
 			mc.normalPrior(s, expected(l, i, Value), precision)
 		}
@@ -169,7 +171,7 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 }
 
 func checkCost(t *testing.T, m model, p priors, draws int) {
-	t.Helper()
+	t.Parallel()
 	r := NewRunner(m.planted(p, 8, 3), 1)
 	r.Sweep()
 	cost := r.Sweep() // early, while the weights are still large
@@ -199,6 +201,7 @@ func TestCostAgreesWithMonteCarlo(t *testing.T) {
 }
 
 func TestNoSweepRaisesTheCost(t *testing.T) {
+	t.Parallel()
 	for _, m := range wirings {
 		for k, p := range append(alphaCombinations(), plainPriors, priors{"0.1::0.5", "5", "0.7::2", math.Inf(1)}) {
 			r := NewRunner(m.planted(p, 70, uint64(k)), 1)
@@ -224,7 +227,7 @@ func TestRowCostsAddUpToTheCost(t *testing.T) {
 			cost = r.Sweep()
 		}
 		sum := 0.0
-		for _, c := range r.SweepRows() {
+		for _, c := range RowCosts(r.net, 1) {
 			sum += c
 		}
 		for _, link := range r.net.Links {

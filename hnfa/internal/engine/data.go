@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
@@ -36,14 +37,9 @@ func (c Column) Cell(row int) (value, width float64) {
 // Seen reports whether the row's cell is observed.
 func (c Column) Seen(row int) bool { return c.variance[row] > 0 }
 
-// complete reports whether the column has no gaps.
-func (c Column) complete(rows int) bool {
-	for t := range rows {
-		if !c.Seen(t) {
-			return false
-		}
-	}
-	return true
+// complete reports whether the data have no gaps.
+func (n *Network) complete() bool {
+	return !slices.ContainsFunc(n.data, func(c Column) bool { return slices.Contains(c.variance[:n.rows], 0) })
 }
 
 // moments gives the mean and variance of the observed cells, or 0 and 1 if there are none.

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -10,7 +11,7 @@ import (
 // Its values start at the given means, one a row, with the given posterior variance.
 func (n *Network) AddUnit(l int, means []float64, variance float64) int {
 	centre, spread := stat.PopMeanVariance(means, nil)
-	if n.Layers[l].Plan.Linear {
+	if n.Layers[l].Plan.Kind.traits().anchored {
 		centre, spread = 0, 1
 	}
 	n.grow(l, centre, spread+variance)
@@ -21,10 +22,31 @@ func (n *Network) AddUnit(l int, means []float64, variance float64) int {
 
 // SetValues puts a hidden unit's values at the given means, with the given posterior variance.
 func (n *Network) SetValues(l, j int, means []float64, variance float64) {
-	value := n.Layers[l].units[j].nodes[Value]
+	value := n.units[l][j].nodes[Value]
 	copy(value.Mean, means)
 	for t := range value.Var {
 		value.Var[t] = variance
+	}
+}
+
+// Connect gives a hidden layer's first units these weights to the means of another layer, a row for each
+// of that layer's units, and takes their average effect out of its biases.
+func (n *Network) Connect(from, to int, weights mat.Matrix) {
+	link, bias := n.Link(from, to, Value), n.Link(Constant, to, Value)
+	_, units := weights.Dims()
+	for j := range units {
+		output := stat.Mean(n.Output(from, j).Mean, nil)
+		for i, row := range link.Weights {
+			row[j].Mean = weights.At(i, j)
+			bias.Weights[i][0].Mean -= row[j].Mean * output
+		}
+	}
+}
+
+// Remember takes over what a trial of the same architecture knows of the units that were removed from a layer.
+func (p *Parameters) Remember(trial *Parameters, l int) {
+	for _, link := range trial.LinksFrom(l) {
+		p.Link(l, link.To, link.Part).Removed = link.Removed
 	}
 }
 
@@ -58,7 +80,7 @@ func (n *Network) RemoveUnits(l int, units ...int) {
 // Arrange keeps the listed units of a hidden layer, in the order of the list.
 func (n *Network) Arrange(l int, order []int) {
 	layer := n.Layers[l]
-	layer.units = pick(layer.units, order)
+	n.units[l] = pick(n.units[l], order)
 	layer.Noise.Sub, layer.Adjust.Sub = pick(layer.Noise.Sub, order), pick(layer.Adjust.Sub, order)
 	for _, link := range n.Links {
 		switch l {

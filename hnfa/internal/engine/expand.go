@@ -15,53 +15,56 @@ import (
 // the more slowly the less noise there is. Only the priors of the two are in play, and each of R's
 // entries has a simple conditional (parameter expansion: Liu and Wu; Luttinen and Ilin).
 type expansion struct {
-	layer, sources int
-	links, biases  []*Link // biases has that of each link's targets, or is nil if some have none
+	net           *Network
+	own           *regression // of the layer's values
+	links, biases []*Link     // biases has that of each link's targets, or is nil if some have none
 
-	// For each source, Σ precision·E x xᵀ over the rows, packed, where x stacks the sources and 1. The precision is
-	// the source's own, plus what the doubt about its weights adds.
-	grams    []float64
 	pull     []float64
 	backward bool // the order of the sources alternates
 }
 
-// newExpansion returns nil for a layer that has none, because it is not linear or has parents in its mean.
-func newExpansion(w *wiring, l int) *expansion {
-	layer := w.net.Layers[l]
-	if !layer.Plan.Linear || w.regressions[l][Value].width > 0 || len(w.children[l]) == 0 {
-		return nil
+// findExpansions gives one for each linear layer whose mean is 0. Under a parent, R·s would need other weights from that too.
+func (w *wiring) findExpansions() []coupling {
+	var expansions []coupling
+	for _, l := range w.hidden {
+		own := w.regressions[l][Value]
+		if w.net.Layers[l].Plan.Kind != Linear || own.width > 0 || len(w.readers[l]) == 0 {
+			continue
+		}
+		e := &expansion{net: w.net, own: own, pull: make([]float64, own.targets+1)}
+		for _, m := range w.readers[l] {
+			e.links, e.biases = append(e.links, m.Link), append(e.biases, w.net.Link(Constant, m.To, m.Part))
+		}
+		if slices.Contains(e.biases, nil) {
+			e.biases = nil
+		}
+		expansions = append(expansions, e)
 	}
-	k := layer.Size()
-	e := &expansion{layer: l, sources: k, grams: make([]float64, k*vec.Pairs(k+1)), pull: make([]float64, k+1)}
-	for _, m := range w.children[l] {
-		e.links, e.biases = append(e.links, m.Link), append(e.biases, w.net.Link(Constant, m.To, m.Part))
-	}
-	if slices.Contains(e.biases, nil) {
-		e.biases = nil
-	}
-	return e
+	return expansions
 }
 
-// gatherExpansion adds the block's rows to an expansion's Gram matrices.
-func (b *block) gatherExpansion(e *expansion, grams []float64) {
-	lb, k := &b.layers[e.layer], e.sources
-	precision, _, _ := b.scratch(k)
-	b.sumOverChildren(precision, e.layer, weightVariances)
-	vec.Add(precision, precision, lb.nodes[Value].precision)
+func (e *expansion) size() int { return e.own.targets * vec.Pairs(e.own.targets+1) }
+
+// emit adds, for each source, Σ precision·E x xᵀ, packed, where x stacks the sources and 1.
+// The precision is the source's own, plus what the doubt about its weights adds.
+func (e *expansion) emit(b *block, grams []float64) {
+	l, k, space := b.layers[e.own.layer], e.own.targets, &b.gathering
+	precision, x, second := space.weight[:k], space.x[:k+1], space.second[:vec.Pairs(k+1)]
+	l.sumDoubts(precision)
+	vec.Add(precision, precision, l.nodes[Value].precision)
 	vec.Scale(precision, precision, &b.live[0])
-	x, second := b.stacked[:k+1], b.packed[:vec.Pairs(k+1)]
-	copy(x, lb.output)
+	copy(x, l.output)
 	vec.Fill(x[k:], 1)
 	vec.Outer(second, x)
-	if b.rng == nil {
-		vec.Add(second[:len(lb.covariance)], second[:len(lb.covariance)], lb.covariance)
+	if !b.drawn() {
+		l.addCovariance(second, 0)
 	}
 	vec.Dots(grams, len(second), precision, second)
 }
 
-// apply visits each source. It shears it only by those yet to be visited, whose moments are still the gathered ones.
-func (e *expansion) apply(n *Network, rows float64, rng *rand.Rand) {
-	k, units := e.sources, n.Layers[e.layer].units
+// solve visits each source. It shears it only by those yet to be visited, whose moments are still the emitted ones.
+func (e *expansion) solve(grams []float64, rng *rand.Rand) {
+	k, units := e.own.targets, e.net.units[e.own.layer]
 	e.backward = !e.backward
 	order := func(turn int) int {
 		if e.backward {
@@ -71,14 +74,14 @@ func (e *expansion) apply(n *Network, rows float64, rng *rand.Rand) {
 	}
 	for turn := range k {
 		j := order(turn)
-		s, gram := units[j].nodes[Value].Mean, e.grams[j*vec.Pairs(k+1):]
+		s, gram := units[j].nodes[Value].Mean, grams[j*vec.Pairs(k+1):]
 		entry := func(a, b int) float64 { return gram[vec.Pair(max(a, b), min(a, b))] }
 		for a := range e.pull {
 			e.pull[a] = entry(a, j) // Σ precision·x·s, kept up to date as s changes
 		}
 		square := entry(j, j)
 		shear := func(by int, readers []*Link, place int) float64 {
-			c := e.shear(n, j, readers, place, entry(by, by), -e.pull[by], rng)
+			c := e.shear(j, readers, place, entry(by, by), -e.pull[by], rng)
 			square += c * (2*e.pull[by] + c*entry(by, by))
 			for a := range e.pull {
 				e.pull[a] += c * entry(a, by)
@@ -93,17 +96,17 @@ func (e *expansion) apply(n *Network, rows float64, rng *rand.Rand) {
 		if e.biases != nil {
 			shift = shear(k, e.biases, 0)
 		}
-		c := e.scale(n, j, rows, square, rng)
+		c := e.scale(j, square, rng)
 		vec.Affine(vec.View(s), c, vec.View(s), c*shift)
 	}
 }
 
 // shear finds c for s → s + c·x, given the precision and slope of the source's own part in its conditional,
 // and takes c times the source's weights from those that read x.
-func (e *expansion) shear(n *Network, j int, readers []*Link, place int, precision, slope float64, rng *rand.Rand) float64 {
+func (e *expansion) shear(j int, readers []*Link, place int, precision, slope float64, rng *rand.Rand) float64 {
 	for m, link := range e.links {
 		for i, row := range link.Weights {
-			p := n.priorPrecision(readers[m], i, place) * row[j].Mean
+			p := e.net.priorPrecision(readers[m], i, place) * row[j].Mean
 			precision, slope = precision+p*row[j].Mean, slope+p*readers[m].Weights[i][place].Mean
 		}
 	}
@@ -120,11 +123,11 @@ func (e *expansion) shear(n *Network, j int, readers []*Link, place int, precisi
 }
 
 // scale finds c for s → c·s, and divides the source's weights by it. With the Jacobian, c² is a generalised inverse Gaussian.
-func (e *expansion) scale(n *Network, j int, rows, square float64, rng *rand.Rand) float64 {
-	count, weights := 0.0, 0.0
+func (e *expansion) scale(j int, square float64, rng *rand.Rand) float64 {
+	rows, count, weights := e.own.total.count[0], 0.0, 0.0
 	for _, link := range e.links {
 		for i, row := range link.Weights {
-			count, weights = count+1, weights+n.priorPrecision(link, i, j)*row[j].Mean*row[j].Mean
+			count, weights = count+1, weights+e.net.priorPrecision(link, i, j)*row[j].Mean*row[j].Mean
 		}
 	}
 	if !(weights > 0 && square > 0) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/hnfalab/hnfalab/prior"
@@ -28,8 +29,9 @@ var plainPriors = priors{"0.5::6", "1", "0.5::6", math.Inf(1)}
 var everyLevel = priors{"0.5:8:8:8", "0.7:8:8", "0.5:8:8:8", 8}
 
 type shape struct {
-	units           int
-	linear, neurons bool
+	units   int
+	kind    Kind
+	neurons bool
 }
 
 type wire struct {
@@ -43,27 +45,40 @@ type model struct {
 	links  []wire
 }
 
-// wirings has each way in which linear and gauss layers can feed one another.
+// wirings has every kind, in each way in which kinds can feed one another. The checks of the cost
+// and of the sampler both run over it.
 var wirings = []model{
-	{"the paper's", []shape{{4, false, true}, {3, false, true}, {2, false, true}},
+	{"the paper's", []shape{{4, Observed, true}, {3, Gauss, true}, {2, Gauss, true}},
 		[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 1, Value}, {2, 1, Variance}}},
-	{"factor analysis", []shape{{4, false, false}, {2, true, false}}, []wire{{1, 0, Value}}},
-	{"variance sources", []shape{{4, false, true}, {2, true, true}, {2, true, false}},
+	{"factor analysis", []shape{{4, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}}},
+	{"variance sources", []shape{{4, Observed, true}, {2, Linear, true}, {2, Linear, false}},
 		[]wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}}},
-	{"one layer to mean and variance", []shape{{4, false, true}, {2, true, true}}, []wire{{1, 0, Value}, {1, 0, Variance}}},
-	{"shortcuts", []shape{{4, false, false}, {2, false, false}, {2, true, false}},
+	{"one layer to mean and variance", []shape{{4, Observed, true}, {2, Linear, true}}, []wire{{1, 0, Value}, {1, 0, Variance}}},
+	{"shortcuts", []shape{{4, Observed, false}, {2, Gauss, false}, {2, Linear, false}},
 		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}}},
-	{"two joint layers in a chain", []shape{{3, false, true}, {2, true, true}, {2, true, true}},
+	{"two joint layers in a chain", []shape{{3, Observed, true}, {2, Linear, true}, {2, Linear, true}},
 		[]wire{{1, 0, Variance}, {2, 0, Variance}, {2, 1, Value}}},
-	{"everything", []shape{{4, false, true}, {2, false, true}, {2, true, true}, {2, true, false}},
+	{"everything", []shape{{4, Observed, true}, {2, Gauss, true}, {2, Linear, true}, {2, Linear, false}},
 		[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 0, Value}, {2, 1, Variance}, {3, 0, Variance}, {3, 1, Value}, {3, 2, Variance}}},
+}
+
+func TestWiringsHaveEveryKind(t *testing.T) {
+	for _, kind := range Kinds {
+		for _, neurons := range []bool{false, true} {
+			if !slices.ContainsFunc(wirings, func(m model) bool {
+				return slices.ContainsFunc(m.layers, func(s shape) bool { return s.kind == kind && s.neurons == neurons })
+			}) {
+				t.Errorf("no wiring has a layer of the kind %v with variance neurons %v", kind, neurons)
+			}
+		}
+	}
 }
 
 func (m model) architecture(p priors) Architecture {
 	var a Architecture
 	for _, s := range m.layers {
 		a.Layers = append(a.Layers, LayerPlan{
-			Units: s.units, Linear: s.linear, VarianceNeurons: s.neurons,
+			Units: s.units, Kind: s.kind, VarianceNeurons: s.neurons,
 			Bias: hierarchy(p.bias, prior.Bias), Noise: hierarchy(p.noise, prior.Noise), Adjust: p.adjust,
 		})
 	}

@@ -13,7 +13,7 @@ func Footprint(a Architecture, rows, threads int) (state, runner float64) {
 	shards := shardCount((rows + vec.Width - 1) / vec.Width)
 	for l, layer := range n.Layers {
 		units, perUnit := float64(layer.Plan.Units), 2*len(layer.Parts())
-		if l == 0 {
+		if !layer.Plan.Hidden() {
 			perUnit -= 2
 		}
 		if n.hasSites(l) {
@@ -34,14 +34,14 @@ func Footprint(a Architecture, rows, threads int) (state, runner float64) {
 			runner += 8 * units * float64(vec.Pairs(width)) * float64(shards+2) // the shards, their total and the pairs of weights
 		}
 	}
-	const packedPerWorker = 4
+	const packedPerWorker = 5
 	return state, runner + 8*vec.Width*packedPerWorker*float64(vec.Pairs(widest)*min(threads, shards))
 }
 
 // Work estimates the arithmetic in one sweep, in multiply-adds. Budgets that follow it
 // are the same on every machine.
 func (n *Network) Work() float64 {
-	const perNode, perGaussUnit = 800, 1500
+	const perNode = 800
 	work := 0.0
 	w := newWiring(n)
 	for _, r := range w.ridges {
@@ -55,12 +55,8 @@ func (n *Network) Work() float64 {
 			}
 		}
 	}
-	for _, layer := range n.Layers[1:] {
-		if k := float64(layer.Size()); layer.Plan.Linear {
-			work += k * k * k
-		} else {
-			work += k * perGaussUnit
-		}
+	for _, layer := range n.Layers {
+		work += layer.Plan.Kind.work(float64(layer.Size()))
 	}
 	return work * float64(n.rows)
 }

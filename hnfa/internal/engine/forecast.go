@@ -13,60 +13,80 @@ import (
 // Different rows arrive at the same time, on different goroutines.
 type Forecast func(row, column int, mean, variance, logPrecision float64)
 
-// forecast reports the block's gaps, with some values integrated out: those of a Gaussian whose precision
-// is factored and whose slope is c = L⁻¹·gradient. If a column's mean has the gradient J in them,
+// chooseForecaster settles whose draw reports the gaps: the one that can integrate the most out. That is a ridge
+// under the data's means, or else the largest linear layer that feeds them, or else the data themselves.
+func (w *wiring) chooseForecaster() {
+	for _, r := range w.ridges {
+		if w.net.Link(r.feed.To, Data, Value) != nil {
+			w.forecaster, r.forecasts = r.feed.To, true
+			return
+		}
+	}
+	largest := 0
+	for _, m := range w.regressions[Data][Value].inputs {
+		if m.linear && m.sources > largest {
+			w.forecaster, largest = m.From, m.sources
+		}
+	}
+}
+
+// forecastSpace is the workspace of a forecast.
+type forecastSpace struct {
+	mean, variance lanes // for each column
+	gradient       lanes // for each value that is integrated out
+}
+
+func newForecastSpace(columns, integrated int) forecastSpace {
+	s := forecastSpace{gradient: make(lanes, integrated)}
+	allocate(columns, &s.mean, &s.variance)
+	return s
+}
+
+// report forecasts the block's gaps, if the pass asks for that, with some values integrated out: those of a Gaussian
+// whose precision is factored and whose slope is c = L⁻¹·gradient. If a column's mean has the gradient J in them,
 // which jacobian gives, that shifts it by (L⁻¹J)ᵀc and adds the variance |L⁻¹J|².
-func (b *block) forecast(report Forecast, g gaussian, jacobian func(dst []vec.Lanes, column int)) {
-	data, layer := &b.layers[0], b.net.Layers[0]
-	mean, variance, _ := b.scratch(layer.Size())
-	vec.Sub(mean, data.nodes[Value].mean, data.nodes[Value].residual)
-	clear(variance)
-	b.addDoubt(variance, b.regressions[0][Value])
-	gradient := b.stacked[:len(g.slope)]
-	for i := range mean {
+func (b *block) report(s *forecastSpace, g gaussian, jacobian func(dst lanes, column int)) {
+	if b.forecast == nil {
+		return
+	}
+	data := b.layers[Data]
+	data.nodes[Value].expected(s.mean)
+	clear(s.variance)
+	data.addDoubt(s.variance, Value)
+	for i := range s.mean {
 		if vec.Sum(&data.seen[i]) == vec.Width {
 			continue
 		}
-		if len(gradient) > 0 {
-			jacobian(gradient, i)
-			vec.Forward(g.precision, gradient)
-			vec.SumProducts(&mean[i], gradient, g.slope)
-			vec.SumProducts(&variance[i], gradient, gradient)
+		if len(s.gradient) > 0 {
+			jacobian(s.gradient, i)
+			vec.Forward(g.precision, s.gradient)
+			vec.SumProducts(&s.mean[i], s.gradient, g.slope)
+			vec.SumProducts(&s.variance[i], s.gradient, s.gradient)
 		}
 		for t, seen := range &data.seen[i] {
 			row := b.index*vec.Width + t
 			if seen > 0 || row >= b.net.rows {
 				continue
 			}
-			logPrecision := layer.Noise.Sub[i].Log
-			if neuron := &data.nodes[Variance]; layer.Plan.VarianceNeurons {
-				logPrecision = neuron.mean[i][t] - neuron.residual[i][t]
+			logPrecision := data.Noise.Sub[i].Log
+			if u := &data.nodes[Variance]; data.Plan.VarianceNeurons {
+				logPrecision = u.mean[i][t] - u.residual[i][t]
 			}
-			report(row, i, mean[i][t], variance[i][t], logPrecision)
+			b.forecast(row, i, s.mean[i][t], s.variance[i][t], logPrecision)
 		}
 	}
 }
 
-// loadings fills dst with the weights from a layer to the mean of a column, which are 0 if it has none.
-func (b *block) loadings(dst []vec.Lanes, l, column int) {
+// loadings fills dst with the layer's weights to the mean of a column, which are 0 if it has none.
+func (l *layerBlock) loadings(dst lanes, column int) {
 	clear(dst)
-	for _, m := range b.regressions[0][Value].inputs {
-		if m.From == l {
-			for j, w := range m.row(column) {
+	for _, e := range l.children {
+		if e.To == Data && e.Part == Value {
+			for j, w := range e.row(column) {
 				vec.Fill(at(dst, j), w)
 			}
 		}
 	}
-}
-
-// forecast reports the block's gaps with the ridge integrated out, as its Gauss–Newton model has it. A column
-// that the ridge determines closely would otherwise be predicted by a comb of narrow spikes, one for each draw.
-func (r *ridgeBlock) forecast(report Forecast) {
-	r.block.forecast(report, r.model, func(dst []vec.Lanes, column int) {
-		r.loadings(dst[:r.sources], r.feed.From, column)
-		r.loadings(dst[r.sources:], r.feed.To, column)
-		vec.Mul(dst[r.sources:], dst[r.sources:], r.slope)
-	})
 }
 
 // NoiseOffset describes how the log precision of a unit's value scatters around what the unit's

@@ -26,9 +26,9 @@ func (w *wiring) findLaggards() []*regression {
 // The fractions of those longer steps that are taken.
 const boldWeights, boldNoise = 0.5, 0.3
 
-// Hasten lengthens the steps that the last sweep took in the parameters of variance neurons, and has the
+// hasten lengthens the steps that the last sweep took in the parameters of variance neurons, and has the
 // next sweep carry the neurons along. Unlike a sweep, this may raise the cost.
-func (r *Runner) Hasten() {
+func (r *Runner) hasten() {
 	if !r.fresh {
 		return
 	}
@@ -50,14 +50,14 @@ func (r *Runner) Hasten() {
 			}
 		}
 	}
-	r.hastened = true
+	r.improving.hastened = true
 }
 
-// followStrides moves the variance neurons with the steps that Hasten added to their weights.
+// followStrides moves the variance neurons with the steps that hasten added to their weights.
 func (b *block) followStrides() {
 	for _, r := range b.laggards {
-		for _, m := range r.inputs {
-			vec.Apply(b.target(m).mean, m.stride, b.source(m).output)
+		for _, e := range b.layers[r.layer].nodes[r.part].parents {
+			vec.Apply(e.node.mean, e.stride, e.from.output)
 		}
 	}
 }

@@ -14,21 +14,17 @@ import (
 // carrying the neuron along (Yu and Meng's interweaving).
 type weaver struct {
 	*Network
-	rng  *rand.Rand
-	live []float64 // 1 for a row that has an observed cell; the others are integrated out
+	rng   *rand.Rand
+	moves *acceptance
+	live  []float64 // 1 for a row that has an observed cell; the others are integrated out
 
-	outputs                 [][][]float64
-	weights, pull, step, ez []float64 // one number a row
+	outputs                [][][]float64
+	seen, z, step, growths []float64 // one number a row
 }
 
-func newWeaver(n *Network) *weaver {
-	w := &weaver{Network: n, live: n.filled(0), weights: n.filled(0), pull: n.filled(0), step: n.filled(0), ez: n.filled(0)}
-	w.outputs = make([][][]float64, len(n.Layers))
-	for l := 1; l < len(n.Layers); l++ {
-		for range n.Layers[l].Size() {
-			w.outputs[l] = append(w.outputs[l], n.filled(0))
-		}
-	}
+// newWeaver prepares the moves of a chain. They use the given worker's random stream.
+func newWeaver(n *Network, b *block) *weaver {
+	w := &weaver{Network: n, rng: b.rng, moves: &b.moves, live: n.filled(0), seen: n.filled(0), z: n.filled(0), step: n.filled(0), growths: n.filled(0)}
 	for _, column := range n.data {
 		for t := range n.rows {
 			if column.Seen(t) {
@@ -39,46 +35,25 @@ func newWeaver(n *Network) *weaver {
 	return w
 }
 
-func (w *weaver) weave(rng *rand.Rand) {
-	w.rng = rng
-	for l := 1; l < len(w.Layers); l++ {
-		for j, output := range w.outputs[l] {
-			copy(output, w.values(l, j))
-			if x := vec.View(output); !w.Layers[l].Plan.Linear {
-				vec.Mul(x, x, x)
-				vec.Affine(x, -1, x, 0)
-				vec.Exp(x, x)
-			}
-		}
-	}
+func (w *weaver) weave() {
+	w.outputs = nil
 	for l, layer := range w.Layers {
-		for i := range layer.units {
-			if layer.Plan.VarianceNeurons {
-				w.carryNeuron(l, i)
-			}
-		}
-	}
-}
-
-// values is a unit's value in each row of a chain.
-func (n *Network) values(l, j int) []float64 {
-	if values := n.Layers[l].units[j].nodes[Value].Mean; values != nil {
-		return values
-	}
-	return n.data[j].centre
-}
-
-// residual gives a node less W·x.
-func (w *weaver) residual(dst, node []float64, l, i int, part Part) {
-	copy(dst, node)
-	for _, link := range w.Links {
-		if link.To != l || link.Part != part {
+		if !layer.Plan.VarianceNeurons {
 			continue
 		}
-		for j, weight := range link.Weights[i] {
-			vec.AddScaled(vec.View(dst), -weight.Mean, vec.View(w.input(link, j)))
+		if w.outputs == nil {
+			w.outputs = w.paddedOutputs()
+		}
+		for i := range layer.Size() {
+			w.carryNeuron(l, i)
 		}
 	}
+}
+
+// residual gives y − W·x.
+func (w *weaver) residual(dst []float64, l, i int, part Part) {
+	copy(dst, w.padded(l, i, part).Mean)
+	w.addExpected(dst, -1, l, i, part, w.outputs)
 }
 
 // input is the output of a link's source j. The constant stands as 1 in the rows that count.
@@ -93,29 +68,31 @@ func (w *weaver) input(link *Link, j int) []float64 {
 // in every row: of one weight from each parent, and of its noise level.
 func (w *weaver) carryNeuron(l, i int) {
 	layer := w.Layers[l]
-	u, seen, z := layer.units[i].nodes[Variance].Mean, w.weights, w.pull
+	u, seen, z := w.units[l][i].nodes[Variance].Mean, w.seen, w.z
 	copy(seen, w.live)
-	for t := 0; l == 0 && t < w.rows; t++ {
+	for t := 0; l == Data && t < w.rows; t++ {
 		if !w.data[i].Seen(t) {
 			seen[t] = 0
 		}
 	}
-	w.residual(z, w.values(l, i), l, i, Value)
+	w.residual(z, l, i, Value)
 	floats.Mul(z, z)
-	floats.MulTo(w.ez, seen, u)
-	vec.Exp(vec.View(w.ez), vec.View(w.ez))
-	floats.Mul(z, w.ez)
-	floats.Mul(z, seen) // twice the curvature
+	floats.MulTo(w.growths, seen, u)
+	vec.Exp(vec.View(w.growths), vec.View(w.growths))
+	floats.Mul(z, w.growths)
+	floats.Mul(z, seen) // exp(u)·(s − A·x)², twice the curvature
 
-	// try adds the step to the neuron if its value's likelihood and the given log ratio allow it.
-	try := func(logRatio float64) bool {
-		vec.Exp(vec.View(w.ez), vec.View(w.step))
-		logRatio += (floats.Sum(w.step) - floats.Dot(z, w.ez) + floats.Sum(z)) / 2
+	// try adds the step Δ to the neuron if the given log ratio and its value's, ½·Σ(Δ − z·(exp Δ − 1)), allow it.
+	try := func(m move, logRatio float64) bool {
+		vec.Exp(vec.View(w.growths), vec.View(w.step))
+		logRatio += (floats.Sum(w.step) - floats.Dot(z, w.growths) + floats.Sum(z)) / 2
+		w.moves[m].tried++
 		if !(logRatio > -w.rng.ExpFloat64()) {
+			w.moves[m].refused++
 			return false
 		}
 		floats.Add(u, w.step)
-		floats.Mul(z, w.ez)
+		floats.Mul(z, w.growths)
 		return true
 	}
 	const stride = 2.4 // the best for a Gaussian, in standard deviations
@@ -128,7 +105,7 @@ func (w *weaver) carryNeuron(l, i int) {
 		floats.MulTo(w.step, seen, w.input(link, j))
 		c := stride * w.rng.NormFloat64() / math.Sqrt(precision+floats.Dot(w.step, w.step)/2)
 		floats.Scale(c, w.step)
-		if try(-precision * c * (*weight + c/2)) {
+		if try(carriedWeight, -precision*c*(*weight+c/2)) {
 			*weight += c
 		}
 	}
@@ -142,11 +119,11 @@ func (w *weaver) carryNeuron(l, i int) {
 	d := forth * spread(noise.Mean)
 	proposal := point(noise.Mean * math.Exp(d))
 	back := d / spread(proposal.Mean)
-	w.residual(w.step, u, l, i, Variance)
+	w.residual(w.step, l, i, Variance)
 	floats.Mul(w.step, seen)
 	floats.Scale(math.Expm1(-d/2), w.step)
 	prior := h * (d - (proposal.Mean-noise.Mean)*layer.Noise.Group.Inverse)
-	if try(prior + (forth*forth-back*back)/2 + math.Log(spread(noise.Mean)/spread(proposal.Mean))) {
+	if try(carriedNoise, prior+(forth*forth-back*back)/2+math.Log(spread(noise.Mean)/spread(proposal.Mean))) {
 		*noise = proposal
 	}
 }

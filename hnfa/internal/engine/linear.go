@@ -2,233 +2,318 @@ package engine
 
 import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
 
-// A row's linear sources r are jointly Gaussian within their layer. They may also be joint with the
-// variance neurons u that they feed: a neuron with prior precision p, to which its value lends the
-// curvature z, follows the fraction p/(p+z) of any change in B·r, and r sees the precision pz/(p+z).
+// linear is the kind whose output is its value. A row's sources s are jointly Gaussian within their layer.
+//
+// They may also be joint with the variance neurons u that they feed: a neuron with prior precision p, to which its
+// value lends the curvature z, follows the fraction gain = p/(p+z) of any change in B·s, and s sees the precision gain·z.
+type linear struct{}
 
-// condition factors the precision of a linear layer's conditional. With follow, the variance
-// neurons that it is joint with move along with it; without, they stay where they are.
-func (b *block) condition(l int, follow bool) {
-	g := b.layers[l].conditional
-	b.linearPrecision(g.precision, l, follow)
-	g.factor()
+func (linear) String() string             { return "linear" }
+func (linear) traits() traits             { return traits{hidden: true, anchored: true} }
+func (linear) output(value Node) Node     { return value }
+func (linear) work(units float64) float64 { return units * units * units }
+
+// joint reports whether the posterior keeps the variance neurons that a link feeds jointly Gaussian
+// with its sources. The cost has a closed form when these are linear and reach no mean of the same units.
+func (p *Parameters) joint(l *Link) bool {
+	return l.Part == Variance && p.fromLinear(l) && p.Link(l.From, l.To, Value) == nil
 }
 
-// linearPrecision gives that precision, packed.
-func (b *block) linearPrecision(dst []vec.Lanes, l int, follow bool) {
-	clear(dst)
-	for _, m := range b.children[l] {
-		precision := b.target(m).precision
-		if m.joint && follow {
-			child := &b.layers[m.To]
-			seen, _, _ := b.scratch(len(precision))
-			vec.Add(seen, precision, child.site)
-			vec.Affine(seen, 1, seen, tiny)
-			vec.Div(child.gain, precision, seen)
-			vec.Mul(seen, child.gain, child.site)
-			precision = seen
+func (p *Parameters) fromLinear(l *Link) bool {
+	return l.From != Constant && p.Layers[l.From].Plan.Kind == Linear
+}
+
+// hasSites reports whether any link is joint with the layer's variance neurons.
+func (p *Parameters) hasSites(layer int) bool {
+	for _, l := range p.Links {
+		if l.To == layer && p.joint(l) {
+			return true
 		}
-		vec.Apply(dst, m.pairs.T(), precision)
 	}
-	own := b.layers[l].nodes[Value].precision
-	diagonal, _, _ := b.scratch(len(own))
-	b.sumOverChildren(diagonal, l, weightVariances)
-	vec.Add(diagonal, diagonal, own)
-	for j := range diagonal {
+	return false
+}
+
+type linearValues struct {
+	*layerBlock
+	followers   []*follower // by child; nil for one that is not joint with the layer
+	leads       bool        // some child is
+	conditional gaussian
+	covariance  lanes // Σ, packed
+	packed      lanes // workspace of that size
+
+	doubt, fall, startSlope, remainderSlope lanes // for each source
+	gaps                                    forecastSpace
+}
+
+// A follower is a matrix of weights to variance neurons that are joint with the sources.
+type follower struct {
+	edge
+	seenPrecision, change, z, growth lanes // for each neuron
+}
+
+// Whether the followers move along with the sources, or stay where they are.
+const withFollowers, alone = true, false
+
+func (linear) open(l *layerBlock) values {
+	k := l.Size()
+	v := &linearValues{layerBlock: l, conditional: newGaussian(k), followers: make([]*follower, len(l.children))}
+	l.output = l.nodes[Value].mean
+	allocate(k, &l.outputSquare, &v.doubt, &v.fall, &v.startSlope, &v.remainderSlope)
+	allocate(vec.Pairs(k), &v.covariance, &v.packed)
+	for c, e := range l.children {
+		if e.joint {
+			f := &follower{edge: e}
+			allocate(e.to.Size(), &f.seenPrecision, &f.change, &f.z, &f.growth)
+			v.followers[c], v.leads = f, true
+		}
+	}
+	if l.b.forecaster == l.number {
+		v.gaps = newForecastSpace(l.b.layers[Data].Size(), k)
+	}
+	return v
+}
+
+// eachFollower ranges over the children that are joint with the layer.
+func (v *linearValues) eachFollower(yield func(*follower) bool) {
+	for _, f := range v.followers {
+		if f != nil && !yield(f) {
+			return
+		}
+	}
+}
+
+// load works out E s² = (E s)² + Var s.
+func (v *linearValues) load() {
+	s := &v.nodes[Value]
+	copy(v.outputSquare, s.variance)
+	vec.AddMul(v.outputSquare, s.mean, s.mean)
+}
+
+// addSpread adds wᵀΣw: a sum over the lower triangle, in which the entries off the diagonal count twice.
+func (v *linearValues) addSpread(dst lanes, m *matrix) {
+	doubled := v.packed
+	vec.Times(doubled, 2, v.covariance)
+	for j := range m.sources {
+		doubled[vec.Pair(j, j)] = v.covariance[vec.Pair(j, j)]
+	}
+	vec.Apply(dst, m.pairs, doubled)
+}
+
+func (v *linearValues) addCovariance(second lanes, offset int) {
+	for j := range v.Size() {
+		row := second[vec.Pair(offset+j, offset):][:j+1]
+		vec.Add(row, row, v.covariance[vec.Pair(j, 0):][:j+1])
+	}
+}
+
+// twiceCost is −ln det Σ − 1 for each source, where ln det Σ = Σ ln (1/L_jj)².
+func (v *linearValues) twiceCost(dst lanes) {
+	for j := range dst {
+		vec.Log(at(dst, j), v.conditional.diagonal(j))
+	}
+	vec.Affine(dst, -2, dst, -1)
+}
+
+// precision gives that of the conditional, packed:
+//
+//	Λ = Σ p·w wᵀ + diag(Σ p·Var w + the source's own p),
+//
+// summed over the children, with gain·z in place of p for followers.
+func (v *linearValues) precision(dst lanes, follow bool) {
+	clear(dst)
+	for c, e := range v.children {
+		p := e.node.precision
+		if f := v.followers[c]; f != nil && follow {
+			neurons := &e.to.neurons
+			vec.Add(f.seenPrecision, p, neurons.site)
+			vec.Plus(f.seenPrecision, f.seenPrecision, tiny)
+			vec.Div(neurons.gain, p, f.seenPrecision)
+			vec.Mul(f.seenPrecision, neurons.gain, neurons.site)
+			p = f.seenPrecision
+		}
+		vec.Apply(dst, e.pairs.T(), p)
+	}
+	v.sumDoubts(v.doubt)
+	vec.Add(v.doubt, v.doubt, v.nodes[Value].precision)
+	for j := range v.doubt {
 		entry := at(dst, vec.Pair(j, j))
-		vec.Add(entry, entry, at(diagonal, j))
+		vec.Add(entry, entry, at(v.doubt, j))
 	}
 }
 
-// tiny keeps a gap's 0/0 at 0.
-const tiny = 1e-300
-
-// spreadLinear gives a linear layer the covariance of its factored conditional.
-func (b *block) spreadLinear(l int) {
-	lb := &b.layers[l]
-	n := len(lb.output)
-	vec.Invert(lb.covariance, lb.conditional.precision, b.packed[:len(lb.covariance)], n)
-	for j := range n {
-		lb.nodes[Value].variance[j] = lb.covariance[vec.Pair(j, j)]
-	}
-	b.activate(l)
-}
-
-// holdLinear gives a linear layer that is held still a diagonal covariance, from its stored variances.
-func (b *block) holdLinear(l int) {
-	lb := &b.layers[l]
-	clear(lb.covariance)
-	for j := range lb.output {
-		lb.covariance[vec.Pair(j, j)] = lb.outputVar[j]
-		vec.Sqrt(lb.conditional.diagonal(j), at(lb.outputVar, j))
-	}
-}
-
-// curvature is z = ½·E exp(u)·E(s − A·x)², the second derivative in u of a value's cost.
-func (b *block) curvature(dst []vec.Lanes, l int) {
-	vec.Mul(dst, b.layers[l].nodes[Value].weight, b.squares(l))
-	vec.Affine(dst, 0.5, dst, 0)
-}
-
-// linearSlope gives the gradient of the expected log density in a linear layer's means.
-func (b *block) linearSlope(slope []vec.Lanes, l int, follow bool) {
-	value := &b.layers[l].nodes[Value]
-	b.sumOverChildren(slope, l, weightVariances)
-	vec.Mul(slope, slope, value.mean)
-	vec.AddMul(slope, value.precision, value.residual)
-	vec.Affine(slope, -1, slope, 0)
-	for _, m := range b.children[l] {
-		target := b.target(m)
-		pull, own, _ := b.scratch(len(target.mean))
-		vec.Mul(pull, target.precision, target.residual)
-		if m.joint && follow { // add the gain times the gradient in u, which is ½ − z − pull
-			child := &b.layers[m.To]
-			b.curvature(own, m.To)
-			vec.Add(own, own, pull)
-			vec.Affine(own, -1, own, 0.5)
-			vec.AddMul(pull, child.gain, own)
+// slope gives the gradient of the expected log density in the means:
+//
+//	g = Σ w·p·e − (Σ p·Var w)·E s − the source's own p·e.
+//
+// A follower adds to its pull p·e the gain times the gradient in u, which is ½ − z − p·e.
+func (v *linearValues) slope(dst lanes, follow bool) {
+	s := &v.nodes[Value]
+	v.sumDoubts(dst)
+	vec.Mul(dst, dst, s.mean)
+	vec.AddMul(dst, s.precision, s.residual)
+	vec.Neg(dst, dst)
+	for c, e := range v.children {
+		pull := e.node.pull()
+		if f := v.followers[c]; f != nil && follow {
+			gradient := f.z
+			e.to.curvature(gradient)
+			vec.Add(gradient, gradient, pull)
+			vec.Minus(gradient, 0.5, gradient)
+			vec.AddMul(pull, e.to.neurons.gain, gradient)
 		}
-		vec.Apply(slope, m.mean.T(), pull)
+		vec.Apply(dst, e.mean.T(), pull)
 	}
 }
 
-// followers gives the change that a step of a matrix's sources makes in the neurons joint with them.
-func (b *block) followers(dst []vec.Lanes, m *matrix, step []vec.Lanes) {
-	clear(dst)
-	vec.Apply(dst, m.mean, step)
-	vec.Mul(dst, dst, b.layers[m.To].gain)
+// condition factors the conditional's precision.
+func (v *linearValues) condition(follow bool) {
+	v.precision(v.conditional.precision, follow)
+	v.conditional.factor()
 }
 
-// moveLinear adds a step to a linear layer's means, and uses the step up.
-func (b *block) moveLinear(l int, step []vec.Lanes, follow bool) {
-	value := &b.layers[l].nodes[Value]
-	vec.Add(value.mean, value.mean, step)
-	vec.Add(value.residual, value.residual, step)
-	b.activate(l)
-	for _, m := range b.children[l] {
-		if m.joint && follow {
-			neuron := b.target(m)
-			change, _, _ := b.scratch(len(neuron.mean))
-			b.followers(change, m, step)
-			vec.Add(neuron.mean, neuron.mean, change)
-			vec.Add(neuron.residual, neuron.residual, change)
-			b.weigh(m.To, Value)
+// follow works out the change Δ = gain·B·δ that a step δ of the sources makes in the neurons.
+func (f *follower) follow(step lanes) {
+	clear(f.change)
+	vec.Apply(f.change, f.mean, step)
+	vec.Mul(f.change, f.change, f.to.neurons.gain)
+}
+
+// move adds a step to the means.
+func (v *linearValues) move(step lanes, follow bool) {
+	s := &v.nodes[Value]
+	vec.Add(s.mean, s.mean, step)
+	vec.Add(s.residual, s.residual, step)
+	v.load()
+	if follow {
+		for f := range v.eachFollower {
+			f.follow(step)
+			vec.Add(f.node.mean, f.node.mean, f.change)
+			vec.Add(f.node.residual, f.node.residual, f.change)
+			f.to.weigh(Value)
 		}
 	}
-	b.shift(l, 0, step)
+	vec.Neg(v.fall, step)
+	v.passDown(0, v.fall)
 }
 
-// improveLinear moves a linear layer's means to their optimum or, where variance neurons
-// follow and the cost is convex but not quadratic, takes a Newton step that must lower it.
-func (b *block) improveLinear(l int) {
-	g := b.layers[l].conditional
-	b.linearSlope(g.slope, l, true)
-	if !b.leads[l] {
-		b.moveLinear(l, g.solve(nil), true)
+// prepare restores the optimal covariance Σ = Λ⁻¹. It depends on precisions alone, so it can come before
+// any mean moves. A layer that is held gets a diagonal one, from its stored variances.
+func (v *linearValues) prepare(held bool) {
+	variance := v.nodes[Value].variance
+	if held {
+		clear(v.covariance)
+		for j := range variance {
+			v.covariance[vec.Pair(j, j)] = variance[j]
+			vec.Sqrt(v.conditional.diagonal(j), at(variance, j))
+		}
 		return
 	}
-	slope := b.stacked[:len(g.slope)]
-	copy(slope, g.slope)
-	step := g.solve(nil)
+	v.condition(withFollowers)
+	vec.Invert(v.covariance, v.conditional.precision, v.packed, len(variance))
+	for j := range variance {
+		variance[j] = v.covariance[vec.Pair(j, j)]
+	}
+	v.load()
+}
 
-	// Along the step, the cost falls at the rate descent and has the curvature descent + excess.
-	var descent, excess, rise single
-	vec.SumProducts(&descent[0], slope, step)
-	for _, m := range b.children[l] {
-		if !m.joint {
-			continue
-		}
-		change, z, _ := b.scratch(len(b.target(m).mean))
-		b.followers(change, m, step)
-		b.curvature(z, m.To)
-		vec.Sub(z, z, b.layers[m.To].site)
-		vec.Mul(z, z, change)
-		vec.SumProducts(&excess[0], z, change)
-		for i := range change {
-			vec.Max(rise[:], rise[:], at(change, i))
+// improve moves the means by δ = Λ⁻¹·g. That is their optimum unless variance neurons follow.
+func (v *linearValues) improve() {
+	v.slope(v.conditional.slope, withFollowers)
+	copy(v.startSlope, v.conditional.slope)
+	step := v.conditional.solve(nil)
+	if v.leads {
+		v.shorten(step)
+	}
+	v.move(step, withFollowers)
+}
+
+// shorten makes a step safe where neurons follow, and the cost is convex but not quadratic. Along the step the cost falls
+// at the rate descent = gᵀδ, and has the curvature descent + excess, where excess = Σ (z − the z that Λ assumed)·Δ².
+func (v *linearValues) shorten(step lanes) {
+	var descent, excess, rise, length single
+	vec.SumProducts(&descent[0], v.startSlope, step)
+	for f := range v.eachFollower {
+		f.follow(step)
+		f.to.curvature(f.z)
+		vec.Sub(f.z, f.z, f.to.neurons.site)
+		vec.Mul(f.z, f.z, f.change)
+		vec.SumProducts(&excess[0], f.z, f.change)
+		for i := range f.change {
+			vec.Max(rise[:], rise[:], at(f.change, i))
 		}
 	}
-	// Up to this rise, exp stays below the parabola with twice its curvature, so a Newton step descends.
+	// Up to this rise in u, exp stays below the parabola with twice its curvature, so a Newton step descends.
 	const safeRise = 1.5
-	var length single
 	for t, d := range &descent[0] {
 		if d > 0 {
 			length[0][t] = min(d/max(d+excess[0][t], d/4), safeRise/max(rise[0][t], tiny))
 		}
 	}
 	vec.Scale(step, step, &length[0])
-	b.moveLinear(l, step, true)
 }
 
-// drawLinear draws a linear layer from its conditional. On the way it can forecast the gaps, with the layer integrated out.
-func (b *block) drawLinear(l int, forecast Forecast) {
-	g := b.layers[l].conditional
-	b.condition(l, false)
-	b.linearSlope(g.slope, l, false)
-	vec.Forward(g.precision, g.slope)
-	if forecast != nil {
-		b.forecast(forecast, g, func(dst []vec.Lanes, column int) { b.loadings(dst, l, column) })
-	}
-	b.moveLinear(l, g.step(b.rng), false)
+// whiten factors the conditional, and replaces its slope g by c = L⁻¹·g.
+func (v *linearValues) whiten(follow bool) {
+	v.condition(follow)
+	v.slope(v.conditional.slope, follow)
+	vec.Forward(v.conditional.precision, v.conditional.slope)
 }
 
-// leapLinear is a Metropolis–Hastings move of a linear layer together with the variance neurons
-// that it leads; one at a time, they hold each other back. The proposal is the Gaussian that
-// treats each curvature z as its expectation, ½. What that leaves out of the energy is the remainder
-//
-//	R = Σ z·(exp Δ − 1 − Δ) − ¼Δ²
-//
-// over the neurons' changes Δ, and with c = L⁻¹·slope the log acceptance ratio is
-// −R + ½|c|² − ½|c − L⁻¹∇R|².
-func (b *block) leapLinear(l int) {
-	for _, m := range b.children[l] {
-		if m.joint {
-			vec.Affine(b.layers[m.To].site, 0.5, b.layers[m.To].seen, 0)
-		}
+// draw takes the sources from their conditional. On the way it can forecast the gaps, with the layer integrated out.
+func (v *linearValues) draw() {
+	v.whiten(alone)
+	if v.b.forecaster == v.number {
+		v.b.report(&v.gaps, v.conditional, v.loadings)
 	}
-	g := b.layers[l].conditional
-	b.condition(l, true)
-	b.linearSlope(g.slope, l, true)
-	vec.Forward(g.precision, g.slope)
-	c := b.stacked[:len(g.slope)]
-	copy(c, g.slope)
-	step := g.step(b.rng)
+	v.move(v.conditional.step(v.b.rng), alone)
+	if v.leads {
+		v.leap()
+	}
+}
+
+// leap is a Metropolis–Hastings move of the sources together with their followers; one at a time,
+// they hold each other back. The proposal is the Gaussian that treats each curvature z as its
+// expectation, ½. What that leaves out of the energy is the remainder
+//
+//	R = Σ z·(exp Δ − 1 − Δ) − ¼Δ²,   ∇R = Bᵀ·gain·(z·(exp Δ − 1) − ½Δ),
+//
+// and the log acceptance ratio is −R + ½|c|² − ½|c − L⁻¹∇R|².
+func (v *linearValues) leap() {
+	for f := range v.eachFollower {
+		vec.Times(f.to.neurons.site, 0.5, f.to.seen)
+	}
+	v.whiten(withFollowers)
+	c := v.startSlope
+	copy(c, v.conditional.slope)
+	step := v.conditional.step(v.b.rng)
 
 	var remainder, forth, back single
-	gradient := b.layers[l].covariance[:len(step)] // a draw has no covariance to keep there
-	clear(gradient)
-	for _, m := range b.children[l] {
-		if !m.joint {
-			continue
-		}
-		change, z, grown := b.scratch(len(b.target(m).mean))
-		b.followers(change, m, step)
-		b.curvature(z, m.To)
-		vec.Exp(grown, change)
-		for i := range change {
-			for t, d := range &change[i] {
-				remainder[0][t] += z[i][t]*(grown[i][t]-1-d) - d*d/4
-				grown[i][t] = z[i][t]*(grown[i][t]-1) - d/2
+	clear(v.remainderSlope)
+	for f := range v.eachFollower {
+		f.follow(step)
+		f.to.curvature(f.z)
+		vec.Exp(f.growth, f.change)
+		for i := range f.change {
+			z, growth := &f.z[i], &f.growth[i]
+			for t, d := range &f.change[i] {
+				remainder[0][t] += z[t]*(growth[t]-1-d) - d*d/4
+				growth[t] = z[t]*(growth[t]-1) - d/2
 			}
 		}
-		vec.Mul(grown, grown, b.layers[m.To].gain)
-		vec.Apply(gradient, m.mean.T(), grown)
+		vec.Mul(f.growth, f.growth, f.to.neurons.gain)
+		vec.Apply(v.remainderSlope, f.mean.T(), f.growth)
 	}
-	vec.Forward(g.precision, gradient)
-	vec.Sub(gradient, c, gradient)
+	vec.Forward(v.conditional.precision, v.remainderSlope)
 	vec.SumProducts(&forth[0], c, c)
-	vec.SumProducts(&back[0], gradient, gradient)
+	vec.Sub(c, c, v.remainderSlope)
+	vec.SumProducts(&back[0], c, c)
+	v.b.try(withNeurons)
 	for t, r := range &remainder[0] {
-		if !b.accept((forth[0][t]-back[0][t])/2 - r) {
+		if !v.b.accept(withNeurons, t, (forth[0][t]-back[0][t])/2-r) {
 			for j := range step {
 				step[j][t] = 0
 			}
 		}
 	}
-	b.moveLinear(l, step, true)
-}
-
-// accept is the Metropolis test. It refuses a NaN.
-func (b *block) accept(logRatio float64) bool {
-	return logRatio >= 0 || logRatio > -b.rng.ExpFloat64()
+	v.move(step, withFollowers)
 }

@@ -6,177 +6,217 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
-// neurons is the conditional of some variance neurons u. Each has the prior N(centre, 1/precision),
+// neuronBlock is what a block holds of a layer's variance neurons, besides their marginals. Given the sources r
+// that it is joint with, a neuron has the variance conditionalVar, and its mean follows the fraction gain of a change in B·r.
+type neuronBlock struct {
+	site, gain, conditionalVar lanes
+	lead                       lanes // Var(B·r)
+
+	groups []*neurons
+}
+
+// neurons is the conditional of a few variance neurons u. Each has the prior N(centre, 1/precision),
 // and its value adds the energy halfSquare·exp(u) − half·u, where half is ½, or 0 at a gap.
 // The centre varies by lead, a variance, with the sources that the neuron is joint with.
 type neurons struct {
-	centre, precision, halfSquare, half, lead []vec.Lanes
+	from, to int // the units
 
-	level, curvature []vec.Lanes // w = ln E exp(u), and z = halfSquare·exp(w)
-	gain, variance   []vec.Lanes // precision/(precision + z), and the variance given the sources, 1/(precision + z)
+	centre, precision, halfSquare, half, lead lanes
 
-	work [3][]vec.Lanes
+	level, curvature lanes // w = ln E exp(u), and z = halfSquare·exp(w)
+	gain, variance   lanes // precision/(precision + z), and the variance given the sources, 1/(precision + z)
+
+	excess, slope, term     lanes // of Newton's method
+	proposal, before, after lanes // of the sampler
 }
 
 // neuronsAtOnce is as many units as keep the workspace in the first-level cache.
 const neuronsAtOnce = 6
 
-// neuronSpace is the memory of a neurons.
-type neuronSpace [8][neuronsAtOnce]vec.Lanes
+func newNeuronBlock(l *layerBlock) neuronBlock {
+	var nb neuronBlock
+	allocate(l.Size(), &nb.site, &nb.gain, &nb.conditionalVar, &nb.lead)
+	space := make(lanes, 11*neuronsAtOnce) // the groups take turns in it
+	for from := 0; from < l.Size(); from += neuronsAtOnce {
+		to := min(from+neuronsAtOnce, l.Size())
+		n := &neurons{from: from, to: to, lead: nb.lead[from:to], curvature: nb.site[from:to], gain: nb.gain[from:to], variance: nb.conditionalVar[from:to]}
+		for k, array := range []*lanes{&n.centre, &n.precision, &n.halfSquare, &n.half, &n.level, &n.excess, &n.slope, &n.term, &n.proposal, &n.before, &n.after} {
+			*array = space[k*neuronsAtOnce:][:to-from]
+		}
+		nb.groups = append(nb.groups, n)
+	}
+	return nb
+}
 
-// neuronsOf gives the conditional of a layer's units [from, to). Their curvature, gain and variance are the layer's own.
-func (b *block) neuronsOf(l, from, to int, lead []vec.Lanes) neurons {
-	lb, space, count := &b.layers[l], &b.neuronSpace, to-from
-	node := &lb.nodes[Variance]
-	n := neurons{
-		centre: space[0][:count], precision: space[1][:count], halfSquare: space[2][:count], half: space[3][:count], lead: lead[from:to],
-		level: space[4][:count], curvature: lb.site[from:to], gain: lb.gain[from:to], variance: lb.conditionalVar[from:to],
-		work: [3][]vec.Lanes{space[5][:count], space[6][:count], space[7][:count]},
+// own cuts an array of the whole layer down to the group's units.
+func (n *neurons) own(x lanes) lanes { return x[n.from:n.to] }
+
+// condition reads the prior and the values' energy from the layer.
+func (n *neurons) condition(l *layerBlock) {
+	u := &l.nodes[Variance]
+	vec.Sub(n.centre, n.own(u.mean), n.own(u.residual))
+	for i, scale := range u.scale[n.from:n.to] {
+		vec.Times(at(n.precision, i), scale, at(l.tail, n.from+i))
 	}
-	vec.Sub(n.centre, node.mean[from:to], node.residual[from:to])
-	for i, scale := range b.regressions[l][Variance].scale[from:to] {
-		vec.Affine(at(n.precision, i), scale, at(lb.tail, from+i), 0)
-	}
-	vec.Affine(n.halfSquare, 0.5, b.squares(l)[from:to], 0)
-	vec.Affine(n.half, 0.5, lb.seen[from:to], 0)
-	return n
+	vec.Times(n.halfSquare, 0.5, n.own(l.squares()))
+	vec.Times(n.half, 0.5, n.own(l.seen))
 }
 
 // mean is the optimal E u for the current curvature: centre + (half − z)/precision.
-func (n *neurons) mean(dst []vec.Lanes) {
+func (n *neurons) mean(dst lanes) {
 	vec.Sub(dst, n.half, n.curvature)
 	vec.Div(dst, dst, n.precision)
 	vec.Add(dst, dst, n.centre)
 }
 
-// marginalVariance is Var u for the current curvature: variance + gain²·lead.
-func (n *neurons) marginalVariance(dst []vec.Lanes) {
-	vec.Mul(dst, n.gain, n.gain)
+// marginalVariance is Var u for the current curvature: gain²·lead + variance.
+func (n *neurons) marginalVariance(dst lanes) {
+	vec.Square(dst, n.gain)
 	vec.Mul(dst, dst, n.lead)
 	vec.Add(dst, dst, n.variance)
 }
 
-// linearise works out the curvature at the current level, and what follows from it.
+// linearise works out the curvature at the current level, and the variance and gain that follow from it.
 func (n *neurons) linearise() {
 	vec.Clamp(n.level, n.level, -largestLog, largestLog)
 	vec.Exp(n.curvature, n.level)
 	vec.Mul(n.curvature, n.curvature, n.halfSquare)
 	vec.Add(n.gain, n.precision, n.curvature)
-	vec.Fill(n.variance, 1)
-	vec.Div(n.variance, n.variance, n.gain)
+	vec.Reciprocal(n.variance, n.gain)
 	vec.Mul(n.gain, n.precision, n.variance)
 }
 
-// solve finds the optimal Gaussian posterior. The cost is convex, and at its minimum the mean and
-// variance are functions of the level alone, so this is Newton's method on one increasing function,
-// w − E u − ½ Var u. Where the neuron is a point, as for the sampler, it finds the mode instead.
-// It stops after a step from where the function was within near of 0, which leaves about the square of that.
+// What solve looks for.
+const bestGaussian, mode = true, false
+
+// solve finds the optimal Gaussian posterior, or the mode. The cost is convex, and at its minimum the mean
+// and variance are functions of the level alone, so this is Newton's method on one increasing function:
+//
+//	excess = w − E u − ½ Var u
+//	slope  = 1 + z/precision + z·variance·(Var u − ½ variance)
+//
+// The mode has no terms in Var u. It stops after a step from where the excess was within near of 0, which leaves about the square of that.
 func (n *neurons) solve(gaussian bool, near float64) {
 	const mostSteps, largestRise = 200, 2
-	excess, slope, term := n.work[0], n.work[1], n.work[2]
 	n.linearise()
 	for range mostSteps {
-		n.mean(excess)
-		vec.Sub(excess, n.level, excess)
-		vec.Div(slope, n.curvature, n.precision)
+		n.mean(n.excess)
+		vec.Sub(n.excess, n.level, n.excess)
+		vec.Div(n.slope, n.curvature, n.precision)
 		if gaussian {
-			n.marginalVariance(term)
-			vec.AddScaled(excess, -0.5, term)
-			vec.AddScaled(term, -0.5, n.variance)
-			vec.Mul(term, term, n.variance)
-			vec.AddMul(slope, term, n.curvature)
+			n.marginalVariance(n.term)
+			vec.AddScaled(n.excess, -0.5, n.term)
+			vec.AddScaled(n.term, -0.5, n.variance)
+			vec.Mul(n.term, n.term, n.variance)
+			vec.AddMul(n.slope, n.term, n.curvature)
 		}
+		vec.Plus(n.slope, n.slope, 1)
 		var squares vec.Lanes
-		vec.SumProducts(&squares, excess, excess)
-		vec.Affine(slope, 1, slope, 1)
-		vec.Div(excess, excess, slope)
-		vec.Clamp(excess, excess, -largestRise, math.Inf(1))
-		vec.Sub(n.level, n.level, excess)
+		vec.SumProducts(&squares, n.excess, n.excess)
+
+		fall := n.term
+		vec.Div(fall, n.excess, n.slope)
+		vec.Clamp(fall, fall, -largestRise, math.Inf(1))
+		vec.Sub(n.level, n.level, fall)
 		n.linearise()
-		if !(vec.Sum(&squares) > near*near*float64(len(excess))) {
+		if !(vec.Sum(&squares) > near*near*float64(len(fall))) {
 			return
 		}
 	}
 }
 
-// updateNeurons updates a layer's variance neurons, given everything else.
-func (b *block) updateNeurons(l int) {
-	lb, r := &b.layers[l], b.regressions[l][Variance]
-	node, squares := &lb.nodes[Variance], b.squares(l)
-	lead, _, _ := b.scratch(len(squares))
-	clear(lead)
-	for _, m := range r.inputs {
-		if m.joint && b.rng == nil {
-			b.addSpread(lead, m)
-		}
-	}
-	for from := 0; from < len(squares); from += neuronsAtOnce {
-		to := min(from+neuronsAtOnce, len(squares))
-		n := b.neuronsOf(l, from, to, lead)
-		mean, variance, residual, square := node.mean[from:to], node.variance[from:to], node.residual[from:to], node.square[from:to]
-		if b.rng != nil {
-			b.drawNeurons(&n, mean)
-			clear(square)
-		} else {
-			vec.Affine(n.level, 0.5, variance, 0)
-			vec.Add(n.level, n.level, mean)
-			n.solve(true, 0.02)
-			n.mean(mean)
-			n.marginalVariance(variance)
+// improve gives the neurons their optimal posterior, starting from the level E u + ½ Var u. The variance
+// of u − E B·x is then (1 − gain)²·lead + variance, which it leaves in the node's square.
+func (n *neurons) improve(u *nodeBlock) {
+	mean, variance, square := n.own(u.mean), n.own(u.variance), n.own(u.square)
+	vec.Times(n.level, 0.5, variance)
+	vec.Add(n.level, n.level, mean)
+	n.solve(bestGaussian, 0.02)
+	n.mean(mean)
+	n.marginalVariance(variance)
 
-			// E (u − B·x)² = (1 − gain)²·lead + variance + residual²
-			vec.Affine(square, -1, n.gain, 1)
-			vec.Mul(square, square, square)
-			vec.Mul(square, square, n.lead)
-			vec.Add(square, square, n.variance)
-		}
-		vec.Sub(residual, mean, n.centre)
-		vec.AddMul(square, residual, residual)
-	}
-	b.addDoubt(node.square, r)
-	b.weigh(l, Value)
+	vec.Minus(square, 1, n.gain)
+	vec.Square(square, square)
+	vec.Mul(square, square, n.lead)
+	vec.Add(square, square, n.variance)
 }
 
-// drawNeurons is an independence Metropolis–Hastings move. Its proposal replaces exp(u) by its
-// tangent at w, near the mode, so the importance weight exp(−z·(exp(u−w) − 1 − (u−w))) is at most 1.
-func (b *block) drawNeurons(n *neurons, u []vec.Lanes) {
-	// The tangent must not depend on u. The mode lies between the centre and the value's own optimum.
-	own := n.work[0]
-	vec.Affine(own, 2, n.halfSquare, tiny)
-	vec.Log(own, own)
-	vec.Affine(own, -1, own, 0)
-	vec.Add(n.level, n.precision, n.half)
-	vec.Log(n.level, n.level)
-	vec.Clamp(n.level, n.level, 0, largestLog)
-	vec.Add(own, own, n.level)
-	vec.Affine(own, 1, own, 2)
-	vec.Min(n.level, n.centre, own)
-	n.solve(false, 1)
+// guessMode gives a level near the mode that does not depend on u. The mode lies below the centre, and
+// cannot lie far above the value's own optimum, −ln(2·halfSquare), however sharp the prior:
+//
+//	w = min(centre, −ln(2·halfSquare) + max(ln(precision + half), 0) + 2).
+func (n *neurons) guessMode() {
+	logSquare, reach := n.excess, n.term
+	vec.Affine(logSquare, 2, n.halfSquare, tiny)
+	vec.Log(logSquare, logSquare)
+	vec.Add(reach, n.precision, n.half)
+	vec.Log(reach, reach)
+	vec.Clamp(reach, reach, 0, largestLog)
+	vec.Sub(n.level, reach, logSquare)
+	vec.Plus(n.level, n.level, 2)
+	vec.Min(n.level, n.centre, n.level)
+}
 
-	proposal, noise := n.work[0], n.work[1]
-	clear(proposal)
-	addNoise(proposal, b.rng)
-	vec.Sqrt(noise, n.precision)
-	vec.Div(noise, proposal, noise)
-	n.mean(proposal)
-	vec.Add(proposal, proposal, noise)
+// draw is an independence Metropolis–Hastings move. Its proposal, N(mean, 1/precision), replaces exp(u) by
+// its tangent at w, near the mode, so the importance weight exp(−z·(exp(u−w) − 1 − (u−w))) is at most 1.
+func (n *neurons) draw(b *block, node *nodeBlock) {
+	n.guessMode()
+	n.solve(mode, 1)
 
-	before, after := n.work[1], n.work[2]
-	n.shortfall(before, u)
-	n.shortfall(after, proposal)
-	for i := range proposal {
-		for t, p := range &proposal[i] {
-			if n.half[i][t] == 0 || b.accept(before[i][t]-after[i][t]) {
-				u[i][t] = p
+	noise, root := n.excess, n.term
+	clear(noise)
+	addNoise(noise, b.rng)
+	vec.Sqrt(root, n.precision)
+	vec.Div(noise, noise, root)
+	n.mean(n.proposal)
+	vec.Add(n.proposal, n.proposal, noise)
+
+	u := n.own(node.mean)
+	n.shortfall(n.before, u)
+	n.shortfall(n.after, n.proposal)
+	for i := range u {
+		half, before, after := &n.half[i], &n.before[i], &n.after[i]
+		b.try(fromTangent)
+		for t, proposal := range &n.proposal[i] {
+			if half[t] == 0 || b.accept(fromTangent, t, before[t]-after[t]) { // at a gap the proposal is exact
+				u[i][t] = proposal
 			}
 		}
 	}
+	clear(n.own(node.square))
 }
 
 // shortfall is minus the log importance weight of u, up to a constant: z·(exp(u−w) − u).
-func (n *neurons) shortfall(dst, u []vec.Lanes) {
+func (n *neurons) shortfall(dst, u lanes) {
 	vec.Sub(dst, u, n.level)
 	vec.Exp(dst, dst)
 	vec.Sub(dst, dst, u)
 	vec.Mul(dst, dst, n.curvature)
+}
+
+// updateNeurons updates the layer's variance neurons given everything else, and with them
+// E (u − B·x)² = Var(u − E B·x) + e² + the doubt about B·x.
+func (l *layerBlock) updateNeurons() {
+	u := &l.nodes[Variance]
+	if !l.b.drawn() {
+		clear(l.neurons.lead)
+		for _, e := range u.parents {
+			if e.joint {
+				e.from.addSpread(l.neurons.lead, e.matrix)
+			}
+		}
+	}
+	for _, n := range l.neurons.groups {
+		n.condition(l)
+		if l.b.drawn() {
+			n.draw(l.b, u)
+		} else {
+			n.improve(u)
+		}
+		residual := n.own(u.residual)
+		vec.Sub(residual, n.own(u.mean), n.centre)
+		vec.AddMul(n.own(u.square), residual, residual)
+	}
+	l.addDoubt(u.square, Variance)
+	l.weigh(Value)
 }

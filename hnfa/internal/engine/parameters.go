@@ -3,192 +3,259 @@ package engine
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
-	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+	"github.com/hnfalab/hnfalab/prior"
 )
 
-// adjustment is the precision that multiplies those of the link's weights into unit i.
-func (n *Network) adjustment(l *Link, i int) Precision {
-	if l.Part == Value {
-		return n.Layers[l.To].Adjust.Sub[i]
+// Parameters are the units that there are now, with the posterior of their weights and precisions, or a draw from it.
+type Parameters struct {
+	Layers []*Layer
+	Links  []*Link
+}
+
+// Layer is a vector of units.
+type Layer struct {
+	Plan   LayerPlan
+	Noise  Tree // a sub-group for each unit: the noise of its variance neuron or else of its value
+	Adjust Tree // a sub-group for each unit: its adjustment
+}
+
+// Link is a matrix of weights, or a vector of biases, under one of Neal's priors.
+type Link struct {
+	From, To int
+	Part     Part
+	Tree     Tree       // a sub-group for each unit of From
+	Weights  [][]Weight // [unit of To][unit of From]
+	Removed  []Removal  // the units that were removed from From
+}
+
+// Removal is the last posterior of a removed unit's sub-group precision, with the prior that it had then.
+type Removal struct {
+	Prior prior.Hierarchy
+	Sub   Precision
+}
+
+// Weight is a Gaussian posterior, with the Student-t multiplier of its prior precision.
+type Weight struct{ Mean, Var, Tail float64 }
+
+// empty returns parameters with no units at all.
+func empty(a Architecture) *Parameters {
+	p := &Parameters{}
+	for _, l := range a.Links {
+		p.Links = append(p.Links, &Link{From: l.From, To: l.To, Part: l.Part, Tree: newTree(l.Prior)})
 	}
-	return Precision{Mean: 1}
-}
-
-// priorPrecision is that of the weight from source j to target i.
-func (n *Network) priorPrecision(l *Link, i, j int) float64 {
-	return l.Tree.Sub[j].Mean * l.Weights[i][j].Tail * n.adjustment(l, i).Mean
-}
-
-// gramOf is the packed Gram matrix of target i.
-func (r *regression) gramOf(i int) []float64 {
-	if r.uniform {
-		i = 0
-	}
-	pairs := vec.Pairs(r.width)
-	return r.total.gram[i*pairs:][:pairs]
-}
-
-// addPacked adds factor·S·x to dst, for a packed symmetric matrix S.
-func addPacked(dst []float64, factor float64, packed, x []float64) {
-	for j := range x {
-		row := packed[vec.Pair(j, 0):][:j+1]
-		sum, scaled := row[j]*x[j], factor*x[j]
-		for k, s := range row[:j] {
-			sum += s * x[k]
-			dst[k] += s * scaled
+	for l, plan := range a.Layers {
+		noise, adjust, anchored := plan.Noise, fixedPrior, plan.Kind.traits().anchored
+		if anchored && !plan.VarianceNeurons {
+			noise = fixedPrior
 		}
-		dst[j] += factor * sum
+		adjust.Subgroup = plan.Adjust
+		layer := &Layer{Plan: plan, Noise: newTree(noise), Adjust: newTree(adjust)}
+		p.Layers = append(p.Layers, layer)
+		if anchored {
+			continue
+		}
+		for _, part := range layer.Parts() {
+			bias := &Link{From: Constant, To: l, Part: part, Tree: newTree(plan.Bias)}
+			bias.Tree.grow(1)
+			p.Links = append(p.Links, bias)
+		}
 	}
+	return p
 }
 
-// updateWeights updates the weights and biases into targets [from, to), one target in each lane.
-// A target's means are solved for together; under the variational posterior they are independent.
-// It keeps the total of the squared residuals in step, and turns the cross moments into gradients.
-func (b *block) updateWeights(r *regression, from, to int) {
-	g := gaussian{b.weights.precision[:vec.Pairs(r.width)], b.weights.slope[:r.width]}
-	clear(g.precision)
-	clear(g.slope)
-	for j := range r.width {
-		vec.Fill(g.diagonal(j), 1) // for the lanes that have no target
+// startingVarianceNoise is the precision at which a new variance neuron starts: free enough to move.
+const startingVarianceNoise = 4
+
+// grow adds a unit that has no weights yet, and whose values have the given mean and variance.
+func (p *Parameters) grow(l int, mean, variance float64) {
+	layer := p.Layers[l]
+	layer.Adjust.grow(1)
+	if layer.Plan.VarianceNeurons {
+		layer.Noise.grow(startingVarianceNoise)
+	} else {
+		layer.Noise.grow(1 / variance)
 	}
-	x := b.vector[:r.width]
-	for i := from; i < to; i++ {
-		gram, gradient, lane := r.gramOf(i), r.total.cross[i*r.width:][:r.width], i-from
-		for k, m := range r.inputs {
-			mean := x[m.offset:][:m.sources]
-			copy(mean, m.row(i))
-			if m.joint { // Cov(u, x) = gain·Cov(x)·Bᵀ
-				addPacked(gradient[m.offset:], 1, r.total.joint[k][i*vec.Pairs(m.sources):], mean)
+	for _, link := range p.Links {
+		switch l {
+		case link.To:
+			row := slices.Repeat([]Weight{{Tail: 1}}, len(link.Tree.Sub))
+			if link.From == Constant {
+				row[0].Mean = [2]float64{Value: mean, Variance: -math.Log(variance)}[link.Part]
+			}
+			link.Weights = append(link.Weights, row)
+		case link.From:
+			link.Tree.grow(1)
+			for i := range link.Weights {
+				link.Weights[i] = append(link.Weights[i], Weight{Tail: 1})
 			}
 		}
-		addPacked(gradient, -1, gram, x)
-		for k, s := range gram {
-			g.precision[k][lane] = r.scale[i] * s
-		}
-		for _, m := range r.inputs {
-			for j := range m.Weights[i] {
-				w, k := &m.Weights[i][j], m.offset+j
-				prior, diagonal := b.net.priorPrecision(m.Link, i, j), &g.diagonal(k)[0][lane]
-				*diagonal += prior
-				g.slope[k][lane] = r.scale[i]*gradient[k] - prior*w.Mean
-				if b.rng == nil {
-					r.total.square[i] += (1 / *diagonal - w.Var) * gram[vec.Pair(k, k)]
-					w.Var = 1 / *diagonal
-				}
-			}
-		}
-	}
-	g.factor()
-	step := g.solve(b.rng)
-	for i := from; i < to; i++ {
-		for _, m := range r.inputs {
-			for j := range m.Weights[i] {
-				x[m.offset+j] = step[m.offset+j][i-from]
-				m.Weights[i][j].Mean += x[m.offset+j]
-				m.stride.Data[i*m.sources+j] = x[m.offset+j]
-			}
-		}
-		// A step δ lowers the sum of squares by δᵀ(2·gradient − gram·δ).
-		gradient := r.total.cross[i*r.width:][:r.width]
-		addPacked(gradient, -0.5, r.gramOf(i), x)
-		for k, d := range x {
-			r.total.square[i] -= 2 * d * gradient[k]
-		}
-		r.total.square[i] = max(r.total.square[i], 0) // whatever the rounding
 	}
 }
 
-// tally is the workspace of a tree's update.
-type tally struct{ counts, squares []float64 }
+// Architecture gives back what the parameters were declared as.
+func (p *Parameters) Architecture() Architecture {
+	var a Architecture
+	for _, layer := range p.Layers {
+		a.Layers = append(a.Layers, layer.Plan)
+	}
+	for _, l := range p.Links {
+		if l.From != Constant {
+			a.Links = append(a.Links, LinkPlan{From: l.From, To: l.To, Part: l.Part, Prior: l.Tree.Prior})
+		}
+	}
+	return a
+}
 
-func (t tally) reset(n int) tally {
-	t = tally{t.counts[:n], t.squares[:n]}
-	clear(t.counts)
-	clear(t.squares)
+// Sizes gives the number of units in each layer.
+func (p *Parameters) Sizes() []int {
+	sizes := make([]int, len(p.Layers))
+	for l, layer := range p.Layers {
+		sizes[l] = layer.Size()
+	}
+	return sizes
+}
+
+// Hidden lists the hidden layers, from the data upwards.
+func (p *Parameters) Hidden() []int {
+	var hidden []int
+	for l, layer := range p.Layers {
+		if layer.Plan.Hidden() {
+			hidden = append(hidden, l)
+		}
+	}
+	return hidden
+}
+
+// Curved reports whether any unit bends, which gives a row's posterior several modes.
+func (p *Parameters) Curved() bool {
+	return slices.ContainsFunc(p.Layers, func(l *Layer) bool { return l.Plan.Kind.traits().bends && l.Size() > 0 })
+}
+
+// Size is the number of units that the layer has now.
+func (l *Layer) Size() int { return len(l.Noise.Sub) }
+
+var bothParts = []Part{Value, Variance}
+
+// Parts lists the nodes that each of the layer's units has.
+func (l *Layer) Parts() []Part { return bothParts[:l.NoisyPart()+1] }
+
+// NoisyPart is the node whose precision the layer's Noise governs.
+func (l *Layer) NoisyPart() Part {
+	if l.Plan.VarianceNeurons {
+		return Variance
+	}
+	return Value
+}
+
+func (l *Layer) heavyTailed() bool { return !omitted(l.Noise.Prior.Parameter) }
+
+// Empty reports whether the link has no weights.
+func (l *Link) Empty() bool { return len(l.Weights) == 0 || len(l.Tree.Sub) == 0 }
+
+// Link finds the weights from one layer into a part of another, or nil.
+func (p *Parameters) Link(from, to int, part Part) *Link {
+	for _, l := range p.Links {
+		if l.From == from && l.To == to && l.Part == part {
+			return l
+		}
+	}
+	return nil
+}
+
+// LinksFrom lists the links out of a layer.
+func (p *Parameters) LinksFrom(from int) []*Link {
+	var links []*Link
+	for _, l := range p.Links {
+		if l.From == from {
+			links = append(links, l)
+		}
+	}
+	return links
+}
+
+// Trees lists every hierarchy: each link's, and then each layer's noise and adjustments.
+func (p *Parameters) Trees() []*Tree {
+	var trees []*Tree
+	for _, link := range p.Links {
+		trees = append(trees, &link.Tree)
+	}
+	for _, layer := range p.Layers {
+		trees = append(trees, &layer.Noise, &layer.Adjust)
+	}
+	return trees
+}
+
+func (p *Parameters) bias(l int, part Part, i int) float64 {
+	if link := p.Link(Constant, l, part); link != nil {
+		return link.Weights[i][0].Mean
+	}
+	return 0
+}
+
+// level is the log precision of a unit's value when its parents are silent.
+func (p *Parameters) level(l, i int) float64 {
+	if layer := p.Layers[l]; !layer.Plan.VarianceNeurons {
+		return layer.Noise.Sub[i].Log
+	}
+	return p.bias(l, Variance, i)
+}
+
+func (t Tree) clone() Tree {
+	t.Sub = slices.Clone(t.Sub)
 	return t
 }
 
-func (t tally) add(j int, square float64) {
-	t.counts[j]++
-	t.squares[j] += square
+// Clone returns a copy that shares nothing.
+func (p *Parameters) Clone() *Parameters {
+	c := &Parameters{}
+	for _, l := range p.Layers {
+		c.Layers = append(c.Layers, &Layer{Plan: l.Plan, Noise: l.Noise.clone(), Adjust: l.Adjust.clone()})
+	}
+	for _, l := range p.Links {
+		link := *l
+		link.Tree, link.Removed, link.Weights = l.Tree.clone(), slices.Clone(l.Removed), make([][]Weight, len(l.Weights))
+		for i, row := range l.Weights {
+			link.Weights[i] = slices.Clone(row)
+		}
+		c.Links = append(c.Links, &link)
+	}
+	return c
 }
 
-func (w Weight) square() float64 { return w.Mean*w.Mean + w.Var }
-
-// updatePrecisions updates every level of every one of Neal's hierarchies, lower levels first.
-func (w *wiring) updatePrecisions(work tally, rng *rand.Rand) {
-	for _, r := range w.all {
-		layer := w.net.Layers[r.layer]
-		for _, m := range r.inputs {
-			w.net.updateLink(m.Link, work.reset(m.sources), rng)
-		}
-		if r.part == Value && layer.Adjust.LearnsSub() {
-			t := work.reset(r.targets)
-			for _, m := range r.inputs {
-				for i, row := range m.Weights {
-					for j, weight := range row {
-						t.add(i, weight.square()*weight.Tail*m.Tree.Sub[j].Mean)
-					}
-				}
-			}
-			layer.Adjust.update(t.counts, t.squares, rng)
-		}
-		if r.part == layer.NoisyPart() {
-			layer.Noise.update(r.total.count, r.total.square, rng)
-			for i, sub := range layer.Noise.Sub {
-				r.learnt[i] = sub.Mean
-			}
+// Set copies parameters of the same shape.
+func (p *Parameters) Set(from *Parameters) {
+	set := func(dst, src *Tree) {
+		dst.Group = src.Group
+		copy(dst.Sub, src.Sub)
+	}
+	for l, layer := range p.Layers {
+		set(&layer.Noise, &from.Layers[l].Noise)
+		set(&layer.Adjust, &from.Layers[l].Adjust)
+	}
+	for k, link := range p.Links {
+		set(&link.Tree, &from.Links[k].Tree)
+		for i, row := range link.Weights {
+			copy(row, from.Links[k].Weights[i])
 		}
 	}
 }
 
-func (n *Network) updateLink(l *Link, t tally, rng *rand.Rand) {
-	tails := tail{alpha: l.Tree.Prior.Parameter}
-	for i, row := range l.Weights {
-		adjustment := n.adjustment(l, i).Mean
-		for j := range row {
-			square := row[j].square() * adjustment
-			if !omitted(tails.alpha) {
-				row[j].Tail = tails.posterior(square*l.Tree.Sub[j].Mean, rng)
-			}
-			t.add(j, square*row[j].Tail)
-		}
-	}
-	l.Tree.update(t.counts, t.squares, rng)
-}
-
-// cost adds to the fixed terms of the last pass every term in which a parameter appears.
-// The parameters of an empty layer or link integrate out.
-func (w *wiring) cost(fixed float64) float64 {
-	cost := fixed
-	for _, r := range w.all {
-		layer := w.net.Layers[r.layer]
-		for i := range r.targets {
-			noise := r.noise(layer, i)
-			cost += (noise.Mean*r.total.square[i] - noise.Log*r.total.count[i]) / 2
-		}
-		for _, m := range r.inputs {
-			cost += w.net.linkCost(m.Link)
-		}
-		if r.part == Value {
-			cost += layer.Noise.cost() + layer.Adjust.cost()
-		}
-	}
-	return cost
-}
-
-func (n *Network) linkCost(l *Link) float64 {
-	cost, tails := l.Tree.cost(), newTail(l.Tree.Prior.Parameter)
-	for i, row := range l.Weights {
-		adjustment := n.adjustment(l, i)
-		for j, w := range row {
-			sub := &l.Tree.Sub[j]
-			cost += (sub.Mean*adjustment.Mean*w.Tail*w.square() - sub.Log - adjustment.Log - math.Log(w.Var) - 1) / 2
-			if !omitted(tails.alpha) {
-				cost += tails.cost(w.Tail, math.Log(w.Tail))
+// Collapse replaces each weight's posterior by a draw from it, widened by the factor
+// dispersion, and each precision's by its mean.
+func (p *Parameters) Collapse(dispersion float64, rng *rand.Rand) {
+	for _, link := range p.Links {
+		for _, row := range link.Weights {
+			for j, w := range row {
+				row[j] = Weight{Mean: w.Mean + dispersion*math.Sqrt(w.Var)*rng.NormFloat64(), Tail: w.Tail}
 			}
 		}
 	}
-	return cost
+	for _, t := range p.Trees() {
+		t.Group = point(t.Group.Mean)
+		for j, sub := range t.Sub {
+			t.Sub[j] = point(sub.Mean)
+		}
+	}
 }

@@ -27,17 +27,17 @@ type matrix struct {
 	sources int
 	offset  int  // where its sources start in x
 	linear  bool // its sources are linear units
-	joint   bool // see Network.joint
+	joint   bool // see Parameters.joint
 
 	mean, square, variance vec.Matrix // E w, (E w)² and Var w
 	stride                 vec.Matrix // the last step of E w
 	pairs                  vec.Matrix // E w_j · E w_k for each pair of linear sources
 }
 
-func newRegression(n *Network, layer int, part Part, complete bool) *regression {
+func newRegression(n *Network, layer int, part Part) *regression {
 	l := n.Layers[layer]
 	r := &regression{layer: layer, part: part, targets: l.Size(), scale: make([]float64, l.Size()), learnt: make([]float64, l.Size())}
-	r.uniform = part == l.NoisyPart() && !l.heavyTailed() && (layer > 0 || complete)
+	r.uniform = part == l.NoisyPart() && !l.heavyTailed() && (layer != Data || n.complete())
 	dense := func(columns int) vec.Matrix {
 		return vec.Matrix{Data: make([]float64, r.targets*columns), RowStride: columns, ColStride: 1}
 	}
@@ -47,7 +47,7 @@ func newRegression(n *Network, layer int, part Part, complete bool) *regression 
 		}
 		k := len(link.Tree.Sub)
 		m := &matrix{Link: link, sources: k, offset: r.width, joint: n.joint(link), mean: dense(k), square: dense(k), variance: dense(k), stride: dense(k)}
-		if link.From != Constant && n.Layers[link.From].Plan.Linear {
+		if n.fromLinear(link) {
 			m.linear, m.pairs = true, dense(vec.Pairs(k))
 		}
 		r.inputs = append(r.inputs, m)

@@ -8,18 +8,17 @@ import (
 // Rewire returns a network of another architecture that keeps all that the two have in common.
 // Its layer l continues the old layer origin[l], or starts empty where that is negative.
 func (n *Network) Rewire(a Architecture, origin []int) *Network {
-	c := empty(a)
-	c.rows, c.data = n.rows, n.data
+	c := bare(empty(a), n.form, n.rows, n.data)
 	for l, o := range origin {
 		if o < 0 {
 			continue
 		}
 		layer, old := c.Layers[l], n.Layers[o]
 		same := layer.Plan.VarianceNeurons == old.Plan.VarianceNeurons
-		for j := range old.units {
+		for j := range old.Size() {
 			c.grow(l, 0, math.Exp(-n.level(o, j)))
-			from := old.units[j].columns()
-			for k, column := range layer.units[j].columns() {
+			from := n.units[o][j].columns()
+			for k, column := range c.units[l][j].columns() {
 				if same || k < 2 { // the value comes first
 					copy(*column, *from[k])
 				}

@@ -15,15 +15,20 @@ import (
 // from it, allocates nothing after its first sweep, and gives the same bits on any number of threads.
 type Runner struct {
 	*wiring
-	pool     *parallel.Pool
-	workers  []*block
-	shards   []*statistics // each sums a fixed run of blocks, whichever worker takes it
-	batches  []batch
-	work     tally
-	pass     pass
-	fresh    bool // the shards describe the network as it stands
-	hastened bool
-	weaver   *weaver
+	pool    *parallel.Pool
+	workers []*block
+	shards  []*statistics // each sums a fixed run of blocks, whichever worker takes it
+	batches []batch
+	work    tally
+	weaver  *weaver
+
+	turn      int // the number of passes so far
+	pass      pass
+	gathering bool // the pass adds up statistics
+	fresh     bool // the shards describe the network as it stands
+
+	improving improving
+	sampling  sampling
 
 	refresh, visit, reduce, learn func(worker, task int)
 }
@@ -66,13 +71,16 @@ func shardCount(blocks int) int {
 
 // Sweep updates every row and then every parameter, and returns the cost E_q[ln q − ln p].
 // The values of the hidden layers that are held stay as they are.
+//
+// It solves the couplings that the last sweep emitted first, so that the cost is that of the network as it stands.
 func (r *Runner) Sweep(held ...int) float64 {
 	if r.fresh && len(held) == 0 {
-		r.expand(nil)
+		r.solveCouplings(nil)
 	}
-	r.run(pass{held: held, gather: true, hastened: r.hastened})
-	r.fresh = len(held) == 0
+	r.improving.held = held
+	r.learnFrom(&r.improving)
 	r.updatePrecisions(r.work, nil)
+	r.fresh, r.improving.hastened = len(held) == 0, false
 	fixed := 0.0
 	for _, s := range r.shards {
 		fixed += s.fixed
@@ -80,65 +88,22 @@ func (r *Runner) Sweep(held ...int) float64 {
 	return r.cost(fixed)
 }
 
-// Forget tells the runner that the network has been set back to before the last sweep.
-func (r *Runner) Forget() { r.fresh = false }
-
-// expand applies the expansions that the last pass gathered for. The variational
-// sweep leaves that to the next one, so that the cost it returns is that of the network as it stands.
-func (r *Runner) expand(rng *rand.Rand) {
-	for k, e := range r.expansions {
-		clear(e.grams)
-		for _, s := range r.shards {
-			floats.Add(e.grams, s.grams[k])
-		}
-		e.apply(r.net, r.regressions[e.layer][Value].total.count[0], rng)
-	}
-}
-
-// SweepRows updates every row with the parameters held, and returns each row's cost.
-// The result lasts until the next call.
-func (r *Runner) SweepRows() []float64 {
-	costs := r.pass.rowCosts
-	if costs == nil {
-		costs = r.net.filled(0)
-	}
-	r.run(pass{rowCosts: costs})
-	return costs[:r.net.rows]
-}
-
-// Anneal brings rows that start at their priors near to a good optimum. Gauss units give a row many, and a sharp
-// likelihood would hold it in the nearest; so it blurs every value, and takes the blur away by degrees.
-func (r *Runner) Anneal() {
-	sharpest := 0.0
-	var held []int // sources of variance would undo the blur
-	for l, layer := range r.net.Layers {
-		if r.leads[l] {
-			held = append(held, l)
-		}
-		for i := range layer.Size() {
-			sharpest = max(sharpest, min(math.Exp(r.net.level(l, i)), 1e8))
-		}
-	}
-	for ceiling := 3.0; r.net.Curved() && ceiling < sharpest; ceiling *= 2 {
-		r.run(pass{ceiling: ceiling, held: held})
-	}
-}
-
 // Draw is a sweep of the sampler, over a network made by [Network.Chain].
 // It returns the mean squared residual of the data, in units of the noise, which is NaN if the chain has broken down.
 func (r *Runner) Draw(seed uint64) float64 {
-	r.run(pass{draw: true, seed: seed, gather: true})
+	r.sampling = sampling{seed: seed}
+	r.learnFrom(&r.sampling)
 	b := r.workers[0]
-	b.key(seed, r.pass.number, -1)
+	b.key(seed, r.turn, -1)
 	r.updatePrecisions(r.work, b.rng)
-	r.expand(b.rng)
+	r.solveCouplings(b.rng)
 	if r.weaver == nil {
-		r.weaver = newWeaver(r.net)
+		r.weaver = newWeaver(r.net, b)
 	}
-	r.weaver.weave(b.rng)
-	data, squares, count := r.regressions[0][Value], 0.0, 0.0
+	r.weaver.weave()
+	data, squares, count := r.regressions[Data][Value], 0.0, 0.0
 	for i, square := range data.total.square {
-		squares, count = squares+square*data.noise(r.net.Layers[0], i).Mean, count+data.total.count[i]
+		squares, count = squares+square*data.noise(r.net.Layers[Data], i).Mean, count+data.total.count[i]
 	}
 	if math.IsInf(squares, 0) {
 		return math.NaN()
@@ -148,18 +113,35 @@ func (r *Runner) Draw(seed uint64) float64 {
 
 // DrawRows is a sweep of the sampler with the parameters held. It reports the gaps to forecast, if that is not nil.
 func (r *Runner) DrawRows(seed uint64, forecast Forecast) {
-	r.run(pass{draw: true, seed: seed, forecast: forecast})
+	r.sampling = sampling{seed, forecast}
+	r.run(&r.sampling)
 }
 
+func (r *Runner) solveCouplings(rng *rand.Rand) {
+	for k, c := range r.couplings {
+		sums := r.shards[0].coupled[k]
+		for _, s := range r.shards[1:] {
+			floats.Add(sums, s.coupled[k])
+		}
+		c.solve(sums, rng)
+	}
+}
+
+// run makes a pass.
 func (r *Runner) run(p pass) {
-	p.number = r.pass.number + 1
-	r.pass, r.fresh, r.hastened = p, false, false
+	r.turn++
+	r.pass, r.fresh = p, false
 	r.pool.Run(len(r.batches), r.refresh)
 	r.pool.Run(len(r.shards), r.visit)
-	if p.gather {
-		r.pool.Run(len(r.batches), r.reduce)
-		r.pool.Run(len(r.batches), r.learn)
-	}
+}
+
+// learnFrom makes a pass that adds up statistics, and updates the weights from those.
+func (r *Runner) learnFrom(p pass) {
+	r.gathering = true
+	r.run(p)
+	r.gathering = false
+	r.pool.Run(len(r.batches), r.reduce)
+	r.pool.Run(len(r.batches), r.learn)
 }
 
 func (r *Runner) refreshBatch(_, task int) {
@@ -168,15 +150,19 @@ func (r *Runner) refreshBatch(_, task int) {
 }
 
 func (r *Runner) visitShard(worker, shard int) {
-	if r.pass.gather {
+	if r.gathering {
 		if r.shards[shard] == nil {
 			r.shards[shard] = newStatistics(r.wiring)
 		}
 		r.shards[shard].reset()
 	}
-	blocks := r.net.blocks()
-	for index := shard * blocks / len(r.shards); index < (shard+1)*blocks/len(r.shards); index++ {
-		r.workers[worker].visit(index, &r.pass, r.shards[shard])
+	b, blocks := r.workers[worker], r.net.blocks()
+	b.turn = r.turn
+	for b.index = shard * blocks / len(r.shards); b.index < (shard+1)*blocks/len(r.shards); b.index++ {
+		r.pass.visit(b)
+		if r.gathering {
+			b.gather(r.shards[shard])
+		}
 	}
 }
 
@@ -187,11 +173,12 @@ func (r *Runner) reduceBatch(_, task int) {
 
 func (r *Runner) learnBatch(worker, task int) {
 	b := r.workers[worker]
-	b.rng = nil
-	if r.pass.draw {
-		b.key(r.pass.seed, r.pass.number, -2-task)
+	var rng *rand.Rand
+	if b.drawn() {
+		b.key(r.sampling.seed, r.turn, -2-task)
+		rng = b.rng
 	}
 	if batch := r.batches[task]; batch.width > 0 {
-		b.updateWeights(batch.regression, batch.from, batch.to)
+		b.learning.update(r.net.Parameters, batch, rng)
 	}
 }

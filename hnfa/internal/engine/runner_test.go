@@ -15,7 +15,7 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 		}
 		rng := rand.New(rand.NewPCG(1, 1))
 		drawn = fitted.Chain(1, rng)
-		drawn.DrawParameters(1, rng)
+		drawn.Collapse(1, rng)
 		r = NewRunner(drawn, threads)
 		for range 5 {
 			r.Draw(9)
@@ -43,11 +43,11 @@ func TestSymmetriesKeepTheCost(t *testing.T) {
 	other := n.Clone().Rewire(n.Architecture(), []int{0, 1, 2, 3})
 	for l := 1; l < len(n.Layers); l++ {
 		other.Flip(l, 0)
-		if n.Layers[l].Plan.Linear { // gauss units are visited in order, so theirs changes the next sweep
+		if n.Layers[l].Plan.Kind == Linear { // gauss units are visited in order, so theirs changes the next sweep
 			other.Arrange(l, []int{1, 0})
 		}
 	}
-	if a, b := NewRunner(n, 1).Sweep(), NewRunner(other, 1).Sweep(0); a-b > 1e-6 || b-a > 1e-6 {
+	if a, b := NewRunner(n, 1).Sweep(), NewRunner(other, 1).Sweep(Data); a-b > 1e-6 || b-a > 1e-6 {
 		t.Errorf("cost %.9f, but %.9f after rewiring, flipping and reordering", a, b)
 	}
 }

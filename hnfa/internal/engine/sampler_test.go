@@ -1,34 +1,38 @@
 package engine
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 	"github.com/hnfalab/hnfalab/prior"
 )
 
-const gewekeRows = 4
+// gewekeRows reaches into a second block, so that streams and sums are tested across blocks.
+const gewekeRows = vec.Width + 2
 
-// redraw gives a chain new data from its conditional, recorded in bins, with two gaps.
+// redraw gives a chain new data from its conditional, recorded in bins, with a few gaps.
 func redraw(n *Network, rng *rand.Rand) {
 	const width = 0.8
-	outputs, layer := n.Outputs(), n.Layers[0]
+	outputs := n.Outputs()
 	n.data = n.data[:0]
-	for i := range layer.units {
+	for i := range n.units[Data] {
 		cells, logPrecision := n.filled(0), n.LogPrecision(0, i).Mean
 		for t, mean := range n.Expected(0, i, Value, n.rows, outputs) {
 			cells[t] = mean + rng.NormFloat64()*math.Exp(-logPrecision[t]/2)
 		}
-		layer.units[i].nodes[Value].Mean = cells
+		n.units[Data][i].nodes[Value].Mean = cells
 		n.data = append(n.data, NewColumn(n.rows, func(t int) (float64, float64) {
-			if t == i+1 && i < 2 {
+			if i > 0 && t%16 == i {
 				return math.NaN(), 0
 			}
 			return math.Round(cells[t]/width) * width, width
@@ -57,33 +61,42 @@ func probes(n *Network) []float64 {
 	outputs := n.Outputs()
 	for l, layer := range n.Layers {
 		for _, part := range layer.Parts() {
-			node := layer.units[0].nodes[part].Mean[0]
-			add(node)
-			add((node - n.Expected(l, 0, part, n.rows, outputs)[0]) * math.Exp(n.logPrecisionOf(l, part)/2))
+			node, expected := n.Node(l, 0, part).Mean, n.Expected(l, 0, part, n.rows, outputs)
+			errors := make([]float64, n.rows)
+			for t := range errors {
+				errors[t] = (node[t] - expected[t]) * math.Exp(n.logPrecisionOf(l, part, t)/2)
+			}
+			for _, t := range []int{0, vec.Width} {
+				add(node[t])
+				add(errors[t])
+			}
+			add(errors[0] * errors[vec.Width]) // the same lane of two blocks
+			add(stat.PopVariance(errors, nil) - 1)
 		}
-		if tail := layer.units[0].tail; tail != nil {
+		if tail := n.units[l][0].tail; tail != nil {
 			add(math.Log(tail[0]))
 		}
 	}
 	return x
 }
 
-// logPrecisionOf is that of a part of the layer's first unit, in the first row of a chain.
-func (n *Network) logPrecisionOf(l int, part Part) float64 {
-	layer := n.Layers[l]
+// logPrecisionOf is that of a part of the layer's first unit, in a row of a chain.
+func (n *Network) logPrecisionOf(l int, part Part, t int) float64 {
+	layer, u := n.Layers[l], n.units[l][0]
 	if part != layer.NoisyPart() {
-		return layer.units[0].nodes[Variance].Mean[0]
+		return u.nodes[Variance].Mean[t]
 	}
-	if tail := layer.units[0].tail; tail != nil {
-		return layer.Noise.Sub[0].Log + math.Log(tail[0])
+	if u.tail != nil {
+		return layer.Noise.Sub[0].Log + math.Log(u.tail[t])
 	}
 	return layer.Noise.Sub[0].Log
 }
 
 // geweke starts many short chains from the joint distribution, and alternates sweeps with fresh data.
 // A correct sampler leaves that distribution alone, so each probe's change has a mean of zero.
-// It returns the largest |z| among them.
-func geweke(m model, p priors, chains int, spoil func(*Runner)) float64 {
+// It returns the largest |z| among them, and how the moves fared.
+func geweke(m model, p priors, spoil func(*Runner)) (worst float64, moves acceptance) {
+	const chains = 2000
 	rng, a := rand.New(rand.NewPCG(7, 11)), m.architecture(p)
 	var changes [][]float64
 	for chain := range chains {
@@ -100,29 +113,50 @@ func geweke(m model, p priors, chains int, spoil func(*Runner)) float64 {
 		for k, after := range probes(n) {
 			changes[k] = append(changes[k], after-before[k])
 		}
-	}
-	worst := 0.0
-	for _, change := range changes {
-		if mean, sd := stat.MeanStdDev(change, nil); sd != 0 {
-			worst = max(worst, math.Abs(mean)/sd*math.Sqrt(float64(chains)))
+		for k, count := range r.workers[0].moves {
+			moves[k].tried, moves[k].refused = moves[k].tried+count.tried, moves[k].refused+count.refused
 		}
 	}
-	return worst
+	for _, change := range changes {
+		if mean, sd := stat.MeanStdDev(change, nil); sd != 0 {
+			worst = max(worst, math.Abs(mean)/sd*math.Sqrt(chains))
+		}
+	}
+	return worst, moves
 }
 
-const gewekeChains, gewekeLimit = 2500, 4.3
+const gewekeLimit = 4.3
 
 func TestSamplerKeepsTheJointDistribution(t *testing.T) {
 	skipIfShort(t)
-	check := func(m model, p priors) {
-		if z := geweke(m, p, gewekeChains, func(*Runner) {}); !(z < gewekeLimit) {
-			t.Errorf("%s, %v: |z| = %.1f", m.name, p, z)
-		} else {
-			t.Logf("%s, %v: largest |z| %.1f", m.name, p, z)
+	const leastAcceptance = 0.2
+	var tried [moveCount]atomic.Bool
+	t.Cleanup(func() {
+		for k := range tried {
+			if !tried[k].Load() {
+				t.Errorf("no wiring tries move %d", k)
+			}
 		}
+	})
+	check := func(m model, p priors) {
+		t.Run(fmt.Sprint(m.name, p), func(t *testing.T) {
+			t.Parallel()
+			z, moves := geweke(m, p, func(*Runner) {})
+			if t.Logf("largest |z| %.1f, moves %v", z, moves); !(z < gewekeLimit) {
+				t.Error("the chains drift from the joint distribution")
+			}
+			for k, count := range moves {
+				if count.tried > 0 {
+					tried[k].Store(true)
+				}
+				if count.refused > (1-leastAcceptance)*count.tried {
+					t.Errorf("move %d is refused %g times of %g", k, count.refused, count.tried)
+				}
+			}
+		})
 	}
 	for _, m := range wirings {
-		check(m, priors{"0.35:12:12:12", "0.7:8:8", "0.5:8:8:8", 12}) // tame enough for exp(u) of a variance source
+		check(m, priors{"0.25:12:12:12", "0.7:8:8", "0.4:12:12:12", 12}) // tame enough for exp(u) of a variance source
 	}
 	check(wirings[2], priors{"1", "1", "0.3", math.Inf(1)})                // variance neurons that cling to their sources
 	check(wirings[0], priors{"2:6", "0.7:6", "0.5:6", math.Inf(1)})        // strong gauss units, and group levels alone
@@ -132,15 +166,20 @@ func TestSamplerKeepsTheJointDistribution(t *testing.T) {
 func TestGewekeNoticesAWrongConditional(t *testing.T) {
 	skipIfShort(t)
 	for name, spoil := range map[string]func(*Runner){
-		"the noise's multipliers use another alpha":    func(r *Runner) { r.tails[0].alpha /= 2 },
-		"gauss units overlook their variance children": func(r *Runner) { r.children[2] = r.children[2][:1] },
-		"sub-groups of weights use another alpha":      func(r *Runner) { r.net.Links[0].Tree.Prior.Subgroup /= 2 },
+		"the noise's multipliers use another alpha": func(r *Runner) { r.tails[Data].alpha /= 2 },
+		"gauss units overlook their variance children": func(r *Runner) {
+			top := r.workers[0].layers[2]
+			top.children = top.children[:1]
+		},
+		"sub-groups of weights use another alpha": func(r *Runner) { r.net.Links[0].Tree.Prior.Subgroup /= 2 },
 	} {
-		if z := geweke(wirings[0], priors{"1.5:8:8:8", "0.7:8:8", "0.5:8:8:8", 8}, gewekeChains, spoil); z < gewekeLimit {
-			t.Errorf("%s, yet |z| is only %.1f", name, z)
-		} else {
-			t.Logf("%s: |z| %.1f", name, z)
-		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			z, _ := geweke(wirings[0], priors{"1.5:8:8:8", "0.7:8:8", "0.5:8:8:8", 8}, spoil)
+			if t.Logf("largest |z| %.1f", z); z < gewekeLimit {
+				t.Error("the test does not notice")
+			}
+		})
 	}
 }
 

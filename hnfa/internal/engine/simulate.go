@@ -8,21 +8,21 @@ import (
 	"github.com/hnfalab/hnfalab/prior"
 )
 
-// FromPrior returns a network with every declared unit, whose parameters are one draw from their prior.
-func FromPrior(a Architecture, rng *rand.Rand) *Network {
-	n := empty(a)
+// FromPrior returns one draw from the prior of the parameters, with every declared unit.
+func FromPrior(a Architecture, rng *rand.Rand) *Parameters {
+	p := empty(a)
 	for l, plan := range a.Layers {
 		for range plan.Units {
-			n.grow(l, 0, 1)
+			p.grow(l, 0, 1)
 		}
 	}
-	for _, t := range n.Trees() {
+	for _, t := range p.Trees() {
 		t.Group = stepDown(t.top(), t.Prior.Group, rng)
 		for j := range t.Sub {
 			t.Sub[j] = stepDown(t.Group, t.Prior.Subgroup, rng)
 		}
 	}
-	for _, link := range n.Links {
+	for _, link := range p.Links {
 		for i, row := range link.Weights {
 			for j := range row {
 				tail := stepDown(point(1), link.Tree.Prior.Parameter, rng)
@@ -30,12 +30,12 @@ func FromPrior(a Architecture, rng *rand.Rand) *Network {
 				if link.Tree.Prior.TwoPoint {
 					z = math.Copysign(1, z)
 				}
-				logPrecision := link.Tree.Sub[j].Log + tail.Log + n.adjustment(link, i).Log
+				logPrecision := link.Tree.Sub[j].Log + tail.Log + p.adjustment(link, i).Log
 				row[j] = Weight{Mean: z * math.Exp(-logPrecision/2), Tail: tail.Mean}
 			}
 		}
 	}
-	return n
+	return p
 }
 
 // stepDown draws a precision from its prior, given its parent.
@@ -49,17 +49,16 @@ func stepDown(parent Precision, alpha float64, rng *rand.Rand) Precision {
 
 // Simulate draws rows from the top layer down, with the parameters at their means.
 // It returns the data's values, by column and row, and a chain that holds every hidden node.
-func (n *Network) Simulate(rows int, rng *rand.Rand) (values [][]float64, chain *Network) {
-	c := n.Parameters()
-	c.rows, c.drawn = rows, true
+func (p *Parameters) Simulate(rows int, rng *rand.Rand) (values [][]float64, chain *Network) {
+	c := bare(p.Clone(), Drawn, rows, nil)
 	outputs := make([][][]float64, len(c.Layers))
 	for l, layer := range slices.Backward(c.Layers) {
-		for i := range layer.units {
+		for i := range layer.Size() {
 			c.simulateUnit(l, i, outputs, rng)
-			if l > 0 {
+			if l != Data {
 				outputs[l] = append(outputs[l], c.Output(l, i).Mean)
 			} else {
-				values = append(values, c.Layers[0].units[i].nodes[Value].Mean[:rows])
+				values = append(values, c.units[Data][i].nodes[Value].Mean[:rows])
 			}
 		}
 	}
@@ -68,7 +67,7 @@ func (n *Network) Simulate(rows int, rng *rand.Rand) (values [][]float64, chain 
 
 func (n *Network) simulateUnit(l, i int, outputs [][][]float64, rng *rand.Rand) {
 	layer := n.Layers[l]
-	u := &layer.units[i]
+	u := &n.units[l][i]
 	logPrecision := n.filled(layer.Noise.Sub[i].Log)
 	if layer.heavyTailed() {
 		u.tail = n.filled(1)

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
@@ -11,7 +9,7 @@ import (
 // statistics is all that the parameter updates and the cost need to know about some rows.
 type statistics struct {
 	moments [][2]moments // by layer and part
-	grams   [][]float64  // by expansion
+	coupled [][]float64  // by coupling
 	fixed   float64      // the terms of the cost in which no parameter appears
 }
 
@@ -46,16 +44,16 @@ func newStatistics(w *wiring) *statistics {
 	for _, r := range w.all {
 		s.moments[r.layer][r.part] = newMoments(r)
 	}
-	for _, e := range w.expansions {
-		s.grams = append(s.grams, make([]float64, len(e.grams)))
+	for _, c := range w.couplings {
+		s.coupled = append(s.coupled, make([]float64, c.size()))
 	}
 	return s
 }
 
 func (s *statistics) reset() {
 	s.fixed = 0
-	for _, grams := range s.grams {
-		clear(grams)
+	for _, sums := range s.coupled {
+		clear(sums)
 	}
 	for l := range s.moments {
 		for _, m := range s.moments[l] {
@@ -90,123 +88,5 @@ func (r *regression) reduce(shards []*statistics, from, to int) {
 		for j, input := range r.inputs {
 			add(r.total.joint[j], m.joint[j], vec.Pairs(input.sources))
 		}
-	}
-}
-
-// gather adds the block's rows to the statistics.
-func (b *block) gather(s *statistics) {
-	if b.rng == nil {
-		var fixed single
-		b.addFixedCosts(&fixed[0])
-		vec.Mul(fixed[:], fixed[:], b.live[:])
-		s.fixed += vec.Sum(&fixed[0])
-	}
-	for _, r := range b.all {
-		b.gatherMoments(r, &s.moments[r.layer][r.part])
-	}
-	for k, e := range b.expansions {
-		b.gatherExpansion(e, s.grams[k])
-	}
-}
-
-func (b *block) gatherMoments(r *regression, m *moments) {
-	lb := &b.layers[r.layer]
-	node := &lb.nodes[r.part]
-	weight, product, _ := b.scratch(r.targets)
-	for i := range weight {
-		vec.Mul(at(weight, i), at(node.weight, i), b.live[:])
-	}
-	vec.Dots(m.count, r.targets, b.live[:], lb.seen)
-	vec.Mul(product, node.weight, node.square)
-	vec.Dots(m.square, r.targets, b.live[:], product)
-	if r.width == 0 {
-		return
-	}
-
-	x, second := b.stacked[:r.width], b.packed[:vec.Pairs(r.width)]
-	for _, input := range r.inputs {
-		copy(x[input.offset:], b.source(input).output)
-	}
-	vec.Mul(product, weight, node.mean)
-	vec.Dots(m.cross, r.width, product, x)
-
-	vec.Outer(second, x)
-	for k, input := range r.inputs {
-		if b.rng != nil {
-			break
-		}
-		source := b.source(input)
-		for j := range input.sources {
-			row := second[vec.Pair(input.offset+j, input.offset):][:j+1]
-			if input.linear {
-				vec.Add(row, row, source.covariance[vec.Pair(j, 0):][:j+1])
-			} else {
-				row[j] = source.outputSquare[j]
-			}
-		}
-		if input.joint {
-			vec.Mul(product, weight, lb.gain)
-			vec.Dots(m.joint[k], len(source.covariance), product, source.covariance)
-		}
-	}
-	if r.uniform {
-		weight = weight[:1]
-	}
-	vec.Dots(m.gram, len(second), weight, second)
-}
-
-// addFixedCosts adds, for each row, the terms of the cost in which no parameter appears.
-// A node costs ½ ln 2π − ½ E ln precision + ½ precision·square, and a latent one also −½ ln(2πe·variance).
-func (b *block) addFixedCosts(dst *vec.Lanes) {
-	for l, layer := range b.net.Layers {
-		lb := &b.layers[l]
-		twice, term, _ := b.scratch(layer.Size())
-		switch {
-		case l == 0:
-			vec.Fill(twice, math.Log(2*math.Pi))
-		case layer.Plan.Linear: // ln det Σ = Σ ln (1/L_jj)²
-			for j := range term {
-				vec.Log(at(term, j), lb.conditional.diagonal(j))
-			}
-			vec.Affine(twice, -2, term, -1)
-		default:
-			vec.Log(term, lb.nodes[Value].variance)
-			vec.Affine(twice, -1, term, -1)
-		}
-		if layer.Plan.VarianceNeurons {
-			vec.Log(term, lb.conditionalVar)
-			vec.Add(term, term, lb.nodes[Variance].mean)
-			vec.Affine(term, -1, term, -1)
-			vec.Add(twice, twice, term)
-		}
-		if layer.heavyTailed() {
-			vec.Log(term, lb.tail)
-			for i := range twice {
-				for t, g := range &lb.tail[i] {
-					twice[i][t] += 2 * b.tails[l].cost(g, term[i][t])
-				}
-			}
-		}
-		vec.Affine(twice, 0.5, twice, 0)
-		vec.SumProducts(dst, twice, lb.seen)
-	}
-}
-
-// rowCosts gives each row's cost under the parameters as they stand.
-func (b *block) rowCosts(dst *vec.Lanes) {
-	*dst = vec.Lanes{}
-	b.addFixedCosts(dst)
-	for _, r := range b.all {
-		lb := &b.layers[r.layer]
-		node := &lb.nodes[r.part]
-		for i := range r.targets {
-			logNoise := r.noise(b.net.Layers[r.layer], i).Log
-			for t := range dst {
-				dst[t] += (node.precision[i][t]*node.square[i][t] - lb.seen[i][t]*logNoise) / 2
-			}
-		}
-	}
-	for t, live := range &b.live[0] {
-		dst[t] *= live
 	}
 }

@@ -11,14 +11,12 @@ type Summary struct {
 // Add takes in the state of a chain. Its units must be aligned with those of the earlier ones.
 func (s *Summary) Add(chain *Network) {
 	if s.net == nil {
-		s.net = chain.Parameters()
-		s.net.Summarised = true
-		s.net.Reset(chain.rows, chain.data)
+		s.net = chain.Attach(Summarised, chain.rows, chain.data)
 	}
 	s.count++
-	for l, layer := range chain.Layers {
-		for j, u := range layer.units {
-			sum := &s.net.Layers[l].units[j]
+	for l, units := range chain.units {
+		for j, u := range units {
+			sum := &s.net.units[l][j]
 			for part, node := range sum.nodes {
 				s.addRows(node, u.nodes[part].Mean)
 			}

@@ -11,14 +11,14 @@ import (
 
 // Flip negates a hidden unit's values and the weights that make up for it, which leaves the posterior as probable as it was.
 func (n *Network) Flip(l, j int) {
-	floats.Scale(-1, n.Layers[l].units[j].nodes[Value].Mean)
+	floats.Scale(-1, n.units[l][j].nodes[Value].Mean)
 	for _, link := range n.Links {
 		if link.To == l && link.Part == Value {
 			for k := range link.Weights[j] {
 				link.Weights[j][k].Mean *= -1
 			}
 		}
-		if link.From == l && n.Layers[l].Plan.Linear {
+		if link.From == l && n.Layers[l].Plan.Kind == Linear {
 			for _, row := range link.Weights {
 				row[j].Mean *= -1
 			}
@@ -30,10 +30,10 @@ func (n *Network) Flip(l, j int) {
 // What described the old directions alone starts afresh.
 func (n *Network) Rotate(l int, rotation *mat.Dense) {
 	layer, size := n.Layers[l], n.Layers[l].Size()
-	old := slices.Clone(layer.units)
-	for j := range layer.units {
-		layer.units[j] = n.newUnit(l, 0, 0, 0)
-		value := layer.units[j].nodes[Value]
+	old := slices.Clone(n.units[l])
+	for j := range n.units[l] {
+		n.units[l][j] = n.newUnit(l, 0, 0, 0)
+		value := n.units[l][j].nodes[Value]
 		for k, r := range rotation.RawRowView(j) {
 			floats.AddScaled(value.Mean, r, old[k].nodes[Value].Mean)
 			floats.AddScaled(value.Var, r*r, old[k].nodes[Value].Var)
@@ -78,12 +78,12 @@ func (n *Network) Rotate(l int, rotation *mat.Dense) {
 // That fails where a linear layer's mean has parents, so in such a network it does nothing.
 func (n *Network) Centre(l int) {
 	linked := func(link *Link) bool {
-		return link.Part == Value && !link.Empty() && n.Layers[link.To].Plan.Linear
+		return link.Part == Value && !link.Empty() && n.Layers[link.To].Plan.Kind == Linear
 	}
 	if slices.ContainsFunc(n.Links, linked) {
 		return
 	}
-	for j, u := range n.Layers[l].units {
+	for j, u := range n.units[l] {
 		mean := stat.Mean(u.nodes[Value].Mean[:n.rows], nil)
 		floats.AddConst(-mean, u.nodes[Value].Mean)
 		for _, link := range n.LinksFrom(l) {
@@ -100,7 +100,7 @@ func (n *Network) Centre(l int) {
 
 // rescale multiplies a linear source by c, with its variance neuron and its weights to match.
 func (n *Network) rescale(l, j int, c float64) {
-	u := n.Layers[l].units[j]
+	u := n.units[l][j]
 	floats.Scale(c, u.nodes[Value].Mean)
 	floats.AddConst(-2*math.Log(c), u.nodes[Variance].Mean)
 	for _, link := range n.LinksFrom(l) {

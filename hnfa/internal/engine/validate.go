@@ -10,45 +10,31 @@ import (
 
 var errShape = errors.New("its layers and weights do not fit together")
 
-// Architecture gives back what the network was declared as.
-func (n *Network) Architecture() Architecture {
-	var a Architecture
-	for _, layer := range n.Layers {
-		a.Layers = append(a.Layers, layer.Plan)
-	}
-	for _, l := range n.Links {
-		if l.From != Constant {
-			a.Links = append(a.Links, LinkPlan{From: l.From, To: l.To, Part: l.Part, Prior: l.Tree.Prior})
-		}
-	}
-	return a
-}
-
-// Validate checks parameters that were decoded from a file: the networks must all have
-// the architecture, and the same units. Only a valid network is safe to use.
-func Validate(a Architecture, networks []*Network) error {
+// Validate checks parameters that were decoded from a file: they must all have
+// the architecture, and the same units. Only valid ones are safe to use.
+func Validate(a Architecture, all []*Parameters) error {
 	want := empty(a)
-	for _, n := range networks {
-		if n == nil || len(n.Layers) != len(want.Layers) || len(n.Links) != len(want.Links) ||
-			slices.Contains(n.Layers, nil) || slices.Contains(n.Links, nil) || n.Layers[0].Size() != max(a.Layers[0].Units, 1) {
+	for _, p := range all {
+		if p == nil || len(p.Layers) != len(want.Layers) || len(p.Links) != len(want.Links) ||
+			slices.Contains(p.Layers, nil) || slices.Contains(p.Links, nil) || p.Layers[0].Size() != max(a.Layers[0].Units, 1) {
 			return errShape
 		}
-		if err := n.validate(want, networks[0].Sizes()); err != nil {
+		if err := p.validate(want, all[0].Sizes()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (n *Network) validate(want *Network, sizes []int) error {
-	for l, layer := range n.Layers {
+func (p *Parameters) validate(want *Parameters, sizes []int) error {
+	for l, layer := range p.Layers {
 		plan := want.Layers[l].Plan
-		if layer.Plan.Linear != plan.Linear || layer.Plan.VarianceNeurons != plan.VarianceNeurons || layer.Plan.Units != plan.Units ||
+		if layer.Plan.Kind != plan.Kind || layer.Plan.VarianceNeurons != plan.VarianceNeurons || layer.Plan.Units != plan.Units ||
 			sizes[l] > plan.Units || layer.Size() != sizes[l] || len(layer.Adjust.Sub) != sizes[l] {
 			return errShape
 		}
 	}
-	for k, link := range n.Links {
+	for k, link := range p.Links {
 		w := want.Links[k]
 		sources := 1
 		if w.From != Constant {
@@ -59,13 +45,13 @@ func (n *Network) validate(want *Network, sizes []int) error {
 			return errShape
 		}
 	}
-	if !n.possible() {
+	if !p.possible() {
 		return errors.New("it holds a parameter that no fit can have")
 	}
 	return nil
 }
 
-func (n *Network) possible() bool {
+func (p *Parameters) possible() bool {
 	positive := func(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
 	finite := func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 	impossible := func(p Precision) bool {
@@ -75,12 +61,12 @@ func (n *Network) possible() bool {
 	improper := func(h prior.Hierarchy) bool {
 		return !finite(h.LogWidth) || !(min(h.Group, h.Subgroup, h.Parameter, h.Adjust) >= 1e-12)
 	}
-	for _, t := range n.Trees() {
+	for _, t := range p.Trees() {
 		if impossible(t.Group) || slices.ContainsFunc(t.Sub, impossible) || improper(t.Prior) {
 			return false
 		}
 	}
-	for _, link := range n.Links {
+	for _, link := range p.Links {
 		for _, row := range link.Weights {
 			if slices.ContainsFunc(row, func(w Weight) bool { return !finite(w.Mean) || !finite(w.Var) || w.Var < 0 || !positive(w.Tail) }) {
 				return false

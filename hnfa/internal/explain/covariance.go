@@ -50,7 +50,7 @@ func NewCovariance(n *engine.Network) *Covariance {
 			}
 			effects[l] = append(effects[l], effect)
 			values := n.Node(l, j, engine.Value).Mean
-			if !n.Layers[l].Plan.Linear {
+			if n.Layers[l].Plan.Kind != engine.Linear {
 				floats.Scale(slope(values, output), effect)
 				continue
 			}

@@ -14,7 +14,7 @@ import (
 // and gives each a sign by a fixed rule.
 func Canonicalise(n *engine.Network) {
 	shares, _ := Shares(n)
-	for l := 1; l < len(n.Layers); l++ {
+	for _, l := range n.Hidden() {
 		order := make([]int, n.Layers[l].Size())
 		for j := range order {
 			order[j] = j
@@ -31,7 +31,7 @@ func Canonicalise(n *engine.Network) {
 // orientation is positive for a unit that has the canonical sign. A gauss unit's values are then mostly
 // positive. A linear source's strongest weights raise its children's means or, if it feeds none, their variances.
 func orientation(n *engine.Network, l, j int) float64 {
-	if !n.Layers[l].Plan.Linear {
+	if n.Layers[l].Plan.Kind != engine.Linear {
 		return floats.Sum(n.Node(l, j, engine.Value).Mean)
 	}
 	var sums [2]float64

@@ -15,10 +15,10 @@ import (
 // and the sampler are blind to both, so the chain goes on as it would have.
 func align(chain, reference *engine.Network) {
 	const mostRows = 1024
-	rows := spaced(chain.Rows(), mostRows)
+	rows := engine.Spaced(chain.Rows(), mostRows)
 	some, same := chain.Pick(rows), reference.Pick(rows)
-	for l := 1; l < len(chain.Layers); l++ {
-		linear := chain.Layers[l].Plan.Linear
+	for _, l := range chain.Hidden() {
+		linear := chain.Layers[l].Plan.Kind == engine.Linear
 		own, wanted := directions(some, l), directions(same, l)
 		type match struct {
 			unit, place int

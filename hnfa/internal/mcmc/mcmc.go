@@ -34,8 +34,8 @@ const dispersion = 2
 
 // Result is the record of a run.
 type Result struct {
-	Summary    *engine.Network   // the moments of the parameters and the rows, or nil if there was no draw
-	Draws      []*engine.Network // thinned parameters, chain after chain
+	Summary    *engine.Network      // the moments of the parameters and the rows, or nil if there was no draw
+	Draws      []*engine.Parameters // thinned parameters, chain after chain
 	Quantities []Quantity
 	Traces     [][][]float64 // by quantity, chain and draw
 	Iterations int           // that each chain made after its warm-up
@@ -45,7 +45,7 @@ type chain struct {
 	net    *engine.Network
 	runner *engine.Runner
 	seed   uint64
-	draws  []*engine.Network
+	draws  []*engine.Parameters
 	trace  [][]float64 // by draw and quantity
 	latest []float64
 	broken bool
@@ -58,7 +58,7 @@ func Run(ctx context.Context, fit *engine.Network, opts Options) (Result, error)
 	for c := range chains {
 		rng := rand.New(rand.NewPCG(opts.Seed, uint64(c)))
 		net := fit.Chain(dispersion, rng)
-		net.DrawParameters(dispersion, rng)
+		net.Collapse(dispersion, rng)
 		chains[c] = &chain{net: net, runner: engine.NewRunner(net, opts.Threads/side), seed: rng.Uint64()}
 	}
 	var (
@@ -80,7 +80,7 @@ func Run(ctx context.Context, fit *engine.Network, opts Options) (Result, error)
 		}
 		for _, c := range chains {
 			if draws.due(i) {
-				c.draws = keep(draws, c.draws, c.net.Parameters())
+				c.draws = keep(draws, c.draws, c.net.Parameters.Clone())
 				summary.Add(c.net)
 			}
 			if trace.due(i) {

@@ -30,22 +30,14 @@ const (
 // followed lists the columns whose quantities are traced: all of them, or evenly spaced ones of a wide table.
 func followed(n *engine.Network) []int {
 	const most = 32
-	return spaced(n.Layers[0].Size(), most)
-}
-
-func spaced(count, most int) []int {
-	picked := make([]int, min(count, most))
-	for k := range picked {
-		picked[k] = k * count / len(picked)
-	}
-	return picked
+	return engine.Spaced(n.Layers[engine.Data].Size(), most)
 }
 
 func quantities(n *engine.Network) []Quantity {
 	var all []Quantity
 	for _, i := range followed(n) {
 		all = append(all, Quantity{Spread, i}, Quantity{Residual, i})
-		if n.Layers[0].Plan.VarianceNeurons {
+		if n.Layers[engine.Data].Plan.VarianceNeurons {
 			all = append(all, Quantity{Volatility, i})
 		}
 	}
@@ -55,7 +47,7 @@ func quantities(n *engine.Network) []Quantity {
 // measure gives the quantities of a chain's present state.
 func measure(chain *engine.Network) []float64 {
 	const mostRows = 128
-	covariance, columns := explain.NewCovariance(chain.Pick(spaced(chain.Rows(), mostRows))), followed(chain)
+	covariance, columns := explain.NewCovariance(chain.Pick(engine.Spaced(chain.Rows(), mostRows))), followed(chain)
 	typical := covariance.Typical(columns)
 	var factor mat.Cholesky
 	var precision mat.SymDense
@@ -69,7 +61,7 @@ func measure(chain *engine.Network) []float64 {
 			residual = 1 / math.Sqrt(precision.At(k, k))
 		}
 		values = append(values, math.Sqrt(typical.At(k, k)), residual)
-		if chain.Layers[0].Plan.VarianceNeurons {
+		if chain.Layers[engine.Data].Plan.VarianceNeurons {
 			logs := covariance.Between(i, i)
 			for t, variance := range logs {
 				logs[t] = math.Log(variance) / 2

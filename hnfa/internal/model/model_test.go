@@ -64,10 +64,10 @@ func TestArchitectureFillsInDefaults(t *testing.T) {
 	none := math.Inf(1)
 	want := engine.Architecture{
 		Layers: []engine.LayerPlan{
-			{Units: 7, VarianceNeurons: true, Bias: in("+", prior.Bias), Noise: in("0.7::2", prior.Noise), Adjust: 3},
-			{Units: 16, Bias: in("5", prior.Bias), Noise: in("1:2", prior.Noise), Adjust: 2.5},
-			{Units: 4, Linear: true, VarianceNeurons: true, KeepAll: true, Noise: in("0.3", prior.Noise), Adjust: none},
-			{Units: 2, VarianceNeurons: true, Bias: in("2:1", prior.Bias), Noise: in("0.7::2", prior.Noise), Adjust: none},
+			{Kind: engine.Observed, Units: 7, VarianceNeurons: true, Bias: in("+", prior.Bias), Noise: in("0.7::2", prior.Noise), Adjust: 3},
+			{Kind: engine.Gauss, Units: 16, Bias: in("5", prior.Bias), Noise: in("1:2", prior.Noise), Adjust: 2.5},
+			{Kind: engine.Linear, Units: 4, VarianceNeurons: true, KeepAll: true, Noise: in("0.3", prior.Noise), Adjust: none},
+			{Kind: engine.Gauss, Units: 2, VarianceNeurons: true, Bias: in("2:1", prior.Bias), Noise: in("0.7::2", prior.Noise), Adjust: none},
 		},
 		Links: []engine.LinkPlan{
 			{From: 1, To: 0, Part: engine.Value, Prior: in("x0.5:1", prior.Weights)},

@@ -106,8 +106,13 @@ func checkPriorRoles(layer int, priors Priors) error {
 // planLayer settles what governs the units of layer i.
 func planLayer(i int, l Layer, priors Priors) (engine.LayerPlan, error) {
 	plan := engine.LayerPlan{
-		Units: l.Units, Linear: l.Activation == Linear, VarianceNeurons: !l.NoVarianceNeurons,
+		Units: l.Units, Kind: engine.Gauss, VarianceNeurons: !l.NoVarianceNeurons,
 		Adjust: cmp.Or(l.Adjust, math.Inf(1)),
+	}
+	if i == engine.Data {
+		plan.Kind = engine.Observed
+	} else if l.Activation == Linear {
+		plan.Kind = engine.Linear
 	}
 	if math.IsInf(l.Adjust, 1) {
 		return plan, place{i, "adjust"}.errorf("an infinite alpha adjusts nothing; leave it out")
@@ -116,12 +121,12 @@ func planLayer(i int, l Layer, priors Priors) (engine.LayerPlan, error) {
 		return plan, place{i, "adjust"}.errorf("%w", err)
 	}
 	var biasErr, noiseErr error
-	if !plan.Linear {
+	if plan.Kind != engine.Linear {
 		plan.Bias, biasErr = priors.Bias.For(prior.Bias, 0)
 	}
 	if plan.VarianceNeurons {
 		plan.Noise, noiseErr = priors.VarianceNoise.For(prior.Noise, 0)
-	} else if !plan.Linear {
+	} else if plan.Kind != engine.Linear {
 		plan.Noise, noiseErr = priors.Noise.For(prior.Noise, 0)
 	}
 	return plan, cmp.Or(biasErr, noiseErr)

@@ -4,8 +4,9 @@ import (
 	"context"
 	"math"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
-	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
 
 // Gap is a cell to predict, and then the prediction.
@@ -20,7 +21,7 @@ type Gap struct {
 
 // Fill predicts gaps, which must be in order of their rows. It works through those rows a part
 // at a time, so that its memory does not grow with the table.
-func (p Posterior) Fill(ctx context.Context, data []engine.Column, gaps []Gap) error {
+func (p Predictor) Fill(ctx context.Context, data []engine.Column, gaps []Gap) error {
 	const mostGaps = 1 << 15
 	for len(gaps) > 0 {
 		count := min(len(gaps), mostGaps)
@@ -44,20 +45,21 @@ func (p Posterior) Fill(ctx context.Context, data []engine.Column, gaps []Gap) e
 	return nil
 }
 
-// Test quickly finds the means and log densities of gaps in the rows that Net itself is attached to.
-func (p Posterior) Test(ctx context.Context, gaps []Gap) error {
+// Test quickly finds the means and log densities of gaps in the rows that a variational fit is attached to.
+func Test(ctx context.Context, fit *engine.Network, gaps []Gap, seed uint64, threads int) error {
+	p := Predictor{engine.Posterior{Moments: fit.Parameters}, seed, threads}
 	places := make([]int, len(gaps))
 	for k, gap := range gaps {
 		places[k] = gap.Row
 	}
 	const work = 1.5e10 // multiply-adds
-	asItIs := func(n *engine.Network) (*engine.Network, error) { return n, nil }
-	return p.forecast(ctx, asItIs, p.Net.Rows(), gaps, places, int(min(max(work/p.Net.Work(), fullWalk/5), fullWalk)), false)
+	asItIs := func(*engine.Parameters) (*engine.Network, error) { return fit, nil }
+	return p.forecast(ctx, asItIs, fit.Rows(), gaps, places, int(min(max(work/fit.Work(), fullWalk/5), fullWalk)), false)
 }
 
 // forecast predicts gaps that lie at the given places among so many rows.
-func (p Posterior) forecast(ctx context.Context, from start, rows int, gaps []Gap, places []int, steps int, quantiles bool) error {
-	columns := p.Net.Layers[0].Size()
+func (p Predictor) forecast(ctx context.Context, from start, rows int, gaps []Gap, places []int, steps int, quantiles bool) error {
+	columns := p.Moments.Layers[engine.Data].Size()
 	slots := make([]int32, rows*columns) // 1 + the index of the gap at a cell
 	for k, gap := range gaps {
 		slots[places[k]*columns+gap.Column] = int32(k + 1)
@@ -67,23 +69,23 @@ func (p Posterior) forecast(ctx context.Context, from start, rows int, gaps []Ga
 	step := 0
 	err := p.walk(ctx, steps, from, func(row, column int, mean, variance, logPrecision float64) {
 		if k := int(slots[row*columns+column]) - 1; k >= 0 {
-			if len(p.Draws) > 0 { // a variational fit's noise has the rounding in it already
+			if p.Sampled() { // a variational fit's noise has the rounding in it already
 				variance += gaps[k].Width * gaps[k].Width / 12
 			}
 			draws[k*steps+step] = draw{mean, variance, logPrecision}
 		}
 	}, func(chain *engine.Network) {
 		for i := range columns {
-			spreads[i*steps+step], inflations[i*steps+step] = chain.Layers[0].NoiseSpread(i), chain.Layers[0].NoiseInflation(i)
+			spreads[i*steps+step], inflations[i*steps+step] = chain.Layers[engine.Data].NoiseSpread(i), chain.Layers[engine.Data].NoiseInflation(i)
 		}
 		step++
 	})
 	if err != nil {
 		return err
 	}
-	rule, mixtures := newNoiseRule(p.Net.Layers[0]), make([]mixture, p.Threads)
-	parallel.NewPool(p.Threads).Run(len(gaps), func(worker, k int) {
-		gap, own, m := &gaps[k], draws[k*steps:][:steps], mixtures[worker]
+	rule := newNoiseRule(p.Moments.Layers[engine.Data])
+	return p.inParts(ctx, len(gaps), func(k int, m *mixture) {
+		gap, own := &gaps[k], draws[k*steps:][:steps]
 		m.reset()
 		weight, mean, variance := 1/float64(steps), 0.0, 0.0
 		for s, d := range own {
@@ -100,7 +102,22 @@ func (p Posterior) forecast(ctx context.Context, from start, rows int, gaps []Ga
 		if quantiles {
 			gap.Q05, gap.Q95 = m.quantile(0.05), m.quantile(0.95)
 		}
-		mixtures[worker] = m
 	})
-	return nil
+}
+
+// inParts calls describe for each number below count, on the predictor's threads, with a mixture to work in.
+func (p Predictor) inParts(ctx context.Context, count int, describe func(k int, m *mixture)) error {
+	const part = 256
+	var group errgroup.Group
+	group.SetLimit(p.Threads)
+	for from := 0; from < count; from += part {
+		group.Go(func() error {
+			var m mixture
+			for k := from; k < min(from+part, count) && ctx.Err() == nil; k++ {
+				describe(k, &m)
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
 }

@@ -6,69 +6,38 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// Posterior is what is known about the parameters.
-type Posterior struct {
-	Net   *engine.Network   // a variational posterior, or the summary of Draws
-	Draws []*engine.Network // the sampler's, aligned with Net, or none
-
+// A Predictor applies a posterior of the parameters to rows.
+type Predictor struct {
+	engine.Posterior
 	Seed    uint64
 	Threads int
-}
-
-// spaced gives at most count evenly spaced draws, or Net if there are none.
-func (p Posterior) spaced(count int) []*engine.Network {
-	if len(p.Draws) == 0 {
-		return []*engine.Network{p.Net}
-	}
-	picked := make([]*engine.Network, min(count, len(p.Draws)))
-	for k := range picked {
-		picked[k] = p.Draws[(2*k+1)*len(p.Draws)/(2*len(picked))]
-	}
-	return picked
 }
 
 // fewDraws is the number of draws under which rows are inferred from the start.
 const fewDraws = 8
 
 // infer returns the variational posterior of rows under some parameters.
-func (p Posterior) infer(ctx context.Context, parameters *engine.Network, rows int, data []engine.Column) (*engine.Network, error) {
+func (p Predictor) infer(ctx context.Context, parameters *engine.Parameters, rows int, data []engine.Column) (*engine.Network, error) {
 	const tolerance = 2e-5 // nats a cell
 	most := 200
-	if len(p.Draws) > 0 {
+	if p.Sampled() {
 		most = 20 // the errors under several draws average out
 	}
-	n := parameters.Attach(rows, data)
-	runner, last := engine.NewRunner(n, p.Threads), slices.Repeat([]float64{math.Inf(1)}, rows)
-	runner.Anneal()
-	for range most {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		fall := 0.0
-		for t, cost := range runner.SweepRows() {
-			if cost < last[t] { // a wild row must not drown the progress of the others
-				fall += min(last[t]-cost, 1)
-			}
-			last[t] = cost
-		}
-		if fall <= tolerance*float64(rows*len(data)) {
-			break
-		}
-	}
-	return n, nil
+	n := parameters.Attach(engine.Variational, rows, data)
+	engine.Infer(n, p.Threads, func(sweeps int, fall float64) bool { return ctx.Err() == nil && sweeps < most && fall > tolerance })
+	return n, ctx.Err()
 }
 
-// eachDraw calls visit with the variational posterior of rows under Net or, if there are draws,
-// under some of them in turn. Its weight is the one that keeps a running mixture of them even.
-func (p Posterior) eachDraw(ctx context.Context, rows int, data []engine.Column, visit func(n *engine.Network, weight float64)) error {
-	for k, parameters := range p.spaced(fewDraws) {
+// eachDraw calls visit with the variational posterior of rows under each of a few
+// components of the posterior in turn. Its weight is the one that keeps a running mixture of them even.
+func (p Predictor) eachDraw(ctx context.Context, rows int, data []engine.Column, visit func(n *engine.Network, weight float64)) error {
+	for k, parameters := range p.Components(fewDraws) {
 		n, err := p.infer(ctx, parameters, rows, data)
 		if err != nil {
 			return err
@@ -79,7 +48,7 @@ func (p Posterior) eachDraw(ctx context.Context, rows int, data []engine.Column,
 }
 
 // Costs gives a bound on minus the log density of each row.
-func (p Posterior) Costs(ctx context.Context, rows int, data []engine.Column) ([]float64, error) {
+func (p Predictor) Costs(ctx context.Context, rows int, data []engine.Column) ([]float64, error) {
 	costs := make([]float64, rows)
 	return costs, p.eachDraw(ctx, rows, data, func(n *engine.Network, weight float64) {
 		for t, cost := range engine.RowCosts(n, p.Threads) {
@@ -89,7 +58,7 @@ func (p Posterior) Costs(ctx context.Context, rows int, data []engine.Column) ([
 }
 
 // Signal gives the posterior of each column without its noise.
-func (p Posterior) Signal(ctx context.Context, rows int, data []engine.Column) (mixture []engine.Node, err error) {
+func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) (mixture []engine.Node, err error) {
 	err = p.eachDraw(ctx, rows, data, func(n *engine.Network, weight float64) {
 		signal := engine.Signal(n, p.Threads)
 		if mixture == nil {
@@ -108,9 +77,9 @@ func (p Posterior) Signal(ctx context.Context, rows int, data []engine.Column) (
 }
 
 // Rows gives the posterior of rows: the variational one, or the summary of a sample under the draws.
-func (p Posterior) Rows(ctx context.Context, rows int, data []engine.Column) (*engine.Network, error) {
-	if len(p.Draws) == 0 {
-		return p.infer(ctx, p.Net, rows, data)
+func (p Predictor) Rows(ctx context.Context, rows int, data []engine.Column) (*engine.Network, error) {
+	if !p.Sampled() {
+		return p.infer(ctx, p.Moments, rows, data)
 	}
 	var summary engine.Summary
 	err := p.walk(ctx, fullWalk, p.inferring(ctx, rows, data), nil, summary.Add)
@@ -118,10 +87,12 @@ func (p Posterior) Rows(ctx context.Context, rows int, data []engine.Column) (*e
 }
 
 // A start gives the variational posterior of some rows under the given parameters.
-type start func(parameters *engine.Network) (*engine.Network, error)
+type start func(parameters *engine.Parameters) (*engine.Network, error)
 
-func (p Posterior) inferring(ctx context.Context, rows int, data []engine.Column) start {
-	return func(parameters *engine.Network) (*engine.Network, error) { return p.infer(ctx, parameters, rows, data) }
+func (p Predictor) inferring(ctx context.Context, rows int, data []engine.Column) start {
+	return func(parameters *engine.Parameters) (*engine.Network, error) {
+		return p.infer(ctx, parameters, rows, data)
+	}
 }
 
 // fullWalk is the number of draws of each row that a prediction rests on.
@@ -133,18 +104,18 @@ const fullWalk = 120
 // for them, free of the form that the fit assumed. Under a sample, the walk moves through the draws. Rows follow
 // a change of parameters in a few sweeps, unless gauss units can strand them in a wrong mode: then they
 // start afresh under each of a few draws.
-func (p Posterior) walk(ctx context.Context, steps int, from start, forecast engine.Forecast, visit func(chain *engine.Network)) error {
+func (p Predictor) walk(ctx context.Context, steps int, from start, forecast engine.Forecast, visit func(chain *engine.Network)) error {
 	const settling = 2 // sweeps after a change of parameters
-	draws, burnIn := p.spaced(steps), steps/4
-	if p.Net.Curved() && len(p.Draws) > 0 {
-		draws, burnIn = p.spaced(fewDraws), steps/10
+	draws, burnIn := p.Components(steps), steps/4
+	if p.Moments.Curved() && p.Sampled() {
+		draws, burnIn = p.Components(fewDraws), steps/10
 	}
 	var chain *engine.Network
 	var runner *engine.Runner
 	rng := rand.New(rand.NewPCG(p.Seed, 0x3a1c))
 	for k, parameters := range draws {
 		skipped, seed := settling, rng.Uint64()
-		if chain == nil || p.Net.Curved() {
+		if chain == nil || p.Moments.Curved() {
 			n, err := from(parameters)
 			if err != nil {
 				return err
@@ -152,7 +123,7 @@ func (p Posterior) walk(ctx context.Context, steps int, from start, forecast eng
 			chain, skipped = n.Chain(1, rng), burnIn
 			runner = engine.NewRunner(chain, p.Threads)
 		}
-		chain.SetParameters(parameters)
+		chain.Set(parameters)
 		for step := -skipped; step < (k+1)*steps/len(draws)-k*steps/len(draws); step++ {
 			if err := ctx.Err(); err != nil {
 				return err

@@ -11,19 +11,14 @@ import (
 
 var matrixNames = []string{engine.Value: "A", engine.Variance: "B"}
 
-// ParametersOf returns the saved form of networks that have the same units.
-func ParametersOf(sets ...*engine.Network) Parameters {
+// ParametersOf returns the saved form of sets that have the same units.
+func ParametersOf(sets ...*engine.Parameters) Parameters {
 	p := Parameters{Sets: len(sets)}
 	for l, layer := range sets[0].Layers {
 		plan := layer.Plan
 		s := Layer{
-			Kind: Gauss, Units: layer.Size(), Declared: plan.Units, VarianceNeurons: plan.VarianceNeurons, KeepAll: plan.KeepAll,
+			Kind: plan.Kind.String(), Units: layer.Size(), Declared: plan.Units, VarianceNeurons: plan.VarianceNeurons, KeepAll: plan.KeepAll,
 			BiasPrior: priorOf(plan.Bias), NoisePrior: priorOf(plan.Noise), AdjustAlpha: Number(plan.Adjust),
-		}
-		if l == 0 {
-			s.Kind = Observed
-		} else if plan.Linear {
-			s.Kind = Linear
 		}
 		for _, set := range sets {
 			s.Noise.add(set.Layers[l].Noise)
@@ -49,37 +44,44 @@ func ParametersOf(sets ...*engine.Network) Parameters {
 	return p
 }
 
-// Networks returns the posterior and a sample's draws, attached to no rows. They are valid, and have the architecture.
-func (f *Fit) Networks(a engine.Architecture) (posterior *engine.Network, draws []*engine.Network, err error) {
+// Restore returns the posterior of the parameters. It is valid, and has the architecture.
+func (f *Fit) Restore(a engine.Architecture) (none engine.Posterior, err error) {
 	stacks := []*Parameters{&f.Posterior}
 	if f.Draws != nil {
 		stacks = append(stacks, f.Draws)
 	}
-	var all []*engine.Network
+	var all []*engine.Parameters
 	for _, p := range stacks {
 		if err := p.check(len(a.Layers), len(a.Links)+2*len(a.Layers)); err != nil {
-			return nil, nil, err
+			return none, err
 		}
 		for set := range p.Sets {
-			all = append(all, p.network(set))
+			all = append(all, p.restore(set))
 		}
 	}
 	if f.Posterior.Sets != 1 {
-		return nil, nil, errShape
+		return none, errShape
 	}
 	if err := engine.Validate(a, all); err != nil {
-		return nil, nil, Damaged(err)
+		return none, Damaged(err)
 	}
-	all = Each(all, (*engine.Network).Parameters)
-	return all[0], all[1:], nil
+	return engine.Posterior{Moments: all[0], Draws: all[1:]}, nil
 }
 
-// network returns one set of parameters that have been checked.
-func (p *Parameters) network(set int) *engine.Network {
-	n := new(engine.Network)
+// kindNamed returns nil for a kind of layer that this release does not know.
+func kindNamed(name string) engine.Kind {
+	if k := slices.IndexFunc(engine.Kinds, func(k engine.Kind) bool { return k.String() == name }); k >= 0 {
+		return engine.Kinds[k]
+	}
+	return nil
+}
+
+// restore returns one set of parameters that have been checked.
+func (p *Parameters) restore(set int) *engine.Parameters {
+	n := new(engine.Parameters)
 	for _, s := range p.Layers {
 		plan := engine.LayerPlan{
-			Units: s.Declared, Linear: s.Kind == Linear, VarianceNeurons: s.VarianceNeurons, KeepAll: s.KeepAll,
+			Units: s.Declared, Kind: kindNamed(s.Kind), VarianceNeurons: s.VarianceNeurons, KeepAll: s.KeepAll,
 			Bias: s.BiasPrior.hierarchy(), Noise: s.NoisePrior.hierarchy(), Adjust: float64(s.AdjustAlpha),
 		}
 		n.Layers = append(n.Layers, &engine.Layer{Plan: plan, Noise: s.Noise.tree(set, s.Units), Adjust: s.Adjust.tree(set, s.Units)})
@@ -137,25 +139,27 @@ func RowsOf(n *engine.Network) map[string]*Series {
 }
 
 // Attach attaches the posterior to its data, and reads what it holds for each row.
-func (f *Fit) Attach(posterior *engine.Network, rows int, data []engine.Column) error {
+func (f *Fit) Attach(posterior engine.Posterior, rows int, data []engine.Column) (*engine.Network, error) {
 	if err := f.checkRows(rows); err != nil {
-		return err
+		return nil, err
 	}
-	posterior.Summarised = f.Draws != nil
-	posterior.Reset(rows, data)
-	read := 0
-	for array, values := range posterior.RowArrays() {
+	form := engine.Variational
+	if posterior.Sampled() {
+		form = engine.Summarised
+	}
+	n, read := posterior.Moments.Attach(form, rows, data), 0
+	for array, values := range n.RowArrays() {
 		key := RowKey(array.Layer+1, array.Unit+1, array.Name)
 		if f.Rows[key] == nil {
-			return Damaged(fmt.Errorf("its rows lack %s", key))
+			return nil, Damaged(fmt.Errorf("its rows lack %s", key))
 		}
 		if err := f.Rows[key].read(values); err != nil {
-			return Damaged(err)
+			return nil, Damaged(err)
 		}
 		read++
 	}
 	if read < len(f.Rows) {
-		return newer("more in its rows")
+		return nil, newer("more in its rows")
 	}
-	return nil
+	return n, nil
 }

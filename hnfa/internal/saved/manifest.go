@@ -128,7 +128,7 @@ type Parameters struct {
 
 // A Layer has its priors as they were resolved for the fit, so that a later change of default leaves it alone.
 type Layer struct {
-	Kind            string `json:"kind"` // Observed, Gauss or Linear
+	Kind            string `json:"kind"` // the name of an engine.Kind
 	Units           int    `json:"units"`
 	Declared        int    `json:"declared"`
 	VarianceNeurons bool   `json:"variance_neurons"`
@@ -139,13 +139,6 @@ type Layer struct {
 	Noise           Tree   `json:"noise"`
 	Adjust          Tree   `json:"adjust"`
 }
-
-// The kinds of layer.
-const (
-	Observed = "observed"
-	Gauss    = "gauss"
-	Linear   = "linear"
-)
 
 // A Link is a matrix of weights or, from layer 0, a column of biases.
 type Link struct {

@@ -28,11 +28,11 @@ func (p *Parameters) check(layers, mostLinks int) error {
 	if p.Sets < 1 || len(p.Layers) != layers || len(p.Links) > mostLinks {
 		return errShape
 	}
-	for l, layer := range p.Layers {
-		if !slices.Contains([]string{Observed, Gauss, Linear}, layer.Kind) {
+	for _, layer := range p.Layers {
+		if kindNamed(layer.Kind) == nil {
 			return newer(fmt.Sprintf("a layer of the kind %.40q", layer.Kind))
 		}
-		if (l == 0) != (layer.Kind == Observed) || !layer.BiasPrior.valid() || !layer.NoisePrior.valid() ||
+		if !layer.BiasPrior.valid() || !layer.NoisePrior.valid() ||
 			!layer.Noise.is(p.Sets, layer.Units) || !layer.Adjust.is(p.Sets, layer.Units) {
 			return errShape
 		}

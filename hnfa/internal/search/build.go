@@ -25,7 +25,7 @@ func (s *Search) Build(revisit bool) {
 	}
 	// Variance neurons get their linear sources at once. Left to explain a common
 	// volatility one by one, they would silence the data's weaker sources for good.
-	if len(s.unturned) > 0 || len(empty) > 0 && s.Net.Layers[empty[0]].Plan.Linear {
+	if len(s.unturned) > 0 || len(empty) > 0 && s.Net.Layers[empty[0]].Plan.Kind == engine.Linear {
 		s.settle(rough, window)
 	} else {
 		s.settle(rough, settling)
@@ -33,7 +33,7 @@ func (s *Search) Build(revisit bool) {
 	for _, l := range started {
 		if revisit {
 			s.refine(l)
-			if plan := s.Net.Layers[l].Plan; plan.Linear && plan.VarianceNeurons && !slices.Contains(s.unturned, l) {
+			if plan := s.Net.Layers[l].Plan; plan.Kind == engine.Linear && plan.VarianceNeurons && !slices.Contains(s.unturned, l) {
 				s.unturned = append(s.unturned, l) // the earlier fit may have stopped before its turn
 			}
 		}
@@ -92,13 +92,13 @@ func rank(n *engine.Network, l int) int {
 }
 
 func feedsDataLinearly(n *engine.Network, l int) bool {
-	return n.Layers[l].Plan.Linear && n.Link(l, 0, engine.Value) != nil
+	return n.Layers[l].Plan.Kind == engine.Linear && n.Link(l, 0, engine.Value) != nil
 }
 
 // bypassers lists the linear layers that feed the means of the data both directly and through a gauss layer.
 func bypassers(n *engine.Network, l int) []int {
 	var parents []int
-	for p := l + 1; p < len(n.Layers) && !n.Layers[l].Plan.Linear && n.Link(l, 0, engine.Value) != nil; p++ {
+	for p := l + 1; p < len(n.Layers) && n.Layers[l].Plan.Kind != engine.Linear && n.Link(l, 0, engine.Value) != nil; p++ {
 		if feedsDataLinearly(n, p) && n.Link(p, l, engine.Value) != nil {
 			parents = append(parents, p)
 		}
@@ -150,9 +150,7 @@ func (s *Search) firstUnits(l int) func(*engine.Network) {
 func (s *Search) retreat(l int, before State) {
 	tried := s.Net
 	tried.RemoveUnits(l, upTo(tried.Layers[l].Size())...)
-	for _, link := range tried.LinksFrom(l) {
-		before.Net.Link(l, link.To, link.Part).Removed = link.Removed
-	}
+	before.Net.Remember(tried.Parameters, l)
 	s.Resume(before)
 }
 
@@ -207,7 +205,7 @@ func (s *Search) Rewire(a engine.Architecture, origin []int) {
 			continue
 		}
 		s.Mark("variance neurons", l)
-		if a.Layers[l].Linear {
+		if a.Layers[l].Kind == engine.Linear {
 			s.unturned = append(s.unturned, l)
 		}
 	}

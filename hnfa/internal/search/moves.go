@@ -10,7 +10,7 @@ import (
 func (s *Search) refine(l int) {
 	const mostRounds = 12
 	moves := []func(int) bool{s.merge, s.restart, s.add, s.split, s.reboot}
-	if s.Net.Layers[l].Plan.Linear { // it starts with all that its children ask for, and so does a bypassed layer
+	if s.Net.Layers[l].Plan.Kind == engine.Linear { // it starts with all that its children ask for, and so does a bypassed layer
 		moves = []func(int) bool{s.centre}
 	} else if len(bypassers(s.Net, l)) > 0 {
 		moves = nil
@@ -56,13 +56,16 @@ func (s *Search) reboot(l int) bool {
 	}
 	before := s.Cost
 	s.try(move{kind: "reboot", layer: l, patience: 1, edit: func(n *engine.Network) {
-		fresh := n.Attach(n.Rows(), n.Data())
-		runner := engine.NewRunner(fresh, s.opts.Threads)
-		runner.Anneal()
-		for k := 0; k < sweeps && s.spend(); k++ {
-			runner.SweepRows()
-		}
-		old, costs := engine.RowCosts(n, s.opts.Threads), runner.SweepRows()
+		fresh := n.Attach(engine.Variational, n.Rows(), n.Data())
+		spent := false // the sweep that prices the rows is free
+		costs := engine.Infer(fresh, s.opts.Threads, func(done int, _ float64) bool {
+			if spent {
+				return false
+			}
+			spent = done == sweeps || !s.spend()
+			return true
+		})
+		old := engine.RowCosts(n, s.opts.Threads)
 		n.TakeRows(fresh, func(t int) bool { return costs[t] < old[t] })
 	}})
 	return before-s.Cost > worthwhile*s.cells()

@@ -80,14 +80,7 @@ func (s *Search) plantBends(n *engine.Network, l, sources int, b bends) {
 	count := (7*n.Layers[sources].Size() + 9) / 10
 	n.Arrange(sources, nil)
 	plant(n, l, b.seeds)
-	link, bias := n.Link(l, 0, engine.Value), n.Link(engine.Constant, 0, engine.Value)
-	for j := range b.seeds {
-		output := stat.Mean(n.Output(l, j).Mean, nil)
-		for i, row := range link.Weights {
-			row[j].Mean = b.weights.At(i, j)
-			bias.Weights[i][0].Mean -= row[j].Mean * output
-		}
-	}
+	n.Connect(l, engine.Data, b.weights)
 	direct := slices.DeleteFunc(signals(n, sources), func(x signal) bool { return x.link.To != 0 || x.link.Part != engine.Value })
 	plant(n, sources, s.pad(principalSeeds(direct, count), n.Layers[sources].Plan))
 }

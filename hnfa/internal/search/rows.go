@@ -6,29 +6,24 @@ import "github.com/hnfalab/hnfalab/hnfa/internal/engine"
 // Even a search that has stopped makes the few sweeps that give every row a posterior.
 func (s *Search) Infer() {
 	const fewest, most = 2, 15
-	runner := engine.NewRunner(s.Net, s.opts.Threads)
-	runner.Anneal()
-	for k := 0; k < fewest || k < most && s.spend(); k++ {
-		runner.SweepRows()
-	}
+	engine.Infer(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < fewest || sweeps < most && s.spend() })
 }
 
 // Extend carries the best state over from a subsample to all the rows of a long table, and sweeps them until
 // the cost has converged. It keeps only the parameters to fall back on, never a second copy of the rows.
 func (s *Search) Extend(rows int, data []engine.Column) {
-	s.view(s.Net.Attach(rows, data))
+	s.view(s.Net.Attach(engine.Variational, rows, data))
 	s.Infer()
 	s.Mark("refit", 0)
 	runner := engine.NewRunner(s.Net, s.opts.Threads)
-	good := s.Net.Parameters()
+	good := s.Net.Parameters.Clone()
 	for first := true; s.spend() || first; first = false {
-		good.SetParameters(s.Net)
+		good.Set(s.Net.Parameters)
 		cost := runner.Sweep()
 		if !finite(cost) {
 			s.stop = ErrNotFinite
-			s.Net.SetParameters(good)
-			s.Net.Reset(rows, data)
-			runner.SweepRows()
+			s.Net = good.Attach(engine.Variational, rows, data)
+			s.Infer()
 			return
 		}
 		s.Cost, s.pace = cost, s.Cost-cost

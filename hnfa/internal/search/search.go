@@ -46,7 +46,7 @@ type State struct {
 func (s State) Merit() float64 {
 	merit := s.Cost
 	for _, link := range s.Net.Links {
-		if link.Part != engine.Variance || link.From == engine.Constant || !s.Net.Layers[link.From].Plan.Linear {
+		if link.Part != engine.Variance || link.From == engine.Constant || s.Net.Layers[link.From].Plan.Kind != engine.Linear {
 			continue
 		}
 		for _, noise := range s.Net.Layers[link.To].Noise.Sub {

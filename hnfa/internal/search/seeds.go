@@ -54,7 +54,7 @@ func (s *Search) seeds(n *engine.Network, l, count int) []seed {
 	switch {
 	case len(unexplained) == 0:
 		return nil
-	case n.Layers[l].Plan.Linear:
+	case n.Layers[l].Plan.Kind == engine.Linear:
 		return principalSeeds(unexplained, count)
 	}
 	return s.partSeeds(unexplained, count)
@@ -66,7 +66,7 @@ func (s *Search) pad(seeds []seed, plan engine.LayerPlan) []seed {
 		means := make([]float64, s.Net.Rows())
 		for t := range means {
 			means[t] = 0.3 * s.rng.NormFloat64()
-			if !plan.Linear {
+			if plan.Kind != engine.Linear {
 				means[t]++
 			}
 		}

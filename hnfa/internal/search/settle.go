@@ -13,38 +13,21 @@ const (
 // window is the number of sweeps over which the pace is measured.
 const window = 10
 
-// descent sweeps a state with Nesterov's momentum: each sweep starts further along the direction
-// of the last. One that then fails to lower the cost is undone, and the momentum starts again.
+// A descent sweeps a state, and measures its pace.
 type descent struct {
 	*State
-	runner   *engine.Runner
-	previous *engine.Network
-	streak   int       // sweeps since the momentum started
-	costs    []float64 // after each sweep
+	runner *engine.Descent
+	costs  []float64 // after each sweep
 }
 
 func (s *Search) descend(state *State) *descent {
-	return &descent{State: state, runner: engine.NewRunner(state.Net, s.opts.Threads), previous: state.Net.Clone()}
+	return &descent{State: state, runner: engine.NewDescent(state.Net, s.opts.Threads)}
 }
 
 // step makes one sweep, and reports whether the cost is still finite. If not, the state is as it was.
-func (d *descent) step() bool {
-	momentum := float64(d.streak) / float64(d.streak+3)
-	d.Net.Extrapolate(d.previous, momentum)
-	if d.streak > 0 {
-		d.runner.Hasten()
-	}
-	switch cost := d.runner.Sweep(); {
-	case finite(cost) && (cost <= d.Cost || d.streak == 0):
-		d.Cost = cost
-		d.streak++
-	case d.streak == 0:
-		d.Net.Restore(d.previous)
+func (d *descent) step() (finite bool) {
+	if d.Cost, finite = d.runner.Step(d.Cost); !finite {
 		return false
-	default:
-		d.Net.Restore(d.previous)
-		d.runner.Forget()
-		d.streak = 0
 	}
 	d.costs = append(d.costs, d.Cost)
 	if n := len(d.costs); n > window {

@@ -76,13 +76,13 @@ func stack(sets []network) saved.Parameters {
 	for l, layer := range sets[0].Layers {
 		plan := layer.Plan
 		s := saved.Layer{
-			Kind: saved.Gauss, Units: len(layer.Noise.Sub), Declared: plan.Units, VarianceNeurons: plan.VarianceNeurons, KeepAll: plan.KeepAll,
+			Kind: "gauss", Units: len(layer.Noise.Sub), Declared: plan.Units, VarianceNeurons: plan.VarianceNeurons, KeepAll: plan.KeepAll,
 			BiasPrior: plan.Bias.convert(), NoisePrior: plan.Noise.convert(), AdjustAlpha: number(plan.Adjust),
 		}
 		if l == 0 {
-			s.Kind = saved.Observed
+			s.Kind = "observed"
 		} else if plan.Linear {
-			s.Kind = saved.Linear
+			s.Kind = "linear"
 		}
 		for _, set := range sets {
 			set.Layers[l].Noise.addTo(&s.Noise)

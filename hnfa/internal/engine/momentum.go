@@ -6,16 +6,46 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
-// Extrapolate moves the network on by the fraction momentum of the way that it has come
+// A Descent sweeps a network with Nesterov's momentum: each sweep starts further along the direction
+// of the last. One that then fails to lower the cost is undone, and the momentum starts again.
+type Descent struct {
+	*Runner
+	previous *Network
+	streak   int // sweeps since the momentum started
+}
+
+// NewDescent prepares to sweep a network, as [NewRunner] does.
+func NewDescent(n *Network, threads int) *Descent {
+	return &Descent{Runner: NewRunner(n, threads), previous: n.Clone()}
+}
+
+// Step makes one sweep from a state of the given cost, and returns the cost of the state that it leaves.
+// If even a plain sweep gives no finite cost, it leaves the network as it was, and reports that.
+func (d *Descent) Step(before float64) (after float64, finite bool) {
+	d.net.extrapolate(d.previous, float64(d.streak)/float64(d.streak+3))
+	plain := d.streak == 0
+	if !plain {
+		d.hasten()
+	}
+	if cost := d.Sweep(); math.Abs(cost) <= math.MaxFloat64 && (plain || cost <= before) {
+		d.streak++
+		return cost, true
+	}
+	d.net.restore(d.previous)
+	d.streak, d.fresh = 0, false
+	return before, !plain
+}
+
+// extrapolate moves the network on by the fraction momentum of the way that it has come
 // from previous, a clone, and leaves in previous the state that it moved from.
 // Means move in a straight line and precisions in their logarithms.
-func (n *Network) Extrapolate(previous *Network, momentum float64) {
+func (n *Network) extrapolate(previous *Network, momentum float64) {
 	for l, layer := range n.Layers {
 		before := previous.Layers[l]
 		layer.Noise.extrapolate(&before.Noise, momentum)
 		layer.Adjust.extrapolate(&before.Adjust, momentum)
-		for j := range layer.units {
-			u, old := &layer.units[j], &before.units[j]
+		for j := range n.units[l] {
+			u, old := &n.units[l][j], &previous.units[l][j]
 			for part, node := range u.nodes {
 				extrapolateRows(node.Mean, old.nodes[part].Mean, momentum)
 				copy(old.nodes[part].Var, node.Var)

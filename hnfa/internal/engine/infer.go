@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"math"
+	"slices"
+)
+
+// Infer finds the nodes of rows that have just been attached, with the parameters held, and returns each row's cost.
+// Before each sweep it asks more, with the number of sweeps so far and the fall in the cost, in nats a cell,
+// that the last one brought. It is the only way in which rows are inferred afresh.
+func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []float64 {
+	r := NewRunner(n, threads)
+	r.anneal()
+	p := &pricing{costs: n.filled(math.Inf(1))}
+	costs, last := p.costs[:n.rows], make([]float64, n.rows)
+	for sweeps, fall := 0, math.Inf(1); more(sweeps, fall/float64(n.rows*len(n.data))); sweeps++ {
+		copy(last, costs)
+		r.run(p)
+		fall = 0
+		for t, cost := range costs {
+			if cost < last[t] { // a wild row must not drown the progress of the others
+				fall += min(last[t]-cost, 1)
+			}
+		}
+	}
+	return costs
+}
+
+// anneal brings rows that start at their priors near to a good optimum. Gauss units give a row many, and a sharp
+// likelihood would hold it in the nearest; so it blurs every value, and takes the blur away by degrees.
+func (r *Runner) anneal() {
+	sharpest, p := 0.0, &annealing{}
+	for l, layer := range r.net.Layers {
+		if slices.ContainsFunc(r.readers[l], func(m *matrix) bool { return m.joint }) { // sources of variance would undo the blur
+			p.held = append(p.held, l)
+		}
+		for i := range layer.Size() {
+			sharpest = max(sharpest, min(math.Exp(r.net.level(l, i)), 1e8))
+		}
+	}
+	for p.ceiling = 3; r.net.Curved() && p.ceiling < sharpest; p.ceiling *= 2 {
+		r.run(p)
+	}
+}
+
+// Signal gives the variational posterior of each column without its noise, A·x. It does not change the network.
+func Signal(n *Network, threads int) []Node {
+	signal := make([]Node, len(n.data))
+	for i := range signal {
+		signal[i] = Node{n.filled(0), n.filled(0)}
+	}
+	NewRunner(n, threads).run(&denoising{signal})
+	for i, node := range signal {
+		signal[i] = n.cut(node)
+	}
+	return signal
+}
+
+// RowCosts gives a bound on minus the log density of each row's cells. It does not change the network.
+func RowCosts(n *Network, threads int) []float64 {
+	costs := n.filled(0)
+	NewRunner(n, threads).run(&pricing{costs: costs, dry: true})
+	return costs[:n.rows]
+}
