@@ -5,7 +5,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 )
 
-// MaxLayers, 8, is the most hidden layers in a model.
+// MaxLayers is the most hidden layers in a model, which is 8.
 const MaxLayers = model.MaxLayers
 
 // A Model declares the layers above a table and the priors of their parameters.

@@ -1,6 +1,7 @@
 package saved
 
 import (
+	"io"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -10,8 +11,7 @@ import (
 type array interface {
 	reference() *name
 	IsZero() bool
-	// content is what npyio is to write.
-	content() any
+	write(to io.Writer) error
 	load(from *npyFile) error
 }
 
@@ -42,7 +42,7 @@ func VectorOf[T element](values []T) Vector[T] { return Vector[T]{Values: values
 // IsZero reports whether the vector is empty.
 func (v Vector[T]) IsZero() bool { return len(v.Values) == 0 }
 
-func (v *Vector[T]) content() any { return v.Values }
+func (v *Vector[T]) write(to io.Writer) error { return writeNPY(to, v.Values, len(v.Values)) }
 
 func (v *Vector[T]) load(from *npyFile) error {
 	shape, err := shapeOf[T](from, 1)
@@ -92,7 +92,9 @@ func (m *Matrix) dense() *mat.Dense {
 	return mat.NewDense(len(m.Values)/m.Columns, m.Columns, m.Values)
 }
 
-func (m *Matrix) content() any { return m.dense() }
+func (m *Matrix) write(to io.Writer) error {
+	return writeNPY(to, m.Values, len(m.Values)/m.Columns, m.Columns)
+}
 
 func (m *Matrix) load(from *npyFile) error {
 	shape, err := shapeOf[float64](from, 2)
@@ -120,7 +122,7 @@ func Unread(length int, read func(dst []float64) error) *Series {
 // IsZero reports whether the series is empty.
 func (s Series) IsZero() bool { return s.length == 0 }
 
-func (s *Series) content() any { return s.values }
+func (s *Series) write(to io.Writer) error { return writeNPY(to, s.values, s.length) }
 
 func (s *Series) load(from *npyFile) error {
 	shape, err := shapeOf[float64](from, 1)

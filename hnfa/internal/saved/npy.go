@@ -7,16 +7,47 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"codeberg.org/sbinet/npyio/npy"
 )
 
+// writeNPY writes an array that is not empty, of one or two dimensions. npyio can too, but it inspects every
+// element of a slice by reflection first, which would be nearly all the time of a save.
+func writeNPY[T element](w io.Writer, values []T, shape ...int) error {
+	dimensions := fmt.Sprintf("%d,", shape[0])
+	if len(shape) == 2 {
+		dimensions += fmt.Sprintf(" %d", shape[1])
+	}
+	// With the ten bytes before it, the header fills 128: numpy aligns the numbers to 64.
+	header := fmt.Sprintf("%-117s\n", fmt.Sprintf("{'descr': '<%s', 'fortran_order': False, 'shape': (%s), }", typeCode[T](), dimensions))
+	buffer := slices.Concat(npy.Magic[:], []byte{1, 0, byte(len(header)), 0}, []byte(header))
+	for chunk := range slices.Chunk(values, 1<<15) {
+		var err error
+		if buffer, err = binary.Append(buffer, binary.LittleEndian, chunk); err != nil {
+			return err
+		}
+		if _, err := w.Write(buffer); err != nil {
+			return err
+		}
+		buffer = buffer[:0]
+	}
+	return nil
+}
+
+// typeCode is numpy's name for T: the first letter of Go's, and its size in bytes.
+func typeCode[T element]() string {
+	of := reflect.TypeFor[T]()
+	return fmt.Sprintf("%.1s%d", of.Name(), of.Size())
+}
+
 // An npyFile is an array in the archive.
 type npyFile struct {
 	*zip.File
-	buffer *bufio.Reader // shared by all
+	buffer *bufio.Reader // shared by all; npyio reads a number at a time
 }
 
 // npyHeader matches the start of the arrays that are written. npyio trusts a header: it allocates what
@@ -32,7 +63,7 @@ func shapeOf[T element](f *npyFile, dimensions int) ([]int, error) {
 	var zero T
 	size := binary.Size(zero)
 	match := npyHeader.FindStringSubmatch(header)
-	if match == nil || match[1] != fmt.Sprintf("%.1s%d", fmt.Sprintf("%T", zero), size) || (match[3] != "") != (dimensions == 2) {
+	if match == nil || match[1] != typeCode[T]() || (match[3] != "") != (dimensions == 2) {
 		return nil, fmt.Errorf("%.80q is not an array of %T in %d dimensions", f.Name, zero, dimensions)
 	}
 	shape, length := make([]int, dimensions), uint64(size)

@@ -100,7 +100,7 @@ func openArchive(file io.ReaderAt, size int64) (*archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, left := &archive{map[string]*zip.File{}, bufio.NewReaderSize(nil, bufferSize)}, uint64(size)
+	a, left := &archive{map[string]*zip.File{}, bufio.NewReaderSize(nil, 1<<16)}, uint64(size)
 	for _, member := range listing.File {
 		switch {
 		case member.Method != zip.Store:

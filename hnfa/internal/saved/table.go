@@ -3,8 +3,9 @@ package saved
 import (
 	"errors"
 
-	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
 // TableOf returns the saved form of a valid table, whose numbers it may share.

@@ -2,20 +2,14 @@ package saved
 
 import (
 	"archive/zip"
-	"bufio"
 	"encoding/json"
 	"io"
 	"reflect"
 	"strings"
-
-	"codeberg.org/sbinet/npyio/npy"
 )
 
 // manifestName is the first member of the zip, by which a saved fit is known.
 const manifestName = "hnfalab.json"
-
-// bufferSize suits npyio, which reads and writes a number at a time.
-const bufferSize = 1 << 16
 
 // Write streams the fit to w. The same fit gives the same bytes.
 func (f *Fit) Write(w io.Writer) error {
@@ -30,27 +24,27 @@ func (f *Fit) Write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	archive, buffer := zip.NewWriter(w), bufio.NewWriterSize(nil, bufferSize)
-	add := func(name string, write func() error) error {
+	archive := zip.NewWriter(w)
+	add := func(name string, write func(io.Writer) error) error {
 		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
 		if err != nil {
 			return err
 		}
-		buffer.Reset(member)
-		if err := write(); err != nil {
-			return err
-		}
-		return buffer.Flush()
+		return write(member)
 	}
-	manifest := json.NewEncoder(buffer)
-	manifest.SetIndent("", " ")
-	if err := add(manifestName, func() error { return manifest.Encode(f) }); err != nil {
+	if err := add(manifestName, f.writeManifest); err != nil {
 		return err
 	}
 	for _, a := range arrays {
-		if err := add(string(*a.reference())+".npy", func() error { return npy.Write(buffer, a.content()) }); err != nil {
+		if err := add(string(*a.reference())+".npy", a.write); err != nil {
 			return err
 		}
 	}
 	return archive.Close()
+}
+
+func (f *Fit) writeManifest(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", " ")
+	return encoder.Encode(f)
 }
