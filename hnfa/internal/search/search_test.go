@@ -29,9 +29,11 @@ func bumps() *engine.Network {
 		h, _ := prior.MustParse(spec).For(role, 1)
 		return h
 	}
-	layer := engine.LayerPlan{Units: 10, VarianceNeurons: true, Bias: in("5", prior.Bias), Noise: in("0.7::2", prior.Noise), Adjust: math.Inf(1)}
+	layer := engine.LayerPlan{Kind: engine.Observed, Units: 10, VarianceNeurons: true, Bias: in("5", prior.Bias), Noise: in("0.7::2", prior.Noise), Adjust: math.Inf(1)}
 	links := []engine.LinkPlan{{From: 1, Prior: in("0.1::0.5", prior.Weights)}}
-	return engine.New(engine.Architecture{Layers: []engine.LayerPlan{layer, layer}, Links: links}, testRows, data)
+	hidden := layer
+	hidden.Kind = engine.Gauss
+	return engine.New(engine.Architecture{Layers: []engine.LayerPlan{layer, hidden}, Links: links}, testRows, data)
 }
 
 // started is a search whose layer has units that follow the given sums of columns.
