@@ -33,7 +33,13 @@ func Check(err error) {
 }
 
 // Must returns the value, or ends the cell with the error's message.
+//
+// A fit that comes with an error is first kept under a spare name. After an
+// interrupt it is also returned, so that the cell can [Put] it under its own.
 func Must[T any](value T, err error) T {
+	if fit, _ := any(value).(*hnfa.Fit); fit != nil && err != nil {
+		err = rescue(fit, err)
+	}
 	Check(err)
 	return value
 }
@@ -82,6 +88,7 @@ func Fit(name string) *hnfa.Fit {
 // Put names a table, a model or a fit for the magics and for later cells, in place of whatever had that name.
 func Put[T *dataset.Table | *hnfa.Model | *hnfa.Fit](name string, value T) {
 	Check(open().Put(name, value))
+	releaseSpare(value, name)
 }
 
 // Names lists the named tables, models and fits.

@@ -2,6 +2,8 @@ package nb
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"slices"
@@ -14,6 +16,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/kernel/internal/magic"
+	"github.com/hnfalab/hnfalab/plotting"
 )
 
 func TestNamesHoldCopies(t *testing.T) {
@@ -34,6 +37,31 @@ func TestPlotsAndModelsShowAsPNG(t *testing.T) {
 		if png, _ := d.Data["image/png"].([]byte); !bytes.HasPrefix(png, []byte("\x89PNG")) || d.Data["text/plain"] == "" {
 			t.Errorf("%T has no picture or no text", value)
 		}
+	}
+}
+
+func TestANilPointerIsNotShown(t *testing.T) {
+	for _, value := range []any{(*hnfa.Fit)(nil), (*hnfa.Model)(nil), (*dataset.Table)(nil), (*plotting.Figure)(nil), (*plot.Plot)(nil), (*mat.Dense)(nil)} {
+		if _, err := display(value); err == nil || !strings.Contains(err.Error(), "is nil") {
+			t.Errorf("%T: error %v", value, err)
+		}
+	}
+}
+
+func TestAnUnfinishedFitIsKept(t *testing.T) {
+	t.Setenv(magic.WorkspaceEnv, t.TempDir())
+	fit := Must(Must(hnfa.Preset("fa", 13)).Fit(t.Context(), Must(dataset.Example("wine")), hnfa.Options{MaxSweeps: 2}))
+	if err := rescue(fit, errors.New("planted")); err == nil || err.Error() != "planted; the last good state is kept as partial" {
+		t.Errorf("after a failure: %v", err)
+	}
+	if Must(fit, context.Canceled) != fit || !slices.Equal(Names(), []string{"partial", "partial2"}) {
+		t.Errorf("after an interrupt the names are %q", Names())
+	}
+	if Put("g", fit); !slices.Equal(Names(), []string{"g", "partial"}) {
+		t.Errorf("after Put the names are %q", Names())
+	}
+	if Put("partial2", Must(fit, context.Canceled)); !slices.Contains(Names(), "partial2") {
+		t.Errorf("a fit that was put under its spare name is lost")
 	}
 }
 

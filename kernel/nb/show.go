@@ -3,6 +3,7 @@ package nb
 import (
 	"encoding/gob"
 	"fmt"
+	"reflect"
 
 	"github.com/janpfeifer/gonb/gonbui"
 	"github.com/janpfeifer/gonb/gonbui/protocol"
@@ -34,6 +35,9 @@ func Show(values ...any) {
 }
 
 func display(value any) (magic.Display, error) {
+	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && v.IsNil() {
+		return magic.Display{}, fmt.Errorf("there is nothing to show: this %T is nil, as when the call that made it failed", value)
+	}
 	switch v := value.(type) {
 	case *plotting.Figure:
 		return report.Figure(v)
