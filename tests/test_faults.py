@@ -56,7 +56,7 @@ def test_the_child_dies_during_a_cell(kernel):
     result = kernel.finish(request)
     assert result.reply["status"] == "error"
     assert "declarations of earlier cells are lost" in result.text
-    wait_until(lambda: not any(map(alive, orphans)), "the cell and gopls have ended")
+    wait_until(lambda: not any(map(alive, orphans)), "the cell has ended")
     intact()
 
 
@@ -268,7 +268,7 @@ def test_a_busy_kernel_leaves_nothing_behind(kernel, end):
     kernel.run("%data wine example:wine")
     kernel.await_text(kernel.client.execute(SLEEP), "asleep")
     front = kernel.process
-    assert descendants(front, "gopls")
+    assert descendants(front, "gonb_")
     processes = [front, *descendants(front)]
     if end == "shutdown":
         kernel.client.shutdown()

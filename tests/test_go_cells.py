@@ -1,7 +1,7 @@
 """Go cells, which the front passes to GoNB."""
 
 import pytest
-from client import PATIENCE, SLEEP, wait_until
+from client import PATIENCE, SLEEP
 
 
 def test_our_packages_and_gonum_need_no_set_up(kernel):
@@ -41,9 +41,10 @@ def test_a_statement_outside_main_explains_where_it_goes(kernel):
     assert "%%" in kernel.run("z := 1", "error").text
 
 
-def test_a_bare_percent_does_not_cost_the_declarations(kernel):
+def test_unfinished_commands_do_not_cost_the_declarations(kernel):
     kernel.run("const answer = 42")
-    kernel.run("% ")
+    for cell in ["% ", "! \\", "%\\", "!\t", "%%script", "%exec\tnowhere", '%%writefile ""', "%%writefile ~draft\ntext"]:
+        assert "GoNB stopped" not in kernel.finish(kernel.client.execute(cell)).text, cell
     assert kernel.run("%%\nfmt.Print(answer)").text == "42"
 
 
@@ -52,13 +53,20 @@ def test_help_shows_ours_and_then_gonbs(kernel):
     assert 0 <= shown.index("%fit") < shown.index("%autoget")
 
 
-@pytest.mark.parametrize("cell", ["%cd inner", "%cd inner\nconst inGo = true"])
-def test_cd_moves_both_processes(kernel, cell):
-    (kernel.cwd / "inner").mkdir()
-    (kernel.cwd / "inner" / "t.csv").write_text("a,b\n1,2\n3,5\n4,4\n")
-    kernel.run(cell)
+@pytest.mark.parametrize("rest", ["", "\nconst inGo = true"])
+def test_cd_moves_both_processes(kernel, rest):
+    (kernel.cwd / "Zoë 数").mkdir()
+    (kernel.cwd / "Zoë 数" / "t.csv").write_text("a,b\n1,2\n3,5\n4,4\n")
+    kernel.run('%cd "Zoë 数"' + rest)
     kernel.run("%data t t.csv")
     assert kernel.run('%%\ntext, _ := os.ReadFile("t.csv")\nfmt.Printf("%.3s", text)').text == "a,b"
+
+
+def test_the_arguments_of_gonbs_magics_keep_their_characters(kernel):
+    kernel.run("%%writefile größe.txt\n价格")
+    assert (kernel.cwd / "größe.txt").read_text() == "价格\n"
+    kernel.run("%env X=café")
+    assert kernel.run('%% naïve\nfmt.Print(os.Getenv("X"), os.Args[1:])').text == "café[naïve]"
 
 
 ASK = """%%
@@ -84,20 +92,53 @@ def test_much_output_arrives_whole_and_in_order(kernel):
     assert lines == [str(i) for i in range(20000)]
 
 
-def test_go_completion_and_help(kernel):
-    cell = '%%\nfmt.Print("🙂")\nstrings.ToUpp'  # the emoji is one code point, two UTF-16 units and four bytes
+def test_output_is_never_cut_inside_a_character(kernel):
+    cell = """%%
+fmt.Print(strings.Repeat("é価🙂", 50000))
+for _, b := range []byte("é価🙂") {
+    os.Stdout.Write([]byte{b})
+    gonbui.DisplayHtml("")
+    gonbui.Sync()
+}"""
+    assert "".join(c["text"] for c in kernel.run(cell).of("stream")) == "é価🙂" * 50001
 
-    def complete():
-        reply = kernel.finish(kernel.client.complete(cell)).reply
-        return "ToUpper" in reply["matches"] and reply
 
-    reply = wait_until(complete, "gopls completes")
-    assert cell[reply["cursor_start"] : reply["cursor_end"]] == "ToUpp"
+def test_printing_and_showing_keep_their_order(kernel):
+    result = kernel.run('%%\nfor i := range 300 { fmt.Print(strings.Repeat(" ", 9000), 2*i); nb.Show(2*i + 1) }')
+    outputs = [m["content"] for m in result.messages if m["msg_type"] in ("stream", "display_data")]
+    seen = "".join(c["text"] if "text" in c else " " + c["data"]["text/plain"] for c in outputs)
+    assert seen.split() == [str(i) for i in range(600)]
 
-    def inspect():
-        return "upper case" in str(kernel.finish(kernel.client.inspect(cell + 'er("a")', len(cell))).reply["data"])
 
-    wait_until(inspect, "gopls explains")
+def test_wasm_compiles_and_ends_with_its_cell(start, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # GoNB writes below the directory of the kernel's launcher
+    kernel = start()
+    kernel.run('%wasm\nfunc main() { println("in the browser") }')
+    (program,) = tmp_path.glob("jupyter_files/*/*.wasm")
+    assert program.read_bytes().startswith(b"\0asm")
+    assert (program.parent / "wasm_exec.js").exists()
+    for cell in ["%wasm", "%wasm\n%env"]:  # one with no code, and one that fails
+        kernel.finish(kernel.client.execute(cell))
+        assert kernel.run("%%\nfmt.Print(1)").text == "1"
+
+
+def test_must_keeps_an_interrupted_fit(kernel):
+    kernel.run("%data macro example:macro")
+    request = kernel.client.execute("""%%
+model := &hnfa.Model{Layers: []hnfa.Layer{{Units: 5, Activation: hnfa.Linear}}}
+wait := func(p hnfa.Progress) { if p.Sweep >= 3 { fmt.Println("learning"); <-nb.Context().Done() } }
+fit := nb.Must(model.Fit(nb.Context(), nb.Table("macro"), hnfa.Options{Observer: wait}))
+nb.Put("g", fit)""")
+    kernel.await_text(request, "learning")
+    kernel.manager.interrupt_kernel()
+    assert kernel.finish(request).reply["ename"] == "Interrupted"
+    assert kernel.names() == {"macro", "g"}
+
+
+def test_showing_a_nil_fit_is_an_error_in_words(kernel):
+    text = kernel.run("%%\nvar fit *hnfa.Fit\nnb.Show(fit)", "error").text
+    assert "*hnfa.Fit is nil" in text
+    assert "goroutine" not in text
 
 
 def test_questions_are_answered_while_a_cell_runs(kernel):
@@ -105,7 +146,7 @@ def test_questions_are_answered_while_a_cell_runs(kernel):
     sleeping = kernel.client.execute(SLEEP)
     kernel.await_text(sleeping, "asleep")
     assert "%summary" in kernel.finish(kernel.client.complete("%summ")).reply["matches"]
-    assert kernel.finish(kernel.client.complete("%%\nfmt.Pr")).reply["matches"] == []
+    assert "Println" in kernel.finish(kernel.client.complete("%%\nfmt.Pr")).reply["matches"]
     assert kernel.names() == {"wine"}
     assert "error" in kernel.ask("nonesuch", {})
     assert sleeping not in kernel.replies

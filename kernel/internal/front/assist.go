@@ -1,59 +1,45 @@
 package front
 
 import (
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/hnfalab/hnfalab/kernel/internal/wire"
 )
 
-// question is a cell with a cursor, which Jupyter counts in code points, the
-// magics in bytes and GoNB in UTF-16 units.
-type question struct {
-	cell                 string
-	points, bytes, units int
-}
-
-func readQuestion(m wire.Message) (question, error) {
+// readQuestion returns a cell and its cursor, which Jupyter counts in code points, in bytes.
+func readQuestion(m wire.Message) (cell string, cursor int, err error) {
 	var request struct {
 		Code   string `json:"code"`
 		Cursor int    `json:"cursor_pos"`
 	}
-	err := m.Decode(&request)
+	err = m.Decode(&request)
 	runes := []rune(request.Code)
-	before := runes[:min(max(request.Cursor, 0), len(runes))]
-	return question{request.Code, len(before), len(string(before)), len(utf16.Encode(before))}, err
+	return request.Code, len(string(runes[:min(max(request.Cursor, 0), len(runes))])), err
 }
 
 func (k *kernel) complete(m wire.Message) (any, error) {
-	q, err := readQuestion(m)
+	cell, cursor, err := readQuestion(m)
 	if err != nil {
 		return nil, err
 	}
-	var theirs struct {
-		Matches []string `json:"matches"`
-		Start   int      `json:"cursor_start"`
+	c, ours := k.session.Complete(cell, cursor)
+	if !ours {
+		c = k.gonb.Complete(cell, cursor)
 	}
-	matches, start, end := []string{}, q.points, q.points
-	if ours, ok := k.session.Complete(q.cell, q.bytes); ok {
-		matches = append(matches, ours.Matches...)
-		start, end = utf8.RuneCountInString(q.cell[:ours.Start]), utf8.RuneCountInString(q.cell[:ours.End])
-	} else if k.gonb.Ask(m.Header.Type, q.cell, q.units, &theirs) {
-		matches = append(matches, theirs.Matches...)
-		start -= q.units - theirs.Start // the part of an identifier typed so far
-	}
-	return wire.Fields{"status": "ok", "matches": matches, "cursor_start": start, "cursor_end": end, "metadata": wire.Fields{}}, nil
+	return wire.Fields{
+		"status": "ok", "matches": append([]string{}, c.Matches...), "metadata": wire.Fields{},
+		"cursor_start": utf8.RuneCountInString(cell[:c.Start]), "cursor_end": utf8.RuneCountInString(cell[:c.End]),
+	}, nil
 }
 
 func (k *kernel) inspect(m wire.Message) (any, error) {
-	q, err := readQuestion(m)
+	cell, cursor, err := readQuestion(m)
 	if err != nil {
 		return nil, err
 	}
-	help, ours := k.session.Inspect(q.cell, q.bytes)
-	var theirs struct{ Data wire.Fields }
-	if !ours && k.gonb.Ask(m.Header.Type, q.cell, q.units, &theirs) {
-		help = theirs.Data
+	help, ours := k.session.Inspect(cell, cursor)
+	if !ours {
+		help = k.gonb.Inspect(cell, cursor)
 	}
 	if help == nil {
 		help = wire.Fields{}

@@ -83,7 +83,7 @@ func (c *child) readOutputs(iopub *wire.Socket) {
 
 // executeContent has every field that GoNB reads: it crashes on a missing one.
 func executeContent(code string, counted bool) wire.Fields {
-	return wire.Fields{"code": defuse(code), "silent": false, "store_history": counted, "allow_stdin": true}
+	return wire.Fields{"code": code, "silent": false, "store_history": counted, "allow_stdin": true}
 }
 
 // hidden runs a cell of our own, and returns what it printed.

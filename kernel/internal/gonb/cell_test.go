@@ -2,6 +2,7 @@ package gonb
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -21,14 +22,22 @@ func TestSplitResets(t *testing.T) {
 	}
 }
 
-func TestDefuse(t *testing.T) {
+func TestGoCode(t *testing.T) {
 	for cell, want := range map[string]string{
-		"% \n!\t\n%%":           "  \n \t\n%%",
-		"% ls\n! ls":            "% ls\n! ls",
-		"%%writefile a.tex\n% ": "%%writefile a.tex\n% ",
+		"var a int\n%% --flag\né‸x":   "var a int\nfunc main() {\né‸x\n}",
+		"!ls \\\n-l\n//gonb:%main\n‸": "\n\nfunc main() {\n‸\n}",
+		"package main\nvar‸":          "\nvar‸\n",
+		"!ls \\\n-l‸":                 "",
+		"%%‸":                         "",
+		"%%writefile a.txt\nfmt.‸":    "",
 	} {
-		if got := defuse(cell); got != want {
-			t.Errorf("defuse(%q) = %q, want %q", cell, got, want)
+		before, after, _ := strings.Cut(cell, "‸")
+		got := ""
+		if code, cursor, ok := goCode(before+after, len(before)); ok {
+			got = code[:cursor] + "‸" + code[cursor:]
+		}
+		if got != want {
+			t.Errorf("%q becomes %q, want %q", cell, got, want)
 		}
 	}
 }

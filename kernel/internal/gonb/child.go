@@ -30,9 +30,9 @@ type child struct {
 
 	// Set before ready is closed.
 	dir                   string // GoNB's TMPDIR, which also holds the sockets
+	module                string // where GoNB compiles cells
 	process               *tether.Process
 	shell, control, stdin *wire.Socket
-	readyAt               time.Time
 
 	calls sync.Map // request id → *call
 	count int      // GoNB's execution count
@@ -74,7 +74,6 @@ func (c *child) run() error {
 			c.end(err)
 			return
 		}
-		c.readyAt = time.Now()
 		close(c.ready)
 	}()
 
@@ -84,7 +83,7 @@ func (c *child) run() error {
 }
 
 // socketParent returns a place for Unix sockets, whose paths may have only
-// about a hundred bytes. GoNB's socket for gopls adds 46 to it.
+// about a hundred bytes.
 func socketParent() string {
 	if dir := os.TempDir(); len(dir) <= 50 && filepath.IsAbs(dir) {
 		return dir
@@ -171,6 +170,9 @@ func (c *child) connect(connection wire.Connection) (err error) {
 			return err
 		}
 	}
+	if c.module, err = c.findModule(); err != nil {
+		return err
+	}
 	if err := c.writeModule(); err != nil {
 		return err
 	}
@@ -179,22 +181,26 @@ func (c *child) connect(connection wire.Connection) (err error) {
 	return err
 }
 
-// writeModule replaces the empty module that GoNB compiles cells in by one that has our packages.
-func (c *child) writeModule() error {
+func (c *child) findModule() (string, error) {
 	entries, err := os.ReadDir(c.dir)
 	if err != nil {
-		return err
+		return "", err
 	}
 	at := slices.IndexFunc(entries, func(e os.DirEntry) bool { return e.IsDir() && strings.HasPrefix(e.Name(), "gonb_") })
 	if at < 0 {
-		return fmt.Errorf("GoNB has no directory in %s", c.dir)
+		return "", fmt.Errorf("GoNB has no directory in %s", c.dir)
 	}
+	return filepath.Join(c.dir, entries[at].Name()), nil
+}
+
+// writeModule replaces the empty module that GoNB compiles cells in by one that has our packages.
+func (c *child) writeModule() error {
 	for _, name := range []string{"go.mod", "go.sum"} {
 		text, err := os.ReadFile(filepath.Join(c.Module, name))
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(c.dir, entries[at].Name(), name), text, 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(c.module, name), text, 0o600); err != nil {
 			return err
 		}
 	}

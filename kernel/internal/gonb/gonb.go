@@ -6,18 +6,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
-	"time"
 
+	"github.com/hnfalab/hnfalab/kernel/internal/suggest"
 	"github.com/hnfalab/hnfalab/kernel/internal/wire"
 )
 
 // Toolchain is what Go cells are built with.
 type Toolchain struct {
 	Program string   // GoNB
-	Env     []string // its environment, with go, goimports and gopls on the PATH
+	Go      string   // the go command
+	Env     []string // the environment of both, with go and goimports on the PATH
 	Module  string   // the directory with the go.mod and go.sum that cells start from
+	Preload string   // the package that imports what cells can use with no set-up
 }
 
 // Config says how to start GoNB and where its messages go.
@@ -32,17 +33,19 @@ type Config struct {
 
 // Kernel is a GoNB that is always there.
 type Kernel struct {
-	config  Config
-	current atomic.Pointer[child]
-	turn    sync.Mutex // held while GoNB, which does one thing at a time, works on a question
-	running atomic.Bool
+	config    Config
+	current   atomic.Pointer[child]
+	assistant *suggest.Assistant
+	dismiss   context.CancelFunc // the assistant
 	// remembers is whether the child holds declarations or settings of the user's.
 	remembers bool
 }
 
 // Start starts GoNB in the background.
 func Start(config Config) *Kernel {
-	k := &Kernel{config: config}
+	ctx, dismiss := context.WithCancel(context.Background())
+	k := &Kernel{config: config, dismiss: dismiss}
+	k.assistant = suggest.Start(ctx, suggest.Config{Go: config.Go, Env: config.Env, Module: config.Module, Preload: config.Preload})
 	k.current.Store(spawn(config))
 	return k
 }
@@ -52,8 +55,7 @@ const forgotten = "Go declarations of earlier cells are lost, so run those cells
 // Execute runs a cell on behalf of request, as cell number count, or
 // unnumbered if that is 0. Ending ctx interrupts it. Calls must not overlap.
 func (k *Kernel) Execute(ctx context.Context, request wire.Message, cell string, count int) error {
-	k.running.Store(true)
-	defer k.running.Store(false)
+	defer k.assistant.Refresh()
 
 	c := k.current.Load()
 	if c.life.Err() != nil {
@@ -81,35 +83,6 @@ func (k *Kernel) Execute(ctx context.Context, request wire.Message, cell string,
 	return err
 }
 
-const (
-	// GoNB first connects to gopls 12 s after starting it. A question before
-	// that would hold up every Go cell for another 12 s.
-	goplsDelay = 12500 * time.Millisecond
-	askTimeout = 3 * time.Second
-)
-
-// Ask puts a complete_request or an inspect_request to GoNB, with the cursor
-// in UTF-16 units, and decodes the answer into reply. It reports false at once
-// if GoNB is starting or busy, and soon if it is slow.
-func (k *Kernel) Ask(msgType, cell string, cursor int, reply any) bool {
-	c := k.current.Load()
-	if !c.usable() || time.Since(c.readyAt) < goplsDelay || k.running.Load() || !k.turn.TryLock() {
-		return false
-	}
-	answer := make(chan result, 1)
-	go func() {
-		defer k.turn.Unlock()
-		r, _ := c.call(c.life, wire.New(msgType, wire.Fields{"code": defuse(cell), "cursor_pos": cursor, "detail_level": 0}))
-		answer <- r // empty if the child died
-	}()
-	select {
-	case r := <-answer:
-		return r.Decode(reply) == nil
-	case <-time.After(askTimeout):
-		return false
-	}
-}
-
 // Comm passes on a widget's message, at once, since it is meant for the running cell.
 func (k *Kernel) Comm(m wire.Message) {
 	if c := k.current.Load(); c.usable() {
@@ -126,6 +99,7 @@ func (k *Kernel) Input(line string) {
 
 // Close ends GoNB with all that it started, and removes its files.
 func (k *Kernel) Close() {
+	k.dismiss()
 	c := k.current.Load()
 	c.end(errors.New("the kernel was shut down"))
 	<-c.gone

@@ -47,7 +47,6 @@ func (s Site) Doctor(ctx context.Context, out io.Writer) error {
 		{"Go", func() (string, error) { return s.checkGo(ctx) }},
 		{"GoNB", func() (string, error) { return s.checkTool("gonb") }},
 		{"goimports", func() (string, error) { return s.checkTool("goimports") }},
-		{"gopls", func() (string, error) { return s.checkTool("gopls") }},
 		{"Go cells", func() (string, error) { return "the packages compile", s.checkLibrary(ctx) }},
 	}
 	var missing []string

@@ -16,8 +16,6 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
-
-	"github.com/hnfalab/hnfalab/kernel/internal/tether"
 )
 
 const (
@@ -26,7 +24,7 @@ const (
 	needGo  = "install Go 1.26 or later (https://go.dev/dl, or `conda install -c conda-forge go-nocgo`)"
 )
 
-// The go.mod and go.sum that pin GoNB, goimports and gopls. They go by other
+// The go.mod and go.sum that pin GoNB and goimports. They go by other
 // names here because a directory with a go.mod cannot be embedded.
 var (
 	//go:embed tools.mod
@@ -34,14 +32,6 @@ var (
 	//go:embed tools.sum
 	toolsSum []byte
 )
-
-// goplsWrapper tethers the gopls that GoNB starts, which leaves GoNB's process group.
-const goplsWrapper = `#!/bin/sh
-if [ "$1" = -listen ]; then
-	` + tether.Watch + `
-fi
-exec "${0%/*}/../tools/gopls" "$@"
-`
 
 // Files is what an installation is made from, besides the running program.
 type Files struct {
@@ -62,7 +52,7 @@ func (s Site) Install(ctx context.Context, files Files, progress io.Writer) erro
 		title string
 		run   func() error
 	}{
-		{"Building GoNB, goimports and gopls", func() error { return s.buildTools(ctx, progress) }},
+		{"Building GoNB and goimports", func() error { return s.buildTools(ctx, progress) }},
 		{"Compiling the packages for Go cells", func() error { return s.buildLibrary(ctx, files.Sources, progress) }},
 		{"Adding the JupyterLab extension", func() error { return replaceDir(s.extensionDir(), files.Extension) }},
 		{"Registering the kernel", s.register},
@@ -92,10 +82,13 @@ func (s Site) buildTools(ctx context.Context, progress io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("%w\nIf this Go is too old, %s", err, needGo)
 	}
-	if err := write(s.home("bin", "gopls"), []byte(goplsWrapper), 0o755); err != nil {
+	if err := os.MkdirAll(s.home("bin"), 0o755); err != nil {
 		return err
 	}
 	if err := renameio.Symlink(filepath.Join(root, "bin", "go"), s.home("bin", "go")); err != nil {
+		return err
+	}
+	if err := s.patchGoNB(ctx, progress); err != nil {
 		return err
 	}
 	_, err = run(s.goCommand(ctx, "tools", "build", "-v", "-buildvcs=false", "-ldflags=-s -w", "-o", ".", "tool"), progress)

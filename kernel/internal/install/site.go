@@ -20,8 +20,8 @@ import (
 //
 //	kernels/hnfalab/        the kernel's specification
 //	labextensions/hnfalab/  the JupyterLab extension
-//	hnfalab/bin/            hnfalab, a link to go, and a wrapper around gopls
-//	hnfalab/tools/          GoNB, goimports and gopls, and the module that pins them
+//	hnfalab/bin/            hnfalab and a link to go
+//	hnfalab/tools/          GoNB, its patched source, goimports, and the module that pins them
 //	hnfalab/src/            the packages that Go cells import
 //	hnfalab/cell/           the module that Go cells start from
 type Site string
@@ -58,8 +58,10 @@ func (s Site) Toolchain() gonb.Toolchain {
 	path := strings.Join([]string{s.home("bin"), s.home("tools"), os.Getenv("PATH")}, string(os.PathListSeparator))
 	return gonb.Toolchain{
 		Program: s.home("tools", "gonb"),
+		Go:      s.home("bin", "go"),
 		Env:     append(os.Environ(), "PATH="+path, "GOROOT=", "GOWORK="),
 		Module:  s.home("cell"),
+		Preload: preload,
 	}
 }
 

@@ -48,7 +48,7 @@ type Session interface {
 	// of the error is what the user sees under the cell.
 	Run(ctx context.Context, cell string, out Output, gonb GoNB) error
 
-	// Complete and Inspect report false to leave the question to GoNB.
+	// Complete and Inspect report false to have the cell taken for Go.
 	Complete(cell string, cursor int) (Completion, bool)
 	Inspect(cell string, cursor int) (Bundle, bool)
 

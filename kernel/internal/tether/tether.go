@@ -47,10 +47,8 @@ func (d *Dir) Remove() error {
 	return errors.Join(d.hold.Close(), d.janitor.Wait())
 }
 
-// Watch is shell code that kills its process group when the tether on file
-// descriptor 3 is released. Start runs it; a descendant that moves to a group
-// of its own must run it again.
-const Watch = `{ read -r _; kill -KILL 0; } <&3 >/dev/null 2>&1 &`
+// watch is shell code that kills its process group when the tether on file descriptor 3 is released.
+const watch = `{ read -r _; kill -KILL 0; } <&3 >/dev/null 2>&1 &`
 
 // Process leads a process group of its own.
 type Process struct {
@@ -64,7 +62,7 @@ func Start(program string, args, env []string, output *os.File) (*Process, error
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command("/bin/sh", append([]string{"-c", Watch + ` exec "$0" "$@"`, program}, args...)...)
+	cmd := exec.Command("/bin/sh", append([]string{"-c", watch + ` exec "$0" "$@"`, program}, args...)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = env, output, output, []*os.File{line}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := errors.Join(cmd.Start(), line.Close()); err != nil {
