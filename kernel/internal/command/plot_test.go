@@ -42,7 +42,7 @@ func TestAFiguresWordsCanBeChanged(t *testing.T) {
 	u.shell("plot variances f.hnfa --columns gdp --title Calm --xlabel year --ylabel growth --legend total,,observed -o f.svg")
 	u.contains(u.read("f.svg"), ">Calm<", ">year<", ">growth<", ">total<", ">observed<")
 	u.cell(`%plot variances f.hnfa --columns gdp --title "" --xlabel "" --ylabel "" --legend "" -o bare.svg`)
-	for _, text := range strings.Split(u.read("bare.svg"), "</text>") {
+	for text := range strings.SplitSeq(u.read("bare.svg"), "</text>") {
 		if word := text[strings.LastIndex(text, ">")+1:]; word != "gdp" && strings.ContainsAny(word, "aeiou") {
 			t.Errorf("%q is left", word)
 		}
