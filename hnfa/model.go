@@ -107,6 +107,10 @@ func (m *Model) String() string { return m.declared().String() }
 // setting that would have no effect on the layer that it is given for is a fault.
 func (m *Model) Validate() error { return m.declared().Validate() }
 
+// Unused says, in a sentence each, which of a valid model's own Priors hold for no layer.
+// That is no fault, so that several models can share a set of priors.
+func (m *Model) Unused() []string { return m.declared().Unused() }
+
 // declared is the same model as package model knows it. The two structs have the same fields.
 func (m *Model) declared() *model.Model { return (*model.Model)(m) }
 

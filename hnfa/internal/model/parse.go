@@ -1,11 +1,9 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -14,16 +12,13 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxFile is the most bytes in a model file.
-const maxFile = 1 << 18
-
 const smallestFile = `"layers: [{units: 10}]"`
 
 // Parse reads and validates a model file, which is YAML. An error names the line and the key.
 func Parse(file []byte) (*Model, error) {
 	root, err := document(file)
 	if err != nil {
-		return nil, place{layer: topLevel}.errorf("%w", err)
+		return nil, err
 	}
 	r := reader{lines: map[place]int{}}
 	if err := r.readModel(root); err != nil {
@@ -36,29 +31,6 @@ func Parse(file []byte) (*Model, error) {
 		return nil, err
 	}
 	return &r.model, nil
-}
-
-// document returns the root of a file's only YAML document.
-func document(file []byte) (*yaml.Node, error) {
-	if len(file) > maxFile {
-		return nil, fmt.Errorf("the file has %d bytes; the limit is %d", len(file), maxFile)
-	}
-	var first, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(file))
-	err := decoder.Decode(&first)
-	if errors.Is(err, io.EOF) {
-		return nil, errors.New("the file is empty; a small model is " + smallestFile)
-	}
-	if err == nil {
-		err = decoder.Decode(&second)
-	}
-	if err == nil {
-		return nil, fmt.Errorf("line %d starts a second YAML document; a file holds one model", second.Line)
-	}
-	if !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf(`%w; indent with spaces, line up the keys of a layer, and quote a prior that ends in ":"`, err)
-	}
-	return first.Content[0], nil
 }
 
 // A reader fills in a model from YAML nodes. It reads scalars by their text,
@@ -194,6 +166,8 @@ func keyAdvice(key string, layer int, known []string) string {
 	switch {
 	case layer == topLevel && priorKeys(new(Priors))[key] != nil:
 		return `put it under "priors:"`
+	case layer == topLevel && slices.Contains([]string{"units", "name", "activation", "mean", "variance", "variance_neurons", "adjust"}, key):
+		return "it belongs to a layer, so indent it to line up with that layer's other keys"
 	case key == "scale":
 		return `put it directly under "data:"`
 	}
