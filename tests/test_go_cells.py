@@ -48,9 +48,12 @@ def test_unfinished_commands_do_not_cost_the_declarations(kernel):
     assert kernel.run("%%\nfmt.Print(answer)").text == "42"
 
 
-def test_help_shows_ours_and_then_gonbs(kernel):
-    shown = str([c["data"] for c in kernel.run("%help").of("display_data")])
-    assert 0 <= shown.index("%fit") < shown.index("%autoget")
+def test_gonbs_manual_is_behind_help_go(kernel):
+    ours, theirs = (str([c["data"] for c in kernel.run(cell).of("display_data")]) for cell in ["%help", "%help go"])
+    assert "%help go" in ours
+    assert "%autoget" not in ours
+    assert "%autoget" in theirs
+    assert "--smooth" in kernel.run("%help variances").text
 
 
 @pytest.mark.parametrize("rest", ["", "\nconst inGo = true"])

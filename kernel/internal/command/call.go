@@ -21,6 +21,7 @@ type call struct {
 	at             place
 	commands       []command // all that the place has
 	args           []string  // without the name of the result
+	flags          *flagSet
 	stdout, stderr io.Writer
 
 	// In a notebook only.
@@ -49,8 +50,14 @@ func (c *call) show(d *report.Document) {
 }
 
 // remark tells the user something beside the result.
-func (c *call) remark(format string, args ...any) {
-	d := new(report.Document).Say(format, args...)
+func (c *call) remark(format string, args ...any) { c.aside(new(report.Document).Say(format, args...)) }
+
+// hint is a remark that ends in a command to type.
+func (c *call) hint(words, command string) {
+	c.aside(new(report.Document).Say("%s", words).Code(command))
+}
+
+func (c *call) aside(d *report.Document) {
 	if c.at == shell {
 		fmt.Fprintln(c.stderr, d.Text())
 	} else {

@@ -66,13 +66,20 @@ func (l line) isGoNBAlone() bool {
 // isOurs reports whether the line is a magic that GoNB does not have, and so is ours or a mistake.
 func (l line) isOurs() bool {
 	name := l.magic()
+	if m := spacedMagic.FindStringSubmatch(l.text); m != nil {
+		return !isGoNBs("%"+m[1]) && m[1] != "cd"
+	}
 	if l.text[0] != '%' {
 		// An indented % is more likely Go than a misspelt magic.
 		_, known := findMagic(name)
 		return known
 	}
 	first := strings.TrimLeft(name, "%")
-	return first != "" && unicode.IsLetter(rune(first[0])) && !slices.Contains(slices.Concat(gonbAlone, gonbWithCode, gonbWholeCell), name)
+	return first != "" && unicode.IsLetter(rune(first[0])) && !isGoNBs(name)
+}
+
+func isGoNBs(magic string) bool {
+	return slices.Contains(slices.Concat(gonbAlone, gonbWithCode, gonbWholeCell), magic)
 }
 
 func findMagic(typed string) (command, bool) {

@@ -6,6 +6,7 @@ package command
 
 import (
 	"context"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -63,7 +64,7 @@ const (
 	aFitOrModel
 	aPath
 	aPlot
-	aCommand
+	aTopic
 )
 
 var (
@@ -159,6 +160,9 @@ func (c command) parse(at place, words []string) (action, error) {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		err = fmt.Errorf("%w%s", err, didYouMean("--"+unknown.GetSpecifiedName(), f.names()))
 	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		err = fmt.Errorf("--%s cannot be %q: %s", invalid.GetFlag().Name, invalid.GetValue(), whyInvalid(invalid))
+	}
 	if err == nil {
 		err = c.checkArguments(f)
 	}
@@ -170,7 +174,7 @@ func (c command) parse(at place, words []string) (action, error) {
 		return nil, fmt.Errorf("%w\nType: %s\n%s says more", err, c.usage(f), more)
 	}
 	return func(call *call) error {
-		call.args = f.Args()
+		call.args, call.flags = f.Args(), f
 		if at == notebook && len(c.params) > 0 && c.params[0].takes == newName {
 			call.name, call.args = call.args[0], call.args[1:]
 		}
@@ -186,6 +190,29 @@ func (c command) parse(at place, words []string) (action, error) {
 		}
 		return err
 	}, nil
+}
+
+// whyInvalid puts into words what the parsers of pflag's own types say in Go's terms.
+func whyInvalid(e *pflag.InvalidValueError) string {
+	if _, ok := errors.AsType[*csv.ParseError](e); ok {
+		return `it takes names parted by commas, and one with a comma or a quote is written as in CSV: '"a,b",c'`
+	}
+	if _, ok := errors.AsType[*strconv.NumError](e); !ok {
+		return e.Unwrap().Error()
+	}
+	switch kind := e.GetFlag().Value.Type(); {
+	case kind == "bool":
+		return "it takes no value"
+	case strings.HasPrefix(kind, "uint"):
+		return "it takes a whole number from 0 up, of at most 19 digits"
+	case strings.HasPrefix(kind, "int"):
+		return "it takes a whole number"
+	}
+	number, isPercent := strings.CutSuffix(e.GetValue(), "%")
+	if x, err := strconv.ParseFloat(number+"e-2", 64); err == nil && isPercent {
+		return fmt.Sprintf("it takes a plain number, so write %v", x)
+	}
+	return "it takes a number, such as 0.5"
 }
 
 func (c command) checkArguments(f *flagSet) error {
@@ -212,7 +239,11 @@ func (c command) checkArguments(f *flagSet) error {
 
 func (f *flagSet) names() []string {
 	var names []string
-	f.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	f.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			names = append(names, "--"+flag.Name)
+		}
+	})
 	return names
 }
 

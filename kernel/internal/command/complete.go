@@ -5,19 +5,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/pflag"
 
 	"github.com/hnfalab/hnfalab/kernel/internal/magic"
 	"github.com/hnfalab/hnfalab/kernel/internal/report"
 	"github.com/hnfalab/hnfalab/kernel/internal/workspace"
+	"github.com/hnfalab/hnfalab/plotting"
 )
-
-// modelKeys are the words of a model file.
-var modelKeys = []string{
-	"layers:", "data:", "priors:", "units:", "name:", "activation:", "mean:", "variance:", "variance_neurons:", "adjust:",
-	"prune:", "scale:", "A:", "B:", "bias:", "noise:", "variance_noise:", "gauss", "linear",
-}
 
 // lineAt returns the line that holds the cursor, and whether it is in the body of our cell magic.
 func lineAt(cell string, cursor int) (at line, inBody bool) {
@@ -34,67 +30,127 @@ func lineAt(cell string, cursor int) (at line, inBody bool) {
 	return at, inBody
 }
 
-// Complete completes magics, flags and their values, plot kinds, names and paths.
+// Complete completes magics, flags and their values, plot kinds, names, columns, paths and the words of a model.
 func (s *Session) Complete(cell string, cursor int) (magic.Completion, bool) {
 	cursor = min(max(cursor, 0), len(cell))
 	l, inBody := lineAt(cell, cursor)
+	if inBody {
+		return completeModel(cell[:cursor]), true
+	}
 	typed := cell[l.start:cursor]
-	words, _ := splitWords(typed) // an open quote is a word being typed
+	before, _ := splitWords(typed) // an open quote is a word being typed
 	last := word{start: len(typed)}
-	if n := len(words); n > 0 && words[n-1].end == len(typed) {
-		words, last = words[:n-1], words[n-1]
+	if n := len(before); n > 0 && before[n-1].end == len(typed) {
+		before, last = before[:n-1], before[n-1]
+	}
+	// lead takes text off the front of the word being typed, unless quotes are in the way.
+	lead := func(text string) bool {
+		plain := strings.HasPrefix(typed[last.start:], text)
+		if plain {
+			last = word{text: last.text[len(text):], start: last.start + len(text)}
+		}
+		return plain
 	}
 	var candidates []string
 	switch c, known := findMagic(l.magic()); {
-	case inBody:
-		candidates = modelKeys
-	case len(words) == 0 && strings.HasPrefix(last.text, "%"):
+	case len(before) == 0 && strings.HasPrefix(last.text, "%"):
 		candidates = slices.Concat(magicNames(), gonbAlone, gonbWithCode, gonbWholeCell)
-	case known && len(words) > 0:
-		if name, value, ok := strings.Cut(last.text, "="); ok && strings.HasPrefix(typed[last.start:], name+"=") && strings.HasPrefix(name, "--") {
-			words, last = append(words, word{text: name}), word{text: value, start: last.start + len(name) + 1}
+	case known && len(before) > 0:
+		if name, _, ok := strings.Cut(last.text, "="); ok && strings.HasPrefix(name, "--") && lead(name+"=") {
+			before = append(before, word{text: name})
 		}
-		candidates = s.candidates(c, words[1:], last.text)
+		after, _ := splitWords(strings.TrimLeftFunc(l.text[len(typed):], func(r rune) bool { return !unicode.IsSpace(r) }))
+		var earlier string
+		earlier, candidates = s.candidates(readDraft(c, before[1:], after), last.text)
+		if !lead(earlier) {
+			for i := range candidates {
+				candidates[i] = earlier + candidates[i]
+			}
+		}
 	default:
 		return magic.Completion{}, false
 	}
-	completion := magic.Completion{Matches: []string{}, Start: l.start + last.start, End: cursor}
-	for _, candidate := range candidates {
-		if strings.HasPrefix(candidate, last.text) {
-			completion.Matches = append(completion.Matches, quoted(candidate))
-		}
+	completion := magic.Completion{Start: l.start + last.start, End: cursor}
+	for _, match := range beginning(last.text, candidates) {
+		completion.Matches = append(completion.Matches, quoted(match))
 	}
 	return completion, true
 }
 
-// candidates returns what may follow the words before the one being typed.
-func (s *Session) candidates(c command, before []word, typing string) []string {
-	f, _ := c.declare(notebook)
-	var args []string
-	var open *pflag.Flag // still to get its value
-	for _, w := range before {
-		switch {
-		case open != nil:
-			open = nil
-		case strings.HasPrefix(w.text, "-"):
-			if flag := f.spelt(w.text); flag != nil && flag.NoOptDefVal == "" {
-				open = flag
+// beginning returns the candidates that begin as typed or, if none does, those that do in another case.
+func beginning(typed string, candidates []string) (matches []string) {
+	for _, fold := range []func(string) string{strings.Clone, strings.ToLower} {
+		for _, candidate := range candidates {
+			if strings.HasPrefix(fold(candidate), fold(typed)) {
+				matches = append(matches, candidate)
 			}
-		default:
-			args = append(args, w.text)
+		}
+		if matches != nil {
+			break
 		}
 	}
-	switch n := len(c.params); {
-	case open != nil:
-		return slices.Concat(f.choices[open.Name], s.values(f.operands[open.Name], typing))
-	case strings.HasPrefix(typing, "-"):
-		return f.names()
-	case len(args) < n:
-		return s.values(c.params[len(args)].takes, typing)
-	case n > 0 && c.params[n-1].repeated:
-		return s.values(c.params[n-1].takes, typing)
+	return matches
+}
+
+// A draft is a magic's line, without the word being typed.
+type draft struct {
+	command
+	flags    *flagSet    // with the values given so far
+	args     []string    // from both sides of the cursor
+	position int         // how many of them are before it
+	open     *pflag.Flag // the flag whose value is being typed
+}
+
+func readDraft(c command, before, after []word) draft {
+	d := draft{command: c}
+	d.flags, _ = c.declare(notebook)
+	d.open = d.read(before)
+	d.position = len(d.args)
+	d.read(after)
+	if c.name == "plot" && len(d.args) > 0 {
+		if kind, err := plotting.FindKind(d.args[0]); err == nil {
+			d.flags.hideAllBut(kind)
+		}
 	}
-	return f.names()
+	return d
+}
+
+// read takes in what it can of the words, and returns the flag that still lacks its value, if any.
+func (d *draft) read(words []word) (open *pflag.Flag) {
+	for _, w := range words {
+		switch name, value, attached := strings.Cut(w.text, "="); {
+		case open != nil:
+			_, open = open.Value.Set(w.text), nil
+		case !strings.HasPrefix(w.text, "-"):
+			d.args = append(d.args, expandHome(w.text))
+		case d.flags.spelt(name) == nil:
+		case attached:
+			_ = d.flags.spelt(name).Value.Set(value)
+		case d.flags.spelt(name).NoOptDefVal == "":
+			open = d.flags.spelt(name)
+		}
+	}
+	return open
+}
+
+// candidates returns what may be typed next. In a list, that follows the earlier items, which it also returns.
+func (s *Session) candidates(d draft, typing string) (earlier string, candidates []string) {
+	switch n := len(d.params); {
+	case d.open != nil:
+		earlier, columns := s.columnsFor(d, typing)
+		return earlier, slices.Concat(columns, d.flags.choices[d.open.Name], s.values(d.flags.operands[d.open.Name], typing))
+	case strings.HasPrefix(typing, "-"):
+	case d.name == "help" && d.position == 1:
+		return "", plotKinds()
+	case d.position < n && (d.name != "plot" || d.position == 0 || slices.Contains(plotKinds(), d.args[0])):
+		return "", s.values(d.params[d.position].takes, typing)
+	case n > 0 && d.params[n-1].repeated:
+		return "", s.values(d.params[n-1].takes, typing)
+	}
+	if d.name == "plot" && len(d.args) == 1 && slices.Contains(s.workspace.Names(workspace.Fit, workspace.Sample), d.args[0]) {
+		d.flags.hideAllBut(plotting.Kinds()[0])
+	}
+	return "", d.flags.names()
 }
 
 // spelt returns the flag that a word is, with no value attached, or nil.
@@ -128,8 +184,8 @@ func (s *Session) values(takes operand, typing string) []string {
 		return paths(typing)
 	case aPlot:
 		return slices.Concat(plotKinds(), s.workspace.Names())
-	case aCommand:
-		return namesOf(commands(notebook))
+	case aTopic:
+		return slices.Concat(namesOf(commands(notebook)), plotKinds(), []string{goTopic})
 	}
 	return nil
 }
@@ -171,6 +227,11 @@ func (s *Session) Inspect(cell string, cursor int) (magic.Bundle, bool) {
 		}
 		if entry, ok := s.workspace.Lookup(w.text); ok {
 			d.Say("%s is a %s: %s.", entry.Name, entry.Kind, entry.Detail)
+		}
+	}
+	if c.name == "plot" && len(words) > 1 {
+		if kind, err := plotting.FindKind(words[1].text); err == nil {
+			return d.Append(kindHelp(kind, notebook)).Display().Data, true
 		}
 	}
 	return d.Append(c.help(notebook)).Display().Data, true

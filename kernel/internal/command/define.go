@@ -20,6 +20,7 @@ func dataCommand() command {
 		flags: func(f *flagSet) action {
 			head := f.count("head", previewRows, 1000, "show the first `N` rows")
 			output := f.output(outfile.CSV, "write the table as it was read to `FILE`, as CSV")
+			f.quiet()
 			loading := f.loadingOptions()
 			return func(c *call) error {
 				t, err := c.table(c.args[0], *loading)
@@ -70,11 +71,19 @@ func modelCommand() command {
 			if err := c.keep(model); err != nil {
 				return err
 			}
+			c.remarkOn(model)
 			figure, err := plotting.Diagram(model, plotting.Options{})
 			if err != nil {
 				return err
 			}
 			return c.draw(figure, to(outfile.Figure))
 		}),
+	}
+}
+
+// remarkOn tells of what a model may declare, but is unlikely to mean.
+func (c *call) remarkOn(model *hnfa.Model) {
+	for _, sentence := range model.Unused() {
+		c.remark("%s", sentence)
 	}
 }

@@ -178,7 +178,7 @@ func TestAnInterruptReplacesNoFit(t *testing.T) {
 	u := newUser(t)
 	u.cell("%fit f example:wine --model fa -o f.hnfa")
 	finished, saved := u.fitNamed("f"), u.read("f.hnfa")
-	for _, want := range []string{"kept as f_partial and f.hnfa.partial. To go on, fit again with --from f_partial", "f_partial_partial and f.hnfa.partial.partial"} {
+	for _, want := range []string{"kept as f_partial and f.hnfa.partial. To go on, type:", "f_partial_partial and f.hnfa.partial.partial"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		p := &page{onUpdate: cancel}
 		err := u.session.Run(ctx, "%fit f example:wine -o f.hnfa", p, p.gonb)

@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -14,6 +15,7 @@ import (
 // A page records a cell's outputs as a notebook would keep them.
 type page struct {
 	displays []magic.Display
+	first    string          // the text of each display as it first appeared
 	frames   []magic.Display // every update
 	stream   strings.Builder
 	toGoNB   []string
@@ -26,6 +28,7 @@ func (p *page) Stderr() io.Writer { return &p.stream }
 func (p *page) Show(d magic.Display) func(magic.Display) {
 	i := len(p.displays)
 	p.displays = append(p.displays, d)
+	p.first += fmt.Sprintln(d.Data["text/plain"])
 	return func(d magic.Display) {
 		p.displays[i], p.frames = d, append(p.frames, d)
 		if p.onUpdate != nil {

@@ -8,28 +8,45 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hnfalab/hnfalab/kernel/internal/report"
+	"github.com/hnfalab/hnfalab/plotting"
 )
 
 // placeholderKey is the annotation that names a flag's value where its help does not.
 const placeholderKey = "placeholder"
 
+// goTopic is the topic of the help on Go cells.
+const goTopic = "go"
+
 func helpCommand() command {
 	return command{
 		name: "help", summary: "list the commands, or explain one",
-		params: []param{{name: "COMMAND", takes: aCommand, optional: true}},
+		details: "A TOPIC is a command, a kind of plot or, in a notebook, go.",
+		params:  []param{{name: "TOPIC", takes: aTopic, optional: true}, {name: "KIND", takes: aPlot, optional: true}},
 		flags: noFlags(func(c *call) error {
-			if len(c.args) == 1 {
-				name := strings.TrimLeft(c.args[0], "%")
-				topic, ok := find(c.commands, name)
-				if !ok {
-					return unknownCommand(name, c.commands)
-				}
-				c.show(topic.help(c.at))
+			if len(c.args) == 0 {
+				c.show(overview(c.commands, c.at))
 				return nil
 			}
-			c.show(overview(c.commands, c.at))
-			if c.at == notebook {
+			name := strings.TrimLeft(c.args[0], "%")
+			topic, isCommand := find(c.commands, name)
+			switch {
+			case len(c.args) == 2 && name != "plot":
+				return fmt.Errorf("only plot has kinds; ask for help on %s alone", name)
+			case isCommand && len(c.args) == 1:
+				c.show(topic.help(c.at))
+			case c.at == notebook && (name == goTopic || isGoNBs("%"+name) || isGoNBs("%%"+name)):
+				c.show(new(report.Document).Heading("Go cells").
+					Say("Statements go below a line that holds just %%%%. hnfalab's packages and gonum need no import lines.").
+					Say("Go cells share the names through nb.Table, nb.Model, nb.Fit and nb.Put, and show things with nb.Show. GoNB's own manual follows."))
 				return c.gonb(c.ctx, "%help")
+			case len(c.args) == 1 && !slices.Contains(plotKinds(), name):
+				return fmt.Errorf("there is no command or kind of plot %q%s", name, didYouMean(name, slices.Concat(namesOf(c.commands), plotKinds())))
+			default:
+				kind, err := plotting.FindKind(c.args[len(c.args)-1])
+				if err != nil {
+					return err
+				}
+				c.show(kindHelp(kind, c.at))
 			}
 			return nil
 		}),
@@ -59,9 +76,9 @@ func overview(commands []command, at place) *report.Document {
 		return d.Say("hnfalab COMMAND --help gives a command's options. For a start:").
 			Code("hnfalab fit example:macro -o macro.hnfa\nhnfalab plot variances macro.hnfa -o variances.png")
 	}
-	return d.Say("%%help COMMAND gives a command's options, and so does Shift-Tab. A path or example:NAME works wherever a table does. For a start:").
+	return d.Say("%%help COMMAND gives a command's options, and so does Shift-Tab. %%help KIND explains a kind of plot. A path or example:NAME works wherever a table does. For a start:").
 		Code("%data macro example:macro\n%fit f macro\n%plot variances f").
-		Say("Go cells share the names through nb.Table, nb.Model, nb.Fit and nb.Put, and show things with nb.Show. GoNB's own help follows.")
+		Say("%%help go is about Go cells, !commands and GoNB's magics.")
 }
 
 // form returns the command with what it must be given.
@@ -119,8 +136,41 @@ func shortForm(flag *pflag.Flag) string {
 
 func (c command) help(at place) *report.Document {
 	f, _ := c.declare(at)
+	d := new(report.Document).Heading("%s", c.form(f)).Say("%s %s", sentence(c.summary), c.details)
+	if at == notebook && c.example != "" {
+		d.Code(c.example)
+	}
+	if c.name == "plot" {
+		d.Grid("lll", []string{"Kind", "Shows", "Takes"}, plotKindsHelp())
+	}
+	return d.Append(f.help())
+}
+
+func kindHelp(kind plotting.Kind, at place) *report.Document {
+	c := plotCommand()
+	f, _ := c.declare(at)
+	f.hideAllBut(kind)
+	return new(report.Document).Heading("%s", strings.Replace(c.form(f), "[KIND]", kind.Name, 1)).
+		Say("%s", sentence("shows "+kind.Help)).Append(f.help())
+}
+
+// hideAllBut hides the flags that a kind of plot refuses.
+func (f *flagSet) hideAllBut(kind plotting.Kind) {
+	for _, flag := range figureFlags {
+		f.Lookup(flag.name).Hidden = !slices.Contains(kind.Options, flag.name)
+	}
+}
+
+func sentence(phrase string) string {
+	return strings.ToUpper(phrase[:1]) + strings.TrimSuffix(phrase[1:], ".") + "."
+}
+
+func (f *flagSet) help() *report.Document {
 	var own, loading [][]string
 	f.VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden {
+			return
+		}
 		placeholder, help := describeFlag(flag)
 		form := strings.TrimSpace("--" + flag.Name + " " + placeholder)
 		if flag.Shorthand != "" {
@@ -132,13 +182,5 @@ func (c command) help(at place) *report.Document {
 			own = append(own, []string{form, help})
 		}
 	})
-	d := new(report.Document).Heading("%s", c.form(f)).
-		Say("%s%s. %s", strings.ToUpper(c.summary[:1]), strings.TrimSuffix(c.summary[1:], "."), c.details)
-	if at == notebook && c.example != "" {
-		d.Code(c.example)
-	}
-	if slices.ContainsFunc(c.params, func(p param) bool { return p.takes == aPlot }) {
-		d.Grid("lll", []string{"Kind", "Shows", "Takes"}, plotKindsHelp())
-	}
-	return d.Grid("ll", []string{"Option", ""}, own).Grid("ll", []string{"Loading option", ""}, loading)
+	return new(report.Document).Grid("ll", []string{"Option", ""}, own).Grid("ll", []string{"Loading option", ""}, loading)
 }

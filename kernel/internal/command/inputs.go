@@ -98,7 +98,9 @@ func (c *call) readTable(path string, load func(dataset.Loader) (*dataset.Table,
 	if hnfa.IsSavedFit(path) {
 		return nil, fmt.Errorf("%s is a saved fit, and a table is needed here", path)
 	}
-	t, err := load(dataset.Loader{})
+	live := c.watchStep("Reading " + path)
+	t, err := load(dataset.Loader{Observer: live.load})
+	live.stop()
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +139,7 @@ func (c *call) fit(arg string) (*hnfa.Fit, error) {
 	}
 	value, err := c.named(arg, workspace.Fit, workspace.Sample)
 	if err != nil {
-		return nil, err
+		return nil, c.withSavedFits(err, arg)
 	}
 	c.used.fits = append(c.used.fits, value.(*hnfa.Fit))
 	return value.(*hnfa.Fit), nil
@@ -214,6 +216,7 @@ func (c *call) model(arg string, columns int) (*hnfa.Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", arg, err)
 	}
+	c.remarkOn(model)
 	return model, nil
 }
 

@@ -93,7 +93,7 @@ func (f *flagSet) fitResult() fitResult {
 	if f.at == shell {
 		f.required = append(f.required, "output")
 	}
-	return fitResult{f.output(hnfa.FitFile, "save the result to `FILE`"), f.withoutData(), f.BoolP("quiet", "q", false, "show no progress")}
+	return fitResult{f.output(hnfa.FitFile, "save the result to `FILE`"), f.withoutData(), f.quiet()}
 }
 
 // learn runs a fit or a sampler with live progress, and keeps whatever came of it.
@@ -113,6 +113,7 @@ func (r fitResult) learn(c *call, doing string, run func(observer func(hnfa.Prog
 		}
 		return err
 	}
+	asked := slices.Clone(r.files.paths)
 	if err != nil {
 		c.moveAside(r.files)
 	}
@@ -120,6 +121,9 @@ func (r fitResult) learn(c *call, doing string, run func(observer func(hnfa.Prog
 		return err
 	}
 	if err == nil {
+		if !fit.Sampled() && !fit.Summary().Converged && !*r.quiet {
+			c.hint("To go on, type:", c.continuation(asked, r.files.paths))
+		}
 		return nil
 	}
 	places := slices.Clone(r.files.paths)
@@ -133,7 +137,7 @@ func (r fitResult) learn(c *call, doing string, run func(observer func(hnfa.Prog
 	case fit.Sampled():
 		return &interruption{"; the draws so far are kept as " + kept}
 	}
-	return &interruption{fmt.Sprintf("; the best state so far is kept as %s. To go on, fit again with --from %s", kept, places[0])}
+	return &interruption{fmt.Sprintf("; the best state so far is kept as %s. To go on, type:\n%s", kept, c.continuation(asked, r.files.paths))}
 }
 
 // finish keeps the fit before it says anything, since nobody may be listening.

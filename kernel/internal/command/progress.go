@@ -20,7 +20,7 @@ import (
 	"github.com/hnfalab/hnfalab/plotting"
 )
 
-// A progress shows how a fit or a sampler is getting on.
+// A progress shows how long work is getting on.
 type progress struct {
 	title  string
 	render func(hnfa.Progress) // nil shows nothing
@@ -32,13 +32,50 @@ type progress struct {
 	costs  []float64
 }
 
+// startProgress shows a fit or a sampler at once. In a notebook, the next document takes its place.
 func (c *call) startProgress(title string, quiet bool) *progress {
-	p := &progress{title: title, stop: func() {}, pause: 250 * time.Millisecond}
-	switch columns := terminalWidth(c.stderr); {
-	case quiet:
-	case c.at == notebook:
+	p := c.newProgress(title, quiet)
+	if c.at == notebook && !quiet {
 		c.replace = c.cell.Show(p.display(hnfa.Progress{Stage: "starting", Cost: math.NaN()}))
 		p.render = func(now hnfa.Progress) { c.replace(p.display(now)) }
+	}
+	return p
+}
+
+// patience is how long a step may take before its progress is shown.
+var patience = time.Second
+
+// watchStep shows a step that is mostly quick only if it is not, and leaves nothing when it stops.
+func (c *call) watchStep(title string) *progress {
+	quiet, _ := c.flags.GetBool("quiet") // not every command has it
+	p := c.newProgress(title, quiet)
+	p.due = time.Now().Add(patience)
+	if c.at == notebook && !quiet {
+		p.render = func(now hnfa.Progress) {
+			update := c.cell.Show(p.display(now))
+			p.render = func(now hnfa.Progress) { update(p.display(now)) }
+			p.stop = func() { update(magic.Display{Data: magic.Bundle{"text/plain": ""}}) }
+		}
+	}
+	return p
+}
+
+// load observes a dataset.Loader. The size of a pipe is 0.
+func (p *progress) load(read, size int64) {
+	now := hnfa.Progress{Stage: fmt.Sprintf("%.1f MB", float64(read)/1e6), Cost: math.NaN()}
+	if size > 0 {
+		now.Stage, now.Fraction = fmt.Sprintf("%s of %.1f", now.Stage, float64(size)/1e6), float64(read)/float64(size)
+	}
+	p.observe(now)
+}
+
+func (f *flagSet) quiet() *bool { return f.BoolP("quiet", "q", false, "show no progress") }
+
+// newProgress returns a progress that shows in a shell, and as yet nowhere in a notebook.
+func (c *call) newProgress(title string, quiet bool) *progress {
+	p := &progress{title: title, stop: func() {}, pause: 250 * time.Millisecond}
+	switch columns := terminalWidth(c.stderr); {
+	case quiet, c.at == notebook:
 	case columns > 0:
 		const eraseLine = "\r\x1b[K"
 		p.render = func(now hnfa.Progress) { fmt.Fprintf(c.stderr, eraseLine+"%.*s", columns-1, p.line(now)) }

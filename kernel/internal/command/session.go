@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -35,7 +34,8 @@ func (s *Session) Owns(cell string) bool {
 	}
 	// GoNB has these two as well, so beside Go code they are left to it.
 	shared := func(l line) bool { return l.magic() == "%cd" || l.magic() == "%help" }
-	return slices.ContainsFunc(lines, func(l line) bool { return l.isOurs() && !shared(l) }) ||
+	return lines[0].slip() != nil ||
+		slices.ContainsFunc(lines, func(l line) bool { return l.isOurs() && !shared(l) }) ||
 		!slices.ContainsFunc(lines, func(l line) bool { return !shared(l) })
 }
 
@@ -77,6 +77,9 @@ func parseCell(cell string) ([]step, error) {
 			steps = append(steps, step{title, func(c *call) error { return c.gonb(c.ctx, l.text) }})
 			continue
 		}
+		if err := l.slip(); err != nil {
+			return nil, fmt.Errorf("line %d: %w", l.number, err)
+		}
 		if !l.isOurs() {
 			return nil, fmt.Errorf("line %d is not one of hnfalab's magics, and cannot share a cell with them; move it to a cell of its own", l.number)
 		}
@@ -101,8 +104,7 @@ func parseCell(cell string) ([]step, error) {
 func parseMagic(l line) (command, action, error) {
 	c, ok := findMagic(l.magic())
 	if !ok {
-		hint := didYouMean(l.magic(), slices.Concat(magicNames(), gonbAlone, gonbWithCode[1:]))
-		return c, nil, errors.New("there is no such magic" + hint + "\n%help lists them")
+		return c, nil, unknownMagic(l.magic())
 	}
 	words, err := splitWords(l.text)
 	if err != nil {

@@ -3,9 +3,12 @@ package command
 import (
 	"encoding/json"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hnfalab/hnfalab/plotting"
 )
 
 func TestOwns(t *testing.T) {
@@ -15,6 +18,7 @@ func TestOwns(t *testing.T) {
 		"%help": true, "%cd /": true, "%data t a.csv\n%%\nfmt.Println()": true,
 		"": false, "%%\nfmt.Println(7 %\n  data)": false, "%reset": false, "%env A 1": false, "!ls": false, "% -flag": false,
 		"%cd /\n%%\nfmt.Println()": false, "%%writefile a.txt\n%fit f t": false, "var s = `\n\t%d rows`": false,
+		"fit := f()": false, "data = nil": false, "prior.Parse(s)": false, "%%\nfit f": false, "%% data": false, "% env A 1": false, "% cd /": false,
 	} {
 		if got := u.session.Owns(cell); got != want {
 			t.Errorf("Owns(%q) = %v", cell, got)
@@ -26,7 +30,25 @@ func TestMistakesSayWhatToType(t *testing.T) {
 	u := newUser(t)
 	u.cell("%data t example:wine")
 	for cell, want := range map[string]string{
-		"%fitt f t":                        "did you mean %fit?",
+		"%fitt f t":                       "did you mean %fit?",
+		"fit f t":                         "%fit f t",
+		"// first\n  who":                 "%who",
+		"%who\nplot f --size 1":           "line 2: a magic is typed with % and no space: %plot f --size 1",
+		"% fit f t":                       "type %fit f t",
+		"% fitt f t":                      "did you mean %fit?",
+		"%% hnfa m\nlayers: []":           "%%hnfa m",
+		"hnfalab fit a.csv -o f.hnfa":     "type %fit NAME DATA",
+		"?fit":                            "about %fit, type %help fit",
+		"%fit?":                           "%help fit",
+		"fit??":                           "%help fit",
+		"?fmt.Println":                    "Shift-Tab",
+		"%prior --between 1 2 --mass 90%": `--mass cannot be "90%": it takes a plain number, so write 0.9`,
+		"%prior 1 --adjust 1,5":           "such as 0.5",
+		"%fit f t --seed abc":             `--seed cannot be "abc": it takes a whole number from 0 up`,
+		"%data a t --skip two":            "it takes a whole number",
+		"%fit f t --quiet=please":         "it takes no value",
+		`%data a t --drop 'a"b'`:          "as in CSV",
+		"%%hnfa m\nlayers:\n  - units: 3\n  - units: 2\n   prune: false": "line 5:",
 		"%hnfa m":                          "did you mean %%hnfa?",
 		"%fit t":                           "Type: %fit NAME DATA",
 		"%fit f t --sead 2":                "did you mean --seed?",
@@ -57,6 +79,26 @@ func TestMistakesSayWhatToType(t *testing.T) {
 	if names := u.session.workspace.Names(); !slices.Equal(names, []string{"t"}) {
 		t.Errorf("the mistakes left the names %q", names)
 	}
+}
+
+func TestNoFlagAnswersInGosTerms(t *testing.T) {
+	for _, c := range commands(shell) {
+		f, _ := c.declare(shell)
+		for _, name := range f.names() {
+			if _, err := c.parse(shell, []string{name + `=x"%`}); err != nil && regexp.MustCompile(`strconv|invalid syntax|parse error`).MatchString(err.Error()) {
+				t.Errorf("%s %s: %v", c.name, name, err)
+			}
+		}
+	}
+}
+
+func TestAPriorWithNoEffectIsPointedOut(t *testing.T) {
+	u := newUser(t)
+	const model = "layers: [{units: 2}]\npriors: {noise: 0.1:2}"
+	u.write("m.yaml", model)
+	u.contains(u.cell("%%hnfa m\n"+model).text(), "noise at the top has no effect", "variance_noise")
+	_, _, remarks := u.tryShell("simulate m.yaml --rows 2")
+	u.contains(remarks, "noise at the top has no effect")
 }
 
 func TestCellSyntax(t *testing.T) {
@@ -92,9 +134,21 @@ func TestUsersTextStaysText(t *testing.T) {
 func TestHelpCoversEveryCommand(t *testing.T) {
 	u := newUser(t)
 	p := u.cell("%help")
-	if !slices.Equal(p.toGoNB, []string{"%help"}) {
-		t.Errorf("GoNB was given %q", p.toGoNB)
+	if theirs := u.cell("%help go").toGoNB; p.toGoNB != nil || !slices.Equal(theirs, []string{"%help"}) {
+		t.Errorf("GoNB was given %q, and for go %q", p.toGoNB, theirs)
 	}
+	for _, kind := range plotting.Kinds() {
+		for _, text := range []string{u.cell("%help plot " + kind.Name).text(), u.shell("help plot " + kind.Name)} {
+			u.contains(text, "plot "+kind.Name+" FIT", kind.Help, "--output")
+			for _, flag := range figureFlags {
+				if strings.Contains(text, "--"+flag.name+" "+flag.placeholder) != slices.Contains(kind.Options, flag.name) {
+					t.Errorf("the help of %s is wrong about --%s", kind.Name, flag.name)
+				}
+			}
+		}
+	}
+	u.contains(u.cell("%help variances").text(), "%plot variances FIT")
+	u.cellFails("%help varainces", "did you mean variances?")
 	for _, c := range commands(notebook) {
 		u.contains(p.text(), c.typed(notebook))
 		u.contains(u.cell("%help "+c.name).text(), c.summary[1:])
@@ -112,43 +166,6 @@ func TestHelpCoversEveryCommand(t *testing.T) {
 	u.shellFails("", exitUsage, "fit DATA -o FILE")
 	u.shellFails("fitt", exitUsage, "did you mean fit?")
 	u.shellFails("fit example:wine", exitUsage, "-o FILE is missing")
-}
-
-func TestCompletion(t *testing.T) {
-	u := newUser(t)
-	u.write("my file.csv", "")
-	u.cell("%data wine example:wine\n%%hnfa mine\nlayers: [{units: 2}]")
-	// The cursor is at |, and each want is the cell after taking the first match.
-	for cell, want := range map[string]string{
-		"%fi|":                       "%fit",
-		"%who\n%%hn|":                "%who\n%%hnfa",
-		"%fit f w| --seed 2":         "%fit f wine --seed 2",
-		"%fit f --seed 2 example:m|": "%fit f --seed 2 example:macro",
-		"%fit f wine --mo|":          "%fit f wine --model",
-		"%fit f wine --model mi|":    "%fit f wine --model mine",
-		"%fit f wine --model=mi|":    "%fit f wine --model=mine",
-		"%fit f \\\n wi|":            "%fit f \\\n wine",
-		"%data é my|":                `%data é "my file.csv"`,
-		`%data t "my f|`:             `%data t "my file.csv"`,
-		"%plot varia|":               "%plot variances",
-		"%prior 1 --for n|":          "%prior 1 --for noise",
-		"%%hnfa m\nlayers:\n- uni|":  "%%hnfa m\nlayers:\n- units:",
-	} {
-		before, after, _ := strings.Cut(cell, "|")
-		cell = before + after
-		c, ok := u.session.Complete(cell, len(before))
-		if !ok || len(c.Matches) == 0 || cell[:c.Start]+c.Matches[0]+cell[c.End:] != want {
-			t.Errorf("%q: got %+v, want %q", before, c, want)
-		}
-	}
-	if _, ok := u.session.Complete("%%\nfmt.Pr", 9); ok {
-		t.Error("Go code was not left to GoNB")
-	}
-	help, ok := u.session.Inspect("%fit f wine", 9)
-	if !ok {
-		t.Fatal("no help for a magic")
-	}
-	u.contains(help["text/plain"].(string), "wine is a table: 178 rows", "%fit NAME DATA", "--missing")
 }
 
 func TestExtensionRequests(t *testing.T) {

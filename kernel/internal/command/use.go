@@ -29,6 +29,7 @@ func useCommand(c command, flags func(*flagSet) func(use) (*dataset.Table, error
 	c.details += " Columns are matched by name, and DATA is loaded as the fitted table was."
 	c.flags = func(f *flagSet) action {
 		output, run := f.tableOutput(), flags(f)
+		f.quiet()
 		seed, threads, loading := f.seed(), f.threads(), f.loadingOptions()
 		return func(c *call) (err error) {
 			u := use{call: c, loading: *loading, options: hnfa.UseOptions{Seed: *seed, Threads: *threads}}

@@ -57,7 +57,7 @@ type Session interface {
 }
 
 // GoNB runs a cell in the GoNB child and shows its outputs in the running
-// cell. It is how %help goes on to GoNB's help, and %cd moves both processes.
+// cell. It is how %help go goes on to GoNB's help, and %cd moves both processes.
 type GoNB func(ctx context.Context, cell string) error
 
 // WorkspaceEnv names the environment variable that tells a Go cell where its

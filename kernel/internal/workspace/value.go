@@ -27,6 +27,31 @@ func (k Kind) maker() string {
 	return map[Kind]string{Table: "%data NAME FILE", Model: "%%hnfa NAME", Fit: "%fit NAME DATA", Sample: "%sample NAME FIT"}[k]
 }
 
+// A Header holds the names of a table's numeric columns and of its labels.
+type Header struct{ Columns, Labels []string }
+
+// HeaderOf returns a table's header.
+func HeaderOf(t *dataset.Table) Header {
+	h := Header{Columns: t.Columns}
+	for _, label := range t.Labels {
+		h.Labels = append(h.Labels, label.Name)
+	}
+	return h
+}
+
+func headerOf(value any) Header {
+	switch v := value.(type) {
+	case *dataset.Table:
+		return HeaderOf(v)
+	case *hnfa.Fit:
+		if t := v.Table(); t != nil {
+			return HeaderOf(t)
+		}
+		return Header{Columns: v.Columns()}
+	}
+	return Header{}
+}
+
 // describe also checks that the value is one that could be read back.
 func describe(name string, value any) (Entry, error) {
 	switch v := value.(type) {

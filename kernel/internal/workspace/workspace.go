@@ -36,7 +36,8 @@ type Entry struct {
 // A pointer is the content of a name's file.
 type pointer struct {
 	Entry
-	File string `json:"file"`
+	Header Header `json:"header"`
+	File   string `json:"file"`
 }
 
 // held is a value in memory, which is current while its name points to File.
@@ -116,6 +117,12 @@ func (w *Workspace) Lookup(name string) (Entry, bool) {
 	return entry, entry.Name != ""
 }
 
+// Header returns the names in the named value without loading it.
+func (w *Workspace) Header(name string) (Header, bool) {
+	h := w.current(name)
+	return h.Header, h.Name != ""
+}
+
 // List describes all the values, in order of name.
 func (w *Workspace) List() []Entry {
 	w.mu.Lock()
@@ -166,14 +173,17 @@ func (w *Workspace) Get(name string, kinds ...Kind) (any, error) {
 }
 
 func (w *Workspace) notFound(name string, found Kind, kinds []Kind) error {
-	problem := fmt.Sprintf("there is no %s named %q", kinds[0], name)
+	problem := fmt.Errorf("there is no %s named %q", kinds[0], name)
 	if found != "" {
-		problem = fmt.Sprintf("%s is a %s, not a %s", name, found, kinds[0])
+		problem = fmt.Errorf("%s is a %s, not a %s", name, found, kinds[0])
 	}
 	if names := w.Names(kinds...); len(names) > 0 {
-		return fmt.Errorf("%s; choose from %s", problem, strings.Join(names, ", "))
+		return fmt.Errorf("%w; choose from %s", problem, strings.Join(names, ", "))
 	}
-	return fmt.Errorf("%s; make one with %s", problem, kinds[0].maker())
+	if kinds[0].learnt() && found == "" {
+		return fmt.Errorf("%w, and a restart forgets names; bring back a saved one with %%load %s FILE, or make one with %s", problem, name, kinds[0].maker())
+	}
+	return fmt.Errorf("%w; make one with %s", problem, kinds[0].maker())
 }
 
 // ErrNotShared means that a value could not be written. It still has its name in this process.
@@ -186,7 +196,7 @@ func (w *Workspace) Put(name string, value any) error {
 	if err := cmp.Or(CheckName(name), err); err != nil {
 		return err
 	}
-	old, p := w.current(name), pointer{entry, rand.Text()}
+	old, p := w.current(name), pointer{entry, headerOf(value), rand.Text()}
 	if old.Kind.learnt() && !entry.Kind.learnt() {
 		return fmt.Errorf("%s is a %s, which this %s would destroy; choose another name, or first type %%forget %[1]s", name, old.Kind, entry.Kind)
 	}
@@ -196,7 +206,7 @@ func (w *Workspace) Put(name string, value any) error {
 	}
 	if err != nil {
 		w.removeFile(p.File)
-		w.hold(held{pointer{entry, old.File}, value})
+		w.hold(held{pointer{entry, p.Header, old.File}, value})
 		return fmt.Errorf("%w: %w", ErrNotShared, err)
 	}
 	w.hold(held{p, value})
