@@ -125,7 +125,7 @@ func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (
 			k++
 		}
 	}
-	result := &dataset.Table{Columns: names, Values: values}
+	result := &dataset.Table{Columns: names, Values: values, Options: dataset.Options{By: v.Options.By, Time: v.Options.Time, Dates: v.Options.Dates}}
 	for position, label := range v.Labels {
 		if slices.Contains(names, label.Name) {
 			return nil, fmt.Errorf("the table's label %q has the name of a source; drop or rename it", label.Name)

@@ -24,6 +24,7 @@ const (
 var gapSpellings = setOf([]string{
 	"", "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "NaN", "nan", "NAN", "-nan", "-NaN", "NaT",
 	"NULL", "null", "Null", "None", "none", "nil", "missing", `\N`, "?", ".", "..", "-", "--", "–", "—",
+	"...", "…", "---", ":", "*", "**", "***", "****", "*****", "#N/A N/A", "#NULL!",
 })
 
 // A cellReader reads cells under one file's conventions.
@@ -61,13 +62,15 @@ func (c *cellReader) read(text string) (float64, kind) {
 	}
 	v, ok := parseNumber(text, mark)
 	switch {
-	case ok && !slices.Contains(c.sentinels, v):
+	case ok && !c.isSentinel(v):
 		return v, number
 	case ok || gapSpellings[text]:
 		return math.NaN(), gap
 	}
 	return math.NaN(), word
 }
+
+func (c *cellReader) isSentinel(v float64) bool { return slices.Contains(c.sentinels, v) }
 
 // decimalShown returns the only decimal mark under which text is a number, or 0.
 func decimalShown(text string) (mark byte, unclear bool) {
@@ -87,10 +90,30 @@ func decimalShown(text string) (mark byte, unclear bool) {
 
 // kindOf judges a cell before the decimal mark is known.
 func kindOf(text string) kind {
-	if _, k := new(cellReader).read(text); k != ambiguous {
-		return k
+	if !strings.ContainsFunc(text, isDigit) && len(text) > len("-Infinity") {
+		return word
 	}
-	return number
+	var cells cellReader
+	_, k := cells.read(text)
+	if k == word {
+		_, _, k = cells.readDressed(text)
+	}
+	if k == ambiguous {
+		return number
+	}
+	return k
+}
+
+// isNumber is kindOf(text) == number, but quick for most numbers.
+func isNumber(text string) bool {
+	_, short := parseShort(text, '.')
+	return short || kindOf(text) == number
+}
+
+// isPlainNumber reports whether text is a number under either decimal mark, perhaps as a percentage.
+func isPlainNumber(text string) bool {
+	_, k := new(cellReader).read(strings.TrimSuffix(text, "%"))
+	return k == number || k == ambiguous
 }
 
 // parseNumber reads a decimal number or an infinity. A mark of 0 means the point.
@@ -155,6 +178,9 @@ var groupedNumber = sync.OnceValue(func() *regexp.Regexp {
 
 // parseGrouped reads a number with its thousands set apart, such as 1,234.5 or 1 234,5.
 func parseGrouped(text string, mark byte) (float64, bool) {
+	if len(text) < len("1,000") || len(text) > 64 || strings.ContainsAny(text[1:], "-/:;\t") { // sparing dates and unsplit lines the search
+		return 0, false
+	}
 	parts := groupedNumber().FindStringSubmatch(text)
 	if parts == nil {
 		return 0, false
@@ -177,7 +203,7 @@ var dressedNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[-+(]?(\p{Sc}?)\s?([-+]?[\d.,]*\d)\s?([%‰°\p{Sc}\pL/²³]{0,8})[-)]?$`)
 })
 
-// unitOf returns what surrounds the number in a word such as $5, (3.2) or 12 kg.
+// unitOf returns what surrounds the number in a word such as 12 kg.
 func unitOf(text string) (unit string, ok bool) {
 	parts := dressedNumber().FindStringSubmatch(text)
 	if parts == nil || kindOf(parts[2]) != number {

@@ -57,6 +57,9 @@ func decode(format string, data []byte, step Step, r request) (*Table, error) {
 }
 
 func (d Decoded) table(r request) (*Table, error) {
+	if r.Table > 1 {
+		return nil, fmt.Errorf("--table %d, but the file has only one", r.Table)
+	}
 	readable := r
 	for _, c := range d.Unread {
 		chosen := slices.Concat(r.Columns, r.like)
@@ -66,9 +69,10 @@ func (d Decoded) table(r request) (*Table, error) {
 		}
 		readable.Drop = slices.DeleteFunc(slices.Clone(readable.Drop), func(name string) bool { return name == c.Name })
 	}
-	t, err := fromColumns(d.Columns, readable)
+	t, err := fromColumns(d.Columns, readable, nil)
 	if err != nil {
 		return nil, err
 	}
-	return t.finish(r)
+	t.Options.Drop = r.Drop
+	return t, nil
 }

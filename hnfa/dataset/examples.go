@@ -62,7 +62,7 @@ func loadExample(name string, r request) (*Table, error) {
 			return nil, err
 		}
 		r.Labels = slices.Concat(r.Labels, slices.DeleteFunc(e.labels, func(l string) bool {
-			return slices.Contains(r.Columns, l) || slices.Contains(r.like, l)
+			return slices.Contains(slices.Concat(r.Columns, r.like, r.Real), l)
 		}))
 		return read(bytes.NewReader(data), r)
 	}

@@ -1,6 +1,11 @@
 package dataset
 
-import "time"
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
 
 // A Label is a column that describes the rows and is not modelled: dates, names or classes.
 type Label struct {
@@ -9,37 +14,170 @@ type Label struct {
 	Values   []string // one a row, as they came
 }
 
-// timeLayouts are tried in turn. Those with the day or the month first come in pairs.
-var timeLayouts = []string{
-	time.DateOnly, time.DateTime, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00",
-	"2006-01-02 15:04", "2006-01-02T15:04", "2006-01", "2006/1/2", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "Jan 2, 2006",
-	"2/1/2006", "1/2/2006", "2/1/2006 15:04", "1/2/2006 15:04", "2/1/2006 15:04:05", "1/2/2006 15:04:05",
-}
-
-// Times returns the labels as instants, if they all are dates in one spelling.
-// Dates such as 01/02/2024 count only if the column shows whether the day or the month comes first.
+// Times returns the labels as instants, if they all are dates. Dates such as 01/02/2024 count
+// only if the column shows whether the day or the month comes first; [Table.Timeline] goes further.
 func (l Label) Times() ([]time.Time, bool) {
-	var found []time.Time
-	for _, layout := range timeLayouts {
-		times := parseTimes(layout, l.Values)
-		if times != nil && found != nil {
-			return nil, false
-		}
-		if times != nil {
-			found = times
-		}
+	orders := l.orders()
+	if len(orders) != 1 || !l.looksDated() {
+		return nil, false
 	}
-	return found, found != nil
+	times, err := l.read(orders[0])
+	if err != nil || slices.ContainsFunc(times, time.Time.IsZero) {
+		return nil, false
+	}
+	return times, true
 }
 
-func parseTimes(layout string, values []string) []time.Time {
-	var times []time.Time
-	for _, v := range values {
-		t, err := time.Parse(layout, v)
-		if err != nil {
-			return nil
+func isBlank(text string) bool { return gapSpellings[strings.TrimSpace(text)] }
+
+// sample returns a few of the cells that are not blank, from all along the column.
+func (l Label) sample() []string {
+	const enough = 24
+	var cells []string
+	for i := 0; i < len(l.Values); i++ {
+		if text := strings.TrimSpace(l.Values[i]); !isBlank(text) {
+			cells = append(cells, text)
+			i += len(l.Values) / enough
 		}
-		times = append(times, t)
 	}
-	return times
+	return cells
+}
+
+// isDate reports whether text is a date in any order.
+func isDate(text string) bool {
+	return slices.ContainsFunc(dateOrders, func(order string) bool {
+		_, ok := parseDate(text, order)
+		return ok
+	})
+}
+
+func most(cells []string, are func(string) bool) bool {
+	n := 0
+	for _, text := range cells {
+		if are(text) {
+			n++
+		}
+	}
+	return 2*n > len(cells)
+}
+
+// looksDated reports whether most cells are dates. The fewer digits a bare number has, the more its column's name must say.
+func (l Label) looksDated() bool {
+	cells := l.sample()
+	named, distinct := l.Name == "" || namesTime(l.Name), len(setOf(cells))
+	if !most(cells, func(text string) bool { return kindOf(text) == number }) {
+		return most(cells, isDate)
+	}
+	if l.countsSeconds() {
+		return true
+	}
+	if slices.ContainsFunc(cells, func(text string) bool { return !isDate(text) }) {
+		return false
+	}
+	switch len(cells[0]) {
+	case len("2006"):
+		return l.Name == "" || partNamed(l.Name) == yearPart || strings.EqualFold(l.Name, "date")
+	case len("200601"), len("2006.01"):
+		return named || distinct >= 12 && !namesIdentifier(l.Name)
+	}
+	return named || distinct >= 4 && !namesIdentifier(l.Name)
+}
+
+// countsSeconds reports whether the label holds Unix times.
+func (l Label) countsSeconds() bool {
+	cells := l.sample()
+	return namesTime(l.Name) && !most(cells, isDate) && most(cells, func(text string) bool {
+		_, ok := parseUnix(text)
+		return ok
+	})
+}
+
+// orders returns the orders of day, month and year that the cells leave open, or just "" if they
+// are spelled so as to need none. It reads no more of them than it must.
+func (l Label) orders() []string {
+	ordered := func(text string) bool {
+		d, _ := parseDate(text, dateOrders[0])
+		return d.ordered
+	}
+	if !slices.ContainsFunc(l.sample(), ordered) {
+		return []string{""}
+	}
+	open := dateOrders
+	for i, text := range l.Values {
+		if i > 0 && text == l.Values[i-1] {
+			continue
+		}
+		left := slices.DeleteFunc(slices.Clone(open), func(order string) bool {
+			_, ok := parseDate(text, order)
+			return !ok
+		})
+		if len(left) == 1 {
+			return left
+		}
+		if len(left) > 0 {
+			open = left
+		}
+	}
+	return open
+}
+
+// read returns the times under one order, and zero for a blank.
+func (l Label) read(order string) ([]time.Time, error) {
+	times := make([]time.Time, len(l.Values))
+	unix := l.countsSeconds()
+	var shortYears []int
+	days := 0 // how many more steps look like those from Jan-06 to Jan-07 than to Feb-06
+	for i, text := range l.Values {
+		d, ok := date{}, false
+		if unix {
+			d.Time, ok = parseUnix(text)
+		} else {
+			d, ok = parseDate(text, order)
+		}
+		if !ok && isBlank(text) {
+			continue
+		}
+		if !ok || d.ordered && order == "" {
+			return nil, fmt.Errorf("row %d, column %s: %s is not a date like the others", i+1, quote(l.Name), quote(text))
+		}
+		if times[i] = d.Time; d.shortYear {
+			shortYears = append(shortYears, i)
+		}
+		if d.dayOrYear && i > 0 && !d.Equal(times[i-1]) {
+			if days--; d.Month() == times[i-1].Month() {
+				days += 2
+			}
+		}
+	}
+	if days > 0 {
+		return nil, fmt.Errorf("column %s does not show whether the number in %s is a day or a year", quote(l.Name), quote(l.sample()[0]))
+	}
+	placeCenturies(times, shortYears)
+	return times, nil
+}
+
+// placeCenturies moves the years of two digits so that they lie as close together as they can, and end before 2050.
+func placeCenturies(times []time.Time, rows []int) {
+	var seen [100]bool
+	for _, i := range rows {
+		seen[times[i].Year()%100] = true
+	}
+	last, widest := 0, 0
+	for year := range 100 {
+		gap := 1
+		for seen[year] && !seen[(year+gap)%100] {
+			gap++
+		}
+		if seen[year] && gap > widest {
+			last, widest = year, gap
+		}
+	}
+	if last += 2000; last >= 2050 {
+		last -= 100
+	}
+	for _, i := range rows {
+		for times[i].Year() > last {
+			times[i] = times[i].AddDate(-100, 0, 0)
+		}
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -39,16 +41,42 @@ func (l Loader) Load(ctx context.Context, source string, opts Options) (*Table, 
 
 // LoadLike is the function [LoadLike], watched.
 func (l Loader) LoadLike(ctx context.Context, source string, columns []string, opts Options) (*Table, error) {
-	opts.Columns, opts.Drop, opts.Labels = nil, nil, nil
-	t, err := l.load(ctx, source, request{opts, columns})
-	if err == nil || opts.Separator+opts.Decimal+opts.Encoding+opts.Header+opts.Sheet == "" && opts.Skip == 0 {
-		return t, err
+	return l.loadLike(ctx, source, request{Options: opts, like: columns})
+}
+
+// LoadPartlyLike is [Loader.LoadLike] for a file that may lack some of the columns, though none of the inputs.
+// It adds them, all gaps, after the others, and names them.
+func (l Loader) LoadPartlyLike(ctx context.Context, source string, columns []string, opts Options) (t *Table, lacking []string, err error) {
+	t, err = l.loadLike(ctx, source, request{Options: opts, like: columns, absent: &lacking})
+	return t, lacking, err
+}
+
+// loadLike tries the file as the old one was written, then unaided, then as a table that needs no reshaping.
+// Where columns may be lacking, a wrong way can succeed, so it takes the way that finds the most.
+func (l Loader) loadLike(ctx context.Context, source string, r request) (*Table, error) {
+	unaided := r
+	unaided.Separator, unaided.Decimal, unaided.Encoding, unaided.Header, unaided.Sheet, unaided.Skip, unaided.Table = "", "", "", "", "", 0, 0
+	wide := unaided
+	wide.Pivot, wide.Transpose = "", false
+	var best *Table
+	var failure error
+	for _, way := range slices.CompactFunc([]request{r, unaided, wide}, func(a, b request) bool { return reflect.DeepEqual(a, b) }) {
+		var lacking []string
+		if r.absent != nil {
+			way.absent = &lacking
+		}
+		t, err := l.load(ctx, source, way.forNewRows())
+		if failure = cmp.Or(failure, err); err == nil && r.absent == nil {
+			return t, nil
+		}
+		if err == nil && (best == nil || len(lacking) < len(*r.absent)) {
+			best, *r.absent = t, lacking
+		}
 	}
-	unaided := Options{Missing: opts.Missing, Log: opts.Log, Diff: opts.Diff, LogReturn: opts.LogReturn}
-	if t, unaidedErr := l.load(ctx, source, request{unaided, columns}); unaidedErr == nil {
-		return t, nil
+	if best == nil || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), failure)
 	}
-	return nil, cmp.Or(ctx.Err(), err)
+	return best, nil
 }
 
 func (l Loader) load(ctx context.Context, source string, r request) (t *Table, err error) {

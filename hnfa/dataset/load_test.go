@@ -141,7 +141,7 @@ func TestLayouts(t *testing.T) {
 		{name: "told all", text: "x\n7:8\n1,234:2\n", want: "7,8\n1.234,2\n", opts: Options{Skip: 1, Header: "yes", Separator: ":", Decimal: ","}},
 		{name: "choose", text: "n,a,b,c\np,1,2,3\nq,4,oops,inf\n", want: "[n],a\np,1\nq,4\n", opts: Options{Columns: []string{"a"}}},
 		{name: "drop and label", text: "a,b,c\n01,2,3\n", want: "[a],c\n01,3\n", opts: Options{Drop: []string{"b"}, Labels: []string{"a"}}},
-		{name: "differences", text: "a,b\n1,1\n3,1\n,1\n4,1\n", want: "a,b\n,\n2,0\n,0\n,0\n", opts: Options{Diff: []string{"a"}, LogReturn: []string{"b"}}},
+		{name: "differences", text: "a,b\n1,1\n3,1\n,1\n4,1\n", want: "a,b\n,\n2,0\n,0\n1,0\n", opts: Options{Diff: []string{"a"}, LogReturn: []string{"b"}}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if got := describe(t, mustRead(t, c.text, c.opts)); got != c.want {
@@ -174,7 +174,6 @@ func TestRefusalsNameThePlaceAndTheCause(t *testing.T) {
 		{text: "a;b\n1,234;5\n", want: `line 2, column "a": "1,234" could have`},
 		{text: "a;b\n1.234;5\n", want: "--decimal"},
 		{text: "1,2,3\n4,9,1\n", want: "--header"},
-		{text: "a,b\nkg,m\n1,2\n3,4\n", want: "line 2, below the names"},
 		{text: long + "1\n", want: "line 1002 has 1 cells"},
 		{text: long + "1,2,3\n", want: "line 1002 has 3 cells"},
 		{text: "a,n\n1,p\n2,\"q\n3,r\n", want: "line 3, column 2: a quote"},

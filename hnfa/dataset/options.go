@@ -31,6 +31,8 @@ type Options struct {
 
 	Missing    []string `json:"missing,omitempty"`     // further spellings of a gap, such as -200
 	NotMissing []string `json:"not_missing,omitempty"` // numbers that are values though they look like codes for a gap, or All
+	// GapCodes are the codes that the reader found for itself. In further rows they are gaps wherever they stand apart.
+	GapCodes []string `json:"gap_codes,omitempty"`
 
 	// Which columns to take. They stay in the file's order.
 	Columns []string `json:"columns,omitempty"` // the only numeric columns to keep
@@ -42,7 +44,7 @@ type Options struct {
 	Real        []string `json:"real,omitempty"`        // plain real numbers, whatever they look like
 	Inputs      []string `json:"inputs,omitempty"`      // conditioned on, and not modelled
 
-	// What to make of them. A difference leaves a gap in the first row.
+	// What to make of them. A difference is from the last value before it in time, so the first is a gap.
 	Log       []string `json:"log,omitempty"`        // ln x(t)
 	Log1p     []string `json:"log1p,omitempty"`      // ln(1 + x(t))
 	Diff      []string `json:"diff,omitempty"`       // x(t) − x(t−1)
@@ -60,62 +62,22 @@ func (o Options) validate() error {
 		return fmt.Errorf("--header is yes or no, and not %q", o.Header)
 	case o.Skip < 0:
 		return fmt.Errorf("--skip counts lines, and cannot be %d", o.Skip)
+	case o.Table < 0:
+		return fmt.Errorf("--table counts from 1, and cannot be %d", o.Table)
+	case o.Dates != "" && !slices.Contains(dateOrders, o.Dates):
+		return fmt.Errorf("--dates is dmy, mdy or ymd, and not %q", o.Dates)
+	case o.Pivot != "" && (o.Pivot == o.By || o.Pivot == o.Time):
+		return fmt.Errorf("--pivot does away with column %q, so --by and --time cannot use it", o.Pivot)
 	}
 	return nil
 }
 
-// A role is what becomes of a column.
-type role int
+func (o Options) differences() bool { return len(o.Diff)+len(o.LogReturn) > 0 }
 
-const (
-	byContent   role = iota // numeric or a label, as its cells say
-	labelOrNone             // not chosen: kept only if it is plainly a label
-	asNumbers
-	asLabel
-	dropped
-)
+func (o Options) transformed() []string { return slices.Concat(o.Log, o.Log1p, o.Diff, o.LogReturn) }
 
-// A request is the options of one load, with the numeric columns of the table
-// that the new rows must match, if there is one.
-type request struct {
-	Options
-	like []string
-}
-
-// roles settles what the options ask of each named column.
-func (r request) roles(names []string) ([]role, error) {
-	present := setOf(names)
-	for _, option := range []struct {
-		flag  string
-		names []string
-	}{{"--columns", r.Columns}, {"--drop", r.Drop}, {"--labels", r.Labels}, {"the fit needs", r.like}} {
-		for _, name := range option.names {
-			if !present[name] {
-				return nil, fmt.Errorf("%s %q, but there is no such column; there are %s", option.flag, name, someOf(names))
-			}
-		}
-	}
-	drop, labels, chosen := setOf(r.Drop), setOf(r.Labels), setOf(slices.Concat(r.Columns, r.like))
-	roles := make([]role, len(names))
-	for j, name := range names {
-		switch {
-		case drop[name]:
-			roles[j] = dropped
-		case labels[name]:
-			roles[j] = asLabel
-		case chosen[name]:
-			roles[j] = asNumbers
-		case r.like != nil, j == 0 && name == "Unnamed: 0", strings.HasPrefix(name, "__index_level_"):
-			roles[j] = asLabel // the last two are pandas' index
-		case len(r.Columns) > 0:
-			roles[j] = labelOrNone
-		}
-	}
-	return roles, nil
-}
-
-func setOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
+func setOf[T comparable](names []T) map[T]bool {
+	set := make(map[T]bool, len(names))
 	for _, name := range names {
 		set[name] = true
 	}

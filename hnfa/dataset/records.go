@@ -20,40 +20,45 @@ import (
 const (
 	maxLine     = 4 << 20 // bytes
 	sampleBytes = 1 << 20 // from which the separator is found
-	headRecords = 200     // from which the header and the decimal mark are found
+
+	// The head of a table, from which its layout is found, has at least so many records, and more if they are short.
+	headRecords, longHeadRecords, longHeadCells = 200, 2000, 20_000
 )
 
 var errEncoding = errors.New("the text is not UTF-8; name its encoding, as in --encoding windows-1252")
-
-// A record is the cells of one line, or of several if a quoted cell spans them.
-type record struct {
-	cells []string
-	line  int
-	err   error // a stray quote, which matters only inside the table
-}
 
 // A recordReader splits text into records. It passes over blank lines.
 type recordReader struct {
 	csv     *csv.Reader
 	line    *budget
-	skipped int // lines before csv's first
+	skipped int      // lines before csv's first
+	ahead   []record // read, but not yet handed out
 }
 
 func newRecordReader(text io.Reader, separator rune, skipped int) *recordReader {
 	line := &budget{in: text, exceeded: fmt.Errorf("a line, or a quote that is never closed, is longer than %d MiB", maxLine>>20)}
 	r := csv.NewReader(bufio.NewReaderSize(line, 1<<16))
 	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace, r.ReuseRecord = separator, -1, separator != '\t', true
-	return &recordReader{r, line, skipped}
+	return &recordReader{csv: r, line: line, skipped: skipped}
 }
 
 // next returns a record that is valid until the next call, or io.EOF.
 func (r *recordReader) next() (record, error) {
+	if len(r.ahead) == 0 {
+		return r.parse()
+	}
+	rec := r.ahead[0]
+	r.ahead = r.ahead[1:]
+	return rec, nil
+}
+
+func (r *recordReader) parse() (record, error) {
 	for {
 		r.line.left = maxLine
 		cells, err := r.csv.Read()
 		if parseErr, ok := errors.AsType[*csv.ParseError](err); ok {
 			line := parseErr.StartLine + r.skipped
-			return record{line: line, err: fmt.Errorf("line %d, column %d: a quote is stray or never closed; "+
+			return record{line: line, end: parseErr.Line + r.skipped, err: fmt.Errorf("line %d, column %d: a quote is stray or never closed; "+
 				`put the cell in quotes, and write "" for a quote inside it`, line, len(cells)+1)}, nil
 		}
 		if err != nil {
@@ -64,26 +69,42 @@ func (r *recordReader) next() (record, error) {
 			return record{}, fmt.Errorf("line %d: %w", line+r.skipped, err)
 		}
 		if len(cells) > 1 || strings.TrimSpace(cells[0]) != "" {
-			return record{cells: cells, line: line + r.skipped}, nil
+			last, _ := r.csv.FieldPos(len(cells) - 1)
+			return record{cells: cells, line: line + r.skipped, end: last + r.skipped + strings.Count(cells[len(cells)-1], "\n")}, nil
 		}
 	}
 }
 
-// head returns the first records, with the error that cut them short, if any.
-func (r *recordReader) head() ([]record, error) {
-	var records []record
-	for len(records) < headRecords {
-		rec, err := r.next()
+// peek returns the next n records or as many as there are, with the error that cut them short, if any.
+func (r *recordReader) peek(n int) ([]record, error) {
+	for len(r.ahead) < n {
+		rec, err := r.parse()
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			return records, err
+			return r.ahead, err
 		}
 		rec.cells = slices.Clone(rec.cells)
-		records = append(records, rec)
+		r.ahead = append(r.ahead, rec)
 	}
-	return records, nil
+	return r.ahead[:min(n, len(r.ahead))], nil
+}
+
+// head peeks at enough records to see past a long preamble.
+func (r *recordReader) head() ([]record, error) {
+	for n := headRecords; ; n += headRecords {
+		records, err := r.peek(n)
+		cells := 0
+		for _, rec := range records {
+			if rec.hasNumber() {
+				cells += len(rec.cells)
+			}
+		}
+		if err != nil || len(records) < n || n >= longHeadRecords || cells >= longHeadCells {
+			return records, err
+		}
+	}
 }
 
 // openRecords decodes the text, skips what opts say to skip and finds the separator.
@@ -129,8 +150,10 @@ func openRecords(in io.Reader, opts Options) (*recordReader, error) {
 // findSeparator returns the separator under which the sample looks most like a table.
 func findSeparator(sample []byte) rune {
 	best, bestScore := '\t', []int{}
+	const enough = 1 << 16 // bytes
+	lines := min(max(headRecords, bytes.Count(sample[:min(enough, len(sample))], []byte("\n"))), longHeadRecords)
 	for _, separator := range []rune{'\t', ';', '|', ' ', ','} {
-		records, err := newRecordReader(bytes.NewReader(sample), separator, 0).head()
+		records, err := newRecordReader(bytes.NewReader(sample), separator, 0).peek(lines)
 		score := tableScore(records, separator)
 		if err != nil {
 			score = []int{0} // too many columns, which is the cause to give if nothing else works
@@ -145,9 +168,19 @@ func findSeparator(sample []byte) rune {
 // tableScore counts, in order of weight, the records of the common length or one
 // short of it, those of exactly that length, and the numbers. It is nil for no table at all.
 func tableScore(records []record, separator rune) []int {
+	if slices.ContainsFunc(records, func(rec record) bool { return !rec.isComment() }) {
+		records = slices.DeleteFunc(records, record.isComment)
+	}
 	width := commonWidth(records)
 	if width < 2 || separator == ',' && oneColumnOfDecimalCommas(records) {
 		return nil
+	}
+	// Prose above and below the rows has no say, though it splits at spaces and commas.
+	isRow := func(rec record) bool { return len(rec.cells) == width && rec.hasNumber() }
+	if first := slices.IndexFunc(records, isRow); first >= 0 {
+		for records = records[max(0, first-1):]; !isRow(records[len(records)-1]); {
+			records = records[:len(records)-1]
+		}
 	}
 	near, exact, numbers, unsplit := 0, 0, 0, 0
 	for _, rec := range records {
@@ -176,38 +209,6 @@ func oneColumnOfDecimalCommas(records []record) bool {
 	return len(records[0].cells) == 1 && !slices.ContainsFunc(records[1:], func(rec record) bool {
 		return kindOf(strings.Join(rec.cells, ",")) == word
 	})
-}
-
-// commonWidth returns the most frequent number of cells in the later half of the records, away from any title.
-func commonWidth(records []record) int {
-	width, count := 0, map[int]int{}
-	for _, rec := range records[len(records)/2:] {
-		n := len(rec.cells)
-		if count[n]++; count[n] > count[width] || count[n] == count[width] && n > width {
-			width = n
-		}
-	}
-	return width
-}
-
-// count returns how many cells are of kind k, among the marked columns or, for nil, all.
-func (rec record) count(k kind, columns []bool) int {
-	n := 0
-	for j, cell := range rec.cells {
-		if (columns == nil || j < len(columns) && columns[j]) && kindOf(strings.TrimSpace(cell)) == k {
-			n++
-		}
-	}
-	return n
-}
-
-// used returns the number of cells up to the last that is not blank.
-func (rec record) used() int {
-	n := len(rec.cells)
-	for n > 0 && strings.TrimSpace(rec.cells[n-1]) == "" {
-		n--
-	}
-	return n
 }
 
 // lineFeeds turns every kind of line end into a line feed.

@@ -100,7 +100,7 @@ func (t *Table) Validate() error {
 			}
 		}
 	}
-	return nil
+	return t.validateCells()
 }
 
 func checkSize(rows, columns int) error {

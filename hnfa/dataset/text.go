@@ -6,24 +6,22 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 var errNoRows = errors.New("the table has no rows of values")
 
-// A textTable gathers the rows of delimited text.
+// A textTable gathers the rows of one table in delimited text.
 type textTable struct {
-	columns []columnBuilder
-	unnamed []bool // and so far empty
-	needed  int    // cells that every row must have
-	notes   []string
+	*draft
+	shape
+	header  []string // the cells of its line of names
+	unnamed []bool   // and so far empty
+	needed  int      // cells that every row must have
 
 	noHeaderFound bool
 
-	// What may be the end of the table is held back until a row follows it.
-	emptyRows int
-	summary   *record
-	lastLine  int
+	held     []heldLine // what may be the end of the table waits until a row follows it
+	lastLine int
 }
 
 func readText(in io.Reader, r request) (*Table, error) {
@@ -31,126 +29,128 @@ func readText(in io.Reader, r request) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	head, err := records.head()
-	if err != nil {
-		return nil, err
-	}
-	// Padding below a short table must not pass for its body.
-	body := head
-	for len(body) > 0 && body[len(body)-1].used() == 0 && body[len(body)-1].err == nil {
-		body = body[:len(body)-1]
-	}
-	if len(body) == 0 {
-		return nil, errors.New("the file is empty")
-	}
-	t, first, err := startTable(body, records.csv.Comma, r)
-	if err != nil {
-		return nil, err
-	}
-	for head = head[first:]; ; {
-		var rec record
-		if len(head) > 0 {
-			rec, head = head[0], head[1:]
-		} else if rec, err = records.next(); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, fmt.Errorf("after line %d: %w", t.lastLine, err)
+	for n := 1; ; n++ {
+		asked := r
+		if n < r.Table {
+			asked = request{Options: Options{Header: r.Header, Missing: r.Missing}}
 		}
-		if err := t.take(rec); err != nil {
+		t, err := startTable(records, asked)
+		if err != nil {
+			return nil, err
+		}
+		for j := 0; j < len(t.columns) && n < r.Table; j++ {
+			t.columns[j].role = dropped
+		}
+		more, err := t.readRows(records)
+		switch {
+		case err != nil:
 			return nil, t.advise(err)
+		case n < r.Table && !more:
+			return nil, fmt.Errorf("--table %d, but the file ends with table %d", r.Table, n)
+		case n < r.Table:
+			continue
 		}
+		follows := ""
+		if more {
+			follows = fmt.Sprintf("table follows at line %d; --table %d reads that one", records.ahead[0].line, n+1)
+			t.note("Another %s.", follows)
+		}
+		t.dropMargins()
+		table, err := t.table()
+		if err != nil && more {
+			err = fmt.Errorf("%w (another %s)", err, follows)
+		}
+		return table, t.advise(err)
 	}
-	table, err := t.end()
-	if err != nil {
-		return nil, t.advise(err)
-	}
-	return table.finish(r)
 }
 
 // advise adds to an error the doubt that may lie behind it.
 func (t *textTable) advise(err error) error {
-	if t.noHeaderFound {
+	if err != nil && t.noHeaderFound {
 		return fmt.Errorf("%w (no line of names was found; if the first line is one, add --header yes)", err)
 	}
 	return err
 }
 
-// startTable finds the names and the conventions, and returns the index in head of the first row.
-func startTable(head []record, separator rune, r request) (*textTable, int, error) {
-	header, first, err := findHeader(head, r.Header)
+// startTable finds the names and the conventions of the next table, and passes on to its first row.
+func startTable(records *recordReader, r request) (*textTable, error) {
+	head, err := records.head()
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	if first == len(head) {
-		return nil, 0, errNoRows
+	// Padding below a short table must not pass for its body.
+	for len(head) > 0 && head[len(head)-1].used() == 0 && head[len(head)-1].err == nil {
+		head = head[:len(head)-1]
 	}
-	rows := head[first:]
-	t := &textTable{needed: commonWidth(rows), lastLine: rows[0].line - 1}
-	names, top := make([]string, max(1, t.needed)), first
+	if len(head) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	from, to := firstTable(head)
+	if r.Header != "" && from > 0 { // the user has said where the table starts
+		from, to = 0, len(head)
+	}
+	plain := withGapsBlank(head[from:to], r.Missing)
+	t := &textTable{shape: shapeOf(plain)}
+	header, first, err := findHeader(plain, t.shape, r.Header)
+	if err != nil {
+		return nil, err
+	}
+	var h heading
+	top := first
 	if header >= 0 {
-		if names, err = headerNames(head[header], rows); err != nil {
-			return nil, 0, err
-		}
-		top, t.needed = header, record{cells: names}.used()
-		t.lastLine = head[header].line + strings.Count(strings.Join(head[header].cells, ""), "\n")
-		if numeric, n := numericColumns(rows); n > 1 && rows[0].count(word, numeric) > 0 && rows[0].count(number, nil) == 0 {
-			return nil, 0, fmt.Errorf("line %d, below the names, has words and no numbers; if it gives units, remove it, "+
-				"and if it holds the names, add --skip %d", rows[0].line, rows[0].line-1)
-		}
+		h, first = newHeading(plain, header, t.shape, !r.Transpose)
+		h.main, top = head[from+header], header
 	}
-	for _, rec := range head[:top] {
+	rows := head[from+first : to]
+	if len(rows) == 0 {
+		return nil, errNoRows
+	}
+	t.needed, t.lastLine = commonWidth(rows), rows[0].line-1
+	var units, notes []string
+	names := make([]string, max(1, t.needed))
+	if header >= 0 {
+		if names, units, notes, err = h.read(rows); err != nil {
+			return nil, err
+		}
+		t.header, t.needed, t.lastLine = h.main.cells, record{cells: names}.used(), plain[first-1].end
+		top -= len(slices.DeleteFunc(h.naming(), func(rec record) bool { return rec.line >= h.main.line }))
+	}
+	for _, rec := range head[:from+top] {
 		if rec.err != nil && header < 0 {
-			return nil, 0, rec.err
+			return nil, rec.err
 		}
 	}
-	if top > 0 {
-		t.notes = append(t.notes, fmt.Sprintf("The table starts at line %d; what stands above it was skipped.", head[top].line))
+	if from+top > 0 {
+		notes = slices.Insert(notes, 0, fmt.Sprintf("The table starts at line %d; what stands above it was skipped.", plain[top].line))
 	}
 	if t.noHeaderFound = header < 0 && r.Header == ""; t.noHeaderFound {
-		t.notes = append(t.notes, "No line of names was found, so the columns are numbered; if the first line names them, add --header yes.")
+		notes = append(notes, "No line of names was found, so the columns are numbered; if the first line names them, add --header yes.")
 	}
-	return t, first, t.makeColumns(names, header >= 0, rows, separator, r)
+	if err := t.makeColumns(names, units, rows, records.csv.Comma, r); err != nil {
+		return nil, err
+	}
+	t.notes, records.ahead = append(notes, t.notes...), records.ahead[from+first:]
+	return t, nil
 }
 
-// headerNames returns a name, perhaps empty, for every column of the rows.
-func headerNames(header record, rows []record) ([]string, error) {
-	var names []string
-	for j, cell := range header.cells {
-		if !utf8.ValidString(cell) {
-			return nil, fmt.Errorf("line %d, column %d: %w", header.line, j+1, errEncoding)
+// withGapsBlank returns the records without the words that the user says are gaps.
+func withGapsBlank(records []record, missing []string) []record {
+	words := setOf(slices.DeleteFunc(slices.Clone(missing), func(text string) bool { return kindOf(text) != word }))
+	records = slices.Clone(records)
+	for i := 0; i < len(records) && len(words) > 0; i++ {
+		records[i].cells = slices.Clone(records[i].cells)
+		for j := range records[i].cells {
+			if words[records[i].cell(j)] {
+				records[i].cells[j] = "NA"
+			}
 		}
-		names = append(names, unescapeFormula(strings.TrimSpace(cell)))
 	}
-	width := commonWidth(rows)
-	filled := func(rec record) bool { return rec.used() == width }
-	if names[0] == "#" && len(names) > max(1, width) { // numpy.savetxt comments its header out
-		names = names[1:]
-	}
-	names[0] = strings.TrimPrefix(names[0], "# ")
-	if len(names) == width-1 && slices.ContainsFunc(rows, filled) && distinctFirstCells(rows) {
-		names = slices.Insert(names, 0, "") // R writes no name above its row names
-	}
-	if len(names) < width && !slices.ContainsFunc(rows, filled) {
-		names = padded(names, width)
-	}
-	return names, nil
+	return records
 }
 
-// distinctFirstCells reports whether the first column can be row names: all different, and none a fraction.
-func distinctFirstCells(rows []record) bool {
-	seen := map[string]bool{}
-	for _, rec := range rows {
-		if len(rec.cells) == 0 || seen[rec.cells[0]] || kindOf(rec.cells[0]) == number && strings.ContainsAny(rec.cells[0], ".,") {
-			return false
-		}
-		seen[rec.cells[0]] = true
-	}
-	return true
-}
-
-func (t *textTable) makeColumns(names []string, hasHeader bool, rows []record, separator rune, r request) error {
+func (t *textTable) makeColumns(names, units []string, rows []record, separator rune, r request) (err error) {
 	// Columns left of a sheet's table are empty. The first with values and no name is an index.
-	margin := len(names)
+	hasHeader, margin := t.header != nil, len(names)
 	for _, rec := range append(slices.Clip(rows), record{cells: names}) {
 		if j := slices.IndexFunc(rec.cells, func(cell string) bool { return cell != "" }); j >= 0 {
 			margin = min(margin, j)
@@ -165,22 +165,20 @@ func (t *textTable) makeColumns(names []string, hasHeader bool, rows []record, s
 		if t.unnamed[j] = names[j] == ""; t.unnamed[j] && (!index || j != margin) {
 			names[j] = defaultName(j)
 		}
-	}
-	t.notes = append(t.notes, makeDistinct(names)...)
-	roles, err := r.roles(names)
-	if err != nil {
-		return err
-	}
-	if index && roles[margin] != dropped {
-		roles[margin] = asLabel
+		t.unnamed[j] = t.unnamed[j] && (j < margin || j >= t.needed || !hasHeader)
 	}
 	cells := newCellReader(r.Options)
 	if cells.decimal == 0 {
 		cells.decimal = findDecimal(rows, separator)
 	}
-	for j, name := range names {
-		t.columns = append(t.columns, columnBuilder{name: name, role: roles[j], chosen: roles[j] == asNumbers, cells: cells, unit: "line"})
-		t.unnamed[j] = t.unnamed[j] && (j < margin || j >= t.needed || !hasHeader)
+	if t.draft, err = newDraft(names, r, cells, "line"); err != nil {
+		return err
+	}
+	if index && t.columns[margin].role != dropped {
+		t.columns[margin].role = asLabel
+	}
+	for j := range min(len(units), len(names)) {
+		t.columns[j].unit = units[j]
 	}
 	return nil
 }
@@ -189,10 +187,14 @@ func (t *textTable) makeColumns(names []string, hasHeader bool, rows []record, s
 func findDecimal(rows []record, separator rune) byte {
 	votes, unclearComma := map[byte]int{}, false
 	for _, rec := range rows {
-		for _, cell := range rec.cells {
-			mark, unclear := decimalShown(strings.TrimSpace(cell))
+		for j := range rec.cells {
+			d, dressed := undress(rec.cell(j))
+			if !dressed {
+				d = dress{digits: rec.cell(j)}
+			}
+			mark, unclear := d.shown()
 			votes[mark]++
-			unclearComma = unclearComma || unclear && strings.Contains(cell, ",")
+			unclearComma = unclearComma || unclear && strings.Contains(d.digits, ",")
 		}
 	}
 	switch {
@@ -204,50 +206,19 @@ func findDecimal(rows []record, separator rune) byte {
 	return 0
 }
 
-var summaryWords = setOf([]string{"total", "totals", "grand total", "sum", "mean", "average"})
-
-// take handles one record below the header.
-func (t *textTable) take(rec record) error {
-	if rec.err != nil {
-		return rec.err
-	}
-	if blank := rec.line - t.lastLine - 1; blank > 0 && len(t.columns) == 1 {
-		const note = "In a single column, a blank line is a gap."
-		if t.emptyRows += blank; !slices.Contains(t.notes, note) {
-			t.notes = append(t.notes, note)
-		}
-	}
-	t.lastLine = rec.line
-	switch used := rec.used(); {
-	case used == 0:
-		t.emptyRows++
-		return nil
-	case len(rec.cells) < t.needed && rec.isComment(), used == 1 && rec.cells[0] == "```":
-		return nil
-	case len(rec.cells) < t.needed, used > len(t.columns):
-		return fmt.Errorf("line %d has %d cells, but the table has %d columns; is the line cut short, a footnote, "+
-			"or is there a separator inside a cell?", rec.line, len(rec.cells), t.needed)
-	}
-	if t.summary != nil {
-		if err := t.addRow(*t.summary); err != nil {
-			return err
-		}
-		t.summary = nil
-	}
-	for ; t.emptyRows > 0; t.emptyRows-- {
-		if err := t.addRow(record{line: rec.line}); err != nil {
-			return err
-		}
-	}
-	if first := rec.cells[0]; first != "" && first[0] >= 'A' && summaryWords[strings.ToLower(strings.TrimRight(first, ": "))] &&
-		!slices.Contains(t.columns[0].text, first) {
-		t.summary = &record{cells: slices.Clone(rec.cells), line: rec.line}
-		return nil
-	}
-	return t.addRow(rec)
+// fits reports whether a record has as many cells as a row.
+func (t *textTable) fits(rec record) bool {
+	return rec.err == nil && len(rec.cells) >= t.needed && (len(rec.cells) <= len(t.columns) || rec.used() <= len(t.columns))
 }
 
 func (t *textTable) addRow(rec record) error {
+	if rec.err != nil {
+		return rec.err
+	}
+	if rec.cells != nil && !t.fits(rec) {
+		return fmt.Errorf("line %d has %d cells, but the table has %d columns; is the line cut short, a footnote, "+
+			"or is there a separator inside a cell?", rec.line, len(rec.cells), t.needed)
+	}
 	if err := checkSize(t.columns[0].rows+1, len(t.columns)); err != nil {
 		return err
 	}
@@ -266,11 +237,8 @@ func (t *textTable) addRow(rec record) error {
 	return nil
 }
 
-// end drops the margins, which are the outer columns with neither name nor value, and makes the table.
-func (t *textTable) end() (*Table, error) {
-	if t.summary != nil {
-		t.notes = append(t.notes, fmt.Sprintf("Line %d, %s, sums up the rows and was left out.", t.summary.line, quote(t.summary.cells[0])))
-	}
+// dropMargins drops the outer columns that have neither name nor value.
+func (t *textTable) dropMargins() {
 	from, to := 0, len(t.columns)
 	for to > from && t.unnamed[to-1] {
 		to--
@@ -278,5 +246,5 @@ func (t *textTable) end() (*Table, error) {
 	for from < to && t.unnamed[from] {
 		from++
 	}
-	return assemble(t.columns[from:to], t.notes)
+	t.columns = t.columns[from:to]
 }

@@ -1,35 +1,186 @@
 package dataset
 
 import (
+	"cmp"
+	"fmt"
+	"math"
 	"slices"
+	"strings"
 	"time"
+)
+
+// The values of Options.Time that name no column.
+const (
+	timeRows = "rows"
+	timeNone = "none"
 )
 
 // A Timeline says when a table's rows were observed.
 type Timeline struct {
-	Label  string      // the name of the label that dates the rows
-	Times  []time.Time // one a row, in the table's order
-	Series [][]int     // the rows of each series that Options.By tells apart, or of the only one, in order of time
+	Label string // the name of the label that dates the rows; the first, if the day and the hour have one each
+	// Times has one time a row, in the table's order. A row with neither date nor values has the zero time, and is in no series.
+	Times  []time.Time
+	Series [][]int // the rows of each series that Options.By tells apart, or of the only one, in order of time
 }
 
 // Timeline returns the dates of the rows, or nil if nothing dates them. It is worked out anew at each call.
 func (t *Table) Timeline() *Timeline {
-	if t.Options.Time == "rows" || t.Options.Time == "none" {
-		return nil
+	if line, err := t.chronology(); err == nil && line.Times != nil {
+		return line
 	}
+	return nil
+}
+
+// chronology returns the order of the rows, without Times if no dates give it. It fails if there are dates that give no order.
+func (t *Table) chronology() (*Timeline, error) {
+	series := t.series()
+	if t.Options.Time == timeRows || t.Options.Time == timeNone {
+		return &Timeline{Series: series}, nil
+	}
+	if l, ok := t.Label(t.Options.Time); ok && t.Options.Time != "" {
+		if l.looksDated() {
+			return t.datedBy(l, series)
+		}
+		return t.rankedBy(l, series)
+	}
+	var failure error
 	for _, l := range t.Labels {
-		times, ok := l.Times()
-		if !ok || t.Options.Time != "" && t.Options.Time != l.Name {
+		if l.Name == t.Options.By && l.Name != "" || !l.looksDated() {
 			continue
 		}
-		rows := make([]int, len(times))
-		for i := range rows {
-			rows[i] = i
+		line, err := t.datedBy(l, series)
+		if err == nil {
+			return line, nil
 		}
-		slices.SortFunc(rows, func(a, b int) int { return times[a].Compare(times[b]) })
-		if rows = slices.CompactFunc(rows, func(a, b int) bool { return times[a].Equal(times[b]) }); len(rows) == len(times) {
-			return &Timeline{Label: l.Name, Times: times, Series: [][]int{rows}}
+		failure = cmp.Or(failure, err)
+	}
+	if i := slices.IndexFunc(t.Labels, Label.holdsClocks); i >= 0 && failure == nil {
+		// Times of day that pass midnight are in order as they stand, so only those that fall throughout reorder the rows.
+		line, err := t.rankedBy(t.Labels[i], series)
+		if err == nil && !slices.ContainsFunc(line.Series, func(rows []int) bool {
+			return len(rows) < 3 || !slices.IsSortedFunc(rows, func(a, b int) int { return b - a })
+		}) {
+			return line, nil
+		}
+	}
+	return &Timeline{Series: series}, failure
+}
+
+// series returns the rows of each series, in the table's order.
+func (t *Table) series() [][]int {
+	rows, _ := t.Dims()
+	of, n := make([]int, rows), 1
+	if texts := t.texts(t.Options.By); t.Options.By != "" && texts != nil {
+		of, n = group(of, texts)
+	}
+	series := make([][]int, n)
+	for i, s := range of {
+		series[s] = append(series[s], i)
+	}
+	return series
+}
+
+// group splits the groups of rows by their texts, and numbers the new groups as they first appear.
+func group(of []int, texts []string) (split []int, n int) {
+	type key struct {
+		group int
+		text  string
+	}
+	numbers := map[key]int{}
+	split = make([]int, len(of))
+	for i, text := range texts {
+		k := key{of[i], strings.TrimSpace(text)}
+		number, ok := numbers[k]
+		if !ok {
+			number = len(numbers)
+			numbers[k] = number
+		}
+		split[i] = number
+	}
+	return split, len(numbers)
+}
+
+// inOrder sorts each series by time, leaving out the rows that have none.
+func inOrder(series [][]int, times []time.Time) [][]int {
+	var sorted [][]int
+	for _, rows := range series {
+		rows = slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return times[i].IsZero() })
+		slices.SortFunc(rows, func(a, b int) int { return cmp.Or(times[a].Compare(times[b]), a-b) })
+		if len(rows) > 0 {
+			sorted = append(sorted, rows)
+		}
+	}
+	return sorted
+}
+
+func (t *Table) datedBy(l Label, series [][]int) (*Timeline, error) {
+	order, _, err := l.dateOrder(t.Options.Dates, series)
+	if err != nil {
+		return nil, err
+	}
+	times, err := l.read(order)
+	for _, part := range finer(l, t.Labels) {
+		if err == nil {
+			err = refine(times, part)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	line := &Timeline{Label: l.Name, Times: times, Series: inOrder(series, times)}
+	return line, t.checkOrder(l, line)
+}
+
+// rankedBy orders the rows by a label of plain numbers or of times of day.
+func (t *Table) rankedBy(l Label, series [][]int) (*Timeline, error) {
+	cells, clocks := newCellReader(t.Options), l.holdsClocks()
+	values := make([]float64, len(l.Values))
+	for i, text := range l.Values {
+		text = strings.TrimSpace(text)
+		v, k := cells.read(text)
+		if clock, _, ok := parseClock(text); clocks && ok {
+			v, k = clock.Seconds(), number
+		}
+		if values[i] = v; k != number && k != gap {
+			return nil, fmt.Errorf("row %d, column %s: %s is neither a date nor a number", i+1, quote(l.Name), quote(text))
+		}
+	}
+	sorted, ranks := slices.Sorted(slices.Values(values)), make([]time.Time, len(values))
+	for i, v := range values {
+		if rank, _ := slices.BinarySearch(sorted, v); !math.IsNaN(v) {
+			ranks[i] = time.Unix(int64(rank), 0)
+		}
+	}
+	line := &Timeline{Label: l.Name, Times: ranks, Series: inOrder(series, ranks)}
+	return &Timeline{Label: l.Name, Series: line.Series}, t.checkOrder(l, line)
+}
+
+// checkOrder fails if a row with values has no time, or two rows of a series have the same.
+func (t *Table) checkOrder(l Label, line *Timeline) error {
+	for i, when := range line.Times {
+		if when.IsZero() && slices.ContainsFunc(t.Values.RawRowView(i), isValue) {
+			return fmt.Errorf("row %d has values, but nothing in column %s", i+1, quote(l.Name))
+		}
+	}
+	for _, rows := range line.Series {
+		for k := 1; k < len(rows); k++ {
+			if a, b := rows[k-1], rows[k]; line.Times[a].Equal(line.Times[b]) {
+				return fmt.Errorf("rows %d and %d both have %s in column %s; if the table stacks several series, "+
+					"spread them with --pivot %s or keep them apart with --by %[5]s", a+1, b+1, quote(l.Values[a]), quote(l.Name), t.tellsApart(a, b))
+			}
 		}
 	}
 	return nil
 }
+
+// tellsApart suggests the label in which two rows differ.
+func (t *Table) tellsApart(a, b int) string {
+	for _, l := range t.Labels {
+		if l.Name != "" && l.Values[a] != l.Values[b] && len(setOf(l.Values)) < len(l.Values) {
+			return quote(l.Name)
+		}
+	}
+	return "COLUMN"
+}
+
+func isValue(v float64) bool { return !math.IsNaN(v) }

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -10,66 +9,104 @@ import (
 )
 
 // transformInPlace applies the transforms that opts asks for, and records them by name in t.Options.
-func (t *Table) transformInPlace(opts Options) error {
-	for _, names := range []*[]string{&opts.Log, &opts.Log1p, &opts.Diff, &opts.LogReturn} {
-		if slices.Contains(*names, All) && !slices.Contains(t.Columns, All) {
-			*names = t.Columns
-		}
-		for _, name := range *names {
-			if !slices.Contains(t.Columns, name) {
-				return fmt.Errorf("there is no numeric column %q to transform; there are %s", name, someOf(t.Columns))
-			}
-		}
-	}
-	for j, name := range t.Columns {
-		want, have := opts.transform(name), t.Options.transform(name)
-		if want == (transform{}) || want == have {
-			continue
-		}
-		if have != (transform{}) {
-			return fmt.Errorf("column %q was transformed in another way when it was loaded; load it again from its file", name)
-		}
-		if err := t.transformColumn(j, want); err != nil {
+func (t *Table) transformInPlace(opts Options) (err error) {
+	for _, option := range []struct {
+		flag  string
+		names *[]string
+	}{{"--log", &opts.Log}, {"--log1p", &opts.Log1p}, {"--diff", &opts.Diff}, {"--log-return", &opts.LogReturn}} {
+		if *option.names, err = t.numericNames(*option.names, option.flag); err != nil {
 			return err
 		}
+	}
+	var series [][]int
+	for j, name := range t.Columns {
+		want, have := opts.transform(name), t.Options.transform(name)
+		switch {
+		case want == (transform{}) || want == have:
+			continue
+		case have != (transform{}):
+			return fmt.Errorf("column %q was transformed in another way when it was loaded; load it again from its file", name)
+		case want.scale == Log && slices.Contains(opts.Log1p, name):
+			return fmt.Errorf("column %q cannot take both --log1p and a plain logarithm", name)
+		case want.diff && t.Censored[name] != nil:
+			return fmt.Errorf("column %q has censored cells, such as <0.5, which have no differences; make them gaps with --missing", name)
+		case want.diff && series == nil:
+			if series, err = t.seriesToDifference(); err != nil {
+				return err
+			}
+		}
+		values := mat.Col(nil, j, t.Values)
+		if !want.diff {
+			put(&t.BeforeLog, name, slices.Clone(values))
+		}
+		if err := want.scale.fromFile(name, values); err != nil {
+			return err
+		}
+		if want.diff {
+			difference(values, series)
+		}
+		t.Values.SetCol(j, values)
+		t.Options.record(name, want)
 	}
 	return nil
 }
 
-func (t *Table) transformColumn(j int, how transform) error {
-	name, values := t.Columns[j], mat.Col(nil, j, t.Values)
-	record := func(names *[]string) { *names = append(slices.Clip(*names), name) }
-	switch how.scale {
-	case Log:
-		if how.diff {
-			record(&t.Options.LogReturn)
-		} else {
-			record(&t.Options.Log)
-		}
-	case Log1p:
-		record(&t.Options.Log1p)
+// seriesToDifference returns the rows of each series in order of time, and tells of what is not as the file has it.
+func (t *Table) seriesToDifference() ([][]int, error) {
+	line, err := t.chronology()
+	if err != nil {
+		return nil, fmt.Errorf("differences follow the dates, but %w (--time rows takes the rows as they stand)", err)
 	}
-	if how.diff && how.scale != Log {
-		record(&t.Options.Diff)
+	if slices.ContainsFunc(line.Series, func(rows []int) bool { return !slices.IsSorted(rows) }) {
+		t.note("The rows are not oldest first, so differences follow column %s.", quote(line.Label))
 	}
-	if !how.diff {
-		if t.BeforeLog == nil {
-			t.BeforeLog = map[string][]float64{}
-		}
-		t.BeforeLog[name] = values
+	k := slices.IndexFunc(t.Labels, func(l Label) bool { return namesTime(l.Name) })
+	if k >= 0 && line.Times == nil && line.Label == "" && t.Options.Time == "" {
+		t.note("Column %s was not understood as dates, so differences take the rows as they stand, oldest first.", quote(t.Labels[k].Name))
 	}
-	previous := math.NaN()
+	return line.Series, nil
+}
+
+// fromFile puts a column's values on the scale.
+func (s Scale) fromFile(name string, values []float64) error {
 	for i, v := range values {
-		if how.scale == Log && v <= 0 || how.scale == Log1p && v <= -1 {
+		switch {
+		case s == Log && v == 0:
+			return fmt.Errorf("row %d, column %q: 0 has no logarithm; use --log1p for counts, or add --missing=0 if it marks a gap", i+1, name)
+		case s == Log && v < 0, s == Log1p && v <= -1:
 			return fmt.Errorf("row %d, column %q: %v has no logarithm; if it marks a gap, add --missing=%[3]v", i+1, name, v)
 		}
-		v = how.scale.FromFile(v)
-		if how.diff {
-			v, previous = v-previous, v
-		}
-		t.Values.Set(i, j, v)
+		values[i] = s.FromFile(v)
 	}
 	return nil
+}
+
+// difference takes from each value the last one before it in its series.
+func difference(values []float64, series [][]int) {
+	for _, rows := range series {
+		previous := math.NaN()
+		for _, i := range rows {
+			if v := values[i]; isValue(v) {
+				values[i], previous = v-previous, v
+			}
+		}
+	}
+}
+
+// record is the inverse of transform.
+func (o *Options) record(name string, how transform) {
+	switch {
+	case how.scale == Log && how.diff:
+		o.LogReturn = append(o.LogReturn, name)
+		return
+	case how.scale == Log:
+		o.Log = append(o.Log, name)
+	case how.scale == Log1p:
+		o.Log1p = append(o.Log1p, name)
+	}
+	if how.diff {
+		o.Diff = append(o.Diff, name)
+	}
 }
 
 // Unlogged returns the table with its logged columns back in the file's units.
@@ -96,56 +133,4 @@ func (t *Table) Unlogged() *Table {
 		}
 	}
 	return u
-}
-
-// Apply returns a copy of the table with the options for gaps, columns and transforms applied.
-// A column that is already transformed as asked stays as it is.
-func (t *Table) Apply(opts Options) (*Table, error) {
-	// A sentinel is a value in the file, so among logarithms or differences it would hit real data.
-	if opts.Missing = t.unheeded(opts.Missing); len(opts.Missing) > 0 && len(t.Options.Log)+len(t.Options.Diff)+len(t.Options.LogReturn) > 0 {
-		return nil, fmt.Errorf("the table is transformed already, so --missing=%s comes too late; give it when loading the file", opts.Missing[0])
-	}
-	var columns []Column
-	t.EachColumn(
-		func(l Label) { columns = append(columns, Column{Name: l.Name, Text: l.Values, settled: true}) },
-		func(j int) {
-			columns = append(columns, Column{Name: t.Columns[j], Numbers: mat.Col(nil, j, t.Values), settled: true})
-		})
-	u, err := fromColumns(columns, request{Options: opts})
-	if err != nil {
-		return nil, err
-	}
-	kept := func(names []string) []string {
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(u.Columns, name) })
-	}
-	u.Options, u.BeforeLog = t.Options, maps.Clone(t.BeforeLog)
-	u.Options.Log1p = kept(t.Options.Log1p)
-	u.Options.Missing = slices.Concat(t.Options.Missing, opts.Missing)
-	u.Options.Log, u.Options.Diff, u.Options.LogReturn = kept(t.Options.Log), kept(t.Options.Diff), kept(t.Options.LogReturn)
-	if err := u.transformInPlace(opts); err != nil {
-		return nil, err
-	}
-	return u, u.Validate()
-}
-
-// unheeded returns the spellings of a gap that the table was not loaded with.
-func (t *Table) unheeded(missing []string) []string {
-	return slices.DeleteFunc(slices.Clone(missing), func(s string) bool { return slices.Contains(t.Options.Missing, s) })
-}
-
-// Like returns the table with the named columns transformed as opts records for
-// them, so that it can stand beside the table that was loaded with opts.
-func (t *Table) Like(columns []string, opts Options) (*Table, error) {
-	same := true
-	for _, name := range columns {
-		want, have := opts.transform(name), t.Options.transform(name)
-		if want == (transform{}) && have != want {
-			return nil, fmt.Errorf("column %q is transformed here, but was not in the fitted table; load it again as it is", name)
-		}
-		same = same && want == have
-	}
-	if same && len(t.unheeded(opts.Missing)) == 0 {
-		return t, nil
-	}
-	return t.Apply(Options{Missing: opts.Missing, Log: opts.Log, Log1p: opts.Log1p, Diff: opts.Diff, LogReturn: opts.LogReturn})
 }

@@ -74,7 +74,7 @@ func isFormula(s string) bool {
 	if len(s) < 2 || !strings.ContainsRune("=+-@\t\r", rune(s[0])) {
 		return false
 	}
-	return strings.Trim(s[1:], "0123456789.,") != "" && kindOf(s) != number || s[0] != '-' && s[0] != '+'
+	return strings.Trim(s[1:], "0123456789.,") != "" && !isPlainNumber(s) || s[0] != '-' && s[0] != '+'
 }
 
 func escapeFormula(s string) string {
@@ -131,15 +131,22 @@ func (t *Table) WriteCSV(w io.Writer) error {
 		return err
 	}
 	out := NewWriter(w, t.Header()...)
-	rows, _ := t.Dims()
+	rows, columns := t.Dims()
+	worded := make([]bool, columns)
+	for j, name := range t.Columns {
+		worded[j] = t.isCategorical(name) || t.Censored[name] != nil
+	}
 	for i := range rows {
 		row := t.Values.RawRowView(i)
 		// An empty last row would be read as padding below the table.
-		spell := i == rows-1 && !slices.ContainsFunc(row, func(v float64) bool { return !math.IsNaN(v) })
+		spell := i == rows-1 && !slices.ContainsFunc(row, isValue)
 		t.EachColumn(func(l Label) { out.Text(l.Values[i]) }, func(j int) {
-			if spell {
+			switch {
+			case spell:
 				out.Text("NA")
-			} else {
+			case worded[j]:
+				out.Text(t.Text(i, j))
+			default:
 				out.Float(row[j])
 			}
 		})

@@ -18,29 +18,43 @@ import (
 // loadingOptions declares the flags of every command that takes a table.
 func (f *flagSet) loadingOptions() *dataset.Options {
 	before, o := len(f.names()), new(dataset.Options)
-	f.Func("missing", "treat `VALUE`, such as -200, as a gap; may be repeated", func(text string) error {
-		if commaBetweenDigits.MatchString(text) {
-			return errors.New("that could be one value or two; write a decimal point, or repeat --missing")
-		}
-		o.Missing = append(o.Missing, strings.Split(text, ",")...)
-		return nil
-	})
+	f.Func("missing", "treat `VALUE`, such as -200, as a gap; may be repeated", appendValues(&o.Missing))
+	f.Func("not-missing", "keep `VALUE`, or all, though it looks like a code for a gap", appendValues(&o.NotMissing))
 	f.StringSliceVar(&o.Columns, "columns", nil, "keep only the numeric columns `A,B`")
 	f.StringSliceVar(&o.Drop, "drop", nil, "leave out the columns `A,B`")
 	f.StringSliceVar(&o.Labels, "labels", nil, "keep the columns `A,B` as row labels, even if they hold numbers")
 	f.StringSliceVar(&o.Log, "log", nil, "take logarithms of the columns `A,B`, or of all")
-	f.StringSliceVar(&o.Diff, "diff", nil, "take differences between rows of the columns `A,B`, or of all")
+	f.StringSliceVar(&o.Log1p, "log1p", nil, "take ln(1 + x) of the columns `A,B`, or of all")
+	f.StringSliceVar(&o.Diff, "diff", nil, "take differences in time of the columns `A,B`, or of all")
 	f.StringSliceVar(&o.LogReturn, "log-return", nil, "take differences of logarithms of the columns `A,B`, or of all")
+	f.StringVar(&o.Pivot, "pivot", "", "spread a long table: one column for each value of `COLUMN`")
+	f.StringVar(&o.By, "by", "", "keep apart the stacked series that `COLUMN` names")
+	f.StringVar(&o.Time, "time", "", "order the rows by `COLUMN`, as they stand (rows) or not at all (none); by default, by their dates")
+	f.BoolVar(&o.Transpose, "transpose", false, "take the file's rows as columns")
+	f.StringVar(&o.Dates, "dates", "", "the `ORDER` of day, month and year in 01/02/03: dmy, mdy or ymd")
 	f.StringVar(&o.Separator, "separator", "", "cells are parted by `CHAR`, tab or space")
 	f.StringVar(&o.Decimal, "decimal", "", "the decimal `MARK` is . or ,")
 	f.StringVar(&o.Header, "header", "", "whether the first line holds names: `yes|no`")
 	f.IntVar(&o.Skip, "skip", 0, "skip `N` lines above the table")
+	f.IntVar(&o.Table, "table", 0, "read table `N` of several in the file")
 	f.StringVar(&o.Encoding, "encoding", "", "the text's encoding is `NAME`, not UTF-8")
 	f.StringVar(&o.Sheet, "sheet", "", "read the workbook's sheet `NAME`")
 	f.loading = f.names()[before:]
 	f.choices["separator"], f.choices["decimal"] = []string{",", ";", "tab", "space"}, []string{".", ","}
 	f.choices["header"], f.choices["encoding"] = []string{"yes", "no"}, []string{"windows-1252", "shift_jis", "utf-16le"}
+	f.choices["dates"] = []string{"dmy", "mdy", "ymd"}
 	return o
+}
+
+// appendValues returns the action of a flag that lists numbers and words.
+func appendValues(list *[]string) func(string) error {
+	return func(text string) error {
+		if commaBetweenDigits.MatchString(text) {
+			return errors.New("that could be one value or two; write a decimal point, or repeat the option")
+		}
+		*list = append(*list, strings.Split(text, ",")...)
+		return nil
+	}
 }
 
 var commaBetweenDigits = regexp.MustCompile(`^[-+]?\d+,\d+$`)
@@ -77,18 +91,22 @@ func (c *call) table(arg string, o dataset.Options) (*dataset.Table, error) {
 		}
 		return nil, err
 	}
-	if o.Separator+o.Decimal+o.Header+o.Encoding+o.Sheet != "" || o.Skip != 0 {
-		return nil, fmt.Errorf("%s is loaded already; --separator, --decimal, --header, --skip, --encoding and --sheet are for files", arg)
+	if o.Separator+o.Decimal+o.Header+o.Encoding+o.Sheet != "" || o.Skip != 0 || o.Table != 0 {
+		return nil, fmt.Errorf("%s is loaded already; --separator, --decimal, --header, --skip, --table, --encoding and --sheet are for files", arg)
 	}
-	return apply(value.(*dataset.Table), o)
+	loaded := value.(*dataset.Table)
+	t, err := loaded.Apply(o)
+	if err == nil && t != loaded {
+		c.passOnNotes(arg, t)
+	}
+	return t, err
 }
 
-// apply copies the table only if the options ask for a change.
-func apply(t *dataset.Table, o dataset.Options) (*dataset.Table, error) {
-	if len(slices.Concat(o.Missing, o.Columns, o.Drop, o.Labels, o.Log, o.Diff, o.LogReturn)) == 0 {
-		return t, nil
+// passOnNotes tells what the reader decided for itself.
+func (c *call) passOnNotes(source string, t *dataset.Table) {
+	for _, note := range t.Notes {
+		c.remark("%s: %s", source, note)
 	}
-	return t.Apply(o)
 }
 
 func (c *call) readTable(path string, load func(dataset.Loader) (*dataset.Table, error)) (*dataset.Table, error) {
@@ -104,9 +122,7 @@ func (c *call) readTable(path string, load func(dataset.Loader) (*dataset.Table,
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range t.Notes {
-		c.remark("%s: %s", path, note)
-	}
+	c.passOnNotes(path, t)
 	return t, c.ctx.Err()
 }
 
@@ -120,10 +136,16 @@ func (c *call) tableFor(fit *hnfa.Fit, arg string, o dataset.Options) (t *datase
 		like.Separator, like.Decimal = cmp.Or(o.Separator, like.Separator), cmp.Or(o.Decimal, like.Decimal)
 		like.Header, like.Skip = cmp.Or(o.Header, like.Header), cmp.Or(o.Skip, like.Skip)
 		like.Encoding, like.Sheet = cmp.Or(o.Encoding, like.Encoding), cmp.Or(o.Sheet, like.Sheet)
+		like.Table, like.Dates = cmp.Or(o.Table, like.Table), cmp.Or(o.Dates, like.Dates)
+		like.By, like.Time = cmp.Or(o.By, like.By), cmp.Or(o.Time, like.Time)
+		if o.Pivot != "" || o.Transpose {
+			like.Pivot, like.Transpose, like.Columns, like.Drop, like.Labels = o.Pivot, o.Transpose, o.Columns, o.Drop, o.Labels
+		}
+		like.NotMissing = slices.Concat(like.NotMissing, o.NotMissing)
 		like.Missing, o.Missing, fitted.Missing = slices.Concat(like.Missing, o.Missing), nil, nil
 		load := func(l dataset.Loader) (*dataset.Table, error) { return l.LoadLike(c.ctx, arg, fit.Columns(), like) }
 		if t, err = c.readTable(arg, load); err == nil {
-			t, err = apply(t, o)
+			t, err = t.Apply(o)
 		}
 	}
 	if err != nil {

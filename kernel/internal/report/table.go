@@ -30,7 +30,8 @@ func Table(name string, t *dataset.Table, rows int) *Document {
 		columns []string
 	}{
 		{"Row labels, not modelled", labels}, {"Most gaps", mostGaps(t)},
-		{"Logarithms", t.Options.Log}, {"Differences", t.Options.Diff}, {"Log returns", t.Options.LogReturn},
+		{"Logarithms", t.Options.Log}, {"Logarithms of 1 + x", t.Options.Log1p},
+		{"Differences", t.Options.Diff}, {"Log returns", t.Options.LogReturn},
 	} {
 		if len(fact.columns) > 0 {
 			facts = append(facts, fact.what+": "+some(fact.columns, 6)+".")
@@ -95,6 +96,14 @@ func preview(d *Document, t *dataset.Table, rows int) {
 	}
 	t.EachColumn(
 		func(l dataset.Label) { add(l.Name, "l", func(i int) string { return l.Values[i] }) },
-		func(j int) { add(t.Columns[j], "r", func(i int) string { return number(t.At(i, j), 6) }) })
+		func(j int) {
+			name := t.Columns[j]
+			add(name, "r", func(i int) string {
+				if t.Levels[name] != nil || t.Censored[name] != nil && t.Censored[name][i] != 0 {
+					return t.Text(i, j)
+				}
+				return number(t.At(i, j), 6)
+			})
+		})
 	d.Grid(align, header, body)
 }
