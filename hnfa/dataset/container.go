@@ -22,13 +22,13 @@ type stream struct {
 	read, size int64
 	step       Step
 	archived   bool
-	whole      bool // it is being gathered for a decoder, whose work is what takes the time
+	text       bool // it is parsed as it is read. Otherwise it is gathered first, and a decoder's work takes the time.
 }
 
 func (s *stream) Read(p []byte) (int, error) {
 	n, err := s.in.Read(p)
-	if !s.whole {
-		s.read += int64(n)
+	if s.read += int64(n); !s.text {
+		return n, cmp.Or(s.step(0, s.size), err)
 	}
 	return n, cmp.Or(s.step(s.read, s.size), err)
 }
@@ -53,9 +53,9 @@ func unpack(s *stream, r request) (*Table, error) {
 	case format == "text" && r.Sheet != "":
 		return nil, errors.New("--sheet is for workbooks and archives, and this is text")
 	case format == "text":
+		s.text = true
 		return readText(in, r)
 	}
-	s.whole = true
 	data, err := io.ReadAll(in)
 	if err != nil {
 		return nil, err

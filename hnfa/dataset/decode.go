@@ -48,7 +48,7 @@ func decode(format string, data []byte, step Step, r request) (*Table, error) {
 	}
 	asText := r
 	asText.Separator, asText.Decimal, asText.Encoding = ",", cmp.Or(r.Decimal, "."), ""
-	t, err := readText(&stream{in: bytes.NewReader(d.CSV), step: step, whole: true}, asText)
+	t, err := readText(&stream{in: bytes.NewReader(d.CSV), step: step}, asText)
 	if err != nil {
 		return nil, err
 	}

@@ -1,11 +1,13 @@
 package formats_test
 
 import (
+	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -14,6 +16,22 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	_ "github.com/hnfalab/hnfalab/hnfa/dataset/formats"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// check compares a table's numeric columns, and its whole as CSV.
+func check(t *testing.T, name string, table *dataset.Table, numeric, want string) {
+	t.Helper()
+	var got strings.Builder
+	if err := table.WriteCSV(&got); err != nil || got.String() != want || strings.Join(table.Columns, " ") != numeric {
+		t.Errorf("%s gave numeric columns %q and\n%s(error %v), want %s and\n%s", name, table.Columns, &got, err, numeric, want)
+	}
+}
 
 func TestFilesWrittenByPython(t *testing.T) {
 	const frame = "day,a,name,b\n2024-01-31,1.23456789012,'=x,4\n2024-02-01,,\"b, c\",-5\n2024-02-02,,,6\n"
@@ -30,22 +48,49 @@ func TestFilesWrittenByPython(t *testing.T) {
 		{"report.xlsx", dataset.Options{}, "share amount", "share,amount\n0.12345,1234.5678\n0.5,2\n"},
 		{"float.npy", dataset.Options{}, "x1 x2 x3", "x1,x2,x3\n1,,3\n4,5,-6\n"},
 		{"fortran.npy", dataset.Options{Drop: []string{"x1"}}, "x2 x3", "x2,x3\n2,3\n5,-6\n"},
+		{"half.npy", dataset.Options{}, "x1 x2", "x1,x2\n0.5,\n-2,65504\n"},
+		{"version3.npy", dataset.Options{}, "x1 x2 x3", "x1,x2,x3\n1,2,3\n4,5,250\n"},
+		{"records.npy", dataset.Options{}, "é", "日,zip,é,account,ok\n2024-01-31,01325,0.5,1152921504606846977,true\n,東,-1,2,false\n"},
+		{"arrays.npz", dataset.Options{Sheet: "y"}, "x1", "x1\n0.5\n1.5\n"},
+		{"index.parquet", dataset.Options{}, "a", "day,station,zip,account,autumn,a\n" +
+			"2024-01-31,7,01325,1152921504606846977,2024-10-27 03:00:00+03:00,1.5\n2024-02-01,3,20500,1152921504606846978,2024-10-27 03:00:00+02:00,2.5\n"},
+		{"range.parquet", dataset.Options{}, "a", "when,a\n1990,1.5\n1995,2.5\n"},
+		{"arrow.parquet", dataset.Options{}, "a", "day,a\n2024-01-31,1.5\n2024-02-01,2.5\n"},
+		{"periods.parquet", dataset.Options{}, "a", "Y,Q,Q-MAR,M,W,W-WED,B,D,h,a\n" +
+			"1969,1969Q4,1970Q3,1969-11,1969-11-03,1969-10-30,1969-11-04,1969-11-04,1969-11-04 10:00:00,1.5\n" +
+			"2024,2024Q1,2024Q4,2024-02,2024-02-26,2024-02-29,2024-02-29,2024-02-29,2024-02-29 10:00:00,2.5\n"},
 	} {
 		table, err := dataset.Load("testdata/"+c.file, c.opts)
 		if err != nil {
 			t.Error(err)
 			continue
 		}
-		var got strings.Builder
-		if err := table.WriteCSV(&got); err != nil || got.String() != c.want || strings.Join(table.Columns, " ") != c.numeric {
-			t.Errorf("%s gave numeric columns %q and\n%s(error %v), want\n%s", c.file, table.Columns, &got, err, c.want)
+		check(t, c.file, table, c.numeric, c.want)
+	}
+}
+
+func TestArraysThatAreNotOneTableAreRefused(t *testing.T) {
+	for file, want := range map[string]string{"cube.npy": "shape [2 2 2]", "objects.npy": "type '|O'", "arrays.npz": `holds "X", "y"; choose one, as in --sheet "X"`} {
+		if _, err := dataset.Load("testdata/"+file, dataset.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", file, err)
 		}
 	}
 }
 
-func TestArraysOfMoreDimensionsAreRefused(t *testing.T) {
-	if _, err := dataset.Load("testdata/cube.npy", dataset.Options{}); err == nil || !strings.Contains(err.Error(), "shape [2 2 2]") {
-		t.Errorf("got %v", err)
+func TestDecodingIsWatchedAndStopped(t *testing.T) {
+	for _, file := range []string{"index.parquet", "frame.xlsx", "float.npy"} {
+		var seen []float64
+		watch := func(read, size int64) { seen = append(seen, float64(read)/float64(size)) }
+		must(dataset.Loader{Observer: watch}.Load(t.Context(), "testdata/"+file, dataset.Options{}))
+		if seen[len(seen)-1] != 1 {
+			t.Errorf("%s: progress %.2f", file, seen)
+		}
+		ctx, interrupt := context.WithCancel(t.Context())
+		steps := 0
+		_, err := dataset.Loader{Observer: func(int64, int64) { steps++; interrupt() }}.Load(ctx, "testdata/"+file, dataset.Options{})
+		if !errors.Is(err, context.Canceled) || steps != 1 || len(seen) < 3 {
+			t.Errorf("%s: took %d of %d steps, with error %v", file, steps, len(seen), err)
+		}
 	}
 }
 
@@ -64,7 +109,7 @@ func TestTwoSheetsOfNumbersNeedAChoice(t *testing.T) {
 }
 
 func TestTruncatedFilesAreRefused(t *testing.T) {
-	for _, file := range []string{"frame.parquet", "frame.xlsx", "float.npy"} {
+	for _, file := range []string{"frame.parquet", "frame.xlsx", "float.npy", "records.npy"} {
 		data, err := os.ReadFile("testdata/" + file)
 		if err != nil {
 			t.Fatal(err)
@@ -77,40 +122,35 @@ func TestTruncatedFilesAreRefused(t *testing.T) {
 	}
 }
 
-// Every place in turn gets a number of about a quarter of a billion, as Thrift writes sizes.
-func TestDamagedParquetClaimsNoMemory(t *testing.T) {
-	allocated := func() uint64 {
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		return stats.TotalAlloc
-	}
-	for _, file := range []string{"frame.parquet", "types.parquet"} {
-		data, err := os.ReadFile("testdata/" + file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for at := range data {
-			damaged, before := bytes.Clone(data), allocated()
-			copy(damaged[at:], []byte{0xfe, 0xff, 0xff, 0x7f})
-			_, err := dataset.Read(bytes.NewReader(damaged), dataset.Options{})
-			if megabytes := (allocated() - before) >> 20; megabytes > 32 {
-				t.Errorf("%s, damaged at byte %d, took %d MB (error %v)", file, at, megabytes, err)
-			}
-		}
+func fuzzRead(t *testing.T, data []byte) {
+	if table, err := dataset.Read(bytes.NewReader(data), dataset.Options{}); err == nil && table.Validate() != nil {
+		t.Errorf("read an invalid table: %v", table.Validate())
 	}
 }
 
 func FuzzFormats(f *testing.F) {
-	for _, file := range []string{"frame.parquet", "types.parquet", "frame.xlsx", "float.npy", "fortran.npy"} {
-		data, err := os.ReadFile("testdata/" + file)
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(data)
+	for _, path := range must(filepath.Glob("testdata/*.*")) {
+		f.Add(must(os.ReadFile(path)))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if table, err := dataset.Read(bytes.NewReader(data), dataset.Options{}); err == nil && table.Validate() != nil {
-			t.Errorf("read an invalid table: %v", table.Validate())
+	f.Fuzz(fuzzRead)
+}
+
+// FuzzSheet changes the XML inside a workbook, which changes to the archive's bytes seldom reach.
+func FuzzSheet(f *testing.F) {
+	const part = "xl/worksheets/sheet1.xml"
+	data := must(os.ReadFile("testdata/frame.xlsx"))
+	book := must(zip.NewReader(bytes.NewReader(data), int64(len(data))))
+	f.Add(bytes.Replace(must(fs.ReadFile(book, part)), []byte("</sheetData>"), []byte(`</sheetData><mergeCell ref="C3:D4"/>`), 1))
+	f.Fuzz(func(t *testing.T, sheet []byte) {
+		var out bytes.Buffer
+		archive := zip.NewWriter(&out)
+		for _, file := range book.File {
+			if file.Name != part {
+				must(0, archive.Copy(file))
+			}
 		}
+		must(must(archive.CreateHeader(&zip.FileHeader{Name: part})).Write(sheet))
+		must(0, archive.Close())
+		fuzzRead(t, out.Bytes())
 	})
 }

@@ -1,77 +1,202 @@
 package formats
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
+	"io"
+	"slices"
+	"sync"
 
-	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
 )
 
-// The library allocates what a file's headers claim before it reads what they
-// describe, so a damaged number would cost gigabytes. These checks come first.
+// What a page may unpack to: a base, and so much for each row that it could hold.
+const (
+	pageBase      = 16 << 20
+	pagePerNumber = 32
+	pagePerText   = 4 << 10
+	pageMost      = 1 << 30
+)
 
-// checkFooter walks the footer and keeps nothing, which fails if a list in it is shorter than it claims.
-func checkFooter(data []byte) error {
-	const trailer = 8 // the footer's length, and "PAR1"
-	end := len(data) - trailer
-	if end < 0 || string(data[end+4:]) != "PAR1" {
-		return errors.New("it is cut short, or encrypted")
+var errLongPage = errors.New("a page claims more than its rows could need")
+
+// room returns the number of bytes that the next page may unpack to.
+func (r *chunkReader) room() int {
+	perRow := pagePerNumber
+	if kind := r.field.typ.Kind(); kind == parquet.ByteArray || kind == parquet.FixedLenByteArray {
+		perRow = pagePerText
 	}
-	length := int64(binary.LittleEndian.Uint32(data[end:]))
-	if length > int64(end) {
-		return fmt.Errorf("its footer claims %d bytes", length)
-	}
-	_, err := decodeThrift(data[end-int(length):end], new(struct{}))
-	return err
+	return min(pageBase+perRow*r.left, pageMost)
 }
 
-// checkPages holds each page's header against the file and its footer.
-func checkPages(data []byte, footer *format.FileMetaData) error {
-	for _, group := range footer.RowGroups {
-		for _, column := range group.Columns {
-			chunk := &column.MetaData
-			start, length := cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset), chunk.TotalCompressedSize
-			if start < 0 || length < 0 || length > int64(len(data))-start {
-				return errors.New("a column lies outside the file")
-			}
-			for rest := data[start : start+length]; len(rest) > 0; {
-				var page format.PageHeader
-				n, err := decodeThrift(rest, &page)
-				if err != nil {
-					return err
-				}
-				if rest = rest[n:]; !plausible(&page, rest, chunk, footer.NumRows) {
-					return fmt.Errorf("a page of column %q claims more than the file holds", strings.Join(chunk.PathInSchema, "."))
-				}
-				rest = rest[page.CompressedPageSize:]
+var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
+	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
+})
+
+// decompress never writes past the size that the page's header gives, whatever the compressed bytes say.
+func decompress(codec format.CompressionCodec, stored []byte, size, room int) ([]byte, error) {
+	switch {
+	case codec == format.Uncompressed:
+		return stored, nil
+	case size < 0 || size > room:
+		return nil, errLongPage
+	case size == 0:
+		return nil, nil
+	}
+	data := make([]byte, size)
+	n, err := decompressInto(data, codec, stored)
+	if err == nil && n != size {
+		err = errShortPage
+	}
+	return data, err
+}
+
+func decompressInto(data []byte, codec format.CompressionCodec, stored []byte) (int, error) {
+	switch codec {
+	case format.Snappy:
+		if n, err := snappy.DecodedLen(stored); err != nil || n != len(data) {
+			return 0, err
+		}
+		out, err := snappy.Decode(data, stored)
+		return len(out), err
+	case format.Zstd:
+		z, err := zstdDecoder()
+		if err != nil {
+			return 0, err
+		}
+		out, err := z.DecodeAll(stored, data[:0])
+		return copy(data, out), err
+	case format.Gzip:
+		z, err := gzip.NewReader(bytes.NewReader(stored))
+		if err != nil {
+			return 0, err
+		}
+		return readToEnd(z, data)
+	case format.Brotli:
+		return readToEnd(brotli.NewReader(bytes.NewReader(stored)), data)
+	case format.Lz4, format.Lz4Raw:
+		if codec == format.Lz4 && hadoopLZ4(data, stored) {
+			return len(data), nil
+		}
+		return lz4.UncompressBlock(stored, data)
+	}
+	return 0, fmt.Errorf("the compression %v is not supported", codec)
+}
+
+// readToEnd fills data, and reads on to the end of the stream, where its checksum is.
+func readToEnd(r io.Reader, data []byte) (int, error) {
+	n, err := io.ReadFull(r, data)
+	if err != nil {
+		return n, err
+	}
+	more, err := io.Copy(io.Discard, io.LimitReader(r, 1))
+	return n + int(more), err
+}
+
+// hadoopLZ4 reports whether it could fill data from blocks that each follow their two sizes. Other writers give one bare block.
+func hadoopLZ4(data, stored []byte) bool {
+	for len(stored) >= 8 {
+		block, rest, err := split(stored[8:], int(binary.BigEndian.Uint32(stored[4:])))
+		if err != nil {
+			return false
+		}
+		n, err := lz4.UncompressBlock(block, data)
+		if err != nil || n != int(binary.BigEndian.Uint32(stored)) {
+			return false
+		}
+		data, stored = data[n:], rest
+	}
+	return len(data) == 0
+}
+
+// bounded returns encoded values in which no count is far past their number n.
+func bounded(data []byte, n int, how format.Encoding, room int) ([]byte, error) {
+	if how != format.RLE {
+		return data, checkDeltas(data, n, how, room)
+	}
+	runs, _, err := splitCounted(data)
+	if err == nil {
+		runs, err = firstRuns(runs, 1, n)
+	}
+	return append(binary.LittleEndian.AppendUint32(nil, uint32(len(runs))), runs...), err
+}
+
+func checkDeltas(data []byte, n int, how format.Encoding, room int) error {
+	switch how {
+	case format.DeltaBinaryPacked, format.DeltaLengthByteArray:
+		_, err := skipDeltas(data, n)
+		return err
+	case format.DeltaByteArray: // each value repeats so much of the last, and then has a suffix
+		suffixes, err := skipDeltas(data, n)
+		if err != nil {
+			return err
+		}
+		if _, err := skipDeltas(suffixes, n); err != nil {
+			return err
+		}
+		prefixes, err := parquet.DeltaBinaryPacked.DecodeInt32(nil, data)
+		for _, length := range prefixes {
+			if room -= int(length); length < 0 || room < 0 {
+				return errLongPage
 			}
 		}
+		return err
 	}
-	return nil
+	return nil // the other encodings give no more bytes than they take
 }
 
-// plausible reports whether a page's sizes fit its column, of which rest is what follows the header.
-func plausible(page *format.PageHeader, rest []byte, chunk *format.ColumnMetaData, rows int64) bool {
-	const slack = 16 << 20 // for writers that understate a column's size
-	stored, size := int64(page.CompressedPageSize), int64(page.UncompressedPageSize)
-	values := max(page.DataPageHeader.V.NumValues, page.DataPageHeaderV2.V.NumValues)
-	if stored < 0 || stored > int64(len(rest)) || size-slack > chunk.TotalUncompressedSize ||
-		int64(values) > max(rows, chunk.NumValues) || int64(page.DictionaryPageHeader.V.NumValues) > 8*size {
-		return false
+// firstRuns returns as much of a mixture of repeated values and groups of eight packed ones, of so many bits, as gives n values.
+func firstRuns(data []byte, bits, n int) ([]byte, error) {
+	const padding = 1 << 12 // writers fill up their last run
+	end := 0
+	for n > 0 {
+		header, size := binary.Uvarint(data[min(end, len(data)):])
+		count, length := int(min(header>>1, 1<<31)), (bits+7)/8
+		needed := length
+		if packed := header&1 == 1; packed || count == 0 {
+			count, length, needed = 8*count, count*bits, (min(8*count, n)*bits+7)/8
+		}
+		if size <= 0 || end+size+needed > len(data) {
+			return nil, errShortPage
+		}
+		if count > n+padding {
+			return nil, errLongPage
+		}
+		end, n = end+size+length, n-count
 	}
-	if chunk.Codec == format.Snappy && page.Type != format.DataPageV2 { // a Snappy block starts with a claim of its own
-		claim, _ := binary.Uvarint(rest[:stored])
-		return claim == uint64(size)
-	}
-	return true
+	return extended(slices.Clip(data), end)[:end], nil // some writers leave the filling out
 }
 
-func decodeThrift(data []byte, value any) (length int, err error) {
-	r := new(thrift.CompactProtocol).NewReaderFromBytes(data)
-	err = thrift.NewDecoder(r).Decode(value)
-	return r.BytesRead(), err
+// skipDeltas returns what follows at most n packed differences.
+func skipDeltas(data []byte, n int) (rest []byte, err error) {
+	next := func() int {
+		x, size := binary.Uvarint(data)
+		if size <= 0 {
+			err = errShortPage
+		}
+		data = data[max(size, 0):]
+		return int(min(x, 1<<31))
+	}
+	block, miniBlocks, count := next(), next(), next()
+	if next(); err != nil || count > n || miniBlocks == 0 || block < miniBlocks {
+		return nil, cmp.Or(err, errLongPage)
+	}
+	for count--; count > 0 && err == nil; { // the first value stood in the header
+		next() // the least difference
+		var widths []byte
+		widths, data, err = split(data, miniBlocks)
+		for i := 0; i < len(widths) && count > 0; i++ {
+			data, count = data[min(len(data), block/miniBlocks*int(widths[i])/8):], count-block/miniBlocks
+		}
+	}
+	return data, err
 }

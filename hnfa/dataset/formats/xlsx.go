@@ -1,48 +1,59 @@
 package formats
 
 import (
+	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
-func decodeXLSX(data []byte, opts dataset.Options, _ dataset.Step) (_ dataset.Decoded, err error) {
-	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: dataset.MaxBytes})
+func decodeXLSX(data []byte, opts dataset.Options, step dataset.Step) (d dataset.Decoded, err error) {
+	archive, book, err := openWorkbook(data)
 	if err != nil {
-		return dataset.Decoded{}, fmt.Errorf("this archive is not a readable xlsx workbook: %w", err)
+		return d, fmt.Errorf("this archive is not a readable xlsx workbook: %w", err)
 	}
 	defer func() { err = errors.Join(err, book.Close()) }()
 	sheet, err := chooseSheet(book, opts.Sheet)
 	if err != nil {
-		return dataset.Decoded{}, err
+		return d, err
 	}
-	rows, err := sheetRows(book, sheet)
+	// Of the time, the layout takes about a third.
+	l, err := readLayout(archive, book, sheet, func(done, total int64) error { return step(done, 3*total) })
 	if err != nil {
-		return dataset.Decoded{}, err
+		return d, fmt.Errorf("sheet %q: %w", sheet, err)
 	}
-	width := 0
-	for _, row := range rows {
-		width = max(width, len(row))
+	rows, err := sheetRows(book, sheet, l, cmp.Or(opts.Decimal, "."), func(done, total int64) error { return step(total+2*done, 3*total) })
+	if err != nil {
+		return d, fmt.Errorf("sheet %q: %w", sheet, err)
 	}
-	var out bytes.Buffer
-	w := csv.NewWriter(&out)
-	for _, row := range rows {
-		if err := w.Write(append(row, make([]string, width-len(row))...)); err != nil {
-			return dataset.Decoded{}, err
+	l.fillMerged(rows)
+	text := bytes.NewBuffer([]byte{})
+	err = csv.NewWriter(text).WriteAll(rows)
+	return dataset.Decoded{CSV: text.Bytes()}, err
+}
+
+func openWorkbook(data []byte) (*zip.Reader, *excelize.File, error) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, nil, err
+	}
+	const bestRatio = 1032           // that Deflate can reach
+	for _, f := range archive.File { // the library allocates what each part claims
+		if f.UncompressedSize64 > bestRatio*min(f.CompressedSize64, uint64(len(data))) {
+			return nil, nil, fmt.Errorf("its part %q claims more than it can hold", f.Name)
 		}
 	}
-	w.Flush()
-	return dataset.Decoded{CSV: append([]byte{}, out.Bytes()...)}, w.Error()
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: dataset.MaxBytes})
+	return archive, book, err
 }
 
 // chooseSheet returns the named sheet, or else the only one that holds numbers.
@@ -77,7 +88,7 @@ func holdsNumbers(book *excelize.File, sheet string) bool {
 	for i := 0; i < enough && rows.Next(); i++ {
 		cells, _ := rows.Columns(excelize.Options{RawCellValue: true})
 		for _, cell := range cells {
-			if _, err := strconv.ParseFloat(cell, 64); err == nil {
+			if _, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
 				return true
 			}
 		}
@@ -85,8 +96,8 @@ func holdsNumbers(book *excelize.File, sheet string) bool {
 	return false
 }
 
-// sheetRows returns the cells with numbers as they are stored, not as they are rounded for show.
-func sheetRows(book *excelize.File, sheet string) (rows [][]string, err error) {
+// sheetRows returns rows of one length, with numbers as they are stored, not as they are rounded for show.
+func sheetRows(book *excelize.File, sheet string, l *layout, decimal string, step dataset.Step) (rows [][]string, err error) {
 	props, err := book.GetWorkbookProps()
 	if err != nil {
 		return nil, err
@@ -96,45 +107,31 @@ func sheetRows(book *excelize.File, sheet string) (rows [][]string, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, stored.Close()) }()
-	shown, err := book.Rows(sheet)
-	if err != nil {
-		return nil, err
+	width := 0
+	for _, kinds := range l.kinds {
+		width = max(width, len(kinds))
 	}
-	defer func() { err = errors.Join(err, shown.Close()) }()
-	for width := 0; stored.Next() && shown.Next(); {
+	for len(rows) < len(l.kinds) && stored.Next() {
 		row, err := stored.Columns(excelize.Options{RawCellValue: true})
-		if err != nil {
+		if err := cmp.Or(err, step(int64(len(rows)+1), int64(len(l.kinds)))); err != nil {
 			return nil, err
 		}
-		looks, err := shown.Columns()
-		if err != nil {
-			return nil, err
+		rows = append(rows, extended(row, width)[:width])
+	}
+	spell := spelling{decimal, props.Date1904 != nil && *props.Date1904}
+	for j := range width {
+		var places []int
+		var instants []string
+		for i, row := range rows {
+			var isInstant bool
+			if row[j], isInstant = spell.cell(row[j], l.kind(i, j)); isInstant {
+				places, instants = append(places, i), append(instants, row[j])
+			}
 		}
-		for j := range min(len(row), len(looks)) {
-			row[j] = cellText(row[j], looks[j], props.Date1904 != nil && *props.Date1904)
-		}
-		rows, width = append(rows, row), max(width, len(row))
-		if err := checkShape(int64(len(rows)), int64(width)); err != nil {
-			return nil, err
+		trimMidnights(instants)
+		for k, i := range places {
+			rows[i][j] = instants[k]
 		}
 	}
 	return rows, stored.Error()
-}
-
-var looksLikeTime = regexp.MustCompile(`\d[-/:年]\d|\d\.\d+\.\d|(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec`)
-
-// cellText tells dates and truth values, which are stored as numbers, by how they are shown.
-func cellText(stored, shown string, date1904 bool) string {
-	if stored == shown || shown == "TRUE" || shown == "FALSE" {
-		return shown
-	}
-	days, err := strconv.ParseFloat(stored, 64)
-	if err != nil || !looksLikeTime.MatchString(shown) {
-		return stored
-	}
-	t, err := excelize.ExcelDateToTime(days, date1904)
-	if err != nil || days < 1 {
-		return shown
-	}
-	return strings.TrimSuffix(t.Round(time.Second).Format(time.DateTime), " 00:00:00")
 }

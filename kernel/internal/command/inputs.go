@@ -38,7 +38,7 @@ func (f *flagSet) loadingOptions() *dataset.Options {
 	f.IntVar(&o.Skip, "skip", 0, "skip `N` lines above the table")
 	f.IntVar(&o.Table, "table", 0, "read table `N` of several in the file")
 	f.StringVar(&o.Encoding, "encoding", "", "the text's encoding is `NAME`, not UTF-8")
-	f.StringVar(&o.Sheet, "sheet", "", "read the workbook's sheet `NAME`")
+	f.StringVar(&o.Sheet, "sheet", "", "read the workbook's sheet, or the archive's file, `NAME`")
 	f.loading = f.names()[before:]
 	f.choices["separator"], f.choices["decimal"] = []string{",", ";", "tab", "space"}, []string{".", ","}
 	f.choices["header"], f.choices["encoding"] = []string{"yes", "no"}, []string{"windows-1252", "shift_jis", "utf-16le"}
@@ -204,7 +204,7 @@ func (c *call) kindOf(arg string) workspace.Kind {
 }
 
 func isTableFile(path string) bool {
-	return slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet", ".npy"}, extension(strings.TrimSuffix(path, ".gz")))
+	return slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet", ".npy", ".npz", ".zip"}, extension(strings.TrimSuffix(path, ".gz")))
 }
 
 // model returns the named model, the preset for so many columns, or the model file that an argument stands for.
