@@ -43,37 +43,6 @@ func (f *Fit) read(data mat.Matrix) (coding.View, []engine.Column, error) {
 	return v, coded, err
 }
 
-// A Score says how probable a row is.
-type Score struct {
-	// LogDensity is a variational lower bound on the log density of the row's observed cells,
-	// as the fitted table held them: after any logarithms. A low value marks a surprising row.
-	LogDensity float64
-	// Observed is the number of those cells. Columns that did not vary in the fit do not count.
-	Observed int
-}
-
-// Score gives the score of each row.
-func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Score, error) {
-	v, coded, err := f.read(data)
-	if err != nil {
-		return nil, err
-	}
-	costs, err := f.predictor(opts).Costs(ctx, v.Rows, coded)
-	if err != nil {
-		return nil, err
-	}
-	return f.scores(coded, costs), nil
-}
-
-func (f *Fit) scores(data []engine.Column, costs []float64) []Score {
-	offsets, seen := f.schema.LogScales(data, len(costs))
-	scores := make([]Score, len(costs))
-	for t, cost := range costs {
-		scores[t] = Score{0 - cost - offsets[t], seen[t]}
-	}
-	return scores
-}
-
 // Denoise returns the table with each of the fit's columns replaced by what the sources predict for it,
 // gaps included, in the file's units.
 func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*dataset.Table, error) {
@@ -120,7 +89,7 @@ func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (
 			output := seriesOf(net.Output(l, j))
 			values.SetCol(k, output.Mean)
 			values.SetCol(sources+k, output.SD)
-			names[k] = fmt.Sprintf("source_%d_%d", l+1, j+1)
+			names[k] = sourceName(l, j)
 			names[sources+k] = names[k] + "_sd"
 			k++
 		}

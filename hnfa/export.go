@@ -14,10 +14,11 @@ import (
 //
 // It writes all of the files or none. It replaces or deletes only what an earlier export wrote and nobody has changed since.
 func (f *Fit) Export(dir string) error {
-	p := &export.Posterior{Model: f.model.String(), Summary: f.exportedSummary(), Hyperparameters: f.exportedHyperparameters()}
+	p := &export.Posterior{Model: f.model.String(), Columns: f.schema.Names, Summary: f.exportedSummary(), Hyperparameters: f.exportedHyperparameters()}
 	p.Weights, p.Biases = f.exportedMatrices()
 	if f.table != nil {
 		p.Sources, p.Variances = f.exportedUnits()
+		p.Labels = f.table.Labels
 	}
 	if c := f.report.Summary.Chains; c != nil {
 		p.Chains, p.Draws, p.Traces = c.Chains, len(f.draws), map[string][][]float64{}

@@ -34,14 +34,14 @@ func TestExportReconstructsTheTable(t *testing.T) {
 	}
 	var fitted [80][7]float64
 	for _, s := range read("sources.csv", "row,layer,unit,mean,sd,output") {
-		for _, w := range read("weights.csv", "matrix,from_layer,from_unit,to_layer,to_unit,mean,sd") {
+		for _, w := range read("weights.csv", "matrix,from_layer,from_unit,to_layer,to_unit,mean,sd,column") {
 			if w[2] == s[2] {
 				fitted[int(s[0])-1][int(w[4])-1] += w[5] * s[5]
 			}
 		}
 	}
-	biases := read("biases.csv", "matrix,layer,unit,mean,sd")
-	for _, v := range read("variances.csv", "row,layer,unit,mean,sd,sigma") {
+	biases := read("biases.csv", "matrix,layer,unit,mean,sd,column")
+	for _, v := range read("variances.csv", "row,layer,unit,mean,sd,sigma,column") {
 		i, j := int(v[0])-1, int(v[2])-1
 		if v[1] != 1 {
 			continue

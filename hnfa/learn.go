@@ -216,6 +216,9 @@ func (l *learner) finish() (*Fit, error) {
 	if !s.Appraise() {
 		return nil, fmt.Errorf("%w at the first sweep: the priors may be far from the scale of the data", ErrNotFinite)
 	}
+	if !s.Stopped() {
+		explain.Simplify(s.Net)
+	}
 	explain.Canonicalise(s.Net)
 	f := Fit{model: l.model, schema: l.schema, table: l.view.Table, net: s.Net, rowCosts: engine.RowCosts(s.Net, l.opts.Threads)}
 	f.report.Cells = l.view.Digest()

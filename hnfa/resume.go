@@ -12,7 +12,7 @@ import (
 
 // resume starts the search from an earlier fit.
 func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
-	from := l.opts.From
+	from := l.opts.From.asLearnt()
 	origin, err := origins(from, l.model)
 	if err != nil {
 		return err

@@ -140,14 +140,6 @@ func (f *Fit) Reconstruction(column int) (Series, error) {
 	return s, nil
 }
 
-// Surprise returns the scores of the rows that were fitted. A sample has those of the fit that it started from.
-func (f *Fit) Surprise() ([]Score, error) {
-	if f.table == nil {
-		return nil, ErrNoData
-	}
-	return f.scores(f.net.Data(), f.rowCosts), nil
-}
-
 func (f *Fit) trainingSignal() []engine.Node {
 	if !f.Sampled() {
 		return engine.Signal(f.net, parallel.Threads(0))

@@ -42,6 +42,7 @@ func (f *Fit) Sample(ctx context.Context, opts SampleOptions) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
+	f = f.asLearnt()
 	result, err := mcmc.Run(ctx, f.net, run)
 	if result.Summary == nil {
 		return nil, fmt.Errorf("no draw had been kept yet: %w", err)

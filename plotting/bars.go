@@ -28,7 +28,7 @@ func (f *Figure) barPanel(title, xLabel string, bars []bar, slots int) *plot.Plo
 	for i, b := range bars {
 		f.record(title, xLabel, named(b.name, b.value))
 		if names[i] = b.name; finite(b.value) {
-			p.X.Max = max(p.X.Max, b.value)
+			p.X.Min, p.X.Max = min(p.X.Min, b.value), max(p.X.Max, b.value)
 		}
 	}
 	if p.X.Max == 0 {
@@ -48,9 +48,10 @@ func (bars barChart) Plot(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
 	for i, b := range bars {
 		place, end := float64(i+1), x(0)
-		if b.value > 0 {
-			end = min(x(b.value), c.Max.X)
-			fillBox(c, b.color, box(x(0), y(place+0.36), end, y(place-0.36)))
+		if finite(b.value) && b.value != 0 {
+			tip := min(x(b.value), c.Max.X)
+			fillBox(c, b.color, box(x(0), y(place+0.36), tip, y(place-0.36)))
+			end = max(end, tip)
 		}
 		if y(0)-y(1) >= tickSize {
 			write(c, textStyle(tickSize, faint), vg.Point{X: end + barTextGap, Y: y(place)}, b.text)

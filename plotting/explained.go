@@ -11,8 +11,11 @@ import (
 
 // Explained draws each source's share of the variation in means and in variances,
 // beside the part of each column's variance that the sources explain. It takes
-// Columns, Layer and Units.
+// Columns, Layer and Units. Given Rows or a Portfolio, it draws what drove those.
 func Explained(fit *hnfa.Fit, o Options) (*Figure, error) {
+	if o.Rows != (Span{}) || o.Portfolio != nil {
+		return attribution(fit, o)
+	}
 	most, across := o.down(110, barPitch-3, 30), o.across(230, 3)
 	f := &Figure{Title: "Variance explained"}
 	sources, err := f.chooseSources(fit, o, most)
@@ -61,15 +64,19 @@ func (f *Figure) explainedPanel(fit *hnfa.Fit, columns []column, slots int) *plo
 	explained := fit.Summary().Explained
 	var bars []bar
 	for _, c := range pick(columns, ranked(len(columns), func(i int) float64 { return explained[columns[i].index] })) {
-		b := bar{c.label, explained[c.index], percent(explained[c.index]), tint(faint, 0.7)}
-		if math.IsNaN(b.value) {
-			b.text = "no variation"
-		}
-		bars = append(bars, b)
+		bars = append(bars, columnBar(c, explained[c.index]))
 	}
 	p := f.barPanel("Columns", "variance explained", bars, slots)
 	p.X.Max, p.X.Tick.Marker = 1, ticker(percentTicks)
 	return p
+}
+
+func columnBar(c column, fraction float64) bar {
+	b := bar{c.label, fraction, percent(fraction), tint(faint, 0.7)}
+	if math.IsNaN(fraction) {
+		b.text = "no variation"
+	}
+	return b
 }
 
 func (f *Figure) meansPanel(fit *hnfa.Fit, sources []source, slots int) *plot.Plot {

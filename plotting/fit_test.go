@@ -125,7 +125,7 @@ func TestOptionsApplyOrAreRefused(t *testing.T) {
 		"rows": {Rows: plotting.Span{First: 20, Last: 90}}, "layer": {Layer: 3}, "units": {Units: []int{2}},
 		"columns": {Columns: []string{"x3", "x1"}}, "label": {Label: "half"}, "smooth": {Smooth: 9},
 		"shape": {Shape: plotting.Shape{Height: 3, Width: 4}}, "seed": {Seed: 5},
-		"scale": {Scale: plotting.Precision}, "size": {Width: 900, Height: 700},
+		"scale": {Scale: plotting.Precision}, "portfolio": {Portfolio: new(hnfa.Portfolio)}, "data": {Table: planted(40, 12, 2)}, "size": {Width: 900, Height: 700},
 	}
 	for _, kind := range plotting.Kinds() {
 		usual := string(encode(t, must(kind.Draw(ordinary(), plotting.Options{})), plotting.SVG))

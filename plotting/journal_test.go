@@ -151,6 +151,10 @@ func TestEveryFigureFitsAJournal(t *testing.T) {
 			}
 		}
 	}
+	figures["attribution"] = func(o plotting.Options) (*plotting.Figure, error) {
+		o.Rows, o.Portfolio = plotting.Span{First: 190}, new(hnfa.Portfolio)
+		return plotting.Explained(macro(), o)
+	}
 	figures["images"] = func(o plotting.Options) (*plotting.Figure, error) {
 		o.Shape = plotting.Shape{Height: 3, Width: 4}
 		return plotting.Weights(ordinary(), o)

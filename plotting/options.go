@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
@@ -23,6 +24,9 @@ type Options struct {
 	Scale   Scale    // on which to show a spread
 	Shape   Shape    // draw weights as images of this shape
 	Seed    uint64   // for the figures that draw random numbers
+
+	Portfolio *hnfa.Portfolio // the sum of columns to explain
+	Table     *dataset.Table  // new rows, in place of the fit's own
 
 	Width, Height int // in CSS pixels
 }
@@ -56,32 +60,36 @@ type Shape struct{ Height, Width int }
 
 // The names by which a [Kind] lists the options that apply to it.
 const (
-	rowsOption    = "rows"
-	seriesOption  = "series"
-	scaleOption   = "scale"
-	layerOption   = "layer"
-	unitsOption   = "units"
-	columnsOption = "columns"
-	labelOption   = "label"
-	smoothOption  = "smooth"
-	shapeOption   = "shape"
-	seedOption    = "seed"
-	sizeOption    = "size"
+	rowsOption      = "rows"
+	seriesOption    = "series"
+	scaleOption     = "scale"
+	layerOption     = "layer"
+	unitsOption     = "units"
+	columnsOption   = "columns"
+	labelOption     = "label"
+	smoothOption    = "smooth"
+	shapeOption     = "shape"
+	seedOption      = "seed"
+	portfolioOption = "portfolio"
+	dataOption      = "data"
+	sizeOption      = "size"
 )
 
 // given says of each option, by name, whether it is set.
 func (o Options) given() map[string]bool {
 	return map[string]bool{
-		rowsOption:    o.Rows != Span{},
-		seriesOption:  len(o.Series) > 0,
-		scaleOption:   o.Scale != "",
-		layerOption:   o.Layer != 0,
-		unitsOption:   len(o.Units) > 0,
-		columnsOption: len(o.Columns) > 0,
-		labelOption:   o.Label != "",
-		smoothOption:  o.Smooth != 0,
-		shapeOption:   o.Shape != Shape{},
-		seedOption:    o.Seed != 0,
-		sizeOption:    o.Width != 0 || o.Height != 0,
+		rowsOption:      o.Rows != Span{},
+		seriesOption:    len(o.Series) > 0,
+		scaleOption:     o.Scale != "",
+		layerOption:     o.Layer != 0,
+		unitsOption:     len(o.Units) > 0,
+		columnsOption:   len(o.Columns) > 0,
+		labelOption:     o.Label != "",
+		smoothOption:    o.Smooth != 0,
+		shapeOption:     o.Shape != Shape{},
+		seedOption:      o.Seed != 0,
+		portfolioOption: o.Portfolio != nil,
+		dataOption:      o.Table != nil,
+		sizeOption:      o.Width != 0 || o.Height != 0,
 	}
 }

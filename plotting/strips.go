@@ -32,6 +32,10 @@ func valuesOf(ys []float64) func(row int) (value, low, high float64) {
 	return func(row int) (value, low, high float64) { return ys[row], math.NaN(), math.NaN() }
 }
 
+func constant(y float64) func(row int) (value, low, high float64) {
+	return func(int) (value, low, high float64) { return y, math.NaN(), math.NaN() }
+}
+
 // A look says how to draw a trace. What is zero is left out.
 type look struct {
 	fill  color.Color     // of the interval

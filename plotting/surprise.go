@@ -1,6 +1,8 @@
 package plotting
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -12,32 +14,38 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa"
 )
 
-// Surprise draws minus the log density of each training row for each cell that
-// it has, and names the most surprising rows. It takes Rows, Series, Smooth and Label.
+// Surprise draws the p-value of each row, from [hnfa.Fit.Score], and names the most surprising.
+// The rows are those of Table, or else the fit's own. It also takes Rows, Series, Smooth and Label.
 func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
-	axis, err := fitRows(fit, o)
+	t, score := o.Table, func() ([]hnfa.Score, error) {
+		return fit.Score(context.Background(), o.Table, hnfa.UseOptions{Seed: 1})
+	}
+	if t == nil {
+		if err := needData(fit); err != nil {
+			return nil, err
+		}
+		t, score = fit.Table(), fit.Surprise
+	}
+	axis, err := newRowAxis(t, o)
+	if err = errors.Join(err, checkSmooth(o)); err != nil {
+		return nil, err
+	}
+	scores, err := score()
 	if err != nil {
 		return nil, err
 	}
-	scores, err := fit.Surprise()
-	if err != nil {
-		return nil, err
-	}
-	f := &Figure{Title: "How surprising each row is", YLabel: "surprise (nats a cell)"}
-	f.note("An upper bound on −ln p(row), divided by the number of cells observed. Higher is less expected.")
-	if err := checkSmooth(o); err != nil {
-		return nil, err
-	}
+	f := &Figure{Title: "How surprising each row is", YLabel: "surprise, −log₁₀ p"}
+	f.note("p is the probability that the fit gives a row so improbable, whatever its gaps.")
 	surprise := make([]float64, len(scores))
 	for row, s := range scores {
-		surprise[row] = math.NaN()
-		if s.Observed > 0 {
-			surprise[row] = -s.LogDensity / float64(s.Observed)
-		}
+		surprise[row] = 0 - math.Log10(max(s.PValue, 1e-300))
 	}
 	f.share(axis, o, o.stacked(usualPanels))
 	panels, err := f.along(axis, []strip{{traces: func(series rowSeries) ([]trace, error) {
-		traces := []trace{{"surprise", look{line: stroke(blue, 1)}, valuesOf(surprise)}}
+		traces := []trace{
+			{"surprise", look{line: stroke(blue, 1)}, valuesOf(surprise)},
+			{"p = 0.05", look{line: dashed(stroke(faint, 0.9)), keyed: true}, constant(-math.Log10(0.05))},
+		}
 		if o.Smooth > 0 {
 			traces = append(traces, smoothTrace(o, series.smooth(surprise, o.Smooth)))
 		}

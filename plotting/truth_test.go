@@ -188,7 +188,7 @@ func TestRowsWithoutDataAreMarkedAndNotDrawn(t *testing.T) {
 	for _, kind := range []string{"sources", "variances", "correlations", "surprise"} {
 		f := must(draw(kind, fit, plotting.Options{Rows: plotting.Span{First: 1}}))
 		wantTexts(t, f, "no data")
-		if len(values(f, "row", "40")) > 0 || len(values(f, "row", "60")) == 0 {
+		if len(values(f, "row", "40")) > len(values(f, "row", "40", "series", "p = 0.05")) || len(values(f, "row", "60")) == 0 {
 			t.Errorf("%s draws an empty row, or leaves out a full one", kind)
 		}
 	}

@@ -132,7 +132,7 @@ func (v spreads) columnSigmas(f *Figure, most int) ([]strip, error) {
 		own.look.keyed = true
 		return v.withSmooth(whole, series, own,
 			trace{"whole spread", look{line: stroke(blue, 1.2), keyed: true}, valuesOf(whole)},
-			trace{"overall", look{line: dashed(stroke(faint, 0.9)), keyed: true}, func(int) (value, low, high float64) { return overall, math.NaN(), math.NaN() }},
+			trace{"overall", look{line: dashed(stroke(faint, 0.9)), keyed: true}, constant(overall)},
 		)
 	})
 }

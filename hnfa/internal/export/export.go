@@ -3,6 +3,7 @@
 package export
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"strconv"
@@ -16,6 +17,8 @@ import (
 type Posterior struct {
 	Model           string
 	Summary         Object
+	Columns         []string        // the names of the units of layer 1
+	Labels          []dataset.Label // of the rows
 	Weights, Biases []Matrix
 	Hyperparameters []Hyperparameter
 	// Sources and Variances are empty for a fit without data.
@@ -57,11 +60,11 @@ type file struct {
 // files lists all of an export but its summary.
 func files(sampled bool) []file {
 	list := []file{
-		csvFile("weights.csv", (*Posterior).weights, "matrix", "from_layer", "from_unit", "to_layer", "to_unit", "mean", "sd"),
-		csvFile("biases.csv", (*Posterior).biases, "matrix", "layer", "unit", "mean", "sd"),
-		csvFile("hyperparameters.csv", (*Posterior).hyperparameters, "prior", "from_layer", "to_layer", "level", "unit", "removed", "q05", "median", "q95"),
-		csvFile("sources.csv", (*Posterior).sources, "row", "layer", "unit", "mean", "sd", "output"),
-		csvFile("variances.csv", (*Posterior).variances, "row", "layer", "unit", "mean", "sd", "sigma"),
+		csvFile("weights.csv", (*Posterior).weights, "matrix", "from_layer", "from_unit", "to_layer", "to_unit", "mean", "sd", "column"),
+		csvFile("biases.csv", (*Posterior).biases, "matrix", "layer", "unit", "mean", "sd", "column"),
+		csvFile("hyperparameters.csv", (*Posterior).hyperparameters, "prior", "from_layer", "to_layer", "level", "unit", "removed", "q05", "median", "q95", "column"),
+		{"sources.csv", func(p *Posterior, w io.Writer) error { return p.writeRows(w, p.Sources, "output") }},
+		{"variances.csv", func(p *Posterior, w io.Writer) error { return p.writeRows(w, p.Variances, "sigma", "column") }},
 		{"model.yaml", func(p *Posterior, w io.Writer) error { _, err := io.WriteString(w, p.Model); return err }},
 	}
 	if sampled {
@@ -85,7 +88,7 @@ func (p *Posterior) weights(out *dataset.Writer) error {
 		targets, sources := w.Mean.Dims()
 		for j := range sources {
 			for i := range targets {
-				out.Text(w.Name).Int(w.From, j+1, w.To, i+1).Float(w.Mean.At(i, j), w.SD.At(i, j)).End()
+				out.Text(w.Name).Int(w.From, j+1, w.To, i+1).Float(w.Mean.At(i, j), w.SD.At(i, j)).Text(p.column(w.To, i+1)).End()
 			}
 		}
 	}
@@ -95,7 +98,7 @@ func (p *Posterior) weights(out *dataset.Writer) error {
 func (p *Posterior) biases(out *dataset.Writer) error {
 	for _, b := range p.Biases {
 		for i := range b.Mean.RawMatrix().Rows {
-			out.Text(b.Name).Int(b.To, i+1).Float(b.Mean.At(i, 0), b.SD.At(i, 0)).End()
+			out.Text(b.Name).Int(b.To, i+1).Float(b.Mean.At(i, 0), b.SD.At(i, 0)).Text(p.column(b.To, i+1)).End()
 		}
 	}
 	return nil
@@ -110,23 +113,33 @@ func (p *Posterior) hyperparameters(out *dataset.Writer) error {
 	}
 	for _, h := range p.Hyperparameters {
 		out.Text(h.Prior).Float(optional(h.From)).Int(h.To).Text(h.Level).Float(optional(h.Unit)).Text(strconv.FormatBool(h.Removed)).
-			Float(h.Quantile(0.05), h.Quantile(0.5), h.Quantile(0.95)).End()
+			Float(h.Quantile(0.05), h.Quantile(0.5), h.Quantile(0.95)).Text(p.column(cmp.Or(h.From, h.To), h.Unit)).End()
 	}
 	return nil
 }
 
-func (p *Posterior) sources(out *dataset.Writer) error   { return writeRows(out, p.Sources) }
-func (p *Posterior) variances(out *dataset.Writer) error { return writeRows(out, p.Variances) }
+// column returns the name of a unit of the data, and nothing for any other.
+func (p *Posterior) column(layer, unit int) string {
+	if layer != 1 || unit == 0 {
+		return ""
+	}
+	return p.Columns[unit-1]
+}
 
-func writeRows(out *dataset.Writer, units []Unit) error {
+// writeRows takes the name of the units' third number, and then "column" if they are to be named.
+func (p *Posterior) writeRows(w io.Writer, units []Unit, names ...string) error {
+	out := dataset.NewRowWriter(w, p.Labels, append([]string{"row", "layer", "unit", "mean", "sd"}, names...)...)
 	for _, u := range units {
 		c, err := u.Rows()
 		if err != nil {
 			return err
 		}
 		for t := range c[0] {
-			out.Int(t+1, u.Layer, u.Unit).Float(c[0][t], c[1][t], c[2][t]).End()
+			if out.Int(t+1, u.Layer, u.Unit).Float(c[0][t], c[1][t], c[2][t]); len(names) > 1 {
+				out.Text(p.column(u.Layer, u.Unit))
+			}
+			out.EndRow(t)
 		}
 	}
-	return nil
+	return out.Flush()
 }

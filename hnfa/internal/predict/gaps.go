@@ -16,7 +16,7 @@ type Gap struct {
 	Truth       float64 // or NaN
 
 	Mean, SD, Q05, Q95 float64
-	LogDensity         float64 // of Truth
+	LogDensity, PValue float64 // of Truth
 }
 
 // Fill predicts gaps, which must be in order of their rows. It works through those rows a part
@@ -97,7 +97,7 @@ func (p Predictor) forecast(ctx context.Context, from start, rows int, gaps []Ga
 		}
 		gap.Mean, gap.SD, gap.LogDensity = mean, math.Sqrt(variance), math.NaN()
 		if !math.IsNaN(gap.Truth) {
-			gap.LogDensity = m.logDensity(gap.Truth)
+			gap.LogDensity, gap.PValue = m.logDensity(gap.Truth), m.pValue(gap.Truth)
 		}
 		if quantiles {
 			gap.Q05, gap.Q95 = m.quantile(0.05), m.quantile(0.95)

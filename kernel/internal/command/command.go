@@ -76,7 +76,7 @@ var (
 // commands lists the commands of a place, in the order of the help.
 func commands(at place) []command {
 	return slices.DeleteFunc([]command{
-		dataCommand(), priorCommand(), modelCommand(), fitCommand(), sampleCommand(), plotCommand(), summaryCommand(),
+		dataCommand(), priorCommand(), modelCommand(), fitCommand(), sampleCommand(), plotCommand(), summaryCommand(), loadingsCommand(),
 		compareCommand(), imputeCommand(), transformCommand(), scoreCommand(), denoiseCommand(), simulateCommand(),
 		saveCommand(), loadCommand(), exportCommand(), whoCommand(), forgetCommand(), cdCommand(), helpCommand(),
 	}, func(c command) bool { return c.only != 0 && c.only != at })
@@ -175,7 +175,7 @@ func (c command) parse(at place, words []string) (action, error) {
 	}
 	return func(call *call) error {
 		call.args, call.flags = f.Args(), f
-		if at == notebook && len(c.params) > 0 && c.params[0].takes == newName {
+		if c.namesResult(f) {
 			call.name, call.args = call.args[0], call.args[1:]
 		}
 		call.used.line = strings.Join(append([]string{c.name}, f.Args()...), "\x00")
@@ -215,6 +215,12 @@ func whyInvalid(e *pflag.InvalidValueError) string {
 	return "it takes a number, such as 0.5"
 }
 
+// namesResult reports whether the first argument is a name for the result.
+func (c command) namesResult(f *flagSet) bool {
+	params := c.paramsAt(f.at)
+	return len(params) > 0 && params[0].takes == newName && (!params[0].optional || f.NArg() == len(params))
+}
+
 func (c command) checkArguments(f *flagSet) error {
 	params, args := c.paramsAt(f.at), f.Args()
 	required := slices.DeleteFunc(slices.Clone(params), func(p param) bool { return p.optional })
@@ -223,7 +229,7 @@ func (c command) checkArguments(f *flagSet) error {
 		return fmt.Errorf("an argument is missing: it takes %d, and was given %d", len(required), len(args))
 	case len(args) > len(params) && (len(params) == 0 || !params[len(params)-1].repeated):
 		return fmt.Errorf("%q is an argument too many; a list takes commas with no spaces, and a path with spaces takes quotes", args[len(params)])
-	case len(params) > 0 && params[0].takes == newName:
+	case c.namesResult(f):
 		return workspace.CheckName(args[0])
 	}
 	for _, name := range f.required {

@@ -44,7 +44,7 @@ func (s *Session) columnsFor(d draft, typing string) (earlier string, names []st
 // headerOf returns the names in the last table or fit among a draft's arguments.
 func (s *Session) headerOf(d draft) workspace.Header {
 	for i, arg := range slices.Backward(d.args) {
-		if i == 0 && len(d.params) > 0 && d.params[0].takes == newName {
+		if i == 0 && len(d.params) > 0 && d.params[0].takes == newName && !d.params[0].optional {
 			break
 		}
 		if header, ok := s.workspace.Header(arg); ok {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/plotting"
 )
 
@@ -37,6 +38,11 @@ var figureFlags = []figureFlag{
 		func(o *plotting.Options, text string) (err error) { o.Smooth, err = parseCount(text); return err }},
 	{"scale", "SCALE", "show spreads as sigma, as precision or, in variances, as a band around the data",
 		func(o *plotting.Options, text string) error { o.Scale = plotting.Scale(text); return nil }},
+	{"portfolio", "equal|A=W,B=W", "the weighted sum of columns to explain",
+		func(o *plotting.Options, text string) (err error) {
+			o.Portfolio, err = parsePortfolio(text)
+			return err
+		}},
 	{"shape", "HEIGHTxWIDTH", "draw each source's weights as an image, such as 6x6",
 		func(o *plotting.Options, text string) (err error) {
 			o.Shape.Height, o.Shape.Width, err = parsePair(text)
@@ -75,6 +81,27 @@ func parseNames(text string) ([]string, error) {
 		return nil, errors.New("this is not a list of names; a name with a comma takes double quotes")
 	}
 	return names, nil
+}
+
+func parsePortfolio(text string) (*hnfa.Portfolio, error) {
+	if text == "equal" {
+		return new(hnfa.Portfolio), nil
+	}
+	items, err := parseNames(text)
+	weights := map[string]float64{}
+	for _, item := range items {
+		at := strings.LastIndex(item, "=")
+		weight, err := strconv.ParseFloat(strings.TrimSpace(item[at+1:]), 64)
+		if at < 1 || err != nil {
+			return nil, fmt.Errorf("%q is not a column, = and a number", item)
+		}
+		name := strings.TrimSpace(item[:at])
+		if _, twice := weights[name]; twice {
+			return nil, fmt.Errorf("%q has two weights", name)
+		}
+		weights[name] = weight
+	}
+	return &hnfa.Portfolio{Weights: weights}, err
 }
 
 func parseSeed(text string) (uint64, error) {

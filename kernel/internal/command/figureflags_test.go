@@ -2,7 +2,6 @@ package command
 
 import (
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -37,6 +36,7 @@ func TestFigureFlagsReadTheirText(t *testing.T) {
 	for _, bad := range [][2]string{
 		{"rows", "9:3"}, {"rows", "0:3"}, {"units", "1-9223372036854775807"}, {"units", "1,,2"}, {"units", "3-"}, {"columns", ""},
 		{"size", "800"}, {"size", "99999x600"}, {"shape", "0x6"}, {"smooth", "-1"}, {"layer", "two"}, {"seed", "-1"},
+		{"portfolio", "A"}, {"portfolio", "A=1,A=2"},
 	} {
 		if _, err := parseFigureFlag(bad[0], bad[1]); err == nil || !strings.Contains(err.Error(), "it takes") {
 			t.Errorf("--%s %q: error %v", bad[0], bad[1], err)
@@ -47,7 +47,7 @@ func TestFigureFlagsReadTheirText(t *testing.T) {
 func TestEveryOptionOfAFigureHasAFlag(t *testing.T) {
 	for _, kind := range plotting.Kinds() {
 		for _, name := range kind.Options {
-			if !slices.ContainsFunc(figureFlags, func(flag figureFlag) bool { return flag.name == name }) {
+			if f, _ := plotCommand().declare(shell); f.Lookup(name) == nil {
 				t.Errorf("the %s plot takes %s, which is no flag", kind.Name, name)
 			}
 		}

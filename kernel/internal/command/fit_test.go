@@ -89,7 +89,7 @@ func TestMagicsAndShellAgree(t *testing.T) {
 			t.Errorf("%s differs between the shell and the notebook", verb)
 		}
 	}
-	u.contains(u.shell("score f.hnfa data.csv"), "row,log_density,observed 1,")
+	u.contains(u.shell("score f.hnfa data.csv"), "row,log_density,observed,p_value,day 0 1,")
 	for magic, line := range map[string]string{"f": "f.hnfa", "m": "m.yaml"} {
 		p := u.cell("%simulate out " + magic + " --rows 7 -o out.csv")
 		if got := u.shell("simulate " + line + " --rows 7"); got != u.read("out.csv") || len(u.records(got)) != 8 || (p.figures() == 1) != (magic == "m") {
@@ -110,14 +110,14 @@ func TestImputeFillsOnlyTheGaps(t *testing.T) {
 		filled := u.records(u.shell("impute f.hnfa data.csv --cells plain.csv"))
 		u.shell("impute f.hnfa data.csv --cells cells.csv --truth truth.csv")
 		cells, plain := u.records(u.read("cells.csv")), u.records(u.read("plain.csv"))
-		if strings.Join(cells[0], ",") != "row,column,mean,sd,q05,q95,log_density" || len(cells) != 16 {
+		if !strings.HasPrefix(strings.Join(cells[0], ","), "row,column,mean,sd,q05,q95,log_density,day 0") || len(cells) != 16 {
 			t.Fatalf("%d cells under %q", len(cells)-1, cells[0])
 		}
 		for k, cell := range cells[1:] {
 			row, mean, sd := int(u.number(cell[0])), u.number(cell[2]), u.number(cell[3])
 			z := (u.number(truth[row][0]) - mean) / sd
 			gaussian := -z*z/2 - math.Log(sd*math.Sqrt(2*math.Pi))
-			if cell[1] != "c1" || filled[row][0] != cell[2] || !slices.Equal(cell[:6], plain[k+1]) || math.Abs(z) > 4 || sd > 0.2 ||
+			if cell[1] != "c1" || filled[row][0] != cell[2] || !slices.Equal(cell[:6], plain[k+1][:6]) || math.Abs(z) > 4 || sd > 0.2 ||
 				u.number(cell[4]) >= mean || u.number(cell[5]) <= mean || math.Abs(u.number(cell[6])-gaussian) > 0.7 {
 				t.Errorf("%s: the gap %q does not fit its true value %s", options, cell, truth[row][0])
 			}

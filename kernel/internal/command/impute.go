@@ -83,13 +83,13 @@ func writeCells(w io.Writer, cells []hnfa.Cell, data, truth *dataset.Table) erro
 	if truth != nil {
 		header = append(header, "log_density")
 	}
-	out := dataset.NewWriter(w, header...)
+	out := dataset.NewRowWriter(w, data.Labels, header...)
 	for _, cell := range cells {
 		out.Int(cell.Row+1).Text(data.Columns[cell.Column]).Float(cell.Mean, cell.SD, cell.Q05, cell.Q95)
 		if truth != nil {
 			out.Float(cell.LogDensity)
 		}
-		out.End()
+		out.EndRow(cell.Row)
 	}
 	return out.Flush()
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,9 +91,10 @@ func plotCommand() command {
 				f.required = append(f.required, "output")
 			}
 			options, finishing := f.figureOptions(), f.finishing()
+			data := f.operand("data", aTable, "in surprise, score the new rows in `DATA`")
 			f.unless = map[string]string{"output": "values"}
 			return func(c *call) error {
-				figure, err := c.figure(*options)
+				figure, err := c.figure(*options, *data)
 				if err == nil {
 					err = finishing.apply(c, figure)
 				}
@@ -105,13 +107,15 @@ func plotCommand() command {
 	}
 }
 
-func (c *call) figure(options plotting.Options) (*plotting.Figure, error) {
+func (c *call) figure(options plotting.Options, data string) (*plotting.Figure, error) {
 	name, subject := "overview", c.args[len(c.args)-1]
 	switch kind := c.kindOf(subject); {
 	case len(c.args) == 2 && slices.Contains(plotKinds(), subject) && !slices.Contains(plotKinds(), c.args[0]):
 		return nil, fmt.Errorf("the kind of figure comes first: plot %s %s", subject, c.args[0])
 	case len(c.args) == 2:
 		name = c.args[0]
+	case data != "" && (kind == workspace.Table || kind == workspace.Model):
+		return nil, errors.New("--data goes with plot surprise FIT")
 	case kind == workspace.Table:
 		t, err := c.table(subject, dataset.Options{})
 		if err != nil {
@@ -135,6 +139,11 @@ func (c *call) figure(options plotting.Options) (*plotting.Figure, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if data != "" {
+		if options.Table, err = c.tableFor(fit, data, dataset.Options{}); err != nil {
+			return nil, err
+		}
 	}
 	return kind.Draw(fit, options)
 }

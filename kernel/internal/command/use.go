@@ -3,9 +3,6 @@ package command
 import (
 	"cmp"
 	"errors"
-	"strconv"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
@@ -67,25 +64,6 @@ func denoiseCommand() command {
 		details: "Each cell becomes what its row's sources predict.",
 		example: "%denoise smooth f macro",
 	}, plainUse(func(u use) (*dataset.Table, error) { return u.fit.Denoise(u.ctx, u.data, u.options) }))
-}
-
-func scoreCommand() command {
-	return useCommand(command{
-		name: "score", summary: "say how surprising each row is",
-		details: "The result has a lower bound on each row's log density, and the number of cells seen.",
-		example: "%score surprise f macro",
-	}, plainUse(func(u use) (*dataset.Table, error) {
-		scores, err := u.fit.Score(u.ctx, u.data, u.options)
-		if err != nil {
-			return nil, err
-		}
-		values, rows := mat.NewDense(len(scores), 2, nil), dataset.Label{Name: "row"}
-		for i, s := range scores {
-			values.SetRow(i, []float64{s.LogDensity, float64(s.Observed)})
-			rows.Values = append(rows.Values, strconv.Itoa(i+1))
-		}
-		return &dataset.Table{Columns: []string{"log_density", "observed"}, Values: values, Labels: []dataset.Label{rows}}, nil
-	}))
 }
 
 // modelColumns is how many columns a model is taken to have when no table says.

@@ -51,6 +51,7 @@ func Fit(name string, f *hnfa.Fit, full bool) *Document {
 	}
 	if full {
 		explained(d, f.Columns(), s.Explained)
+		sigmas(d, f)
 		stages(d, s.Stages)
 	}
 	findings := s.Diagnosis

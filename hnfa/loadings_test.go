@@ -1,0 +1,101 @@
+package hnfa_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+)
+
+// itemLoading is that of an item of a questionnaire on its own trait, which is item/4. Every fourth is reversed.
+func itemLoading(item int) float64 {
+	return []float64{1, 1, 1, -1}[item%4] * (0.8 - 0.07*float64(item/4))
+}
+
+// questionnaire has four items for each of three traits, whose correlations are all r.
+func questionnaire(rows int, r float64, seed uint64) *mat.Dense {
+	rng := newRand(seed)
+	s := normals(rows, 4, rng)
+	return matrix(rows, 12, func(i, j int) float64 {
+		trait, loading := math.Sqrt(1-r)*s.At(i, j/4)+math.Sqrt(r)*s.At(i, 3), itemLoading(j)
+		return float64(1+j) * (loading*trait + math.Sqrt(1-loading*loading)*rng.NormFloat64())
+	})
+}
+
+func checkSimple(t *testing.T, name string, l *hnfa.Loadings) {
+	t.Helper()
+	want := matrix(12, 3, func(i, j int) float64 {
+		if i/4 != j {
+			return 0
+		}
+		return itemLoading(i)
+	})
+	if len(l.Sources) != 3 || !mat.EqualApprox(l.Mean, want, 0.08) || !(mat.Min(l.SD) > 0.003 && mat.Max(l.SD) < 0.05) {
+		t.Errorf("%s: the loadings are\n%.2f, with the sds\n%.3f", name, mat.Formatted(l.Mean), mat.Formatted(l.SD))
+	}
+}
+
+func TestFreeSourcesComeOutSimple(t *testing.T) {
+	t.Parallel()
+	table := questionnaire(2000, 0, 1)
+	f := fitPreset(t, "fa", table)
+	own := must(f.Loadings(""))
+	checkSimple(t, "the fit", own)
+	checkSimple(t, "without data", must(f.WithoutData().Loadings("")))
+	checkSimple(t, "a sample", must(must(f.Sample(t.Context(), hnfa.SampleOptions{Chains: 2, Warmup: 20, Iterations: 60})).Loadings("")))
+	if drives := slices.Sorted(slices.Values(f.Summary().Shares[0].Drives)); !slices.Equal(drives, []string{"x1", "x2", "x3", "x4"}) {
+		t.Errorf("the first source drives %v", drives)
+	}
+	sources := must(f.Transform(t.Context(), table, hnfa.UseOptions{}))
+	if !floats.EqualApprox(sources.Column("source_2_2"), must(f.Source(2, 1)).Mean, 0.02) {
+		t.Error("the rows' sources were not turned with the weights")
+	}
+	if again := must(f.Model().Fit(t.Context(), table, hnfa.Options{From: f, MaxSweeps: 1})); !below(again.Cost(), f.Cost()+0.5) {
+		t.Errorf("a sweep more takes the cost from %.2f to %.2f", f.Cost(), again.Cost())
+	}
+}
+
+func TestObliminFindsCorrelatedTraits(t *testing.T) {
+	t.Parallel()
+	l := must(fitPreset(t, "fa", questionnaire(3000, 0.4, 2)).Loadings(hnfa.Oblimin))
+	checkSimple(t, "oblimin", l)
+	if want := mat.NewSymDense(3, []float64{1, 0.4, 0.4, 0.4, 1, 0.4, 0.4, 0.4, 1}); !mat.EqualApprox(l.Correlations, want, 0.06) {
+		t.Errorf("the correlations are\n%.2f", mat.Formatted(l.Correlations))
+	}
+}
+
+func TestAPeriodIsPutDownToItsSource(t *testing.T) {
+	t.Parallel()
+	table := questionnaire(1500, 0, 3)
+	for i := 100; i < 110; i++ { // the third trait runs wild
+		shock := float64(10*(i%2) - 5)
+		for j := 8; j < 12; j++ {
+			table.Set(i, j, table.At(i, j)+float64(1+j)*itemLoading(j)*shock)
+		}
+	}
+	f := fitPreset(t, "fa", withGaps(table, 0.02, 1))
+	third := floats.MaxIdx(must(f.Loadings("")).Mean.RawRowView(8))
+	if a := must(f.Attribute(dataset.Span{First: 101, Last: 110}, nil)); !below(0.8*(1-a.Noise), a.Sources[third].Share) || !below(1.5, a.Spread) {
+		t.Errorf("in the wild period: %+v", a)
+	}
+
+	// The portfolio x1 + x2/2 is 1.6 times the first trait, plus noise of variance 0.72.
+	first := floats.MaxIdx(must(f.Loadings("")).Mean.RawRowView(0))
+	a := must(f.Attribute(dataset.Span{}, &hnfa.Portfolio{Weights: map[string]float64{"x1": 1, "x2": 0.5}}))
+	if !within(a.Sources[first].Share-2.56/3.28, 0.04) || !within(a.Noise-0.72/3.28, 0.04) || !within(a.Spread-1, 1e-9) ||
+		!within(a.Columns[0]-0.5, 0.03) || !within(floats.Sum(a.Columns[:2])-1, 1e-9) {
+		t.Errorf("of the portfolio: %+v", a)
+	}
+	if whole := must(f.Attribute(dataset.Span{}, nil)); !within(1-whole.Noise-stat.Mean(f.Summary().Explained, nil), 0.02) {
+		t.Errorf("over all rows the noise has %.3f, but the columns are explained by %.3f", whole.Noise, f.Summary().Explained)
+	}
+	if _, err := f.Attribute(dataset.Span{}, &hnfa.Portfolio{Weights: map[string]float64{"gold": 1}}); err == nil {
+		t.Error("took a weight for no column")
+	}
+}
