@@ -53,6 +53,14 @@ def expect_figure(cell):
     return image
 
 
+def test_a_wasm_cell_runs_in_the_page(open_notebook):
+    notebook = open_notebook("""%wasm
+import "syscall/js"
+func main() { js.Global().Get("document").Call("getElementById", GonbWasmDivId).Set("innerText", 6*7) }""")
+    notebook.command("notebook:run-all-cells")
+    expect(notebook.reveal("%wasm").locator(".jp-OutputArea")).to_have_text("42")
+
+
 def test_the_tutorial_and_the_side_panel(open_notebook):
     notebook = open_notebook()
     notebook.page.get_by_title("Tables, models and fits").click()

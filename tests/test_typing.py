@@ -46,7 +46,10 @@ def test_magics_complete_columns_options_and_values(kernel):
     kernel.run("%data macro example:macro\n%fit f macro --model fa --sweeps 1")
     assert "%plot variances f --columns jobs,gdp" in completions(kernel, "%plot variances f --columns jobs,g")
     assert completions(kernel, "%plot cost f --sm") == []
-    assert completions(kernel, "%%hnfa m\nlayers:\n  - activation: ") == ["  - activation: gauss", "  - activation: linear"]
+    assert completions(kernel, "%%hnfa m\nlayers:\n  - activation: ") == [
+        "  - activation: gauss",
+        "  - activation: linear",
+    ]
 
 
 def test_slips_say_what_to_type(kernel):

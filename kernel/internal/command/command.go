@@ -17,6 +17,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/spf13/pflag"
 
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	_ "github.com/hnfalab/hnfalab/hnfa/dataset/formats" // xlsx, Parquet and npy
 	"github.com/hnfalab/hnfalab/kernel/internal/workspace"
 )
@@ -114,7 +115,8 @@ type flagSet struct {
 	required     []string
 	unless       map[string]string // the flag that makes a required one optional
 	destinations []*destination
-	loading      []string // the names of the loading options, which the help lists apart
+	loading      []string        // the names of the loading options, which the help lists apart
+	loaded       dataset.Options // their values
 }
 
 func (c command) declare(at place) (*flagSet, action) {

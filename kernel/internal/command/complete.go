@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -118,16 +119,17 @@ func readDraft(c command, before, after []word) draft {
 // read takes in what it can of the words, and returns the flag that still lacks its value, if any.
 func (d *draft) read(words []word) (open *pflag.Flag) {
 	for _, w := range words {
-		switch name, value, attached := strings.Cut(w.text, "="); {
+		name, value, attached := strings.Cut(w.text, "=")
+		switch flag := d.flags.spelt(name); {
 		case open != nil:
 			_, open = open.Value.Set(w.text), nil
 		case !strings.HasPrefix(w.text, "-"):
 			d.args = append(d.args, expandHome(w.text))
-		case d.flags.spelt(name) == nil:
-		case attached:
-			_ = d.flags.spelt(name).Value.Set(value)
-		case d.flags.spelt(name).NoOptDefVal == "":
-			open = d.flags.spelt(name)
+		case flag == nil:
+		case attached || flag.NoOptDefVal != "":
+			_ = flag.Value.Set(cmp.Or(value, flag.NoOptDefVal))
+		default:
+			open = flag
 		}
 	}
 	return open

@@ -70,6 +70,7 @@ func TestColumnsAreCompleted(t *testing.T) {
 	u := newUser(t)
 	const header = "group,gdp,gdp growth,\"a,b\",Größe\n"
 	u.write("t.csv", header+"x,1,2,3,4\ny,2,1,5,3\nx,4,4,4,1\n")
+	u.write("wide.csv", "name,r1,r2,r3\nalpha,1,2,4\nbeta,3,1,2\n")
 	u.write("long.csv", "a title\n"+header+strings.Repeat("x,1,2,3,4\n", 100_000))
 	u.cell("%data t t.csv\n%fit f t --model fa --sweeps 1")
 	u.wantOffers(map[string][]string{
@@ -82,6 +83,8 @@ func TestColumnsAreCompleted(t *testing.T) {
 		"%data t t.csv --drop gr":                 {" group"},
 		"%data t long.csv --skip 1 --log gdp,G":   {" gdp,Größe"},
 		"%impute filled f example:wine --log alc": {" alcohol", " alcalinity_of_ash"},
+		"%data t t.csv --by gro":                  {" group"},
+		"%data t wide.csv --transpose --log al":   {" alpha"},
 		"%data t absent.csv --log ":               nil,
 		"%fit t --log ":                           nil,
 	})

@@ -57,16 +57,12 @@ func (s *Session) headerOf(d draft) workspace.Header {
 	return workspace.Header{}
 }
 
-// layout returns the loading options given so far that say where in a file its table is.
+// layout returns the loading options given so far that say where in a file its columns are.
 func (f *flagSet) layout() dataset.Options {
-	if f.Lookup("separator") == nil {
-		return dataset.Options{}
-	}
-	text := func(name string) string { return f.Lookup(name).Value.String() }
-	skip, _ := f.GetInt("skip") // it is declared with the separator
+	o := f.loaded
 	return dataset.Options{
-		Separator: text("separator"), Decimal: text("decimal"), Header: text("header"),
-		Encoding: text("encoding"), Sheet: text("sheet"), Skip: skip,
+		Separator: o.Separator, Decimal: o.Decimal, Encoding: o.Encoding, Header: o.Header, Skip: o.Skip,
+		Sheet: o.Sheet, Table: o.Table, Dates: o.Dates, Transpose: o.Transpose, Pivot: o.Pivot,
 	}
 }
 

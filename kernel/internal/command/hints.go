@@ -18,17 +18,16 @@ import (
 // continuation returns the command that goes on from the fit that this call kept, in c.name or else in files.
 // The result goes where the call was asked to put its own, or next to that if the kept fit is there.
 func (c *call) continuation(asked, files []string) string {
-	words, from := []string{"hnfalab", "fit"}, ""
+	var words []string
 	if c.at == notebook {
 		name := c.flags.Arg(0)
 		if name == c.name {
 			name = numbered(name, "", func(name string) bool { _, taken := c.workspace.Lookup(name); return taken })
 		}
-		words, from = []string{"%fit", name}, c.name
+		words = []string{"%fit", name, c.args[0], "--from", c.name}
 	} else {
-		from = files[0]
+		words = []string{"hnfalab", "fit", c.args[0], "--from", files[0]}
 	}
-	words = append(words, c.args[0], "--from", from)
 	c.flags.Visit(func(flag *pflag.Flag) {
 		switch name := "--" + flag.Name; {
 		case flag.Name == "from", flag.Name == "output", slices.Contains(c.flags.loading, name): // a fit remembers how it was loaded
@@ -39,7 +38,7 @@ func (c *call) continuation(asked, files []string) string {
 		}
 	})
 	for _, path := range asked {
-		if path == from && c.at == shell {
+		if c.at == shell && path == files[0] {
 			ext := filepath.Ext(path)
 			path = numbered(strings.TrimSuffix(path, ext), ext, func(path string) bool { _, err := os.Lstat(path); return err == nil })
 		}

@@ -17,7 +17,7 @@ import (
 
 // loadingOptions declares the flags of every command that takes a table.
 func (f *flagSet) loadingOptions() *dataset.Options {
-	before, o := len(f.names()), new(dataset.Options)
+	before, o := len(f.names()), &f.loaded
 	f.Func("missing", "treat `VALUE`, such as -200, as a gap; may be repeated", appendValues(&o.Missing))
 	f.Func("not-missing", "keep `VALUE`, or all, though it looks like a code for a gap", appendValues(&o.NotMissing))
 	f.StringSliceVar(&o.Columns, "columns", nil, "keep only the numeric columns `A,B`")
@@ -42,7 +42,7 @@ func (f *flagSet) loadingOptions() *dataset.Options {
 	f.loading = f.names()[before:]
 	f.choices["separator"], f.choices["decimal"] = []string{",", ";", "tab", "space"}, []string{".", ","}
 	f.choices["header"], f.choices["encoding"] = []string{"yes", "no"}, []string{"windows-1252", "shift_jis", "utf-16le"}
-	f.choices["dates"] = []string{"dmy", "mdy", "ymd"}
+	f.choices["dates"], f.choices["time"] = []string{"dmy", "mdy", "ymd"}, []string{"rows", "none"}
 	return o
 }
 

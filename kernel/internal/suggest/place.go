@@ -48,6 +48,12 @@ func locate(l *library, q Question, code string) *place {
 		setImports(file, imports)
 	}
 	l.check(p.main, positions, files, p.info)
+	for _, node := range p.path {
+		// The checker passes over what it cannot place, such as a map's key that has no value yet.
+		if selector, ok := node.(*ast.SelectorExpr); ok && p.info.TypeOf(selector.X) == nil {
+			_ = types.CheckExpr(positions, p.main.types, pos-1, selector, p.info)
+		}
+	}
 	return p
 }
 

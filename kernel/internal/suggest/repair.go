@@ -15,8 +15,8 @@ import (
 const clause = "package main;"
 
 // endings finish a statement that is cut short: none, the head of a block, the
-// first clause of an if or a for, a case, and the operand of go or defer.
-var endings = []string{"", " {}", "; true {}", ";; {}", ":", "()"}
+// first clause of an if or a for, a case, the operand of go or defer, and the left of an assignment.
+var endings = []string{"", " {}", "; true {}", ";; {}", ":", "()", " = _"}
 
 const (
 	mostOpen     = 8 // brackets between the cursor and a statement that needs an ending

@@ -47,6 +47,9 @@ func TestComplete(t *testing.T) {
 		withFit + "for i := fit.‸":                                  "Rows",
 		withFit + "for _, c := range fit.Columns() {\nlen(c‸":       "c cap",
 		withFit + "switch {\ncase fit.‸":                            "Sampled",
+		withFit + "a, fit.‸":                                        "Save",
+		withFit + "_ = map[int]int{fit.‸":                           "Rows",
+		"%%\n_ = map[hnfa.Activation]int{hnfa.‸":                    "Gauss",
 		withFit + "defer fit.‸":                                     "Save",
 		withFit + "go func() { fit.‸":                               "Save",
 		withFit + "a := 1 +* / 2\nfit.‸":                            "Save",
@@ -140,17 +143,20 @@ func TestAUsersModuleIsReadAgainAfterARefresh(t *testing.T) {
 }
 
 func FuzzAnyCursorInAnyCode(f *testing.F) {
-	f.Add(earlier[len("package main"):] + "func main() {\nfor i := range []point{{x: 1}} { if a := `é`; i > 0 { fmt.Println(a, design.T()) } }\n}")
-	f.Add("import (\n\"fm")
-	f.Add(")}]\x00func (")
-	f.Fuzz(func(t *testing.T, code string) {
-		for cursor := range code + " " {
-			q := Question{Code: code, Cursor: cursor}
-			if _, start := assistant().Complete(q); start > cursor {
-				t.Errorf("the completion starts at %d, after the cursor at %d", start, cursor)
-			}
-			assistant().Explain(q)
+	for _, code := range []string{
+		earlier[len("package main"):] + "func main() {\nfor i := range []point{{x: 1}} { if a := `é`; i > 0 { fmt.Println(a, design.T()) } }\n}",
+		"import (\n\"fm", ")}]\x00func (",
+	} {
+		for cursor := 0; cursor <= len(code); cursor += 1 + len(code)/40 {
+			f.Add(code, uint(cursor))
 		}
+	}
+	f.Fuzz(func(t *testing.T, code string, cursor uint) {
+		q := Question{Code: code, Cursor: int(cursor % uint(len(code)+1))}
+		if _, start := assistant().Complete(q); start > q.Cursor {
+			t.Errorf("the completion starts at %d, after the cursor at %d", start, q.Cursor)
+		}
+		assistant().Explain(q)
 	})
 }
 
