@@ -163,6 +163,9 @@ func (l *learner) costOffset(data []engine.Column, rows int) float64 {
 
 // plan gives the architecture of a model of the table.
 func (l *learner) plan(m *Model) (engine.Architecture, error) {
+	if m.Inputs != nil {
+		return engine.Architecture{}, errors.New("the model says what the inputs feed, but the table has none; name them with --inputs")
+	}
 	plan, err := m.architecture(len(l.data))
 	if err != nil {
 		return plan, err

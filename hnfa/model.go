@@ -19,6 +19,8 @@ type Model struct {
 	// so Layers[0] is layer 2. With none, the columns are independent.
 	Layers []Layer
 	Data   Data
+	// Inputs says what the table's inputs feed. If it is nil, they feed the data directly.
+	Inputs *Inputs
 	// Priors hold wherever they apply and a layer does not override them.
 	Priors Priors
 	// KeepAll stops a fit from removing units, in every layer.
@@ -49,6 +51,13 @@ type Layer = model.Layer
 //	Adjust            float64  as in a Layer
 //	Priors            Priors   as in a Layer
 type Data = model.Data
+
+// Inputs declares what the columns that are conditioned on feed; [dataset.Options] says which those are. Its fields are
+//
+//	Mean     []string  the layers whose means they feed; nil is the data
+//	Variance []string  the layers whose variance neurons they feed; nil is the data, if those have any
+//	Priors   Priors    A and B, in which a sub-group is the weights out of one input
+type Inputs = model.Inputs
 
 // Priors are Neal's specifications for a model or for one layer. A zero Spec inherits: a layer's
 // from the model, and the model's from the default. Its fields, with their defaults, are

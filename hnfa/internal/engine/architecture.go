@@ -40,6 +40,9 @@ type LayerPlan struct {
 	Noise prior.Hierarchy
 	// Adjust is the alpha of the units' adjustments, +Inf for none.
 	Adjust float64
+
+	// Tied is empty, or marks the units that share the sub-group of the unit before them: the further units of one input.
+	Tied []bool
 }
 
 // LinkPlan declares a matrix of weights, which is one of Neal's groups.

@@ -22,7 +22,7 @@ func (n *Network) Chain(dispersion float64, rng *rand.Rand) *Network {
 			}
 		}
 	}
-	for i, column := range c.data {
+	for i, column := range c.Modelled() {
 		if slices.Max(column.variance) > negligibleBin*math.Exp(-n.level(Data, i)) {
 			c.units[Data][i].nodes[Value].Mean = slices.Clone(column.centre)
 		}

@@ -67,7 +67,11 @@ func (mc *monteCarlo) tree(t *Tree) []float64 {
 	group := mc.level(t.Group, t.Prior.Group, math.Exp(-2*t.Prior.LogWidth))
 	subs := make([]float64, len(t.Sub))
 	for j, q := range t.Sub {
-		subs[j] = mc.level(q, t.Prior.Subgroup, group)
+		if t.Copies(j) {
+			subs[j] = subs[j-1]
+		} else {
+			subs[j] = mc.level(q, t.Prior.Subgroup, group)
+		}
 	}
 	return subs
 }
@@ -132,6 +136,12 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 	}
 	for l, layer := range slices.Backward(mc.net.Layers) {
 		lb := mc.layers[l]
+		if layer.Plan.Kind == Input {
+			for _, c := range mc.net.Given() {
+				outputs[l] = append(outputs[l], c.centre[t])
+			}
+			continue
+		}
 		if layer.Plan.Kind == Linear {
 			outputs[l] = mc.sources(l, t)
 		}
@@ -193,6 +203,7 @@ func TestCostAgreesWithMonteCarlo(t *testing.T) {
 	for _, m := range wirings {
 		t.Run(m.name, func(t *testing.T) { checkCost(t, m, plainPriors, 10000) })
 	}
+	t.Run("tied sub-groups under a group", func(t *testing.T) { checkCost(t, wirings[7], everyLevel, 10000) })
 	for _, p := range alphaCombinations() {
 		for _, m := range []model{wirings[4], wirings[6]} { // noise on values, and on variance neurons
 			t.Run(fmt.Sprint(m.name, p), func(t *testing.T) { checkCost(t, m, p, 3000) })

@@ -39,7 +39,7 @@ func (c Column) Seen(row int) bool { return c.variance[row] > 0 }
 
 // complete reports whether the data have no gaps.
 func (n *Network) complete() bool {
-	return !slices.ContainsFunc(n.data, func(c Column) bool { return slices.Contains(c.variance[:n.rows], 0) })
+	return !slices.ContainsFunc(n.Modelled(), func(c Column) bool { return slices.Contains(c.variance[:n.rows], 0) })
 }
 
 // moments gives the mean and variance of the observed cells, or 0 and 1 if there are none.

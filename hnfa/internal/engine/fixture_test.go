@@ -60,12 +60,15 @@ var wirings = []model{
 		[]wire{{1, 0, Variance}, {2, 0, Variance}, {2, 1, Value}}},
 	{"everything", []shape{{4, Observed, true}, {2, Gauss, true}, {2, Linear, true}, {2, Linear, false}},
 		[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 0, Value}, {2, 1, Variance}, {3, 0, Variance}, {3, 1, Value}, {3, 2, Variance}}},
+	{"regression", []shape{{2, Observed, true}, {3, Input, false}}, []wire{{1, 0, Value}, {1, 0, Variance}}},
+	{"inputs into every kind", []shape{{3, Observed, true}, {2, Gauss, false}, {2, Linear, true}, {3, Input, false}},
+		[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 0, Value}, {3, 0, Value}, {3, 1, Value}, {3, 2, Value}, {3, 2, Variance}}},
 }
 
 func TestWiringsHaveEveryKind(t *testing.T) {
 	for _, kind := range Kinds {
 		for _, neurons := range []bool{false, true} {
-			if !slices.ContainsFunc(wirings, func(m model) bool {
+			if !(kind == Input && neurons) && !slices.ContainsFunc(wirings, func(m model) bool {
 				return slices.ContainsFunc(m.layers, func(s shape) bool { return s.kind == kind && s.neurons == neurons })
 			}) {
 				t.Errorf("no wiring has a layer of the kind %v with variance neurons %v", kind, neurons)
@@ -82,16 +85,28 @@ func (m model) architecture(p priors) Architecture {
 			Bias: hierarchy(p.bias, prior.Bias), Noise: hierarchy(p.noise, prior.Noise), Adjust: p.adjust,
 		})
 	}
+	if last := &a.Layers[len(a.Layers)-1]; last.Kind == Input {
+		last.Tied, last.Adjust = []bool{false, true, false}, math.Inf(1)
+	}
 	for _, w := range m.links {
 		a.Links = append(a.Links, LinkPlan{w.from, w.to, w.part, hierarchy(p.weights, prior.Weights)})
 	}
 	return a
 }
 
+// inputs draws the values of the model's inputs, if it has any.
+func (m model) inputs(rows int, rng *rand.Rand) (columns []Column) {
+	for last := m.layers[len(m.layers)-1]; last.kind == Input && len(columns) < last.units; {
+		columns = append(columns, NewInput(rows, func(int) float64 { return rng.NormFloat64() }))
+	}
+	return columns
+}
+
 // planted returns a network, started at random, on data with gaps and bins that the same wiring made.
 func (m model) planted(p priors, rows int, seed uint64) *Network {
 	rng := rand.New(rand.NewPCG(seed, 1))
-	values, _ := FromPrior(m.architecture(priors{"1", "0.7", "0.6", math.Inf(1)}), rng).Simulate(rows, rng)
+	inputs := m.inputs(rows, rng)
+	values, _ := FromPrior(m.architecture(priors{"1", "0.7", "0.6", math.Inf(1)}), rng).Simulate(rows, rng, inputs...)
 	var data []Column
 	for i, column := range values {
 		width := []float64{1e-6, 0.3}[i%2]
@@ -102,8 +117,8 @@ func (m model) planted(p priors, rows int, seed uint64) *Network {
 			return math.Round(column[t]/width) * width, width
 		}))
 	}
-	n := New(m.architecture(p), rows, data)
-	for l := 1; l < len(m.layers); l++ {
+	n := New(m.architecture(p), rows, append(data, inputs...))
+	for _, l := range n.Hidden() {
 		for range m.layers[l].units {
 			means := make([]float64, rows)
 			for t := range means {

@@ -11,12 +11,12 @@ import (
 // only about ½ of it, against its prior precision τ, so the next pass moves it almost all the way after them.
 // Allowing for that, the Newton step of its weights is 1 + 2τ times the sweep's, and that of ln τ the square of this.
 
-// findLaggards lists the regressions for which that holds: those of variance neurons whose parents are all joint with
-// them. Gauss units answer a longer step in ways that this does not foresee, so a network that has any has none.
+// findLaggards lists the regressions for which that holds: those of variance neurons whose parents are all given or joint
+// with them. Gauss units answer a longer step in ways that this does not foresee, so a network that has any has none.
 func (w *wiring) findLaggards() []*regression {
 	var laggards []*regression
 	for _, r := range w.all {
-		if r.part == Variance && !w.net.Curved() && !slices.ContainsFunc(r.inputs, func(m *matrix) bool { return m.From != Constant && !m.joint }) {
+		if r.part == Variance && !w.net.Curved() && !slices.ContainsFunc(r.inputs, func(m *matrix) bool { return m.From != Constant && m.From != w.net.Inputs() && !m.joint }) {
 			laggards = append(laggards, r)
 		}
 	}

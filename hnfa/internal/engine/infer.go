@@ -13,7 +13,7 @@ func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []
 	r.anneal()
 	p := &pricing{costs: n.filled(math.Inf(1))}
 	costs, last := p.costs[:n.rows], make([]float64, n.rows)
-	for sweeps, fall := 0, math.Inf(1); more(sweeps, fall/float64(n.rows*len(n.data))); sweeps++ {
+	for sweeps, fall := 0, math.Inf(1); more(sweeps, fall/float64(n.rows*len(n.Modelled()))); sweeps++ {
 		copy(last, costs)
 		r.run(p)
 		fall = 0
@@ -45,7 +45,7 @@ func (r *Runner) anneal() {
 
 // Signal gives the variational posterior of each column without its noise, A·x. It does not change the network.
 func Signal(n *Network, threads int) []Node {
-	signal := make([]Node, len(n.data))
+	signal := make([]Node, len(n.Modelled()))
 	for i := range signal {
 		signal[i] = Node{n.filled(0), n.filled(0)}
 	}

@@ -19,13 +19,15 @@ var (
 	Observed Kind = observed{} // the data
 	Linear   Kind = linear{}   // f = s
 	Gauss    Kind = gauss{}    // f = exp(−s²)
+	Input    Kind = input{}    // f is given
 )
 
 // Kinds lists them all.
-var Kinds = []Kind{Observed, Linear, Gauss}
+var Kinds = []Kind{Observed, Linear, Gauss, Input}
 
 type traits struct {
 	hidden bool // the values are inferred, and the number of units is learnt
+	given  bool // the values are not modelled at all
 	bends  bool // f is not linear in s, so a row's posterior can have several modes
 	// anchored says that the place and scale of s would trade against its weights. So the layer has
 	// no biases and, without variance neurons, a noise of 1.

@@ -42,7 +42,8 @@ type Node struct{ Mean, Var []float64 }
 // New returns a network whose hidden layers are empty, with each column of data at its own level.
 func New(a Architecture, rows int, data []Column) *Network {
 	n := bare(empty(a), Variational, rows, data)
-	for _, column := range data {
+	n.growInputs()
+	for _, column := range n.Modelled() {
 		mean, variance := column.moments()
 		n.grow(Data, mean, variance)
 	}
@@ -73,7 +74,7 @@ func (p *Parameters) Attach(form Form, rows int, data []Column) *Network {
 // Rows is the number of rows that the network is attached to.
 func (n *Network) Rows() int { return n.rows }
 
-// Data gives the columns that the network is attached to, which must not be changed.
+// Data gives the columns that the network is attached to, inputs last, which must not be changed.
 func (n *Network) Data() []Column { return n.data }
 
 // Observe replaces the data by the same rows with other cells seen.

@@ -31,7 +31,7 @@ func (observed) open(l *layerBlock) values {
 // load brings in the cells, and finds the gaps and the rows that have nothing else.
 func (o *observedValues) load() {
 	b, s := o.b, &o.nodes[Value]
-	for i, c := range b.net.data {
+	for i, c := range b.net.Modelled() {
 		if !o.moves(i) {
 			s.mean[i] = *b.part(c.centre)
 		}
@@ -56,7 +56,7 @@ func (o *observedValues) improve()     {}
 // Metropolis move with a uniform proposal. The log ratio is ½·p·(e² − e′²).
 func (o *observedValues) draw() {
 	b, s := o.b, &o.nodes[Value]
-	for i, c := range b.net.data {
+	for i, c := range b.net.Modelled() {
 		if !o.moves(i) {
 			continue
 		}

@@ -43,7 +43,9 @@ type Weight struct{ Mean, Var, Tail float64 }
 func empty(a Architecture) *Parameters {
 	p := &Parameters{}
 	for _, l := range a.Links {
-		p.Links = append(p.Links, &Link{From: l.From, To: l.To, Part: l.Part, Tree: newTree(l.Prior)})
+		link := &Link{From: l.From, To: l.To, Part: l.Part, Tree: newTree(l.Prior)}
+		link.Tree.Tied = a.Layers[l.From].Tied
+		p.Links = append(p.Links, link)
 	}
 	for l, plan := range a.Layers {
 		noise, adjust, anchored := plan.Noise, fixedPrior, plan.Kind.traits().anchored
@@ -139,7 +141,12 @@ func (l *Layer) Size() int { return len(l.Noise.Sub) }
 var bothParts = []Part{Value, Variance}
 
 // Parts lists the nodes that each of the layer's units has.
-func (l *Layer) Parts() []Part { return bothParts[:l.NoisyPart()+1] }
+func (l *Layer) Parts() []Part {
+	if l.Plan.Kind.traits().given {
+		return nil
+	}
+	return bothParts[:l.NoisyPart()+1]
+}
 
 // NoisyPart is the node whose precision the layer's Noise governs.
 func (l *Layer) NoisyPart() Part {

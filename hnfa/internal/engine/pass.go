@@ -125,6 +125,9 @@ func (b *block) improveValues(held []int) {
 // updateNoise updates what sets the precision of each value, once the values have moved.
 func (b *block) updateNoise() {
 	for _, l := range b.layers {
+		if l.Plan.Kind.traits().given {
+			continue
+		}
 		l.squares()
 		if l.Plan.VarianceNeurons {
 			l.updateNeurons()

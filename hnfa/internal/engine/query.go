@@ -16,7 +16,11 @@ func (n *Network) padded(l, j int, part Part) Node {
 	if node := n.units[l][j].nodes[part]; node.Mean != nil {
 		return node
 	}
-	return Node{n.data[j].centre, n.data[j].variance}
+	columns := n.data
+	if l != Data {
+		columns = n.Given()
+	}
+	return Node{columns[j].centre, columns[j].variance}
 }
 
 func (n *Network) paddedOutput(l, j int) Node {

@@ -29,6 +29,7 @@ func (n *Network) Rewire(a Architecture, origin []int) *Network {
 		}
 		layer.Adjust.adopt(old.Adjust)
 	}
+	c.growInputs()
 	for _, link := range c.Links {
 		from := Constant
 		if link.From != Constant {

@@ -24,7 +24,8 @@ const gewekeRows = vec.Width + 2
 func redraw(n *Network, rng *rand.Rand) {
 	const width = 0.8
 	outputs := n.Outputs()
-	n.data = n.data[:0]
+	inputs := n.Given()
+	n.data = nil
 	for i := range n.units[Data] {
 		cells, logPrecision := n.filled(0), n.LogPrecision(0, i).Mean
 		for t, mean := range n.Expected(0, i, Value, n.rows, outputs) {
@@ -38,6 +39,7 @@ func redraw(n *Network, rng *rand.Rand) {
 			return math.Round(cells[t]/width) * width, width
 		}))
 	}
+	n.data = append(n.data, inputs...)
 }
 
 // probes are bounded functions of every kind of variable, and of pairs that depend on each other.
@@ -100,7 +102,7 @@ func geweke(m model, p priors, spoil func(*Runner)) (worst float64, moves accept
 	rng, a := rand.New(rand.NewPCG(7, 11)), m.architecture(p)
 	var changes [][]float64
 	for chain := range chains {
-		_, n := FromPrior(a, rng).Simulate(gewekeRows, rng)
+		_, n := FromPrior(a, rng).Simulate(gewekeRows, rng, m.inputs(gewekeRows, rng)...)
 		redraw(n, rng)
 		before := probes(n)
 		r := NewRunner(n, 1)

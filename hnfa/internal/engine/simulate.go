@@ -19,7 +19,11 @@ func FromPrior(a Architecture, rng *rand.Rand) *Parameters {
 	for _, t := range p.Trees() {
 		t.Group = stepDown(t.top(), t.Prior.Group, rng)
 		for j := range t.Sub {
-			t.Sub[j] = stepDown(t.Group, t.Prior.Subgroup, rng)
+			if t.Copies(j) {
+				t.Sub[j] = t.Sub[j-1]
+			} else {
+				t.Sub[j] = stepDown(t.Group, t.Prior.Subgroup, rng)
+			}
 		}
 	}
 	for _, link := range p.Links {
@@ -47,14 +51,16 @@ func stepDown(parent Precision, alpha float64, rng *rand.Rand) Precision {
 	return Precision{Mean: math.Exp(log), Log: log, Inverse: math.Exp(-log)}
 }
 
-// Simulate draws rows from the top layer down, with the parameters at their means.
+// Simulate draws rows from the top layer down, with the parameters at their means, given the inputs if it has any.
 // It returns the data's values, by column and row, and a chain that holds every hidden node.
-func (p *Parameters) Simulate(rows int, rng *rand.Rand) (values [][]float64, chain *Network) {
-	c := bare(p.Clone(), Drawn, rows, nil)
+func (p *Parameters) Simulate(rows int, rng *rand.Rand, inputs ...Column) (values [][]float64, chain *Network) {
+	c := bare(p.Clone(), Drawn, rows, inputs)
 	outputs := make([][][]float64, len(c.Layers))
 	for l, layer := range slices.Backward(c.Layers) {
 		for i := range layer.Size() {
-			c.simulateUnit(l, i, outputs, rng)
+			if l != c.Inputs() {
+				c.simulateUnit(l, i, outputs, rng)
+			}
 			if l != Data {
 				outputs[l] = append(outputs[l], c.Output(l, i).Mean)
 			} else {

@@ -15,6 +15,7 @@ type Tree struct {
 	Prior prior.Hierarchy
 	Group Precision
 	Sub   []Precision
+	Tied  []bool // as in a [LayerPlan]; such an entry of Sub is a copy of the one before it
 }
 
 // fixedPrior is a hierarchy whose every sigma is 1.
@@ -32,6 +33,9 @@ func (t *Tree) LearnsGroup() bool { return !omitted(t.Prior.Group) }
 // LearnsSub reports whether each sub-group has a precision of its own.
 func (t *Tree) LearnsSub() bool { return !omitted(t.Prior.Subgroup) }
 
+// Copies reports whether entry j of Sub only repeats the one before it.
+func (t *Tree) Copies(j int) bool { return j < len(t.Tied) && t.Tied[j] }
+
 // top is the mean precision at the top of the hierarchy.
 func (t *Tree) top() Precision { return point(math.Exp(-2 * t.Prior.LogWidth)) }
 
@@ -48,7 +52,7 @@ func (t *Tree) grow(start float64) {
 }
 
 // update conditions both levels on the Gaussian values below them:
-// sub-group j has counts[j] of them, whose weighted squares add up to squares[j].
+// sub-group j has counts[j] of them, whose weighted squares add up to squares[j]. It uses both up.
 func (t *Tree) update(counts, squares []float64, rng *rand.Rand) {
 	a, b := t.Prior.Group, t.Prior.Subgroup
 	if !t.LearnsSub() {
@@ -58,7 +62,16 @@ func (t *Tree) update(counts, squares []float64, rng *rand.Rand) {
 		t.tie()
 		return
 	}
+	for j := len(t.Sub) - 1; j > 0; j-- {
+		if t.Copies(j) {
+			counts[j-1], squares[j-1] = counts[j-1]+counts[j], squares[j-1]+squares[j]
+		}
+	}
 	for j := range t.Sub {
+		if t.Copies(j) {
+			t.Sub[j] = t.Sub[j-1]
+			continue
+		}
 		t.Sub[j] = gammaPosterior((b+counts[j])/2, (b*t.Group.Inverse+squares[j])/2, rng)
 	}
 	if t.LearnsGroup() {
@@ -68,11 +81,13 @@ func (t *Tree) update(counts, squares []float64, rng *rand.Rand) {
 
 // updateAboveSubs conditions the group's precision on those of its sub-groups.
 func (t *Tree) updateAboveSubs(rng *rand.Rand) {
-	a, b, sum := t.Prior.Group, t.Prior.Subgroup, 0.0
-	for _, sub := range t.Sub {
-		sum += sub.Mean
+	a, b, count, sum := t.Prior.Group, t.Prior.Subgroup, 0.0, 0.0
+	for j, sub := range t.Sub {
+		if !t.Copies(j) {
+			count, sum = count+1, sum+sub.Mean
+		}
 	}
-	t.Group = gigPosterior((a-b*float64(len(t.Sub)))/2, a*t.top().Inverse/2, b*sum/2, rng)
+	t.Group = gigPosterior((a-b*count)/2, a*t.top().Inverse/2, b*sum/2, rng)
 }
 
 func (t *Tree) tie() {
@@ -88,8 +103,10 @@ func (t *Tree) cost() float64 {
 		cost = t.Group.cost(t.top(), t.Prior.Group)
 	}
 	if t.LearnsSub() {
-		for _, sub := range t.Sub {
-			cost += sub.cost(t.Group, t.Prior.Subgroup)
+		for j, sub := range t.Sub {
+			if !t.Copies(j) {
+				cost += sub.cost(t.Group, t.Prior.Subgroup)
+			}
 		}
 	}
 	return cost

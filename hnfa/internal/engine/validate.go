@@ -33,6 +33,9 @@ func (p *Parameters) validate(want *Parameters, sizes []int) error {
 			sizes[l] > plan.Units || layer.Size() != sizes[l] || len(layer.Adjust.Sub) != sizes[l] {
 			return errShape
 		}
+		if plan.Kind == Input && sizes[l] != plan.Units || !slices.Equal(layer.Plan.Tied, plan.Tied) {
+			return errShape
+		}
 	}
 	for k, link := range p.Links {
 		w := want.Links[k]

@@ -7,12 +7,12 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// topLevel stands in a place for the settings that belong to no layer.
-const topLevel = -1
+// These stand in a place for the settings that belong to no layer, and for those of the inputs.
+const topLevel, inputLevel = -1, -2
 
 // A place is one setting of a model.
 type place struct {
-	layer int    // 0 for the data, or topLevel
+	layer int    // 0 for the data, topLevel or inputLevel
 	key   string // as in the model file; empty for the layer as a whole
 }
 
@@ -35,6 +35,8 @@ func (e *placedError) Error() string {
 	switch {
 	case e.layer == 0:
 		where = append(where, DataLayer)
+	case e.layer == inputLevel:
+		where = append(where, InputLayer)
 	case e.layer > 0:
 		where = append(where, fmt.Sprintf("layer %d", e.layer+1))
 	}

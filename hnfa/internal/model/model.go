@@ -20,6 +20,7 @@ const (
 type Model struct {
 	Layers  []Layer
 	Data    Data
+	Inputs  *Inputs
 	Priors  Priors
 	KeepAll bool
 }
@@ -42,6 +43,12 @@ type Data struct {
 	NoVarianceNeurons bool
 	Adjust            float64
 	Priors            Priors
+}
+
+// Inputs declares what the columns that are conditioned on feed.
+type Inputs struct {
+	Mean, Variance []string // nil is the data, and empty is none
+	Priors         Priors
 }
 
 // Priors are Neal's specifications for a model or for one layer. A zero Spec
@@ -91,14 +98,20 @@ func (p Priors) over(base Priors) Priors {
 	return base
 }
 
-// DataLayer is what the model file calls layer 1.
-const DataLayer = "data"
+// What the model file calls layer 1, and the layer above the hidden ones.
+const (
+	DataLayer  = "data"
+	InputLayer = "inputs"
+)
 
 // Stack returns every layer with its name filled in, indexed as in the engine:
-// the data first.
+// the data first, and the inputs, if there are any, last.
 func (m *Model) Stack() []Layer {
 	data := Layer{Name: DataLayer, NoVarianceNeurons: m.Data.NoVarianceNeurons, Adjust: m.Data.Adjust, Priors: m.Data.Priors}
 	layers := append([]Layer{data}, m.Layers...)
+	if m.Inputs != nil {
+		layers = append(layers, m.inputLayer())
+	}
 	for i := range layers {
 		if layers[i].Name == "" {
 			layers[i].Name = fmt.Sprintf("layer %d", i+1)
@@ -113,6 +126,9 @@ func (m *Model) Clone() *Model {
 	c.Layers = slices.Clone(m.Layers)
 	for i, l := range c.Layers {
 		c.Layers[i].Mean, c.Layers[i].Variance = slices.Clone(l.Mean), slices.Clone(l.Variance)
+	}
+	if in := m.Inputs; in != nil {
+		c.Inputs = &Inputs{slices.Clone(in.Mean), slices.Clone(in.Variance), in.Priors}
 	}
 	return &c
 }

@@ -54,8 +54,9 @@ func (r *reader) readModel(root *yaml.Node) error {
 			}
 			return checkLayerCount(len(n.Content))
 		},
-		"prune":  readOff(&m.KeepAll),
-		"priors": func(n *yaml.Node) error { return r.mapping(n, topLevel, priorKeys(&m.Priors)) },
+		"prune":    readOff(&m.KeepAll),
+		"priors":   func(n *yaml.Node) error { return r.mapping(n, topLevel, priorKeys(&m.Priors)) },
+		InputLayer: r.readInputs,
 		"data": func(n *yaml.Node) error {
 			keys := r.unitKeys(0, &m.Data.NoVarianceNeurons, &m.Data.Adjust, &m.Data.Priors)
 			keys["scale"] = readOff(&m.Data.Unscaled)

@@ -47,7 +47,7 @@ var refusedModels = []struct{ file, place, advice string }{
 	{"# nothing", "", "the file is empty"},
 	{"layers: []\n---\nlayers: []", "", "line 2 starts a second"},
 	{oneLayerWith("A: 1:"), ", line 3", `quote a prior that ends in ":"`},
-	{"- units: 3", ", line 1", "with keys from data, layers, priors, prune"},
+	{"- units: 3", ", line 1", "with keys from data, inputs, layers, priors, prune"},
 	{"prune: false", ", line 1, layers", "needs a list of layers"},
 	{"layers:\n  units: 3", ", line 1, layers", "needs a list of layers"},
 	{"layers: [" + strings.Repeat("{units: 1},", 9) + "]", ", line 1, layers", "limit of 8"},

@@ -35,8 +35,8 @@ func (m *Model) Fittable() error {
 	for i, priors := range declared {
 		for _, f := range priors.fields() {
 			if f.spec.TwoPoint {
-				return place{topLevel + i, f.key}.errorf(
-					`%q allows a parameter only the two values ±sigma, which can be simulated but not learnt; remove the "!" to fit`, *f.spec)
+				return m.nameInputs(place{topLevel + i, f.key}.errorf(
+					`%q allows a parameter only the two values ±sigma, which can be simulated but not learnt; remove the "!" to fit`, *f.spec))
 			}
 		}
 	}
@@ -45,11 +45,20 @@ func (m *Model) Fittable() error {
 
 // Architecture validates the model, fills in its defaults and resolves its names.
 // Links are in order of their source layer, A before B, and then of their target.
-func (m *Model) Architecture(columns int) (engine.Architecture, error) {
-	var none, plan engine.Architecture
+// If the model has inputs, spans gives the number of units of each.
+func (m *Model) Architecture(columns int, spans ...int) (engine.Architecture, error) {
 	if m == nil {
-		return none, place{layer: topLevel}.errorf("the model is nil")
+		return engine.Architecture{}, place{layer: topLevel}.errorf("the model is nil")
 	}
+	plan, err := m.plan(columns, max(len(spans), 1))
+	if err == nil && m.Inputs != nil {
+		planInputs(&plan.Layers[len(plan.Layers)-1], spans)
+	}
+	return plan, m.nameInputs(err)
+}
+
+func (m *Model) plan(columns, inputs int) (engine.Architecture, error) {
+	var none, plan engine.Architecture
 	if err := checkLayerCount(len(m.Layers)); err != nil {
 		return none, err
 	}
@@ -57,7 +66,9 @@ func (m *Model) Architecture(columns int) (engine.Architecture, error) {
 		return none, err
 	}
 	layers := layerStack(m.Stack())
-	layers[0].Units = columns
+	if layers[0].Units = columns; m.Inputs != nil {
+		layers[len(layers)-1].Units = inputs
+	}
 	inherited := m.Priors.over(defaultPriors)
 	for i, l := range layers {
 		if err := cmp.Or(layers.checkHidden(i), checkPriorRoles(i, l.Priors)); err != nil {

@@ -20,6 +20,9 @@ func (m *Model) String() string {
 	data.units(m.Data.NoVarianceNeurons, m.Data.Adjust, m.Data.Priors)
 	top.add("layers", layers)
 	top.section(DataLayer, data)
+	if m.Inputs != nil {
+		top.add(InputLayer, m.Inputs.settings().node())
+	}
 	top.priors(m.Priors)
 	top.off("prune", m.KeepAll)
 

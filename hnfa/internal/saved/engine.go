@@ -18,7 +18,7 @@ func ParametersOf(sets ...*engine.Parameters) Parameters {
 		plan := layer.Plan
 		s := Layer{
 			Kind: plan.Kind.String(), Units: layer.Size(), Declared: plan.Units, VarianceNeurons: plan.VarianceNeurons, KeepAll: plan.KeepAll,
-			BiasPrior: priorOf(plan.Bias), NoisePrior: priorOf(plan.Noise), AdjustAlpha: Number(plan.Adjust),
+			BiasPrior: priorOf(plan.Bias), NoisePrior: priorOf(plan.Noise), AdjustAlpha: Number(plan.Adjust), Tied: plan.Tied,
 		}
 		for _, set := range sets {
 			s.Noise.add(set.Layers[l].Noise)
@@ -82,13 +82,16 @@ func (p *Parameters) restore(set int) *engine.Parameters {
 	for _, s := range p.Layers {
 		plan := engine.LayerPlan{
 			Units: s.Declared, Kind: kindNamed(s.Kind), VarianceNeurons: s.VarianceNeurons, KeepAll: s.KeepAll,
-			Bias: s.BiasPrior.hierarchy(), Noise: s.NoisePrior.hierarchy(), Adjust: float64(s.AdjustAlpha),
+			Bias: s.BiasPrior.hierarchy(), Noise: s.NoisePrior.hierarchy(), Adjust: float64(s.AdjustAlpha), Tied: s.Tied,
 		}
 		n.Layers = append(n.Layers, &engine.Layer{Plan: plan, Noise: s.Noise.tree(set, s.Units), Adjust: s.Adjust.tree(set, s.Units)})
 	}
 	for _, s := range p.Links {
 		sources, targets := p.units(s.From), p.units(s.To)
 		link := &engine.Link{From: s.From - 1, To: s.To - 1, Part: engine.Part(slices.Index(matrixNames, s.Matrix)), Tree: s.Tree.tree(set, sources)}
+		if s.From > 0 {
+			link.Tree.Tied = p.Layers[s.From-1].Tied
+		}
 		link.Removed = Each(s.Removed, func(r Removal) engine.Removal {
 			return engine.Removal{Prior: r.Prior.hierarchy(), Sub: precisionOf(Cast[float64](r.Precision))}
 		})

@@ -138,6 +138,7 @@ type Layer struct {
 	AdjustAlpha     Number `json:"adjust_alpha"`
 	Noise           Tree   `json:"noise"`
 	Adjust          Tree   `json:"adjust"`
+	Tied            []bool `json:"tied,omitempty"` // of inputs: the units that share the sub-group of the one before
 }
 
 // A Link is a matrix of weights or, from layer 0, a column of biases.

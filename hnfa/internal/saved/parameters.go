@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/prior"
 )
 
@@ -61,7 +62,9 @@ func (t *Tree) is(sets, units int) bool {
 func (f *Fit) checkRows(rows int) error {
 	hidden := 0
 	for _, layer := range f.Posterior.Layers[1:] {
-		hidden += layer.Units
+		if layer.Kind != engine.Input.String() {
+			hidden += layer.Units
+		}
 	}
 	fits := len(f.Rows) >= hidden && len(f.RowCosts.Values) == rows
 	for _, series := range f.Rows {

@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+)
+
+// input is the kind whose values are given. They are parents of other nodes and children of none,
+// so the layer has no nodes of its own and no cost. It is the last layer, and always has all its units.
+type input struct{}
+
+func (input) String() string         { return "input" }
+func (input) traits() traits         { return traits{anchored: true, given: true} }
+func (input) output(value Node) Node { return value }
+func (input) work(float64) float64   { return 0 }
+
+type inputValues struct {
+	*layerBlock
+	known
+}
+
+func (input) open(l *layerBlock) values {
+	allocate(l.Size(), &l.output, &l.outputSquare)
+	return &inputValues{layerBlock: l}
+}
+
+func (v *inputValues) load() {
+	for j, c := range v.b.net.Given() {
+		v.output[j] = *v.b.part(c.centre)
+	}
+	vec.Square(v.outputSquare, v.output)
+}
+
+func (*inputValues) prepare(bool)        {}
+func (*inputValues) improve()            {}
+func (*inputValues) draw()               {}
+func (*inputValues) twiceCost(dst lanes) { clear(dst) }
+
+// NewInput reads the values of one unit of the inputs. Such columns follow those of the data
+// wherever a network takes columns. None of their cells counts as seen, since none is modelled.
+func NewInput(rows int, value func(row int) float64) Column {
+	return NewColumn(rows, func(t int) (float64, float64) { return value(t), 0 })
+}
+
+// Inputs is the number of the layer of inputs, or -1 if there is none.
+func (p *Parameters) Inputs() int {
+	if last := len(p.Layers) - 1; p.Layers[last].Plan.Kind == Input {
+		return last
+	}
+	return -1
+}
+
+// Given is the part of [Network.Data] that holds the inputs.
+func (n *Network) Given() []Column { return n.data[len(n.Modelled()):] }
+
+// Modelled is the rest of it: a column for each unit of the data.
+func (n *Network) Modelled() []Column {
+	if l := n.Inputs(); l >= 0 {
+		return n.data[:max(len(n.data)-n.Layers[l].Plan.Units, 0)]
+	}
+	return n.data
+}
+
+// growInputs gives the layer of inputs, if there is one, the units that it lacks.
+func (n *Network) growInputs() {
+	for l := n.Inputs(); l >= 0 && n.Layers[l].Size() < n.Layers[l].Plan.Units; {
+		n.grow(l, 0, 1)
+	}
+}
+
+// AddFeature appends to a gauss layer a unit whose value is weights·inputs + bias, plus noise of the given variance.
+func (n *Network) AddFeature(l int, weights []float64, bias, variance float64) {
+	n.grow(l, bias, variance)
+	j := n.Layers[l].Size() - 1
+	for k, w := range weights {
+		n.Link(n.Inputs(), l, Value).Weights[j][k].Mean = w
+	}
+	n.SetValues(l, j, n.Expected(l, j, Value, n.rows, n.Outputs()), variance)
+}
+
+// Feed gives a layer that has fed nothing so far these weights to a part of the data, a row for each column,
+// and adds shifts to that part's biases. Variance neurons move along. The layer's precisions are made to suit.
+func (n *Network) Feed(from int, part Part, weights mat.Matrix, shifts []float64) {
+	link, bias, outputs := n.Link(from, Data, part), n.Link(Constant, Data, part), n.paddedOutputs()[from]
+	for i, row := range link.Weights {
+		bias.Weights[i][0].Mean += shifts[i]
+		for j := range row {
+			row[j].Mean = weights.At(i, j)
+		}
+		if u := n.units[Data][i].nodes[Variance].Mean; part == Variance {
+			floats.AddConst(shifts[i], u)
+			for j, w := range row {
+				floats.AddScaled(u, w.Mean, outputs[j])
+			}
+		}
+	}
+	for _, l := range []*Link{link, n.Link(n.Inputs(), from, Value)} {
+		if l != nil {
+			n.updateLink(l, tally{make([]float64, len(l.Tree.Sub)), make([]float64, len(l.Tree.Sub))}, nil)
+		}
+	}
+}
