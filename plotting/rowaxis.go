@@ -1,6 +1,7 @@
 package plotting
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,7 +12,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
-// A rowAxis places the rows that a figure shows: by their dates, or else by their numbers.
+// A rowAxis places the rows that a figure shows: by their dates, or else by their places in their series.
 type rowAxis struct {
 	table  *dataset.Table
 	label  dataset.Label // without values if the rows go by number
@@ -20,10 +21,10 @@ type rowAxis struct {
 	lo, hi float64 // their first and last places
 	blank  []bool  // the rows that have no data
 
-	// With dates:
-	clock       *clock
-	places      []int // of each row
-	rowAt       []int // a row at each place, less 1
+	places []int // of each row, from 1
+	rowAt  []int // a row at each place, less 1
+
+	clock       *clock // nil without dates
 	longestStep float64
 }
 
@@ -39,78 +40,88 @@ func newRowAxis(t *dataset.Table, o Options) (*rowAxis, error) {
 		return nil, err
 	}
 	total, _ := t.Dims()
-	a := &rowAxis{table: t, shown: len(shown), blank: blankRows(t), lo: math.Inf(1)}
+	a := &rowAxis{table: t, blank: blankRows(t), lo: math.Inf(1), places: make([]int, total)}
 	times, err := a.chooseLabel(o.Label)
 	if err != nil {
 		return nil, err
 	}
-	order := upTo(total)
-	if times != nil {
-		slices.SortStableFunc(order, func(i, j int) int { return times[i].Compare(times[j]) })
-		a.setClock(times, order)
+	names, series := t.Series()
+	if times == nil || !a.placeByDate(series, times) {
+		a.placeInTurn(series)
 	}
 	wanted := make([]bool, total)
 	for _, row := range shown {
-		wanted[row], a.lo, a.hi = true, min(a.lo, a.place(row)), max(a.hi, a.place(row))
+		wanted[row] = a.places[row] > 0
 	}
-	a.series = splitSeries(t, order, wanted)
+	for k, all := range series {
+		if rows := slices.DeleteFunc(slices.Clone(all), func(row int) bool { return !wanted[row] }); len(rows) > 0 {
+			a.series = append(a.series, rowSeries{names[k], all, rows})
+			a.lo, a.hi = min(a.lo, a.place(rows[0])), max(a.hi, a.place(rows[len(rows)-1]))
+		}
+	}
+	if a.shown = len(shown); len(a.series) == 0 {
+		return nil, errors.New("the rows asked for have neither dates nor data")
+	}
 	return a, a.keepSeries(o.Series)
 }
 
 // chooseLabel takes the label of that name, or else the dates, or else the first that tells
 // the rows apart. It returns its times, if it has any.
 func (a *rowAxis) chooseLabel(name string) (times []time.Time, err error) {
+	t := a.table
+	if a.label, times = t.Dates(); times != nil && (name == "" || name == a.label.Name) {
+		return times, nil
+	}
 	if name != "" {
 		var found bool
-		if a.label, found = a.table.Label(name); !found {
-			return nil, noLabel(a.table, name)
+		if a.label, found = t.Label(name); !found {
+			return nil, noLabel(t, name)
 		}
 		times, _ = a.label.Times()
 		return times, nil
 	}
-	if a.label, times = a.table.Dates(); times == nil {
-		if a.label.Name = "row"; a.table.Options.By == "" {
-			if i := slices.IndexFunc(a.table.Labels, identifies); i >= 0 {
-				a.label = a.table.Labels[i]
-			}
-		}
+	a.label = dataset.Label{Name: "row"}
+	if i := slices.IndexFunc(t.Labels, func(l dataset.Label) bool { return l.Name == t.Options.Time && l.Name != "" }); i >= 0 {
+		a.label = t.Labels[i]
+	} else if t.Options.By != "" {
+		a.label.Name = "row of the series"
+	} else if i := slices.IndexFunc(t.Labels, identifies); i >= 0 {
+		a.label = t.Labels[i]
 	}
-	return times, nil
+	return nil, nil
 }
 
-func (a *rowAxis) setClock(times []time.Time, order []int) {
-	c, places, rowAt := clock{start: times[order[0]]}, make([]int, len(order)), []int(nil)
+// placeByDate gives each distinct date a place, and sorts the series by them. It does nothing with fewer than two.
+func (a *rowAxis) placeByDate(series [][]int, times []time.Time) (done bool) {
+	byDate := func(i, j int) int { return times[i].Compare(times[j]) }
+	order := slices.DeleteFunc(slices.Concat(series...), func(row int) bool { return times[row].IsZero() })
+	if slices.SortStableFunc(order, byDate); len(order) == 0 || byDate(order[0], order[len(order)-1]) == 0 {
+		return false
+	}
+	c := clock{start: times[order[0]]}
 	for i, row := range order {
 		if seconds := secondsBetween(c.start, times[row]); i == 0 || seconds > c.seconds[len(c.seconds)-1] {
-			c.seconds, rowAt = append(c.seconds, seconds), append(rowAt, row)
+			c.seconds, a.rowAt = append(c.seconds, seconds), append(a.rowAt, row)
 		}
-		places[row] = len(c.seconds)
+		a.places[row] = len(c.seconds)
 	}
-	if len(c.seconds) > 1 {
-		a.clock, a.places, a.rowAt, a.longestStep = &c, places, rowAt, c.longestStep()
+	for _, rows := range series {
+		slices.SortStableFunc(rows, byDate)
 	}
+	a.clock, a.longestStep = &c, c.longestStep()
+	return true
 }
 
-// splitSeries deals rows, in their order, to the series of a stacked table.
-func splitSeries(t *dataset.Table, order []int, wanted []bool) []rowSeries {
-	by, stacked := t.Label(t.Options.By)
-	series, index := []rowSeries{{all: order}}, map[string]int{}
-	if stacked && t.Options.By != "" {
-		series = nil
-		for _, name := range by.Values {
-			if _, known := index[name]; !known {
-				index[name], series = len(series), append(series, rowSeries{name: name})
+// placeInTurn counts along each series. Where the series have labels of their own, ticks could not name them all.
+func (a *rowAxis) placeInTurn(series [][]int) {
+	a.rowAt = slices.MaxFunc(series, func(x, y []int) int { return len(x) - len(y) })
+	for _, rows := range series {
+		for i, row := range rows {
+			if a.places[row] = i + 1; a.label.Values != nil && a.label.Values[row] != a.label.Values[a.rowAt[i]] {
+				a.label = dataset.Label{Name: "row of the series"}
 			}
 		}
-		for _, row := range order {
-			s := &series[index[by.Values[row]]]
-			s.all = append(s.all, row)
-		}
 	}
-	for i, s := range series {
-		series[i].shown = slices.DeleteFunc(slices.Clone(s.all), func(row int) bool { return !wanted[row] })
-	}
-	return slices.DeleteFunc(series, func(s rowSeries) bool { return len(s.shown) == 0 })
 }
 
 // keepSeries keeps the named series, if any are named.
@@ -169,12 +180,7 @@ func identifies(l dataset.Label) bool {
 }
 
 // place returns the coordinate of a row, which is counted from 0.
-func (a *rowAxis) place(row int) float64 {
-	if a.clock != nil {
-		return float64(a.places[row])
-	}
-	return float64(row + 1)
-}
+func (a *rowAxis) place(row int) float64 { return float64(a.places[row]) }
 
 // position is in proportion to a row's distance along the page.
 func (a *rowAxis) position(place float64) float64 {
@@ -193,13 +199,9 @@ func (a *rowAxis) name(row int) string {
 }
 
 func (a *rowAxis) labelTicks(lo, hi float64, n int) []plot.Tick {
-	last, name := len(a.blank), a.name
-	if a.clock != nil {
-		last, name = len(a.rowAt), func(i int) string { return a.name(a.rowAt[i]) }
-	}
 	// Steps that are powers of two keep to one quarter, and to whole rows.
 	step := max(math.Exp2(math.Round(math.Log2((hi-lo)/float64(n)))), 1)
-	ticks := multiples(max(lo-1, 0), min(hi, float64(last))-1, step, func(i float64) string { return name(int(i)) })
+	ticks := multiples(max(lo-1, 0), min(hi, float64(len(a.rowAt)))-1, step, func(i float64) string { return a.name(a.rowAt[int(i)]) })
 	for i := range ticks {
 		ticks[i].Value++
 	}

@@ -67,7 +67,7 @@ func ordered(fit *hnfa.Fit, sources []source, o Options) bool {
 		label, found := t.Label(o.Label)
 		return found && identifies(label)
 	}
-	if _, times := t.Dates(); times != nil || o.Rows != (Span{}) || len(o.Series) > 0 || t.Options.Time == "rows" {
+	if _, times := t.Dates(); times != nil || o.Rows != (Span{}) || len(o.Series) > 0 || t.Options.Time != "" && t.Options.Time != "none" {
 		return true
 	}
 	if _, grouped := classLabel(t); grouped || t.Options.Time == "none" {

@@ -82,8 +82,8 @@ var stacked = sync.OnceValue(func() *hnfa.Fit {
 	for i := range 120 {
 		lines = append(lines, fmt.Sprintf("%s,%s,%g,%g,%g", []string{"north", "south"}[i%2], date(i/2), t.At(i, 0)+100*float64(i%2), t.At(i, 1), t.At(i, 2)))
 	}
-	table := load(lines, dataset.Options{})
-	table.Options.By, table.Units = "site", map[string]string{"a": "kPa", "b": "°C"}
+	table := load(lines, dataset.Options{By: "site"})
+	table.Units = map[string]string{"a": "kPa", "b": "°C"}
 	return learn(twoLayers, table, 50)
 })
 
@@ -136,6 +136,15 @@ func TestStackedSeriesStayApart(t *testing.T) {
 	if all, south := values(one), values(one, "site", "south"); len(all) != 180 || len(south) != 180 {
 		t.Errorf("of %d values, %d are the south's", len(all), len(south))
 	}
+}
+
+func TestSeriesWithoutDatesFollowTheirTime(t *testing.T) {
+	table := load([]string{"firm,week,y", "a,3,30", "b,3,3", "a,2,20", "b,2,2", "a,1,10", "b,1,1"}, dataset.Options{By: "firm", Time: "week"})
+	f := must(plotting.Table(table, plotting.Options{}))
+	if got := numbers(values(f), "value"); !slices.Equal(got, []float64{10, 20, 30, 1, 2, 3}) {
+		t.Errorf("the values come as %v", got)
+	}
+	wantTexts(t, f, "week", "a: y", "b: y")
 }
 
 func TestAxesSayWhatWasDoneToAColumn(t *testing.T) {

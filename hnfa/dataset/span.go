@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -42,29 +43,46 @@ func (t *Table) Rows(s Span) ([]int, error) {
 	}
 	rows = slices.DeleteFunc(rows, func(row int) bool {
 		at := onTheClock(times[row])
-		return !s.From.IsZero() && at.Before(onTheClock(s.From)) || !s.Before.IsZero() && !at.Before(onTheClock(s.Before))
+		return times[row].IsZero() || !s.From.IsZero() && at.Before(onTheClock(s.From)) || !s.Before.IsZero() && !at.Before(onTheClock(s.Before))
 	})
 	if len(rows) == 0 {
 		name := func(at time.Time) string { return label.Values[slices.IndexFunc(times, at.Equal)] }
+		dated := slices.DeleteFunc(slices.Clone(times), time.Time.IsZero)
 		return nil, fmt.Errorf("no row lies in the range asked for: the dates run from %s to %s",
-			name(slices.MinFunc(times, time.Time.Compare)), name(slices.MaxFunc(times, time.Time.Compare)))
+			name(slices.MinFunc(dated, time.Time.Compare)), name(slices.MaxFunc(dated, time.Time.Compare)))
 	}
 	return rows, nil
 }
 
 // Dates returns the label of the table's [Timeline] or, without one, its first label of dates,
-// which may repeat. The times are nil if there is none.
+// which may repeat. The times are nil if there is none, and zero in a row that has no date.
 func (t *Table) Dates() (Label, []time.Time) {
 	if timeline := t.Timeline(); timeline != nil {
 		label, _ := t.Label(timeline.Label)
 		return label, timeline.Times
 	}
 	for _, label := range t.Labels {
-		if times, ok := label.Times(); ok {
+		if times, ok := label.Times(); ok && (t.Options.By == "" || label.Name != t.Options.By) {
 			return label, times
 		}
 	}
 	return Label{}, nil
+}
+
+// Series returns the rows of each series that Options.By tells apart, or of the only one, with
+// the names of those. The rows are in order of time if anything gives one, and else as they stand.
+func (t *Table) Series() (names []string, rows [][]int) {
+	line, err := t.chronology()
+	if rows = t.series(); err == nil {
+		rows = line.Series
+	}
+	names = make([]string, len(rows))
+	if texts := t.texts(t.Options.By); t.Options.By != "" && texts != nil {
+		for k, series := range rows {
+			names[k] = strings.TrimSpace(texts[series[0]])
+		}
+	}
+	return names, rows
 }
 
 func onTheClock(t time.Time) time.Time {

@@ -1,6 +1,12 @@
 package command
 
 import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -50,4 +56,38 @@ func TestAFiguresWordsCanBeChanged(t *testing.T) {
 	u.shellFails("plot variances f.hnfa --legend one -o f.svg", 1, "the legend has 3 keys")
 	u.shellFails("plot variances f.hnfa --rows 2020-01: -o f.svg", 1, "the dates run from 1959-04-01 to 2009-07-01")
 	u.contains(u.shell("prior 0.5:4 --scale precision --values -"), "panel,series,item,x,value,low,high,row", "Precision of the group,0.5:4,")
+}
+
+func TestACrashInANewestFirstFileIsOnItsDay(t *testing.T) {
+	const days, crash = 200, 130
+	rng, prices := rand.New(rand.NewPCG(1, 2)), []float64{100, 50, 20, 80}
+	date := func(day int) string { return time.Date(2020, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly) }
+	var lines []string
+	for day := range days {
+		market, line := 0.01*rng.NormFloat64(), date(day)
+		if day == crash {
+			market = -0.2
+		}
+		for j := range prices {
+			prices[j] *= math.Exp(market + 0.004*rng.NormFloat64())
+			line += fmt.Sprintf(",%.4f", prices[j])
+		}
+		lines = append(lines, line)
+	}
+	slices.Reverse(lines)
+	u := newUser(t)
+	u.write("prices.csv", "date,A,B,C,D\n"+strings.Join(lines, "\n"))
+	u.cell("%data prices prices.csv --log-return all\n%fit f prices\n%plot variances f --columns A --values drawn.csv")
+	records := u.records(u.read("drawn.csv"))
+	for series, sign := range map[string]float64{"data": -1, "whole spread": 1} {
+		size := func(record []string) float64 {
+			value, _ := strconv.ParseFloat(record[4], 64)
+			return sign * value
+		}
+		drawn := slices.DeleteFunc(slices.Clone(records), func(record []string) bool { return record[1] != series })
+		peak := slices.MaxFunc(drawn, func(a, b []string) int { return cmp.Compare(size(a), size(b)) })
+		if peak[8] != date(crash) || size(peak) < 0.04 || drawn[0][8] != date(1) {
+			t.Errorf("%s starts at %v and peaks at %v; the crash is on %s", series, drawn[0], peak, date(crash))
+		}
+	}
 }
