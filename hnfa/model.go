@@ -92,6 +92,9 @@ func ParseModel(file []byte) (*Model, error) {
 	return (*Model)(m), err
 }
 
+// ModelKeys lists, for an editor, the keys that a model file may have below a key, or below "" at the top.
+func ModelKeys(parent string) []string { return model.Keys(parent) }
+
 // PresetInfo describes a ready-made model. Its fields are
 //
 //	Name string  what Preset takes

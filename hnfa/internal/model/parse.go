@@ -20,7 +20,7 @@ func Parse(file []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{lines: map[place]int{}}
+	r := newReader()
 	if err := r.readModel(root); err != nil {
 		return nil, err
 	}
@@ -37,7 +37,25 @@ func Parse(file []byte) (*Model, error) {
 // whatever type YAML would give them, since 5 and 1:2 are both specifications.
 type reader struct {
 	model Model
-	lines map[place]int // where each setting stands
+	lines map[place]int           // where each setting stands
+	keys  map[*yaml.Node][]string // those that each mapping may have
+}
+
+func newReader() *reader { return &reader{lines: map[place]int{}, keys: map[*yaml.Node][]string{}} }
+
+// Keys lists the keys that may stand below a key, or below "" at the top, by reading a file that has none there.
+func Keys(parent string) []string {
+	empty := &yaml.Node{Kind: yaml.MappingNode}
+	root := empty
+	if parent == "layers" {
+		root = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{root}}
+	}
+	if parent != "" {
+		root = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: parent}, root}}
+	}
+	r := newReader()
+	_ = r.readModel(root) // that is no model
+	return r.keys[empty]
 }
 
 // keyReaders maps the keys that a mapping may have to the readers of their values.
@@ -138,6 +156,7 @@ func (r *reader) mapping(node *yaml.Node, layer int, keys keyReaders) error {
 		return nil // all its lines are commented out
 	}
 	known := slices.Sorted(maps.Keys(keys))
+	r.keys[node] = known
 	if node.Kind != yaml.MappingNode {
 		return place{layer: layer}.locate(node, fmt.Errorf(`expected "key: value", with keys from %s`, strings.Join(known, ", ")))
 	}
@@ -167,7 +186,7 @@ func keyAdvice(key string, layer int, known []string) string {
 	switch {
 	case layer == topLevel && priorKeys(new(Priors))[key] != nil:
 		return `put it under "priors:"`
-	case layer == topLevel && slices.Contains([]string{"units", "name", "activation", "mean", "variance", "variance_neurons", "adjust"}, key):
+	case layer == topLevel && slices.Contains(Keys("layers"), key):
 		return "it belongs to a layer, so indent it to line up with that layer's other keys"
 	case key == "scale":
 		return `put it directly under "data:"`

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/hnfalab/hnfalab/hnfa"
 )
 
 // offers returns what Tab could make of a cell's text before the cursor, which is at | or else at the end.
@@ -98,6 +96,7 @@ func TestModelsAreCompleted(t *testing.T) {
 	const layers = start + "layers:\n  - name: features # name: no\n    units: 3\n  - name: top\n"
 	u := newUser(t)
 	u.wantOffers(map[string][]string{
+		start + "inputs:\n  me":                     {" mean:"},
 		start + "l":                                 {"\nlayers:"},
 		start + "layers:\n- uni":                    {"- units:"},
 		start + "layers:\n- units: 3\n  act":        {" activation:"},
@@ -115,19 +114,4 @@ func TestModelsAreCompleted(t *testing.T) {
 		layers + "    A: 0.1::0.5\np":               {"\npriors:", "\nprune:"},
 		layers + "    # act":                        nil,
 	})
-}
-
-func TestEveryKeyOfferedIsOneThatModelsHave(t *testing.T) {
-	for parent, file := range map[string]string{"": "{?: 1}", "layers": "layers: [{?: 1}]", "data": "data: {?: 1}", "priors": "priors: {?: 1}"} {
-		// The parser lists its keys when it meets one that is like none of them.
-		_, err := hnfa.ParseModel([]byte(strings.Replace(file, "?", "zzzzzzzzzz", 1)))
-		_, list, _ := strings.Cut(err.Error(), "choose from ")
-		known := strings.Split(list, ", ")
-		if parent == "data" {
-			known = slices.DeleteFunc(known, func(key string) bool { return key == "A" || key == "B" }) // always refused there
-		}
-		if offered := slices.Sorted(slices.Values(modelKeys[parent])); !slices.Equal(offered, known) {
-			t.Errorf("below %q the keys are %q, but Tab offers %q", parent, known, offered)
-		}
-	}
 }

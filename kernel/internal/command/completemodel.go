@@ -5,19 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/kernel/internal/magic"
 )
 
-// The words of a model file.
+// The values of the keys that have only a few.
 var (
-	priorKeys = []string{"A", "B", "bias", "noise", "variance_noise"}
-	// modelKeys lists the keys below each key, and below "" those at the top.
-	modelKeys = map[string][]string{
-		"":       {"layers", "data", "priors", "prune"},
-		"layers": append([]string{"units", "name", "activation", "mean", "variance", "variance_neurons", "adjust", "prune", "priors"}, priorKeys...),
-		"data":   {"variance_neurons", "adjust", "scale", "priors", "bias", "noise", "variance_noise"},
-		"priors": priorKeys,
-	}
 	onOrOff     = []string{"false", "true"}
 	modelValues = map[string][]string{"activation": {"gauss", "linear"}, "variance_neurons": onOrOff, "prune": onOrOff, "scale": onOrOff}
 )
@@ -47,12 +40,12 @@ func completeModel(text string) magic.Completion {
 		for _, m := range layerName.FindAllStringSubmatch(text[:layerStart], -1) { // a layer feeds only those before it
 			candidates = append(candidates, m[1])
 		}
-	case modelKeys[key] != nil:
-		for _, k := range modelKeys[key] {
+	case modelValues[key] != nil:
+		candidates = modelValues[key]
+	default:
+		for _, k := range hnfa.ModelKeys(key) {
 			candidates = append(candidates, k+":")
 		}
-	default:
-		candidates = modelValues[key]
 	}
 	return magic.Completion{Matches: beginning(typing, candidates), Start: start, End: len(text)}
 }
