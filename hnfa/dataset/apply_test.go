@@ -175,3 +175,44 @@ func TestScalesGoBothWays(t *testing.T) {
 		}
 	}
 }
+
+func addDownloads(f *testing.F, add func(text string)) {
+	names, _ := filepath.Glob("testdata/*.*")
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			f.Fatal(err)
+		}
+		add(string(text))
+	}
+}
+
+// Whatever is loaded can be written, dated, and matched to itself without a change.
+func FuzzOptions(f *testing.F) {
+	choices := []Options{
+		{}, diff, {Transpose: true}, {Table: 2}, {Pivot: "ticker", Diff: all}, {By: "ticker", Diff: all}, {Time: "Date", Log1p: all},
+		{Categorical: all, Real: all}, {Drop: []string{"Date"}, Diff: all}, {Header: "yes"}, {Header: "no", Missing: []string{"x"}},
+	}
+	addDownloads(f, func(text string) {
+		for k := range choices {
+			f.Add(text, uint8(k))
+		}
+	})
+	f.Fuzz(func(t *testing.T, text string, k uint8) {
+		table, err := Read(strings.NewReader(text), choices[int(k)%len(choices)])
+		if err != nil {
+			return
+		}
+		if line := table.Timeline(); line != nil {
+			for _, rows := range line.Series {
+				if !slices.IsSortedFunc(rows, func(a, b int) int { return line.Times[a].Compare(line.Times[b]) }) {
+					t.Errorf("the series %v is not in order", rows)
+				}
+			}
+		}
+		again, err := table.Like(table.Columns, table.Options)
+		if err != nil || describe(t, again) != describe(t, table) {
+			t.Errorf("the table is not like itself (error %v)", err)
+		}
+	})
+}

@@ -144,14 +144,14 @@ func (b *columnBuilder) addValue(text string, place int) error {
 	if b.nNumbers++; !b.code.fractions {
 		b.code.see(text, v)
 	}
-	if b.worn.plainPlace == 0 && v != 0 {
+	if b.worn.plainPlace == 0 && v != 0 && (v > 0 || !isCustomary(v)) {
 		b.worn.plainPlace = place
 	}
 	switch {
 	case b.role == asNumbers || b.code.keepText:
 	case b.role == byContent && b.nNumbers > settledAfter && b.nWords == 0:
 		b.role, b.text = asNumbers, nil
-	case b.role == labelOrNone && b.nNumbers > settledAfter+b.nWords && b.code.fractions:
+	case b.role == labelOrNone && b.nNumbers > settledAfter+b.nWords && b.code.fractions && !namesDate(b.name):
 		b.role, b.text, b.numbers = dropped, nil, nil
 	}
 	return nil

@@ -263,3 +263,13 @@ func parseUnix(text string) (time.Time, bool) {
 	const earliest, latest = 3e11, 4e12 // 1979 and 2096
 	return time.UnixMilli(n).UTC(), err == nil && n > earliest && n < latest
 }
+
+// parseSerial reads a spreadsheet's count of days.
+func parseSerial(text string) (time.Time, bool) {
+	const earliest, latest = 20_000, 60_000 // 1954 and 2064
+	days, ok := parsePlain(strings.Replace(strings.TrimSpace(text), ",", ".", 1))
+	if !ok || days < earliest || days > latest {
+		return time.Time{}, false
+	}
+	return time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC).Add(time.Duration(days * float64(24*time.Hour)).Round(time.Second)), true
+}

@@ -38,6 +38,10 @@ func namesTime(name string) bool {
 	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return timeWords[word] })
 }
 
+func namesDate(name string) bool {
+	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return word == "date" || word == "datetime" || word == "datum" })
+}
+
 // finer returns the labels that carry a label of years or of days on to months, days, hours and so on.
 func finer(l Label, labels []Label) []Label {
 	var found []Label

@@ -58,7 +58,7 @@ func fromColumns(columns []Column, r request, notes []string) (*Table, error) {
 func newDraft(names []string, r request, cells *cellReader, place string) (*draft, error) {
 	d := &draft{request: r, notes: makeDistinct(names)}
 	for _, name := range []*string{&d.By, &d.Time} {
-		if r.like != nil && !r.differences() && !r.Transpose && *name != timeRows && *name != timeNone && !slices.Contains(names, *name) {
+		if r.like != nil && !r.differences() && !r.Transpose && r.asksFor(*name) && !slices.Contains(names, *name) {
 			*name = "" // new rows can do without
 		}
 	}

@@ -160,14 +160,15 @@ func (t *textTable) isFooter(line heldLine) bool {
 	case !t.fits(line.record):
 		return line.count(number, t.numeric) == 0 || line.parted
 	}
-	sentence := len(strings.Fields(first)) >= 5
+	words := len(strings.Fields(first))
+	sentence := words >= 8 || words >= 4 && strings.HasSuffix(first, ".")
 	if len(t.columns) == 1 {
 		return line.parted || sentence
 	}
 	if line.filled() == 1 && first != "" { // which could be a labelled row of gaps
 		return line.parted || t.key >= 0 || t.width > 0 && t.numeric[0] || sentence && !t.labelsAreLong()
 	}
-	return line.parted && (t.key >= 0 || line.count(word, t.numeric) > 0)
+	return line.parted && (t.key >= 0 || line.count(word, t.numeric) > 0) || t.key >= 0 && first == ""
 }
 
 func (t *textTable) labelsAreLong() bool {

@@ -74,15 +74,14 @@ func isCustomary(v float64) bool {
 	return strings.Trim(digits, "7") == "" || strings.Trim(digits, "8") == ""
 }
 
-// suspects returns the customary and known codes at the ends of a column, or else its least value if that is negative, whole and repeated.
+// suspects returns the customary and known codes at the ends of a column, and a pile at its foot.
 func (b *columnBuilder) suspects(known []float64) []suspect {
 	low, high := extremes(b.numbers)
 	isCode := func(v float64) bool { return !math.IsInf(v, 0) && (isCustomary(v) || slices.Contains(known, v)) }
-	mayBePile := low < 0 && low == math.Trunc(low) && count(b.numbers, low) > 1
-	if !isCode(low) && !isCode(high) && !mayBePile {
+	if !isCode(low) && !isCode(high) && !isPile(b.numbers, low, high) {
 		return nil
 	}
-	var others []float64
+	others := make([]float64, 0, len(b.numbers))
 	for i, v := range b.numbers {
 		if isValue(v) && (i >= len(b.worn.censored) || b.worn.censored[i] == 0) {
 			others = append(others, v)
@@ -101,7 +100,7 @@ func (b *columnBuilder) suspects(known []float64) []suspect {
 		} else if isCode(high) && high > 0 && low < high {
 			peel(high)
 		} else {
-			if low < 0 && low == math.Trunc(low) && low < high && count(others, low) > 1 {
+			if isPile(others, low, high) {
 				peel(low)
 			}
 			break
@@ -119,6 +118,15 @@ func (b *columnBuilder) suspects(known []float64) []suspect {
 		}
 	}
 	return found
+}
+
+// isPile reports whether the least value is negative, whole and repeated, and either alone in its sign or far from the rest.
+func isPile(values []float64, low, high float64) bool {
+	if low >= 0 || low != math.Trunc(low) || low == high {
+		return false
+	}
+	near := min(0, (low+high)/2)
+	return !slices.ContainsFunc(values, func(v float64) bool { return v > low && v < near }) && count(values, low) > 1
 }
 
 func extremes(values []float64) (low, high float64) {

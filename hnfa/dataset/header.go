@@ -66,10 +66,13 @@ func (s shape) mostNames(lines []record) (header, most int) {
 		}
 		// Of two lines with as many names, a later one wins if something parts them.
 		parted := header >= 0 && s.nNumeric > 0 && (lines[i-1].used() == 0 || areParted(lines[i-1], rec, s.spacing))
-		score := []int{1, rec.distinct(), -numbers}
+		score := []int{1, rec.distinct(), 0, -numbers}
+		if s.key >= 0 && namesTime(rec.cell(s.key)) {
+			score[2] = 1
+		}
 		if rec.used() > s.width+1 || rec.used() > s.width && !rec.isComment() {
 			score[0] = 0
-		} else if header >= 0 && best[0] > 0 && !parted && s.holdsUnits(rec) && lines[header].count(word, s.numeric) >= words &&
+		} else if header >= 0 && best[0] > 0 && s.holdsUnits(rec) && lines[header].count(word, s.numeric) >= words &&
 			lines[header].isComment() == rec.isComment() {
 			continue
 		}

@@ -75,10 +75,12 @@ func namesCounter(name string) bool {
 // mayBeCode reports whether a name alone is reason to keep a column's text.
 func mayBeCode(name string) bool { return namesIdentifier(name) || namesCounter(name) }
 
-// isWhole reports whether a column is as yet numeric, holds whole numbers, and was not asked for.
-func (b *columnBuilder) isWhole() bool {
-	return b.role != asLabel && b.role != dropped && !b.chosen && !b.code.fractions && b.nNumbers > 0
+// isOpen reports whether a column is as yet numeric, and was not asked for.
+func (b *columnBuilder) isOpen() bool {
+	return b.role != asLabel && b.role != dropped && !b.chosen && b.nNumbers > 0
 }
+
+func (b *columnBuilder) isWhole() bool { return b.isOpen() && !b.code.fractions }
 
 // identifies reports whether a column of whole numbers names or counts the rows.
 func (b *columnBuilder) identifies(first bool) bool {
@@ -139,7 +141,7 @@ func (d *draft) datingNumbers() []*columnBuilder {
 	for j := range d.columns {
 		if b := &d.columns[j]; b.role == asLabel {
 			glimpses = append(glimpses, Label{Name: b.name, Values: b.text})
-		} else if b.isWhole() && (inSeries || !b.settled) {
+		} else if (b.isWhole() || b.isOpen() && namesDate(b.name)) && (inSeries || !b.settled) {
 			glimpses, builders[b.name] = append(glimpses, b.glimpse()), b
 		}
 	}

@@ -68,7 +68,7 @@ func (l Label) looksDated() bool {
 	if !most(cells, func(text string) bool { return kindOf(text) == number }) {
 		return most(cells, isDate)
 	}
-	if l.countsSeconds() {
+	if l.counting() != nil {
 		return true
 	}
 	if slices.ContainsFunc(cells, func(text string) bool { return !isDate(text) }) {
@@ -83,13 +83,22 @@ func (l Label) looksDated() bool {
 	return named || distinct >= 4 && !namesIdentifier(l.Name)
 }
 
-// countsSeconds reports whether the label holds Unix times.
-func (l Label) countsSeconds() bool {
+// counting returns how to read a label that counts seconds as Unix does, or days as spreadsheets do, or else nil.
+func (l Label) counting() func(string) (time.Time, bool) {
 	cells := l.sample()
-	return namesTime(l.Name) && !most(cells, isDate) && most(cells, func(text string) bool {
-		_, ok := parseUnix(text)
-		return ok
-	})
+	if !namesTime(l.Name) || most(cells, isDate) {
+		return nil
+	}
+	parsers := []func(string) (time.Time, bool){parseUnix}
+	if namesDate(l.Name) {
+		parsers = append(parsers, parseSerial)
+	}
+	for _, parse := range parsers {
+		if most(cells, func(text string) bool { _, ok := parse(text); return ok }) {
+			return parse
+		}
+	}
+	return nil
 }
 
 // orders returns the orders of day, month and year that the cells leave open, or just "" if they
@@ -124,13 +133,13 @@ func (l Label) orders() []string {
 // read returns the times under one order, and zero for a blank.
 func (l Label) read(order string) ([]time.Time, error) {
 	times := make([]time.Time, len(l.Values))
-	unix := l.countsSeconds()
+	counted := l.counting()
 	var shortYears []int
 	days := 0 // how many more steps look like those from Jan-06 to Jan-07 than to Feb-06
 	for i, text := range l.Values {
 		d, ok := date{}, false
-		if unix {
-			d.Time, ok = parseUnix(text)
+		if counted != nil {
+			d.Time, ok = counted(text)
 		} else {
 			d, ok = parseDate(text, order)
 		}

@@ -264,6 +264,7 @@ func FuzzRead(f *testing.F) {
 	for _, text := range variants() {
 		f.Add(text)
 	}
+	addDownloads(f, func(text string) { f.Add(text) })
 	f.Fuzz(func(t *testing.T, text string) {
 		table, err := Read(strings.NewReader(text), Options{})
 		if err != nil {

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -40,13 +39,16 @@ func (h heading) describes(rec record, rest []record) bool {
 	switch {
 	case h.nNumeric == 0 || rec.used() == 0 || h.isDated(rec):
 		return false
-	case h.isUndated(rec):
+	case h.isUndated(rec), h.key >= 0 && rec.cell(h.key) == "" && words > 0 && !rec.hasNumber():
 		return true
+	case h.isLabelledAsRow(rec, rest):
+		return false
 	case rec.count(number, h.numeric) > 0:
 		return h.holdsUnits(rec) && rec.count(number, h.numeric) < words
 	case words == 0: // pandas puts the name of its index on a line of its own
-		return rec.used() == 1 && !h.numeric[0] && (len(h.below) > 0 && !h.holdsUnits(h.below[0]) || len(h.above) > 0 && h.above[len(h.above)-1].filled() >= h.nNumeric) ||
-			rec.used() == 1 && h.numeric[0] && len(h.below) > 0
+		stacked := len(h.below) > 0 && (!h.holdsUnits(h.below[0]) || !h.tellApart([]record{h.main})) ||
+			len(h.above) > 0 && h.above[len(h.above)-1].filled() >= h.nNumeric
+		return stacked && rec.filled() == 1 && rec.count(word, nil) == 1 || len(h.below) > 0 && h.numeric[0] && rec.used() == 1
 	}
 	// A word that recurs among the numbers, or that fills a labelled row, marks gaps.
 	for j := range rec.cells {
@@ -56,6 +58,23 @@ func (h heading) describes(rec record, rest []record) bool {
 		}
 	}
 	return h.holdsUnits(rec) || len(h.below) > 0 || len(setOf(h.values(rec))) > 1 || !h.tellApart([]record{h.main})
+}
+
+// isLabelledAsRow reports whether a line has a date among its labels, or only labels that rows have too.
+func (s shape) isLabelledAsRow(rec record, rows []record) bool {
+	shared, own := 0, 0
+	for j, numeric := range s.numeric {
+		switch cell := rec.cell(j); {
+		case numeric || kindOf(cell) != word:
+		case isDate(cell):
+			return true
+		case slices.ContainsFunc(rows, func(row record) bool { return row.cell(j) == cell && row.hasNumber() }):
+			shared++
+		default:
+			own++
+		}
+	}
+	return shared > 0 && own == 0
 }
 
 // values returns a line's cells in the numeric columns.
@@ -83,7 +102,7 @@ func (s shape) holdsUnits(rec record) bool {
 	}
 	units, others := 0, 0
 	for _, cell := range s.values(rec) {
-		if len(cell) <= 24 && unitSpelling().MatchString(cell) {
+		if len(cell) <= 24 && !gapSpellings[cell] && !strings.HasSuffix(cell, "!") && unitSpelling().MatchString(cell) { // and not #DIV/0!
 			units++
 		} else if kindOf(cell) == word {
 			others++
@@ -154,9 +173,9 @@ func (h heading) read(rows []record) (names, units, notes []string, err error) {
 		if len(naming) == 1 || j < h.width && !h.numeric[j] {
 			names[j] = unescapeFormula(h.main.cell(j))
 		}
-		for _, line := range slices.Concat(naming, h.below) {
-			if j < h.width && !h.numeric[j] || j == h.key {
-				names[j] = cmp.Or(names[j], line.cell(j))
+		for _, line := range naming {
+			if j < h.width && !h.numeric[j] && names[j] == "" {
+				names[j] = line.cell(j)
 			}
 		}
 	}
@@ -164,8 +183,8 @@ func (h heading) read(rows []record) (names, units, notes []string, err error) {
 	for _, line := range h.below {
 		switch {
 		case slices.ContainsFunc(naming, func(used record) bool { return used.line == line.line }):
-		case line.used() == 1 && len(h.above)+len(h.below) > 1:
-			names[0] = line.cell(0)
+		case line.filled() == 1 && line.used() <= len(names) && len(h.above)+len(h.below) > 1 && (line.used() == 1 && h.width > 1 || line.count(word, h.numeric) == 0):
+			names[line.used()-1] = line.cell(line.used() - 1)
 		case units == nil && h.holdsUnits(line):
 			units = make([]string, len(line.cells))
 			for j := range units {

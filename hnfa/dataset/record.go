@@ -63,7 +63,8 @@ func (rec record) distinct() int {
 }
 
 func (rec record) isComment() bool {
-	return len(rec.cells) > 0 && (strings.HasPrefix(rec.cells[0], "#") || strings.HasPrefix(rec.cells[0], "```")) && !gapSpellings[rec.cells[0]]
+	first := rec.cell(0)
+	return first != "" && (strings.ContainsRune("#!%", rune(first[0])) || strings.HasPrefix(first, "```")) && !gapSpellings[first]
 }
 
 // excerpt sets the start of a record into a message.

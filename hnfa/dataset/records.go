@@ -198,6 +198,9 @@ func tableScore(records []record, separator rune) []int {
 			}
 		}
 	}
+	if separator == ' ' && unsplit >= exact && slices.ContainsFunc(typical(records)[0].cells, func(cell string) bool { return strings.HasSuffix(cell, ",") }) {
+		return []int{0} // the spaces follow commas
+	}
 	if numbers == 0 {
 		return []int{0, exact}
 	}

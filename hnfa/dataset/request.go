@@ -55,7 +55,7 @@ func (r request) roles(names []string) ([]role, error) {
 		switch {
 		case drop[name]:
 			roles[j] = dropped
-		case labels[name], categorical[name], name != "" && r.asksFor(name) && name != timeRows && name != timeNone && !slices.Contains(r.like, name):
+		case labels[name], categorical[name], r.asksFor(name) && !slices.Contains(r.like, name):
 			roles[j] = asLabel
 		case chosen[name], inputs[name] && r.like != nil:
 			roles[j] = asNumbers

@@ -101,7 +101,9 @@ func (d *draft) transpose() (*Table, error) {
 func isNumberOrBlank(text string) bool { return kindOf(strings.TrimSpace(text)) != word }
 
 // asksFor reports whether the options give a column a part to play.
-func (o Options) asksFor(name string) bool { return name == o.Pivot || name == o.By || name == o.Time }
+func (o Options) asksFor(name string) bool {
+	return name != "" && (name == o.Pivot || name == o.By || name == o.Time && name != timeRows && name != timeNone)
+}
 
 func labelNames(labels []Label) []string {
 	names := make([]string, len(labels))
@@ -188,7 +190,7 @@ func (d *draft) pivotRows(labels []Label, leading int, pivot Label, columnOf []i
 	for k, l := range labels {
 		_, withPivot := group(columnOf, l.Values)
 		switch {
-		case slices.Contains(dating, l.Name) || l.Name != "" && d.asksFor(l.Name):
+		case slices.Contains(dating, l.Name) || d.asksFor(l.Name):
 			keys = append(keys, l)
 		case nColumns > 1 && (withPivot == nColumns || len(setOf(l.Values)) == rows):
 		case k < leading:

@@ -171,7 +171,7 @@ func areDetails(lines []record, names, row record) bool {
 	named := func(rec record) bool { return kindOf(rec.cell(0)) == word && !isDate(rec.cell(0)) }
 	widest := slices.MaxFunc(lines, func(a, b record) int { return a.used() - b.used() })
 	if len(widest.cells) == len(row.cells) && widest.used() >= min(names.used(), row.used()) && widest.used() <= names.used() &&
-		named(widest) == named(row) && !widest.isComment() {
+		named(widest) == named(row) && isNumber(widest.cell(0)) == isNumber(row.cell(0)) && !widest.isComment() {
 		return false
 	}
 	lines = slices.DeleteFunc(slices.Clone(lines), record.isComment)

@@ -174,6 +174,9 @@ func (t *textTable) makeColumns(names, units []string, rows []record, separator 
 	if t.draft, err = newDraft(names, r, cells, "line"); err != nil {
 		return err
 	}
+	for j, b := range t.columns {
+		t.unnamed[j] = t.unnamed[j] && !b.chosen && !r.asksFor(b.name) && !slices.Contains(r.Categorical, b.name)
+	}
 	if index && t.columns[margin].role != dropped {
 		t.columns[margin].role = asLabel
 	}

@@ -64,7 +64,17 @@ func (t *Table) seriesToDifference() ([][]int, error) {
 	if k >= 0 && line.Times == nil && line.Label == "" && t.Options.Time == "" {
 		t.note("Column %s was not understood as dates, so differences take the rows as they stand, oldest first.", quote(t.Labels[k].Name))
 	}
+	for j, name := range t.Columns {
+		if line.Label == "" && t.Options.Time == "" && (namesTime(name) || partNamed(name) == yearPart) && falls(mat.Col(nil, j, t.Values)) {
+			return nil, fmt.Errorf("column %s falls from row to row; if it is the time, add --time %[1]s, and if not, --time rows", quote(name))
+		}
+	}
 	return line.Series, nil
+}
+
+func falls(values []float64) bool {
+	slices.Reverse(values)
+	return len(values) >= 3 && slices.IsSorted(values) && allDifferent(values)
 }
 
 // fromFile puts a column's values on the scale.
