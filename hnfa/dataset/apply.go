@@ -73,7 +73,8 @@ func (t *Table) apply(r request) (*Table, error) {
 // checkNotTooLate refuses the options that needed the file's own values.
 func (t *Table) checkNotTooLate(o Options) error {
 	had := t.Options
-	transformed, late := len(had.transformed()) > 0, ""
+	transformed := len(had.transformed()) > 0
+	var late string
 	switch {
 	case len(o.NotMissing) > 0 && len(had.GapCodes) > 0:
 		return errors.New("the table's codes are gaps already, so --not-missing comes too late; give it when loading the file")

@@ -190,16 +190,17 @@ func (b *columnBuilder) settleWords() error {
 	if b.role != byContent && b.role != labelOrNone || b.nWords == 0 && !onlyBounds {
 		return nil
 	}
-	if b.nWords > 0 && !(b.code.keepText && (b.code.spelledOut || namesIdentifier(b.name))) {
-		if err := b.doubtLabels(); err != nil && b.role == byContent {
-			return err
-		} else if err != nil {
-			b.role = dropped
-			return nil
-		}
+	var doubt error
+	if isCode := b.code.keepText && (b.code.spelledOut || namesIdentifier(b.name)); b.nWords > 0 && !isCode {
+		doubt = b.doubtLabels()
 	}
-	b.role = asLabel
-	return nil
+	switch {
+	case doubt == nil:
+		b.role = asLabel
+	case b.role == labelOrNone:
+		b.role, doubt = dropped, nil
+	}
+	return doubt
 }
 
 // doubtLabels returns an error if a column with words in it may yet be meant as numbers.

@@ -95,8 +95,8 @@ func (t *textTable) isRow(rec record, parted bool) bool {
 	if !t.fits(rec) || t.repeatsHeader(rec) && (parted || !rec.hasNumber()) {
 		return false
 	}
-	if first := rec.cell(max(0, t.key)); first != "" && !isDigit(rune(first[0])) {
-		if t.sumsUp(rec) || t.isUndated(rec) || rec.isNote() && (t.key >= 0 || parted) {
+	if first := rec.cell(max(0, t.key)); first != "" && !isDigit(rune(first[0])) && first[0] != '-' {
+		if t.sumsUp(rec) || t.isUndated(rec) || (t.key >= 0 || parted) && rec.isNote() {
 			return false
 		}
 	}
@@ -125,7 +125,7 @@ var noteStart = sync.OnceValue(func() *regexp.Regexp {
 // isNote reports whether a record starts as a footnote does.
 func (rec record) isNote() bool {
 	first := rec.cell(0)
-	return (strings.ContainsAny(first, ":*©#") || strings.Contains(first, " ")) && noteStart().MatchString(first)
+	return strings.ContainsAny(first, ":*© ") && noteStart().MatchString(first)
 }
 
 // opensAnother reports whether a record that is no row holds the names of a further table.

@@ -137,7 +137,8 @@ func (l Label) read(order string) ([]time.Time, error) {
 	var shortYears []int
 	days := 0 // how many more steps look like those from Jan-06 to Jan-07 than to Feb-06
 	for i, text := range l.Values {
-		d, ok := date{}, false
+		var d date
+		var ok bool
 		if counted != nil {
 			d.Time, ok = counted(text)
 		} else {

@@ -93,7 +93,7 @@ func datesEveryRow(head []record, j int) bool {
 	for _, rec := range head {
 		switch cell := rec.cell(j); {
 		case !rec.hasNumber() || cell == "":
-		case len(cell) > len("2006") && !(kindOf(cell) == number && !allDigits(cell)) && isDate(cell):
+		case len(cell) > len("2006") && (allDigits(cell) || kindOf(cell) == word) && isDate(cell):
 			if dated++; ended {
 				return false
 			}
