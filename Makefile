@@ -9,7 +9,7 @@ export JUPYTER_PREFER_ENV_PATH := 1
 export PYTHONNOUSERSITE := 1
 unexport GOROOT PYTHONHOME PYTHONPATH
 
-.PHONY: lab test install race lint extension notebooks bench clean
+.PHONY: lab test install cross race lint extension notebooks bench clean
 .NOTPARALLEL:
 
 # Open the first tutorial. LABFLAGS go to JupyterLab.
@@ -23,6 +23,12 @@ test: install
 install: .env/ready
 	$(BIN)/go build -o $(BIN)/hnfalab .
 	$(BIN)/hnfalab install --prefix .env
+	ln -sf ../../../kernel/export/jupyter_config.py .env/etc/jupyter/
+
+# Build and vet for Macs, on which the tests are not run.
+cross: .env/ready
+	GOOS=darwin GOARCH=arm64 $(BIN)/go build ./...
+	GOOS=darwin GOARCH=arm64 $(BIN)/go vet ./...
 
 # The race detector needs the system's C compiler.
 race: .env/ready

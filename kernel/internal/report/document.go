@@ -65,6 +65,9 @@ func (d *Document) Text() string {
 }
 
 // HTML returns the document in the notebook's own colours. Its classes keep MathJax off names with dollar signs.
+//
+// JupyterLab's export passes it through nbconvert's sanitiser, which drops styles and prints all but a
+// few tags as text. So blocks keep to div, span, pre, code, ul, li, b and strong, and must read well unstyled.
 func (d *Document) HTML() string {
 	var out strings.Builder
 	out.WriteString(`<div class="hnfalab tex2jax_ignore mathjax_ignore">`)
@@ -116,7 +119,7 @@ func (p paragraph) html() string {
 	if p.bold {
 		words = "<strong>" + words + "</strong>"
 	}
-	return `<p style="margin:0.5em 0;max-width:58em">` + words + "</p>"
+	return `<div style="margin:0.5em 0;max-width:58em">` + words + "</div>"
 }
 
 type list []string
@@ -141,66 +144,5 @@ type code string
 
 func (c code) text() string { return "    " + strings.ReplaceAll(string(c), "\n", "\n    ") }
 func (c code) html() string {
-	return `<pre style="margin:0.5em 1em">` + html.EscapeString(string(c)) + "</pre>"
-}
-
-type grid struct {
-	align  string
-	header []string
-	rows   [][]string
-}
-
-func (g grid) text() string {
-	rows := g.rows
-	if g.header != nil {
-		rows = append([][]string{g.header}, rows...)
-	}
-	widths := make([]int, len(g.align))
-	for _, row := range rows {
-		for j, cell := range row {
-			widths[j] = max(widths[j], utf8.RuneCountInString(cell))
-		}
-	}
-	lines := make([]string, len(rows))
-	for i, row := range rows {
-		var line strings.Builder
-		for j, cell := range row {
-			width := widths[j]
-			if g.align[j] == 'l' {
-				width = -width
-			}
-			fmt.Fprintf(&line, "  %*s", width, printable(cell))
-		}
-		lines[i] = strings.TrimRight(line.String(), " ")
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (g grid) html() string {
-	var out strings.Builder
-	writeRow := func(tag string, cells []string) {
-		out.WriteString("<tr>")
-		for j, cell := range cells {
-			side := "right"
-			if g.align[j] == 'l' {
-				side = "left"
-			}
-			if utf8.RuneCountInString(cell) <= longestCell {
-				side += ";white-space:nowrap" // or dates and options break at their hyphens
-			}
-			fmt.Fprintf(&out, `<%s style="text-align:%s">%s</%[1]s>`, tag, side, html.EscapeString(cell))
-		}
-		out.WriteString("</tr>")
-	}
-	out.WriteString(`<table style="margin:0.5em 0;table-layout:auto">`)
-	if g.header != nil {
-		out.WriteString("<thead>")
-		writeRow("th", g.header)
-		out.WriteString("</thead>")
-	}
-	out.WriteString("<tbody>")
-	for _, row := range g.rows {
-		writeRow("td", row)
-	}
-	return out.String() + "</tbody></table>"
+	return `<pre style="margin:0.5em 1em"><code>` + html.EscapeString(string(c)) + "</code></pre>"
 }
