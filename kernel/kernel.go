@@ -85,7 +85,8 @@ var versionCommand = command.Shell{Name: "version", Summary: "print the version"
 	}
 }}
 
-var kernelCommand = command.Shell{Name: "kernel", Args: "CONNECTION_FILE", Summary: "run the kernel; Jupyter does this for you", Flags: func(flags *pflag.FlagSet) action {
+var kernelCommand = command.Shell{Name: "kernel", Args: "CONNECTION_FILE [IGNORED...]", Summary: "run the kernel; Jupyter does this for you", Flags: func(flags *pflag.FlagSet) action {
+	flags.SetInterspersed(false) // jupyter run and jupyter console append their own arguments
 	site := flags.String("site", "", "the Jupyter data `DIR` that the kernel is installed in")
 	return func(ctx context.Context, args []string, _, _ io.Writer) error {
 		if len(args) == 0 || *site == "" {

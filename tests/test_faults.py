@@ -3,10 +3,12 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
-import time
 import uuid
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -76,7 +78,7 @@ def test_interrupt_a_running_cell_and_the_queue(kernel):
     request, queued = kernel.client.execute(SLEEP), kernel.client.execute("%data late example:wine")
     kernel.await_text(request, "asleep")
     interrupt(kernel, request)
-    assert kernel.finish(queued).reply["status"] == "aborted"
+    assert kernel.finish(queued).reply == {"status": "aborted", "execution_count": None}
     assert kernel.run("%%\nfmt.Print(answer)").text == "42"
     intact()
 
@@ -103,11 +105,21 @@ def test_interrupt_the_compiler(kernel):
     intact()
 
 
-def test_interrupt_at_any_moment(kernel):
-    for step in range(12):  # from GoNB's start, through goimports and the linker, to the program
-        request = kernel.client.execute(SLEEP + f"\n_ = {step}")
-        kernel.await_output(request, lambda m: m["msg_type"] == "execute_input")
-        time.sleep(0.005 * step**2)
+@pytest.mark.parametrize("moment", ["start", "end"])
+def test_interrupt_at_any_step_of_a_cell(kernel, moment):
+    def reached(step):  # or the program has, since a step can pass between two looks
+        return descendants(gonb_of(kernel), step) or descendants(kernel.process, "gonb_")
+
+    request = kernel.client.execute(SLEEP)  # while GoNB starts
+    kernel.await_output(request, lambda m: m["msg_type"] == "execute_input")
+    interrupt(kernel, request)
+    kernel.run("const started = true")
+    for step in "goimports", "compile", "link", "gonb_":
+        request = kernel.client.execute(f'{SLEEP}\n_ = "{uuid.uuid4()}"')  # nothing of it is in Go's cache
+        processes = wait_until(partial(reached, step), f"{step} runs")
+        if moment == "end":
+            tools = [p for p in processes if p not in descendants(kernel.process, "gonb_")]
+            wait_until(lambda tools=tools: not any(map(alive, tools)), f"{step} has ended")
         interrupt(kernel, request)
     assert kernel.run("%%\nfmt.Print(1)").text == "1"
 
@@ -126,10 +138,11 @@ def test_a_cell_that_ignores_interrupts_is_ended(kernel):
     assert kernel.run("%%\nfmt.Print(1)").text == "1"
 
 
-def test_sigint_interrupts_and_an_idle_kernel_ignores_it(kernel):
-    kernel.manager.interrupt_kernel()
-    kernel.process.send_signal(signal.SIGINT)
-    time.sleep(1)  # nothing acknowledges a signal, and one that arrived late would rightly interrupt the next cell
+def test_sigint_interrupts_and_an_idle_kernel_ignores_it(capfd, start):
+    kernel = start()  # only now does capfd have the standard error that the kernel inherits
+    for send in kernel.manager.interrupt_kernel, partial(kernel.process.send_signal, signal.SIGINT):
+        send()
+        wait_until(lambda: "ignoring an interrupt" in capfd.readouterr().err, "the kernel has logged it")
     kernel.run("%data wine example:wine")
     request = kernel.client.execute(SLEEP)
     kernel.await_text(request, "asleep")
@@ -224,6 +237,18 @@ def test_malformed_messages(kernel):
     # GoNB by itself crashes on a request without "silent".
     assert kernel.finish(kernel.send("execute_request", {"code": "%%\nfmt.Print(answer)"})).text == "42"
     intact()
+
+
+def test_idle_connections_keep_no_client_out(kernel):
+    manager = kernel.manager
+    with ExitStack() as stack:
+        for port in manager.ports:
+            stack.enter_context(socket.create_connection((manager.ip, port)))
+        late = manager.client(session=Session(key=manager.session.key))
+        late.start_channels()
+        stack.callback(late.stop_channels)
+        late.wait_for_ready(timeout=20)  # sooner than the kernel gives up on the others
+        assert late.execute("%who", reply=True, timeout=PATIENCE)["content"]["status"] == "ok"
 
 
 def test_a_bad_signature_is_ignored(kernel):

@@ -16,7 +16,7 @@ import (
 // A Shell is a further command for the shell alone.
 type Shell struct {
 	Name    string
-	Args    string // its arguments, as in "DIR" or "[DIR]"
+	Args    string // its arguments, as in "DIR", "[DIR]" or "DIR..."
 	Summary string
 	// Flags declares the flags and returns the action.
 	Flags func(*pflag.FlagSet) func(ctx context.Context, args []string, stdout, stderr io.Writer) error
@@ -28,7 +28,7 @@ func (s Shell) command() command {
 		return func(c *call) error { return run(c.ctx, c.args, c.stdout, c.stderr) }
 	}}
 	for word := range strings.FieldsSeq(s.Args) {
-		c.params = append(c.params, param{name: strings.Trim(word, "[]"), optional: word[0] == '['})
+		c.params = append(c.params, param{name: strings.Trim(word, "[.]"), optional: word[0] == '[', repeated: strings.Contains(word, "...")})
 	}
 	return c
 }

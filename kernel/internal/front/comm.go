@@ -63,7 +63,7 @@ func (k *kernel) answerExtension(ctx context.Context, data json.RawMessage) wire
 		if err := json.Unmarshal(data, &request); err != nil {
 			return err
 		}
-		answer, err := k.session.Answer(ctx, request.Method, request.Params)
+		answer, err := k.call(ctx, request.Method, request.Params)
 		if err != nil {
 			return err
 		}
@@ -74,6 +74,19 @@ func (k *kernel) answerExtension(ctx context.Context, data json.RawMessage) wire
 		return wire.Fields{"error": err.Error()}
 	}
 	return wire.Fields{"result": result}
+}
+
+// call serves the methods that are about cells, and leaves the others to the magics.
+func (k *kernel) call(ctx context.Context, method string, params json.RawMessage) (any, error) {
+	switch method {
+	case "runs":
+		return wire.Fields{"runs": k.journal.runs()}, nil
+	case "outputs":
+		var of struct{ Run string }
+		err := json.Unmarshal(params, &of)
+		return wire.Fields{"outputs": k.journal.outputs(of.Run)}, err
+	}
+	return k.session.Answer(ctx, method, params)
 }
 
 func (k *kernel) commInfo(m wire.Message) (any, error) {

@@ -3,15 +3,21 @@ package front
 import (
 	"context"
 	"errors"
+	"log"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/hnfalab/hnfalab/kernel/internal/wire"
 )
 
-// execution is a cell at work.
+// execution is a request to run a cell.
 type execution struct {
-	request wire.Message
-	cancel  context.CancelCauseFunc
+	request   wire.Message
+	malformed error
+	record    *record // nil unless the cell is a notebook's
+	cancel    context.CancelCauseFunc
+	outputs   atomic.Int64 // how many it has published
 
 	Code         string `json:"code"`
 	Silent       bool   `json:"silent"`
@@ -20,41 +26,52 @@ type execution struct {
 	StopOnError  bool   `json:"stop_on_error"`
 }
 
+func (k *kernel) enqueue(request wire.Message) {
+	e := &execution{request: request, StoreHistory: true, AllowStdin: true, StopOnError: true}
+	e.malformed = request.Decode(e)
+	if !e.Silent {
+		e.record = k.journal.open(request, e.Code)
+	}
+	k.queue <- e
+}
+
 func (k *kernel) runQueue(ctx context.Context) {
 	for ctx.Err() == nil {
 		select {
-		case request := <-k.queue:
-			k.execute(ctx, request)
+		case e := <-k.queue:
+			k.execute(ctx, e)
 		case <-ctx.Done():
 		}
 	}
 }
 
-func (k *kernel) execute(ctx context.Context, request wire.Message) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	e := &execution{request: request, cancel: cancel, StoreHistory: true, AllowStdin: true, StopOnError: true}
-	err := request.Decode(e)
-	k.setRunning(request, e)
+func (k *kernel) execute(ctx context.Context, e *execution) {
+	ctx, e.cancel = context.WithCancelCause(ctx)
+	defer e.cancel(nil)
+	k.setRunning(e.request, e)
+	err := e.malformed
 	if err == nil {
 		err = recovered(func() error { return k.run(ctx, e) })
 	}
 
 	reply := wire.Fields{"status": "ok", "user_expressions": wire.Fields{}, "payload": []any{}}
-	var aborted []wire.Message
+	var skipped []*execution
 	if err != nil {
 		reply = errorContent(err)
-		k.iopub.Send(request.Reply("error", describe(err)))
+		k.publish(e.request.Reply("error", describe(err)))
 		if e.StopOnError && !e.Silent {
-			aborted = k.drainQueue()
+			skipped = k.drainQueue()
 		}
 	}
 	reply["execution_count"] = k.count
-	k.shell.Send(request.Reply("execute_reply", reply))
-	k.setRunning(request, nil)
+	k.journal.close(e.record)
+	k.shell.Send(e.request.Reply("execute_reply", reply))
+	k.setRunning(e.request, nil)
 
-	for _, request := range aborted {
-		k.answer(k.shell, request, always(wire.Fields{"status": "aborted", "execution_count": k.count}))
+	for _, e := range skipped {
+		k.journal.close(e.record)
+		// Clients put any number in the reply beside the cell, which would then look run.
+		k.answer(k.shell, e.request, always(wire.Fields{"status": "aborted", "execution_count": nil}))
 	}
 }
 
@@ -64,15 +81,30 @@ func (k *kernel) run(ctx context.Context, e *execution) error {
 		k.count++
 		number = k.count
 	}
-	if !e.Silent {
-		k.iopub.Send(e.request.Reply("execute_input", wire.Fields{"code": e.Code, "execution_count": k.count}))
-	}
+	k.publish(e.request.Reply("execute_input", wire.Fields{"code": e.Code, "execution_count": k.count}))
 	if !k.session.Owns(e.Code) {
 		return k.gonb.Execute(ctx, e.request, e.Code, number)
 	}
-	return k.session.Run(ctx, e.Code, output{k.iopub, e.request}, func(ctx context.Context, cell string) error {
+	out := &output{publish: k.publish, cell: e}
+	defer out.settle()
+	return k.session.Run(ctx, e.Code, out, func(ctx context.Context, cell string) error {
 		return k.gonb.Execute(ctx, e.request, cell, 0)
 	})
+}
+
+// publish passes on a message of the magics or of GoNB, unless it shows something of a silent cell.
+func (k *kernel) publish(m wire.Message) {
+	e := k.current()
+	if e != nil && m.Parent.ID == e.request.Header.ID && !strings.HasPrefix(m.Header.Type, "comm_") {
+		if e.Silent {
+			return
+		}
+		if isOutput(m) {
+			e.outputs.Add(1)
+		}
+		k.journal.note(e.record, m)
+	}
+	k.iopub.Send(m)
 }
 
 // setRunning records the start of a cell or, given nil, its end, and tells the clients.
@@ -96,12 +128,12 @@ func (k *kernel) current() *execution {
 // drainQueue takes the cells that were sent before the client could know of an
 // error. A magic can fail sooner than "Run All" sends the next cell, so it
 // waits for a lull; the failed cell's reply is held back until then.
-func (k *kernel) drainQueue() (queued []wire.Message) {
+func (k *kernel) drainQueue() (queued []*execution) {
 	const lull = 100 * time.Millisecond
 	for {
 		select {
-		case request := <-k.queue:
-			queued = append(queued, request)
+		case e := <-k.queue:
+			queued = append(queued, e)
 		case <-time.After(lull):
 			return queued
 		}
@@ -111,6 +143,8 @@ func (k *kernel) drainQueue() (queued []wire.Message) {
 func (k *kernel) interrupt() {
 	if e := k.current(); e != nil {
 		e.cancel(nil)
+	} else {
+		log.Print("ignoring an interrupt: no cell is running")
 	}
 }
 

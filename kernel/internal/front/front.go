@@ -28,14 +28,15 @@ type Config struct {
 
 type kernel struct {
 	version               string
-	shell, control, stdin *wire.Socket
+	shell, control, stdin *wire.Router
 	iopub                 *wire.Publisher
 	session               magic.Session
 	gonb                  *gonb.Kernel
 	stop                  context.CancelFunc
 
-	queue chan wire.Message // cells that wait their turn
-	count int               // the number of the latest cell
+	queue   chan *execution // cells that wait their turn
+	count   int             // the number of the latest cell
+	journal journal
 
 	mu      sync.Mutex
 	running *execution        // nil between cells
@@ -50,7 +51,7 @@ const shutdownGrace = 1500 * time.Millisecond
 func Serve(ctx context.Context, config Config) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	k := &kernel{version: config.Version, stop: stop, queue: make(chan wire.Message, 1<<14), comms: map[string]string{}}
+	k := &kernel{version: config.Version, stop: stop, queue: make(chan *execution, 1<<14), comms: map[string]string{}}
 	k.watchSignals(ctx)
 	go k.watchLauncher(ctx)
 
@@ -76,8 +77,8 @@ func Serve(ctx context.Context, config Config) error {
 		return err
 	}
 	defer k.iopub.Close()
-	var heartbeat *wire.Socket
-	for port, socket := range map[int]**wire.Socket{
+	var heartbeat *wire.Router
+	for port, socket := range map[int]**wire.Router{
 		connection.Shell: &k.shell, connection.Control: &k.control, connection.Stdin: &k.stdin, connection.Heartbeat: &heartbeat,
 	} {
 		if *socket, err = connection.Listen(port); err != nil {
@@ -89,7 +90,7 @@ func Serve(ctx context.Context, config Config) error {
 	config.Toolchain.Env = append(config.Toolchain.Env, magic.WorkspaceEnv+"="+workspace.Path)
 	k.gonb = gonb.Start(gonb.Config{
 		Toolchain: config.Toolchain, ConnectionName: filepath.Base(config.ConnectionFile),
-		Publish: k.iopub.Send, Prompt: k.prompt,
+		Publish: k.publish, Prompt: k.prompt,
 	})
 	defer k.gonb.Close()
 
@@ -113,11 +114,11 @@ func Serve(ctx context.Context, config Config) error {
 
 // route serves a channel. Only cells wait for one another: all else is
 // answered at once, so that sliders and completion work during a long fit.
-func (k *kernel) route(ctx context.Context, channel *wire.Socket) {
+func (k *kernel) route(ctx context.Context, channel *wire.Router) {
 	for m := range channel.Messages() {
 		switch m.Header.Type {
 		case "execute_request":
-			k.queue <- m
+			k.enqueue(m)
 		case "comm_open", "comm_msg", "comm_close":
 			k.comm(ctx, m)
 		case "kernel_info_request":
@@ -129,7 +130,7 @@ func (k *kernel) route(ctx context.Context, channel *wire.Socket) {
 		case "comm_info_request":
 			k.answer(channel, m, k.commInfo)
 		case "is_complete_request":
-			k.answer(channel, m, always(wire.Fields{"status": "unknown"}))
+			k.answer(channel, m, isComplete)
 		case "history_request":
 			k.answer(channel, m, always(wire.Fields{"status": "ok", "history": []any{}}))
 		case "interrupt_request":
@@ -153,7 +154,7 @@ func always(content wire.Fields) handler {
 	return func(wire.Message) (any, error) { return content, nil }
 }
 
-func (k *kernel) answer(channel *wire.Socket, request wire.Message, handle handler) {
+func (k *kernel) answer(channel *wire.Router, request wire.Message, handle handler) {
 	k.aside(request, func() {
 		var content any
 		err := recovered(func() (err error) {

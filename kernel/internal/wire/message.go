@@ -13,6 +13,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"log"
 	"slices"
 	"time"
 )
@@ -146,4 +148,18 @@ func (k key) decode(frames [][]byte) (Message, error) {
 	}
 	m.Header.raw, m.Parent.raw = parts[0], parts[1]
 	return m, nil
+}
+
+// messages decodes what next returns, until it reports that nothing more will come.
+func (k key) messages(next func() (frames [][]byte, ok bool)) iter.Seq[Message] {
+	return func(yield func(Message) bool) {
+		for frames, ok := next(); ok; frames, ok = next() {
+			m, err := k.decode(frames)
+			if err != nil {
+				log.Printf("ignoring a message: %v", err)
+			} else if !yield(m) {
+				return
+			}
+		}
+	}
 }

@@ -9,16 +9,10 @@ import (
 	"github.com/go-zeromq/zmq4"
 )
 
-// Socket sends and receives messages. It is safe for concurrent use.
+// Socket is a client's side of a channel. It is safe for concurrent use.
 type Socket struct {
 	zmq zmq4.Socket
 	key key
-}
-
-// Listen opens a kernel's side of a channel.
-func (c Connection) Listen(port int) (*Socket, error) {
-	s := &Socket{zmq4.NewRouter(context.Background()), key(c.Key)}
-	return s, s.zmq.Listen(c.endpoint(port))
 }
 
 // A kernel that has just been started is tried until it listens or the context ends.
@@ -50,9 +44,7 @@ func (c Connection) dial(ctx context.Context, zmq zmq4.Socket, port int) (*Socke
 // Send sends a message. A failure is only logged: it means that the peer has
 // gone, which the protocol leaves to be noticed in other ways.
 func (s *Socket) Send(m Message) {
-	if s.zmq.Type() != zmq4.Router {
-		m.Route = nil
-	}
+	m.Route = nil
 	frames, err := s.key.encode(m)
 	if err == nil {
 		err = s.zmq.SendMulti(zmq4.NewMsgFrom(frames...))
@@ -65,31 +57,10 @@ func (s *Socket) Send(m Message) {
 // Messages yields what arrives until the socket closes, leaving out all that
 // is malformed or wrongly signed.
 func (s *Socket) Messages() iter.Seq[Message] {
-	return func(yield func(Message) bool) {
-		for {
-			received, err := s.zmq.Recv()
-			if err != nil {
-				return
-			}
-			m, err := s.key.decode(received.Frames)
-			if err != nil {
-				log.Printf("ignoring a message: %v", err)
-			} else if !yield(m) {
-				return
-			}
-		}
-	}
-}
-
-// Echo sends back whatever arrives until the socket closes: the heartbeat.
-func (s *Socket) Echo() {
-	for {
-		ping, err := s.zmq.Recv()
-		if err != nil {
-			return
-		}
-		_ = s.zmq.Send(ping) // a client that has gone needs no answer
-	}
+	return s.key.messages(func() ([][]byte, bool) {
+		received, err := s.zmq.Recv()
+		return received.Frames, err == nil
+	})
 }
 
 // Close closes the socket.
