@@ -3,7 +3,7 @@
 import json
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,8 +25,11 @@ def serve(root: Path, home: Path) -> Iterator[str]:
         subprocess.Popen(command, cwd=root, env=environment, stdout=log, stderr=log) as server,
     ):
         try:
-            wait_until(lambda: server.poll() is not None or "is running at" in (home / "log").read_text(), "it serves")
-            info = json.loads((home / f"jpserver-{server.pid}.json").read_text())
+            file = home / f"jpserver-{server.pid}.json"
+            wait_until(
+                lambda: server.poll() is not None or (file.exists() and file.read_text().endswith("}")), "it serves"
+            )
+            info = json.loads(file.read_text())
             yield f"{info['url']}lab/tree/{{}}?reset&token={info['token']}"
         finally:
             server.terminate()
@@ -37,12 +40,41 @@ class Notebook:
     def __init__(self, page: Page, address: str) -> None:
         self.page = page
         page.set_default_timeout(PATIENCE * 1000)
-        page.goto(address)
-        page.wait_for_function("""() => {
+        page.on("dialog", lambda dialog: dialog.accept())  # about leaving unsaved changes
+        self.address = address
+        self.load()
+
+    def load(self) -> None:
+        """Load the page, and lose whatever was not saved."""
+        self.page.goto(self.address)
+        self.page.wait_for_function("""() => {
             const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
-            return kernel?.status === "idle" && kernel.connectionStatus === "connected";
+            return ["idle", "busy"].includes(kernel?.status) && kernel.connectionStatus === "connected";
         }""")
-        page.evaluate("jupyterapp.restored.then(() => {})")
+        self.page.evaluate("jupyterapp.restored.then(() => {})")
+
+    def start(self, name: str, **arguments: str) -> None:
+        """Start a JupyterLab command."""
+        self.page.evaluate(
+            "([name, args]) => { jupyterapp.commands.execute(name, args).catch(() => {}) }", [name, arguments]
+        )
+
+    @contextmanager
+    def dead_line(self) -> Iterator[Callable[[], None]]:
+        """Lose all that is sent to the kernel, and yield a function that closes the connection too."""
+        kernel = self.page.evaluate_handle("jupyterapp.shell.currentWidget.sessionContext.session.kernel")
+        kernel.evaluate("""kernel => {
+            kernel._ws.send = () => {};
+            kernel.serverSettings.WebSocket = class { close() {} }; // which never connects
+        }""")
+        yield lambda: kernel.evaluate("kernel => kernel._ws.close()")
+        kernel.evaluate("kernel => { kernel.serverSettings.WebSocket = WebSocket; return kernel.reconnect() }")
+
+    def open_panel(self) -> Locator:
+        panel = self.page.locator("#hnfalab-workspace")
+        if not panel.is_visible():
+            self.page.get_by_title("Tables, models and fits").click()
+        return panel
 
     def command(self, name: str, **arguments: str) -> None:
         """Run a JupyterLab command to its end."""

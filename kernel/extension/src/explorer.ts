@@ -4,21 +4,55 @@ import { Widget } from "@lumino/widgets";
 
 import { insertCell } from "./cells";
 import { element } from "./dom";
-import { ask, kernelOf, messageOf, type Settings } from "./kernel";
+import {
+  ask,
+  Disconnected,
+  type Drawing,
+  kernelOf,
+  messageOf,
+  type Settings,
+} from "./kernel";
 import { roundNumbers, slider } from "./slider";
 
 /** Marks a figure of %prior. Front ends that do not know it show the PNG beside it. */
-export const priorMimeType = "application/vnd.hnfalab.prior+json";
+const priorMimeType = "application/vnd.hnfalab.prior+json";
+/** Marks the text above that figure, which the explorer has in a live form. */
+const textMimeType = "application/vnd.hnfalab.prior-text+json";
 
-interface Output {
+/** What a saved notebook holds. The first release saved no quantiles or meanings. */
+interface Output extends Partial<Drawing> {
   settings: Settings;
-  spec: string;
-  alt: string;
   /** The settings that have no meaning for this kind of prior. */
   fixed?: string[];
 }
 
+export function explorerFactories(
+  notebook: NotebookPanel,
+): IRenderMime.IRendererFactory[] {
+  // They are safe since an output is only ever used as text, as a PNG or through the sanitiser.
+  const factory = (
+    type: string,
+    createRenderer: () => IRenderMime.IRenderer,
+  ) => ({
+    safe: true,
+    mimeTypes: [type],
+    defaultRank: 0,
+    createRenderer,
+  });
+  return [
+    factory(priorMimeType, () => new PriorExplorer(notebook)),
+    factory(textMimeType, () =>
+      Object.assign(new Widget(), { renderModel: () => Promise.resolve() }),
+    ),
+  ];
+}
+
 const alphas = [...roundNumbers(-2, 2), Infinity];
+
+const parameterAlpha = {
+  label: "Parameter α",
+  hint: "Smaller gives single parameters heavier tails",
+};
 
 const sliders = [
   {
@@ -39,12 +73,7 @@ const sliders = [
     hint: "Smaller lets the sub-groups differ more",
     stops: alphas,
   },
-  {
-    name: "alpha_parameter",
-    label: "Parameter α",
-    hint: "Smaller gives single parameters heavier tails",
-    stops: alphas,
-  },
+  { name: "alpha_parameter", ...parameterAlpha, stops: alphas },
   {
     name: "inputs",
     label: "Inputs N",
@@ -54,19 +83,23 @@ const sliders = [
 ] as const;
 
 /**
- * The figure of a prior, with sliders that have the kernel redraw it. They
- * change only the view: the notebook keeps the figure that its cell drew.
+ * A prior's figure, quantiles and meaning, with sliders that have the kernel redraw
+ * them. They change only the view: the notebook keeps what its cell drew.
  */
-export class PriorExplorer extends Widget implements IRenderMime.IRenderer {
+class PriorExplorer extends Widget implements IRenderMime.IRenderer {
   private readonly figure = element("img", {});
   private readonly spec = element("code", {});
+  private readonly quantiles = element("div", {
+    className: "hnfalab-quantiles",
+  });
+  private readonly meanings = element("div", {});
   private readonly problem = element("p", { role: "alert" });
   private readonly keep = element(
     "button",
     {
       className: "jp-mod-styled jp-mod-reject",
       title: "Insert the cell that draws this prior",
-      disabled: true,
+      hidden: true,
     },
     "Insert as a cell",
   );
@@ -74,6 +107,7 @@ export class PriorExplorer extends Widget implements IRenderMime.IRenderer {
   /** The settings that are still to be drawn. */
   private wanted: Settings | null = null;
   private drawing = false;
+  private readonly retry = () => void this.redraw();
 
   constructor(private readonly notebook: NotebookPanel) {
     super();
@@ -84,6 +118,8 @@ export class PriorExplorer extends Widget implements IRenderMime.IRenderer {
         event.stopPropagation();
       }
     };
+    notebook.sessionContext.connectionStatusChanged.connect(this.retry, this);
+    notebook.sessionContext.kernelChanged.connect(this.retry, this);
   }
 
   renderModel(model: IRenderMime.IMimeModel): Promise<void> {
@@ -94,15 +130,30 @@ export class PriorExplorer extends Widget implements IRenderMime.IRenderer {
       png: model.data["image/png"] as string,
       width: size?.width,
     });
+    this.figure.classList.toggle(
+      "hnfalab-fitted",
+      !output.settings.looks?.size,
+    );
     this.node.replaceChildren(
       element(
         "div",
         { className: "hnfalab-controls" },
         ...this.controls(output),
       ),
-      element("div", { className: "hnfalab-spec" }, this.spec, this.keep),
-      this.problem,
-      this.figure,
+      element(
+        "div",
+        { className: "hnfalab-spec" },
+        this.spec,
+        this.keep,
+        this.problem,
+      ),
+      element(
+        "div",
+        { className: "hnfalab-view" },
+        this.figure,
+        this.quantiles,
+        this.meanings,
+      ),
     );
     return Promise.resolve();
   }
@@ -110,6 +161,7 @@ export class PriorExplorer extends Widget implements IRenderMime.IRenderer {
   private controls({ settings, fixed }: Output): HTMLElement[] {
     const change = (changes: Partial<Settings>) => {
       this.wanted = settings = { ...settings, ...changes };
+      this.setStale(true);
       void this.redraw();
     };
     const controls = sliders
@@ -117,6 +169,10 @@ export class PriorExplorer extends Widget implements IRenderMime.IRenderer {
       .map((options) =>
         slider({
           ...options,
+          // Where there are no sub-groups, the second alpha is the parameters'.
+          ...(options.name === "alpha_subgroup" &&
+            fixed?.includes("alpha_parameter") &&
+            parameterAlpha),
           value: settings[options.name] ?? Infinity,
           onChange: (value) => {
             change({ [options.name]: value === Infinity ? null : value });
@@ -149,37 +205,54 @@ export class PriorExplorer extends Widget implements IRenderMime.IRenderer {
     this.drawing = true;
     while (this.wanted) {
       const settings = this.wanted;
-      this.wanted = null;
       try {
-        const kernel = kernelOf(this.notebook);
-        if (!kernel) {
-          throw new Error("Start the hnfalab kernel to redraw this prior.");
-        }
-        const drawing = await ask(kernel, "prior", { settings });
-        this.present(drawing);
-        this.keep.disabled = false;
-        this.keep.onclick = () => {
-          insertCell(this.notebook, drawing.command);
-        };
+        await this.draw(settings);
       } catch (error) {
         this.problem.textContent = messageOf(error);
+        if (error instanceof Disconnected) {
+          this.problem.append(" The prior is redrawn once there is one.");
+          break;
+        }
+      }
+      if (this.wanted === settings) {
+        this.wanted = null;
       }
     }
     this.drawing = false;
   }
 
-  private present(prior: {
-    spec: string;
-    png: string;
-    alt: string;
-    width?: number;
-  }): void {
+  private async draw(settings: Settings): Promise<void> {
+    const kernel = kernelOf(this.notebook);
+    if (!kernel) {
+      throw new Disconnected();
+    }
+    const drawing = await ask(kernel, "prior", { settings });
+    this.present(drawing);
+    this.setStale(this.wanted !== settings);
+    this.keep.hidden = false;
+    this.keep.onclick = () => {
+      insertCell(this.notebook, drawing.command);
+    };
+  }
+
+  /** Marks the view as behind the sliders, when it must not be taken for them. */
+  private setStale(stale: boolean): void {
+    this.keep.disabled = stale;
+    this.node.ariaBusy = String(stale);
+  }
+
+  private present(prior: Partial<Drawing>): void {
     this.problem.textContent = "";
-    this.spec.textContent = prior.spec;
-    this.figure.src = `data:image/png;base64,${prior.png}`;
-    this.figure.alt = prior.alt;
+    this.spec.textContent = prior.spec ?? "";
+    this.figure.src = `data:image/png;base64,${prior.png ?? ""}`;
+    this.figure.alt = prior.alt ?? "";
     if (prior.width) {
       this.figure.width = prior.width;
+    }
+    const { sanitizer } = this.notebook.content.rendermime;
+    for (const part of ["quantiles", "meanings"] as const) {
+      this[part].classList.add("jp-RenderedHTMLCommon");
+      this[part].innerHTML = sanitizer.sanitize(prior[part] ?? "");
     }
   }
 }

@@ -3,26 +3,37 @@ import {
   type JupyterFrontEndPlugin,
 } from "@jupyterlab/application";
 import { IEditorLanguageRegistry } from "@jupyterlab/codemirror";
+import {
+  CompletionProviderManager,
+  CONTEXT_PROVIDER_ID,
+  ICompletionProviderManager,
+} from "@jupyterlab/completer";
 import { INotebookTracker, type NotebookPanel } from "@jupyterlab/notebook";
 
-import { PriorExplorer, priorMimeType } from "./explorer";
+import { explorerFactories } from "./explorer";
+import { describedImages } from "./image";
 import { cellLanguage } from "./language";
 import { WorkspacePanel } from "./panel";
+import { Recovery } from "./recovery";
 
-const explorer: JupyterFrontEndPlugin<void> = {
-  id: "hnfalab:explorer",
-  description: "Shows the output of %prior with sliders.",
+const cellMimeType = "text/x-hnfalab";
+
+const outputs: JupyterFrontEndPlugin<void> = {
+  id: "hnfalab:outputs",
+  description:
+    "Gives %prior sliders and figures their alt text, and recovers outputs after a reload.",
   autoStart: true,
   activate(app) {
-    // Each notebook gets a factory of its own, so that an output knows its kernel.
+    // Each notebook gets factories of its own, so that an output knows its kernel.
     app.docRegistry.addWidgetExtension("Notebook", {
       createNew(notebook: NotebookPanel) {
-        notebook.content.rendermime.addFactory({
-          safe: true, // the output's content is only ever used as text or as a PNG
-          mimeTypes: [priorMimeType],
-          defaultRank: 0,
-          createRenderer: () => new PriorExplorer(notebook),
-        });
+        for (const factory of [
+          describedImages,
+          ...explorerFactories(notebook),
+        ]) {
+          notebook.content.rendermime.addFactory(factory);
+        }
+        new Recovery(notebook);
       },
     });
   },
@@ -50,10 +61,34 @@ const language: JupyterFrontEndPlugin<void> = {
     languages.addLanguage({
       name: "hnfalab", // the kernel's codemirror_mode
       displayName: "Go (hnfalab)",
-      mime: "text/x-hnfalab",
+      mime: cellMimeType,
       support: cellLanguage,
     });
   },
 };
 
-export default [explorer, panel, language];
+const completion: JupyterFrontEndPlugin<void> = {
+  id: "hnfalab:completion",
+  description: "Leaves Tab to the kernel, which knows what fits at the cursor.",
+  autoStart: true,
+  requires: [ICompletionProviderManager],
+  activate(_app, manager: ICompletionProviderManager) {
+    // This provider offers any token of the cell, and its setting holds for all languages at once.
+    const tokens =
+      manager instanceof CompletionProviderManager &&
+      manager.getProviders().get(CONTEXT_PROVIDER_ID);
+    if (tokens) {
+      const fetch = tokens.fetch.bind(tokens);
+      tokens.fetch = (request, context, trigger) =>
+        context.editor?.model.mimeType === cellMimeType
+          ? Promise.resolve({
+              start: request.offset,
+              end: request.offset,
+              items: [],
+            })
+          : fetch(request, context, trigger);
+    }
+  },
+};
+
+export default [outputs, panel, language, completion];

@@ -80,15 +80,27 @@ function token(stream: StringStream, state: State): string | null {
   return stream.current() === "." ? null : style;
 }
 
+const { commentTokens: goComments, ...goData } = go.languageData ?? {};
+
+const language = StreamLanguage.define<State>({
+  name: "hnfalab",
+  startState: () => start("go"),
+  copyState: (state) => ({ ...state, inner: { ...state.inner } }),
+  token,
+  indent: (state, textAfter, context) =>
+    bodies[state.body]?.indent?.(state.inner, textAfter, context) ?? null,
+  languageData: goData,
+});
+
+/** The cells whose comments start with #, also once Ctrl-/ has put one before their first line. */
+const hashComments = /^(# ?)?%%(hnfa|bash|sh)\b/m;
+
 /** A cell of the hnfalab kernel: Go or YAML, with lines of magics among it. */
 export const cellLanguage = new LanguageSupport(
-  StreamLanguage.define<State>({
-    name: "hnfalab",
-    startState: () => start("go"),
-    copyState: (state) => ({ ...state, inner: { ...state.inner } }),
-    token,
-    indent: (state, textAfter, context) =>
-      bodies[state.body]?.indent?.(state.inner, textAfter, context) ?? null,
-    languageData: go.languageData,
-  }),
+  language,
+  language.data.compute(["doc"], ({ doc }) => ({
+    commentTokens: hashComments.test(doc.toString())
+      ? { line: "#" }
+      : (goComments as unknown),
+  })),
 );

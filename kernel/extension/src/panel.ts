@@ -1,11 +1,13 @@
 import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import type { KernelMessage } from "@jupyterlab/services";
 import { LabIcon } from "@jupyterlab/ui-components";
+import { Signal } from "@lumino/signaling";
 import { Widget } from "@lumino/widgets";
 
 import { insertCell } from "./cells";
 import { element } from "./dom";
 import { ask, type Entry, kernelOf, messageOf } from "./kernel";
+import { type Orphan, Recovery } from "./recovery";
 
 /** Two sources above three observations. */
 const icon = new LabIcon({
@@ -26,8 +28,11 @@ const headings: Record<Entry["kind"], string> = {
   sample: "Posterior samples",
 };
 
-/** Lists the named values of the current notebook's kernel. */
+/** Lists the named values of the current notebook's kernel, and the cells that were sent to it before a reload. */
 export class WorkspacePanel extends Widget {
+  private readonly heading = element("h2", {});
+  private readonly orphans = element("section", {});
+  private readonly names = element("section", {});
   private watched: NotebookPanel | null = null;
   /** Counts refreshes, so that a slow answer cannot replace a newer one. */
   private refreshes = 0;
@@ -38,6 +43,7 @@ export class WorkspacePanel extends Widget {
     this.addClass("hnfalab-workspace");
     this.title.icon = icon;
     this.title.caption = "Tables, models and fits";
+    this.node.append(this.heading, this.orphans, this.names);
     notebooks.currentChanged.connect((_, notebook) => {
       this.watch(notebook);
     });
@@ -50,24 +56,37 @@ export class WorkspacePanel extends Widget {
 
   protected override onUpdateRequest(): void {
     if (this.isVisible) {
+      this.heading.textContent = this.watched?.context.localPath ?? "hnfalab";
+      this.showOrphans();
       void this.refresh();
     }
   }
 
   private watch(notebook: NotebookPanel | null): void {
-    const [before, after] = [this.watched, notebook].map(
-      (panel) => panel?.sessionContext,
-    );
-    before?.iopubMessage.disconnect(this.onMessage);
-    before?.kernelChanged.disconnect(this.onChange);
-    after?.iopubMessage.connect(this.onMessage);
-    after?.kernelChanged.connect(this.onChange);
+    Signal.disconnectReceiver(this);
+    const session = notebook?.sessionContext;
+    session?.iopubMessage.connect(this.onMessage, this);
+    session?.kernelChanged.connect(this.onChange, this);
+    session?.connectionStatusChanged.connect(this.onChange, this);
+    notebook?.context.pathChanged.connect(this.onChange, this);
     this.watched = notebook;
+    this.recovery?.changed.connect(this.showOrphans, this);
+    this.names.replaceChildren(); // they are another notebook's
     this.update();
+  }
+
+  private get recovery(): Recovery | undefined {
+    return this.watched ? Recovery.of.get(this.watched) : undefined;
   }
 
   private readonly onChange = () => {
     this.update();
+  };
+
+  private readonly showOrphans = () => {
+    this.orphans.replaceChildren(
+      ...(this.recovery ? orphanListing(this.recovery) : []),
+    );
   };
 
   /** Names change when a cell ends, and in a restart, after which JupyterLab asks for the kernel's info. */
@@ -92,7 +111,7 @@ export class WorkspacePanel extends Widget {
       element("p", { role: "alert" }, messageOf(error)),
     ]);
     if (refresh === this.refreshes) {
-      this.node.replaceChildren(element("h2", {}, "hnfalab"), ...content);
+      this.names.replaceChildren(...content);
     }
   }
 }
@@ -109,24 +128,60 @@ async function listing(notebook: NotebookPanel | null): Promise<HTMLElement[]> {
     const example = element("code", {}, "%data macro example:macro");
     return [element("p", {}, "Nothing has a name yet. Try ", example)];
   }
-  return Object.entries(headings).flatMap(([kind, heading]) => {
-    const buttons = entries
-      .filter((entry) => entry.kind === kind)
-      .map((entry) => button(notebook, entry));
-    return buttons.length ? [element("h3", {}, heading), ...buttons] : [];
-  });
+  return Object.entries(headings).flatMap(([kind, heading]) =>
+    group(
+      heading,
+      entries
+        .filter((entry) => entry.kind === kind)
+        .map(({ name, detail, cell }) =>
+          button(name, detail, `Insert the cell ${cell}`, () => {
+            insertCell(notebook, cell);
+          }),
+        ),
+    ),
+  );
 }
 
-function button(notebook: NotebookPanel, entry: Entry): HTMLElement {
+/** Lists the orphans that are unfinished, or whose result is in no cell. */
+function orphanListing(recovery: Recovery): HTMLElement[] {
+  return group(
+    "From before the reload",
+    recovery.orphans
+      .filter(({ run, cell }) => !run.ended || (run.count && !cell))
+      .map((orphan) =>
+        button(
+          orphan.run.code.trim().split("\n", 2).join(" ").slice(0, 60),
+          progress(orphan) + (orphan.cell ? "" : "; not in the notebook"),
+          orphan.cell ? "Go to the cell" : "Insert the cell with its outputs",
+          () => {
+            recovery.visit(orphan);
+          },
+        ),
+      ),
+  );
+}
+
+function progress({ run, outputs }: Orphan): string {
+  if (!run.ended) {
+    return run.count ? "running" : "queued";
+  }
+  return outputs.at(-1)?.output_type === "error" ? "failed" : "finished";
+}
+
+function group(heading: string, buttons: HTMLElement[]): HTMLElement[] {
+  return buttons.length ? [element("h3", {}, heading), ...buttons] : [];
+}
+
+function button(
+  name: string,
+  detail: string,
+  title: string,
+  onclick: () => void,
+): HTMLElement {
   return element(
     "button",
-    {
-      title: `Insert the cell ${entry.cell}`,
-      onclick: () => {
-        insertCell(notebook, entry.cell);
-      },
-    },
-    element("code", {}, entry.name),
-    element("span", {}, entry.detail),
+    { title, onclick },
+    element("code", {}, name),
+    element("span", {}, detail),
   );
 }

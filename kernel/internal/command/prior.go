@@ -52,6 +52,7 @@ type priorFlags struct {
 	seed                     *uint64
 	figure                   *plotting.Options
 	finishing                finishing
+	looks                    map[string]string
 }
 
 func priorCommand() command {
@@ -78,7 +79,7 @@ func priorCommand() command {
 				figure:    f.figureOptions("size", "scale"),
 				finishing: f.finishing(),
 			}
-			p.output.kind = p.outputKind
+			p.output.kind, p.looks = p.outputKind, f.noteLooks()
 			return p.run
 		},
 	}
@@ -178,26 +179,22 @@ func (f priorFlags) explain(c *call, specs []prior.Spec, priors []plotting.Prior
 			return err
 		}
 	}
-	d := new(report.Document)
 	if *f.between {
-		d.Say("%v puts %v of sigma's mass between %s and %s.", specs[0], *f.mass, c.args[0], c.args[1])
+		c.show(new(report.Document).Say("%v puts %v of sigma's mass between %s and %s.", specs[0], *f.mass, c.args[0], c.args[1]))
 	}
+	d := new(report.Document)
 	for i, spec := range specs {
-		d.Append(report.Prior(spec, priors[i].Hierarchy, in.Inputs))
+		h := priors[i].Hierarchy
+		d.Heading("%v, for %v", spec, h.Role).Append(report.Meanings(spec, h, in.Inputs)).Append(report.Quantiles(h))
 	}
-	c.show(d)
-	if err := c.each(f.output, figure.Save); err != nil || c.at == shell {
+	if c.at == shell || len(specs) > 1 {
+		c.show(d)
+		return c.draw(figure, f.output)
+	}
+	if err := c.showExplorer(d, figure, explorerSettings{partsOf(specs[0]), in, f.looks}, priors[0].Hierarchy); err != nil {
 		return err
 	}
-	display, err := report.Figure(figure)
-	if err != nil {
-		return err
-	}
-	if len(specs) == 1 && f.figure.Scale != plotting.Precision { // the explorer draws sigmas
-		display.Data[explorerType] = explorerStart(specs[0], in, figure.Alt)
-	}
-	c.cell.Show(display)
-	return nil
+	return c.each(f.output, figure.Save)
 }
 
 // specParts is a specification in JSON. An omitted alpha is null.

@@ -13,8 +13,9 @@ import (
 
 // A Session runs the magics of one kernel. It implements [magic.Session].
 type Session struct {
-	workspace *workspace.Workspace
-	ledger    *ledger
+	workspace  *workspace.Workspace
+	ledger     *ledger
+	parameters parameters
 }
 
 // NewSession returns a session that keeps its names in an existing directory.
@@ -23,11 +24,14 @@ func NewSession(workspaceDir string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{w, newLedger()}, nil
+	return &Session{w, newLedger(), parameters{}}, nil
 }
 
-// Owns reports whether the cell holds one of our magics, or a misspelt one, which GoNB would pass over.
+// Owns reports whether the cell holds parameters, one of our magics, or a misspelt one, which GoNB would pass over.
 func (s *Session) Owns(cell string) bool {
+	if setsParameters(cell) {
+		return true
+	}
 	lines := slices.DeleteFunc(splitLines(cell), line.isBlank)
 	if len(lines) == 0 || slices.Contains(gonbWholeCell, lines[0].magic()) {
 		return false
@@ -47,7 +51,7 @@ type step struct {
 
 // Run checks the whole cell, so that a slip in its last line does not cost a long fit, and then runs it.
 func (s *Session) Run(ctx context.Context, cell string, out magic.Output, gonb magic.GoNB) error {
-	steps, err := parseCell(cell)
+	steps, err := parseCell(cell, s.parameters)
 	if err != nil {
 		return err
 	}
@@ -65,7 +69,10 @@ func (s *Session) Run(ctx context.Context, cell string, out magic.Output, gonb m
 	return nil
 }
 
-func parseCell(cell string) ([]step, error) {
+func parseCell(cell string, p parameters) ([]step, error) {
+	if setsParameters(cell) {
+		return []step{{"parameters", func(c *call) error { return p.set(c, cell) }}}, nil
+	}
 	lines := slices.DeleteFunc(splitLines(cell), line.isBlank)
 	var steps []step
 	for _, l := range lines {
@@ -83,14 +90,17 @@ func parseCell(cell string) ([]step, error) {
 		if !l.isOurs() {
 			return nil, fmt.Errorf("line %d is not one of hnfalab's magics, and cannot share a cell with them; move it to a cell of its own", l.number)
 		}
-		c, run, err := parseMagic(l)
+		c, run, err := parseMagic(l, p)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", title, err)
 		}
 		if c.body {
 			// Blank lines stand in for those above, so that errors give the cell's line numbers.
 			end := l.start + len(l.text)
-			body := strings.Repeat("\n", strings.Count(cell[:end], "\n")) + cell[end:]
+			body, err := p.fill(strings.Repeat("\n", strings.Count(cell[:end], "\n")) + cell[end:])
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", title, err)
+			}
 			if i := slices.IndexFunc(lines, func(below line) bool { return below.number > l.number && below.isOurs() }); i >= 0 {
 				return nil, fmt.Errorf("%s takes the rest of its cell; move line %d to the next cell", title, lines[i].number)
 			}
@@ -101,20 +111,16 @@ func parseCell(cell string) ([]step, error) {
 	return steps, nil
 }
 
-func parseMagic(l line) (command, action, error) {
+func parseMagic(l line, p parameters) (command, action, error) {
 	c, ok := findMagic(l.magic())
 	if !ok {
 		return c, nil, unknownMagic(l.magic())
 	}
-	words, err := splitWords(l.text)
+	args, err := p.arguments(l.text)
 	if err != nil {
 		return c, nil, err
 	}
-	args := make([]string, len(words)-1)
-	for i, w := range words[1:] {
-		args[i] = expandHome(w.text)
-	}
-	run, err := c.parse(notebook, args)
+	run, err := c.parse(notebook, args[1:])
 	return c, run, err
 }
 

@@ -152,7 +152,7 @@ func TestHelpCoversEveryCommand(t *testing.T) {
 	for _, c := range commands(notebook) {
 		u.contains(p.text(), c.typed(notebook))
 		u.contains(u.cell("%help "+c.name).text(), c.summary[1:])
-		if _, err := parseCell(c.example); err != nil {
+		if _, err := parseCell(c.example, nil); err != nil {
 			t.Errorf("the example of %s: %v", c.name, err)
 		}
 		if slices.Contains(slices.Concat(gonbAlone, gonbWithCode, gonbWholeCell), c.typed(notebook)) {
@@ -181,7 +181,7 @@ func TestExtensionRequests(t *testing.T) {
 		}
 		return reply
 	}
-	const line = "%prior x0.05:0.5::4 --inputs 10 --adjust 3"
+	const line = "%prior x0.05:0.5::4 --inputs 10 --adjust 3 --size 600x400 --scale precision --title \"A prior\""
 	p := u.cell("%data t example:wine\n" + line)
 	reply := answer("prior", p.displays[len(p.displays)-1].Data[explorerType])
 	if reply["command"] != line || !strings.HasPrefix(reply["png"].(string), "iVBOR") {
@@ -193,6 +193,10 @@ func TestExtensionRequests(t *testing.T) {
 	}
 	if _, err := u.session.Answer(t.Context(), "prior", []byte(`{"settings":{"width":-1,"for":"weights"}}`)); err == nil {
 		t.Error("a negative width was drawn")
+	}
+	settings := map[string]any{"width": 1, "for": "weights", "looks": map[string]string{"output": "p.svg"}}
+	if reply := answer("prior", map[string]any{"settings": settings}); reply["command"] != "%prior 1" {
+		t.Errorf("settings that name a file gave %q", reply["command"])
 	}
 }
 
@@ -206,7 +210,7 @@ func FuzzCell(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, cell string, cursor int) {
-		if steps, err := parseCell(cell); session.Owns(cell) && err == nil && len(steps) == 0 {
+		if steps, err := parseCell(cell, nil); session.Owns(cell) && err == nil && len(steps) == 0 {
 			t.Error("an owned cell would do nothing and say nothing")
 		}
 		if c, ok := session.Complete(cell, cursor); ok && (c.Start < 0 || c.Start > c.End || c.End > len(cell)) {
