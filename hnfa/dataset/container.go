@@ -56,14 +56,17 @@ func unpack(s *stream, r request) (*Table, error) {
 		s.text = true
 		return readText(in, r)
 	}
-	data, err := io.ReadAll(in)
-	if err != nil {
+	var whole bytes.Buffer
+	if !s.archived { // a member's size is only a claim
+		whole.Grow(int(s.size) + bytes.MinRead)
+	}
+	if _, err := whole.ReadFrom(in); err != nil {
 		return nil, err
 	}
 	if format == "zip" {
-		return unzip(data, s, r)
+		return unzip(whole.Bytes(), s, r)
 	}
-	return decode(format, data, s.step, r)
+	return decode(format, whole.Bytes(), s.step, r)
 }
 
 // start returns enough of a stream to tell its format, without reading past it.

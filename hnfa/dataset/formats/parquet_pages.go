@@ -174,7 +174,7 @@ func (r *chunkReader) values(data []byte, n int, how format.Encoding) (func() (p
 	switch {
 	case n == 0:
 		return nil, nil
-	case how == format.PlainDictionary, how == format.RLEDictionary:
+	case how == format.PlainDictionary, how == format.RLEDictionary: //nolint:staticcheck // the first is deprecated, and many files have it
 		return r.lookUp(data, n)
 	}
 	decoded, err := r.decode(data, n, how)
@@ -228,8 +228,10 @@ func (r *chunkReader) decode(data []byte, n int, how format.Encoding) (encoding.
 	if err != nil {
 		return values, err
 	}
-	if decoded, offsets := values.Data(); typ.Kind() == parquet.ByteArray && n > 0 && len(offsets) <= n ||
-		typ.Kind() != parquet.ByteArray && len(decoded) < typ.EstimateSize(n) {
+	switch decoded, offsets := values.Data(); {
+	case typ.Kind() == parquet.ByteArray && len(offsets) > n: // padding decodes as further, empty strings
+		return encoding.ByteArrayValues(decoded, offsets[:n+1]), nil
+	case n > 0 && (typ.Kind() == parquet.ByteArray || len(decoded) < typ.EstimateSize(n)):
 		return values, errShortPage
 	}
 	return values, nil
