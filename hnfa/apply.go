@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -55,14 +56,15 @@ func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*d
 		return nil, err
 	}
 	result := v.InFileUnits()
-	for j, decoder := range f.schema.Decoders() {
-		unit, place, fixed := f.schema.Unit(j), v.Places[j], decoder.Fixed()
+	for j, d := range f.schema.Decoders() {
 		for t := range v.Rows {
-			if unit >= 0 {
-				result.Values.Set(t, place, decoder.Value(signal[unit].Mean[t]))
-			} else if math.IsNaN(v.At(t, place)) {
-				result.Values.Set(t, place, fixed)
+			if len(d.Units) > 0 || math.IsNaN(v.At(t, v.Places[j])) {
+				result.Values.Set(t, v.Places[j], d.Value(func(unit int) float64 { return signal[unit].Mean[t] }))
 			}
+		}
+		if len(d.Units) > 0 && result.Censored[f.schema.Names[j]] != nil {
+			result.Censored = maps.Clone(result.Censored)
+			delete(result.Censored, f.schema.Names[j])
 		}
 	}
 	return result, result.Validate()

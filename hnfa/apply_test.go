@@ -93,7 +93,7 @@ func TestTruthChangesOnlyTheDensity(t *testing.T) {
 		if !math.IsNaN(c.LogDensity) {
 			t.Fatal("a density without a true value")
 		}
-		if c.LogDensity = with.Cells[k].LogDensity; c != with.Cells[k] || with.Table.At(c.Row, c.Column) != c.Mean {
+		if c.LogDensity, c.Truth = with.Cells[k].LogDensity, with.Cells[k].Truth; !reflect.DeepEqual(c, with.Cells[k]) || with.Table.At(c.Row, c.Column) != c.Mean {
 			t.Fatalf("%+v and %+v", c, with.Cells[k])
 		}
 	}

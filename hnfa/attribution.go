@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 )
 
 // A Portfolio is a weighted sum of columns, as the table holds them.
@@ -120,16 +121,17 @@ func (f *Fit) Attribute(span dataset.Span, portfolio *Portfolio) (*Attribution, 
 	return a, nil
 }
 
-// deviations returns each column less its mean, with 0 at a gap, and its standard deviation.
+// deviations returns each column less its mean, with 0 at a gap and for a category, and its standard deviation.
 func (f *Fit) deviations() (deviations [][]float64, sds []float64) {
 	for j, c := range f.schema.Coding {
 		y := mat.Col(nil, j, f.table.Values)
 		mean, sd := 0.0, 0.0
-		if c.Varies {
+		counts := c.Varies && c.Kind != coding.Category
+		if counts {
 			mean, sd = stat.PopMeanStdDev(slices.DeleteFunc(slices.Clone(y), math.IsNaN), nil)
 		}
 		for t, x := range y {
-			if y[t] = x - mean; !c.Varies || math.IsNaN(x) {
+			if y[t] = x - mean; !counts || math.IsNaN(x) {
 				y[t] = 0
 			}
 		}

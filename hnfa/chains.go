@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
 	"github.com/hnfalab/hnfalab/hnfa/internal/mixing"
 )
@@ -65,7 +66,7 @@ func (f *Fit) judgeChains(result mcmc.Result, chains int) *Chains {
 			}
 		}
 		d := mixing.Diagnose(draws)
-		name := [...]string{"spread", "residual spread", "volatility"}[quantity.Kind] + " of " + f.schema.Names[j]
+		name := [...]string{"spread", "residual spread", "volatility"}[quantity.Kind] + " of " + f.unitName(engine.Data, quantity.Column)
 		c.Traces = append(c.Traces, Trace{name, draws, d.RHat, d.BulkESS, d.TailESS})
 	}
 	c.Verdict = c.verdict()

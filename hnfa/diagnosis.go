@@ -75,7 +75,7 @@ func (f *Fit) columnRemarks() []string {
 		columns      []string
 		before, rest string
 	}{
-		{empty, "Empty, and left out: ", "."},
+		{empty, "Empty or seen only once, and left out: ", "."},
 		{constant, "Constant, and left out of the cost: ", "."},
 		{alone, "Unexplained: the sources account for under 5% of the variance of ", "."},
 		{correlated, "Residuals are correlated along the rows in ", fmt.Sprintf(" (up to %.2f between neighbours). "+

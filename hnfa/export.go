@@ -81,7 +81,7 @@ func (f *Fit) exportedUnits() (sources, variances []export.Unit) {
 }
 
 func (f *Fit) exportedSummary() export.Object {
-	s := f.Summary()
+	s, kinds := f.Summary(), f.Kinds()
 	summary := export.Object{
 		"cost": s.Cost, "sweeps": s.Sweeps, "converged": s.Converged, "interrupted": s.Interrupted, "seconds": s.Seconds,
 		"rows": s.Rows, "gaps": s.Gaps, "diagnosis": s.Diagnosis,
@@ -94,8 +94,9 @@ func (f *Fit) exportedSummary() export.Object {
 		}),
 		"columns": export.List(f.schema.Names, func(j int, name string) export.Object {
 			c := f.schema.Coding[j]
-			return export.Object{"name": name, "centre": c.Centre, "scale": c.Scale, "explained": s.Explained[j]}
+			return export.Object{"name": name, "kind": kinds[j], "centre": c.Centre, "scale": c.Scale, "explained": s.Explained[j]}
 		}),
+		"data_units": f.DataUnits(),
 		"shares": export.List(s.Shares, func(_ int, share Share) export.Object {
 			return export.Object{"layer": share.Layer, "unit": share.Unit + 1, "means": share.Means, "variances": share.Variances, "drives": append([]string{}, share.Drives...)}
 		}),

@@ -75,7 +75,7 @@ func (f *Fit) Table() *dataset.Table { return f.table }
 // Loading returns the options with which the table was loaded.
 func (f *Fit) Loading() dataset.Options { return f.schema.Loading }
 
-// Columns returns the names of the table's numeric columns, which are the units of layer 1.
+// Columns returns the names of the table's numeric columns. They are the first units of layer 1.
 func (f *Fit) Columns() []string { return slices.Clone(f.schema.Names) }
 
 // Rows returns the number of rows that were fitted.
@@ -122,7 +122,8 @@ func (f *Fit) Structure() Structure {
 			Units: layer.Size(), Declared: declared.Units, VarianceNeurons: layer.Plan.VarianceNeurons,
 		})
 	}
-	s.Layers[0].Units, s.Layers[0].Declared = len(f.schema.Names), len(f.schema.Names)
+	s.Layers[0].Units = len(f.DataUnits())
+	s.Layers[0].Declared = s.Layers[0].Units
 	for _, link := range f.net.Architecture().Links {
 		s.Links = append(s.Links, linkOf(link))
 	}

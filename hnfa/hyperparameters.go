@@ -40,7 +40,7 @@ func (f *Fit) Hyperparameters() []Hyperparameter {
 
 // eachHyperparameter visits the hyperparameters, each with the way to find it in the fit's network or in a draw.
 func (f *Fit) eachHyperparameter(visit func(Hyperparameter, func(*engine.Parameters) engine.Precision)) {
-	columns := f.schema.Varying()
+	_, _, places := f.schema.Shown()
 	tree := func(h Hyperparameter, populated bool, of func(*engine.Parameters) *engine.Tree) {
 		t := of(f.net.Parameters)
 		h.Hierarchy = t.Prior
@@ -50,7 +50,7 @@ func (f *Fit) eachHyperparameter(visit func(Hyperparameter, func(*engine.Paramet
 		}
 		for j := 0; populated && t.LearnsSub() && j < len(t.Sub); j++ {
 			if h.Level, h.Unit = prior.Subgroup, j; h.From == 0 && h.To == 1 {
-				h.Unit = columns[j]
+				h.Unit = places[j]
 			}
 			visit(h, func(n *engine.Parameters) engine.Precision { return of(n).Sub[j] })
 		}

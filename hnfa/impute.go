@@ -1,20 +1,21 @@
 package hnfa
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
 
-// An Imputation is a table with its gaps filled by their predictive means, and what is known of each.
+// An Imputation is a table with its gaps filled, and what is known of each.
 type Imputation struct {
 	Table *dataset.Table
 	Cells []Cell // row by row
@@ -22,79 +23,141 @@ type Imputation struct {
 
 // A Cell is the predictive distribution of one gap, which is not Gaussian, in the file's units.
 // For a logged column, Mean is the geometric mean, and SD is that times the SD of the logarithm.
+// A category has neither, and no quantiles: they are NaN, and its values are indices into its Levels.
 type Cell struct {
 	Row, Column int     // in the table that was given
 	Mean, SD    float64 // SD is +Inf under tails too heavy for it to exist
 	Q05, Q95    float64
-	LogDensity  float64 // of the true value, or NaN if there is none
+	// LogDensity is that of the true value, or NaN if there is none. It is a log probability for a
+	// category, a binary, ordinal or count column, a censored cell, and a floor, ceiling or pile.
+	LogDensity float64
+
+	Truth float64 // or NaN
+	// Fill is the mean or, where that is not a possible value, the nearest that is. For a category it is the likeliest level.
+	Fill float64
+
+	// Levels are those of a category or of a binary or ordinal column, and must not be changed. Each has a probability.
+	Levels        []string
+	Probabilities []float64
+}
+
+// Level is the one of the cell's Levels that it is filled with, or "" if it has none.
+func (c Cell) Level() string {
+	switch {
+	case c.Levels == nil || math.IsNaN(c.Fill):
+		return ""
+	case math.IsNaN(c.Mean):
+		return c.Levels[int(c.Fill)]
+	}
+	return strconv.FormatFloat(c.Fill, 'g', -1, 64)
 }
 
 // Impute predicts the gaps in the fit's columns, by sampling the nodes of each row that has any. A constant
 // column is filled with its value, and one that was empty stays so. If truth is not nil, it has the same
-// rows with true values at some gaps; it changes nothing but the cells' LogDensity.
+// rows with true values at some gaps; it changes nothing but the cells' Truth and LogDensity.
 func (f *Fit) Impute(ctx context.Context, data, truth mat.Matrix, opts UseOptions) (*Imputation, error) {
-	v, coded, err := f.read(data)
+	v, coded, err := f.readToFill(data)
 	if err != nil {
 		return nil, err
 	}
-	_, isTable := data.(*dataset.Table)
-	for j, place := range v.Places {
-		if isTable && v.Differenced(place) {
-			return nil, fmt.Errorf("column %q holds differences, and filling those would not fill the file's own gaps; load it without differencing", f.schema.Names[j])
+	known := v
+	if t, isTable := truth.(*dataset.Table); truth != nil && (!isTable || t != nil) {
+		if known, err = f.schema.Match(truth); err != nil {
+			return nil, fmt.Errorf("the true values: %w", err)
+		}
+		if known.Rows != v.Rows {
+			return nil, fmt.Errorf("the table has %d rows, but the true values have %d", v.Rows, known.Rows)
 		}
 	}
-	trueValue, err := f.truthOf(truth, v.Rows)
-	if err != nil {
+	q := f.ask(v, known, func(t, j int) bool { return math.IsNaN(v.At(t, v.Places[j])) })
+	result := &Imputation{Table: v.InFileUnits(), Cells: make([]Cell, len(q.places))}
+	if err := q.answer(ctx, coded, opts, []float64{0.05, 0.95}, func(k int, p coding.Prediction) {
+		result.Cells[k] = q.cell(k, p, p.Quantiles[0], p.Quantiles[1])
+	}); err != nil {
 		return nil, err
 	}
-	columns, decoders := f.schema.Varying(), f.schema.Decoders()
-	result := &Imputation{Table: v.InFileUnits()}
-	fill := func(t, j int, p coding.Prediction) {
-		result.Cells = append(result.Cells, Cell{t, v.Places[j], p.Mean, p.SD, p.Q05, p.Q95, p.LogDensity})
-		result.Table.Values.Set(t, v.Places[j], p.Mean)
+	for _, cell := range result.Cells {
+		result.Table.Values.Set(cell.Row, cell.Column, cell.Fill)
 	}
-	var gaps []predict.Gap
-	for t := range v.Rows {
-		unit := 0
-		for j, c := range f.schema.Coding {
-			switch {
-			case !math.IsNaN(v.At(t, v.Places[j])):
-			case c.Varies:
-				gaps = append(gaps, predict.Gap{Row: t, Column: unit, Width: c.Step / c.Scale, Truth: c.Code(trueValue(t, j))})
-			default:
-				fill(t, j, decoders[j].FixedPrediction(trueValue(t, j)))
-			}
-			if c.Varies {
-				unit++
-			}
-		}
-	}
-	if err := f.predictor(opts).Fill(ctx, coded, gaps); err != nil {
-		return nil, err
-	}
-	for _, gap := range gaps {
-		j, z := columns[gap.Column], coding.Prediction{Mean: gap.Mean, SD: gap.SD, Q05: gap.Q05, Q95: gap.Q95, LogDensity: gap.LogDensity}
-		p := decoders[j].Prediction(z, trueValue(gap.Row, j))
-		if !finite(gap.Mean) || !finite(p.Mean) {
-			return nil, fmt.Errorf("row %d lies too far from the fitted data to predict its %q", gap.Row+1, f.schema.Names[j])
-		}
-		fill(gap.Row, j, p)
-	}
-	slices.SortFunc(result.Cells, func(a, b Cell) int { return cmp.Or(a.Row-b.Row, a.Column-b.Column) })
 	return result, nil
 }
 
-// truthOf gives the true value at a row and one of the fit's columns, as a table holds it, or NaN.
-func (f *Fit) truthOf(truth mat.Matrix, rows int) (func(row, column int) float64, error) {
-	if t, isTable := truth.(*dataset.Table); truth == nil || isTable && t == nil {
-		return func(int, int) float64 { return math.NaN() }, nil
+// readToFill is read for rows whose own gaps are to be filled.
+func (f *Fit) readToFill(data mat.Matrix) (coding.View, []engine.Column, error) {
+	v, coded, err := f.read(data)
+	if _, isTable := data.(*dataset.Table); err != nil || !isTable {
+		return v, coded, err
 	}
-	v, err := f.schema.Match(truth)
-	if err != nil {
-		return nil, fmt.Errorf("the true values: %w", err)
+	if j := slices.IndexFunc(v.Places, v.Differenced); j >= 0 {
+		err = fmt.Errorf("column %q holds differences, and filling those would not fill the file's own gaps; load it without differencing", f.schema.Names[j])
 	}
-	if v.Rows != rows {
-		return nil, fmt.Errorf("the table has %d rows, but the true values have %d", rows, v.Rows)
+	return v, coded, err
+}
+
+// A query is some cells to predict, row by row.
+type query struct {
+	*Fit
+	view, truth coding.View
+	places      []struct{ row, column int } // with the fit's columns
+	decoders    []coding.Decoder
+	levels      [][]string
+}
+
+func (f *Fit) ask(v, truth coding.View, wanted func(row, column int) bool) *query {
+	q := &query{Fit: f, view: v, truth: truth, decoders: f.schema.Decoders()}
+	var columns []int
+	for j, d := range q.decoders {
+		columns, q.levels = append(columns, j), append(q.levels, d.Levels())
 	}
-	return func(t, j int) float64 { return v.At(t, v.Places[j]) }, nil
+	slices.SortFunc(columns, func(a, b int) int { return v.Places[a] - v.Places[b] })
+	for t := range v.Rows {
+		for _, j := range columns {
+			if wanted(t, j) {
+				q.places = append(q.places, struct{ row, column int }{t, j})
+			}
+		}
+	}
+	return q
+}
+
+// answer calls take with the prediction of each cell, on several goroutines. The coded rows must have gaps there.
+func (q *query) answer(ctx context.Context, coded []engine.Column, opts UseOptions, quantiles []float64, take func(k int, p coding.Prediction)) error {
+	var gaps []predict.Gap
+	var asked []int // for each gap, the cell whose first unit it is, or −1
+	for k, at := range q.places {
+		d := q.decoders[at.column]
+		if len(d.Units) == 0 {
+			take(k, d.PredictFixed(q.truth.Truth(at.row, at.column), quantiles))
+		}
+		for question, unit := range d.Units {
+			if gaps, asked = append(gaps, predict.Gap{Row: at.row, Column: unit, Width: d.Rounding()}), append(asked, k); question > 0 {
+				asked[len(asked)-1] = -1
+			}
+		}
+	}
+	failed := make([]bool, len(q.places))
+	err := q.predictor(opts).Fill(ctx, coded, gaps, func(gap int, z *predict.Distribution) {
+		if k := asked[gap]; k >= 0 {
+			at := q.places[k]
+			p := q.decoders[at.column].Predict(z, q.truth.Truth(at.row, at.column), quantiles)
+			failed[k] = !finite(p.Fill)
+			take(k, p)
+		}
+	})
+	if k := slices.Index(failed, true); k >= 0 && err == nil {
+		return q.tooFar(q.places[k].row, q.places[k].column)
+	}
+	return err
+}
+
+func (f *Fit) tooFar(row, column int) error {
+	return fmt.Errorf("row %d lies too far from the fitted data to predict its %q", row+1, f.schema.Names[column])
+}
+
+func (q *query) cell(k int, p coding.Prediction, q05, q95 float64) Cell {
+	t, j := q.places[k].row, q.places[k].column
+	return Cell{
+		Row: t, Column: q.view.Places[j], Mean: p.Mean, SD: p.SD, Q05: q05, Q95: q95, LogDensity: p.LogDensity,
+		Truth: q.decoders[j].ToFile(q.truth.Truth(t, j).Value), Fill: p.Fill, Levels: q.levels[j], Probabilities: p.Probabilities,
+	}
 }

@@ -31,7 +31,7 @@ const (
 // Loadings are the weights from standardised sources to standardised columns.
 type Loadings struct {
 	Rotation Rotation
-	Columns  []string
+	Columns  []string // as [Fit.DataUnits] names them
 	// Sources are named as in [Fit.Transform], and rotated ones "factor_1" and so on, the largest first.
 	Sources []string
 	// Mean and SD are the posterior's, with a row for each column. One that does not vary has zeros.
@@ -55,7 +55,7 @@ func (f *Fit) Loadings(how Rotation) (*Loadings, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Loadings{Rotation: how, Columns: f.Columns()}
+	l := &Loadings{Rotation: how, Columns: f.DataUnits()}
 	for _, source := range s.sources {
 		l.Sources = append(l.Sources, sourceName(f.net.Links[source.link].From, source.unit))
 	}
@@ -84,7 +84,8 @@ type loadedSource struct {
 }
 
 func (f *Fit) standardiser(forRotation bool) (standardiser, error) {
-	s := standardiser{columns: len(f.schema.Names), varying: f.schema.Varying()}
+	names, _, places := f.schema.Shown()
+	s := standardiser{columns: len(names), varying: places}
 	rows := f.net
 	if f.table == nil { // its own rows stand in for the table's
 		const standIns = 20_000

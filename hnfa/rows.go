@@ -1,6 +1,7 @@
 package hnfa
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -40,7 +41,7 @@ func (f *Fit) checkUnit(layer, unit int) error {
 	if layer < 1 || layer > len(f.net.Layers) {
 		return fmt.Errorf("the fit has layers 1 to %d, not %d", len(f.net.Layers), layer)
 	}
-	units := len(f.schema.Names)
+	units := len(f.DataUnits())
 	if layer > 1 {
 		units = f.net.Layers[layer-1].Size()
 	}
@@ -51,6 +52,13 @@ func (f *Fit) checkUnit(layer, unit int) error {
 		return ErrNoData
 	}
 	return nil
+}
+
+func (f *Fit) checkColumn(column int) error {
+	if column >= len(f.schema.Names) {
+		return fmt.Errorf("the fit has %d columns, so none has the index %d", len(f.schema.Names), column)
+	}
+	return f.checkUnit(1, column)
 }
 
 // Source returns the posterior of a hidden unit in each row.
@@ -72,11 +80,12 @@ func (f *Fit) Variance(layer, unit int) (Variance, error) {
 	}
 	logScale := 0.0
 	if layer == 1 {
-		c := f.schema.Coding[unit]
+		_, columns, places := f.schema.Shown()
+		c := f.schema.Coding[columns[unit]]
 		if sigma := c.FixedSigma(); !c.Varies {
 			return Variance{Series{f.repeated(1 / sigma), f.repeated(sigma)}, f.repeated(sigma)}, nil
 		}
-		unit, logScale = f.schema.Unit(unit), math.Log(c.Scale)
+		unit, logScale = slices.Index(places, unit), math.Log(c.Scale)
 	}
 	v := Variance{Series: seriesOf(f.net.LogPrecision(layer-1, unit)), Sigma: make([]float64, f.Rows())}
 	for t := range v.Mean {
@@ -89,7 +98,7 @@ func (f *Fit) Variance(layer, unit int) (Variance, error) {
 // Spread returns the standard deviation of a column in each row, as the row's variance neurons imply it:
 // those of the linear sources that reach the column, and that of its own noise.
 func (f *Fit) Spread(column int) ([]float64, error) {
-	if err := f.checkUnit(1, column); err != nil {
+	if err := f.checkColumn(column); err != nil {
 		return nil, err
 	}
 	c, unit := f.schema.Coding[column], f.schema.Unit(column)
@@ -107,7 +116,7 @@ func (f *Fit) Spread(column int) ([]float64, error) {
 // It is NaN if either does not vary.
 func (f *Fit) Correlation(a, b int) ([]float64, error) {
 	for _, column := range []int{a, b} {
-		if err := f.checkUnit(1, column); err != nil {
+		if err := f.checkColumn(column); err != nil {
 			return nil, err
 		}
 	}
@@ -126,7 +135,7 @@ func (f *Fit) Correlation(a, b int) ([]float64, error) {
 // of a new measurement: the doubt about the mean together with the row's noise.
 func (f *Fit) Reconstruction(column int) (Series, error) {
 	noise, err := f.Variance(1, column)
-	if err != nil {
+	if err = cmp.Or(err, f.checkColumn(column)); err != nil {
 		return Series{}, err
 	}
 	c := f.schema.Coding[column]
@@ -135,7 +144,8 @@ func (f *Fit) Reconstruction(column int) (Series, error) {
 	}
 	s := seriesOf(f.signal()[f.schema.Unit(column)])
 	for t := range s.Mean {
-		s.Mean[t], s.SD[t] = c.Decode(s.Mean[t]), math.Hypot(c.Scale*s.SD[t], noise.Sigma[t])
+		z, sd := s.Mean[t], math.Hypot(s.SD[t], noise.Sigma[t]/c.Scale)
+		s.Mean[t], s.SD[t] = c.Decode(z), (c.Decode(z+sd)-c.Decode(z-sd))/2
 	}
 	return s, nil
 }

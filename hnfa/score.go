@@ -18,7 +18,8 @@ type Score struct {
 	// LogDensity is a variational lower bound on the log density of the row's observed cells,
 	// as the fitted table held them: after any logarithms.
 	LogDensity float64
-	// Observed is the number of those cells. Columns that did not vary in the fit do not count.
+	// Observed is the number of those cells. Columns that did not vary in the fit do not count. A row in which one
+	// has moved, or that has a level that the fit never saw, is as improbable as that is by the rule of succession.
 	Observed int
 	// PValue is the probability that the fit gives a row so improbable, whatever its gaps and
 	// units. A low value marks a surprising row. It is NaN for a row with no cells.
@@ -35,7 +36,18 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 	if err != nil {
 		return nil, err
 	}
-	return f.scores(ctx, coded, costs, opts)
+	scores, err := f.scores(ctx, coded, costs, opts)
+	if err != nil {
+		return nil, err
+	}
+	for t, logNovelty := range f.schema.LogNovelties(v) {
+		if s := &scores[t]; logNovelty < 0 {
+			if s.LogDensity += logNovelty; !(s.PValue < math.Exp(logNovelty)) {
+				s.PValue = math.Exp(logNovelty)
+			}
+		}
+	}
+	return scores, nil
 }
 
 // Surprise returns the scores of the rows that were fitted, with p-values under the seed 1.
@@ -50,7 +62,7 @@ func (f *Fit) Surprise() ([]Score, error) {
 }
 
 func (f *Fit) scores(ctx context.Context, data []engine.Column, costs []float64, opts UseOptions) ([]Score, error) {
-	pValues, err := f.predictor(opts).PValues(ctx, data, costs, f.binWidths())
+	pValues, err := f.predictor(opts).PValues(ctx, data, costs, f.schema.Recorder())
 	if err != nil {
 		return nil, err
 	}
@@ -62,15 +74,6 @@ func (f *Fit) scores(ctx context.Context, data []engine.Column, costs []float64,
 	return scores, nil
 }
 
-// binWidths has one for each column that varies, as coded.
-func (f *Fit) binWidths() []float64 {
-	var widths []float64
-	for _, j := range f.schema.Varying() {
-		widths = append(widths, f.schema.Coding[j].Step/f.schema.Coding[j].Scale)
-	}
-	return widths
-}
-
 // A CellScore sets a cell against what the other cells of its row predict, in the units of a [Cell].
 type CellScore struct {
 	Row          int
@@ -78,6 +81,8 @@ type CellScore struct {
 	Value        float64
 	Expected, SD float64
 	PValue       float64 // of a value so far out, on either side
+	// Levels are those of a category, whose Value and likeliest level, Expected, are indices into them.
+	Levels []string
 }
 
 // ScoreCells scores every observed cell that [Fit.Score] counts. They come row by row, and in each row
@@ -88,20 +93,40 @@ func (f *Fit) ScoreCells(ctx context.Context, data mat.Matrix, opts UseOptions) 
 	if err != nil {
 		return nil, err
 	}
-	gaps, err := f.predictor(opts).LeaveOut(ctx, v.Rows, coded, f.binWidths())
-	if err != nil {
+	type ranked struct {
+		CellScore
+		column   int
+		distance float64 // for where p-values underflow
+	}
+	var all []ranked
+	var omissions []predict.Omission
+	decoders, given := f.schema.Decoders(), v.InFileUnits()
+	for t := range v.Rows {
+		for j, d := range decoders {
+			if x := given.At(t, v.Places[j]); len(d.Units) > 0 && !math.IsNaN(x) {
+				all = append(all, ranked{CellScore: CellScore{Row: t, Column: f.schema.Names[j], Value: x}, column: j})
+				omissions = append(omissions, predict.Omission{Row: t, Units: d.Units, Width: d.Rounding()})
+			}
+		}
+	}
+	if err := f.predictor(opts).LeaveOut(ctx, coded, omissions, func(k int, z *predict.Distribution) {
+		c := &all[k]
+		d, truth := decoders[c.column], v.Truth(c.Row, c.column)
+		p := d.Predict(z, truth, []float64{0.05, 0.95})
+		c.Expected, c.SD, c.PValue = p.Mean, p.SD, d.PValue(z, truth, p)
+		c.distance = math.Abs(c.Value-p.Mean) / (p.Quantiles[1] - p.Quantiles[0])
+		if f.schema.Coding[c.column].Kind == coding.Category && finite(p.Fill) {
+			c.Expected, c.Levels = p.Fill, given.Levels[c.Column]
+		}
+	}); err != nil {
 		return nil, err
 	}
-	distance := func(g predict.Gap) float64 { return math.Abs(g.Truth-g.Mean) / (g.Q95 - g.Q05) } // where both p-values underflow
-	slices.SortStableFunc(gaps, func(a, b predict.Gap) int {
-		return cmp.Or(a.Row-b.Row, cmp.Compare(a.PValue, b.PValue), cmp.Compare(distance(b), distance(a)))
+	slices.SortStableFunc(all, func(a, b ranked) int {
+		return cmp.Or(a.Row-b.Row, cmp.Compare(a.PValue, b.PValue), cmp.Compare(b.distance, a.distance))
 	})
-	columns, decoders, given := f.schema.Varying(), f.schema.Decoders(), v.InFileUnits()
-	cells := make([]CellScore, len(gaps))
-	for k, gap := range gaps {
-		j := columns[gap.Column]
-		p := decoders[j].Prediction(coding.Prediction{Mean: gap.Mean, SD: gap.SD}, math.NaN())
-		cells[k] = CellScore{gap.Row, f.schema.Names[j], given.At(gap.Row, v.Places[j]), p.Mean, p.SD, gap.PValue}
+	cells := make([]CellScore, len(all))
+	for k, c := range all {
+		cells[k] = c.CellScore
 	}
 	return cells, nil
 }

@@ -43,23 +43,17 @@ func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
 	if err := checkSimulation(f.net.Architecture(), rows, len(f.schema.Names)); err != nil {
 		return nil, err
 	}
-	rng, columns, decoders := rand.New(rand.NewPCG(seed, 4)), f.schema.Varying(), f.schema.Decoders()
+	rng, decoders := rand.New(rand.NewPCG(seed, 4)), f.schema.Decoders()
 	values := mat.NewDense(rows, len(decoders), nil)
-	for j, c := range f.schema.Coding {
-		if !c.Varies {
-			values.SetCol(j, slices.Repeat([]float64{decoders[j].Fixed()}, rows))
-		}
-	}
 	for first := 0; first < rows; first += run {
 		count := min(run, rows-first)
 		drawn, _ := f.posterior().Draw(rng).Simulate(count, rng)
-		for i, j := range columns {
-			for t, z := range drawn[i][:count] {
-				x := decoders[j].Value(z)
-				if !finite(z) || !finite(x) {
+		for j, d := range decoders {
+			for t := range count {
+				x := d.Draw(func(unit int) float64 { return drawn[unit][t] })
+				if values.Set(first+t, j, x); !finite(x) && len(d.Units) > 0 {
 					return nil, fmt.Errorf("the fit's tails are so heavy that a draw of %q went beyond 1e308; try another seed", f.schema.Names[j])
 				}
-				values.Set(first+t, j, x)
 			}
 		}
 	}

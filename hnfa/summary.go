@@ -51,8 +51,10 @@ func (f *Fit) describe(stop error) {
 	s.Rows, s.Gaps = f.net.Rows(), sum(f.table.Gaps())
 	shares, explained := explain.Shares(f.net)
 	s.Explained = slices.Repeat([]float64{math.NaN()}, len(f.schema.Names))
-	for i, j := range f.schema.Varying() {
-		s.Explained[j] = explained[i]
+	for j, units := range f.schema.Units() {
+		if len(units) > 0 {
+			s.Explained[j] = explained[units[0]]
+		}
 	}
 	for l := 1; l < len(shares); l++ {
 		for j, share := range shares[l] {
@@ -77,7 +79,8 @@ func (f *Fit) driven(drives []explain.Drive) []string {
 // unitName names one of the engine's units for a reader.
 func (f *Fit) unitName(l, unit int) string {
 	if l == 0 {
-		return f.schema.Names[f.schema.Varying()[unit]]
+		names, _, places := f.schema.Shown()
+		return names[places[unit]]
 	}
 	return fmt.Sprintf("source %d.%d", l+1, unit+1)
 }

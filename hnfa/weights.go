@@ -15,7 +15,8 @@ type Weights struct {
 }
 
 // Weights returns every matrix that joins two layers with units. Those to the data's means are in
-// the data's own units, and a column that does not vary has weights of 0.
+// the data's own units, and a column that does not vary has weights of 0. For a column that is
+// not plain real, they are in units of its latent value, times the column's standard deviation.
 func (f *Fit) Weights() []Weights {
 	var all []Weights
 	for _, link := range f.net.Links {
@@ -29,16 +30,17 @@ func (f *Fit) Weights() []Weights {
 
 // matrices gives the posterior of weights or biases in the data's own units.
 func (f *Fit) matrices(link *engine.Link) (mean, sd *mat.Dense) {
-	targets, sources, columns := len(link.Weights), len(link.Tree.Sub), f.schema.Varying()
+	targets, sources := len(link.Weights), len(link.Tree.Sub)
+	_, columns, places := f.schema.Shown()
 	if link.To == 0 {
-		targets = len(f.schema.Names)
+		targets = len(columns)
 	}
 	mean, sd = mat.NewDense(targets, sources, nil), mat.NewDense(targets, sources, nil)
 	for i, row := range link.Weights {
 		scale := 1.0
 		if link.To == 0 {
-			if i = columns[i]; link.Part == engine.Value {
-				scale = f.schema.Coding[i].Scale
+			if i = places[i]; link.Part == engine.Value {
+				scale = f.schema.Coding[columns[i]].Scale
 			}
 		}
 		for j, w := range row {

@@ -44,6 +44,14 @@ func Examples() []ExampleInfo {
 		Description: "1000 images of 6 × 6 pixels made of bars and variance bars",
 		Credit:      "Synthetic, after T. Raiko, Hierarchical Nonlinear Factor Analysis (2001).",
 		labels:      []string{"horizontal", "vertical"},
+	}, {
+		Name:        "penguins",
+		Description: "344 penguins: four measurements and the year, with species, island and sex as text",
+		Credit:      "Kristen Gorman and the Palmer Station LTER; packaged by Allison Horst, Alison Hill and Kristen Gorman. CC0.",
+	}, {
+		Name:        "anes96",
+		Description: "944 US voters in 1996: seven-point scales, brackets of income and education, age and the vote",
+		Credit:      "The American National Election Studies, by way of statsmodels. Public domain.",
 	}}
 }
 

@@ -98,7 +98,7 @@ func newSweeper(w workload) (*sweeper, error) {
 	table := mixtureTable(w.rows, w.columns, w.units, 0.05)
 	data := make([]engine.Column, w.columns)
 	for i := range data {
-		data[i] = engine.NewColumn(w.rows, func(t int) (value, width float64) { return table.At(t, i), 1e-6 })
+		data[i] = engine.NewColumn(w.rows, func(t int) engine.Cell { return engine.Bin(table.At(t, i), 1e-6) })
 	}
 	net, rng := engine.New(plan, w.rows, data), rand.New(rand.NewPCG(1, 1))
 	for range w.units {

@@ -14,61 +14,63 @@ import (
 type Decoder struct {
 	column Column
 	scale  dataset.Scale
+	// Units are the engine's for the column: none if it does not vary.
+	Units []int
 }
 
 // Decoders returns one for each column.
 func (s Schema) Decoders() []Decoder {
 	decoders := make([]Decoder, len(s.Names))
-	for j, name := range s.Names {
-		decoders[j] = Decoder{s.Coding[j], s.Loading.Scale(name)}
+	for j, units := range s.Units() {
+		decoders[j] = Decoder{s.Coding[j], s.Loading.Scale(s.Names[j]), units}
 	}
 	return decoders
 }
 
-// Value gives the file's value for the engine's z.
-func (d Decoder) Value(z float64) float64 { return d.scale.ToFile(d.column.Decode(z)) }
-
-// Fixed gives the file's value of a column that does not vary, or NaN if it is empty. Since exp(ln x)
-// is not always x, it is the shortest number that has the column's logarithm.
-func (d Decoder) Fixed() float64 {
-	x := d.scale.ToFile(d.column.Centre)
-	for digits := 1; digits < 17 && d.scale != dataset.Linear; digits++ {
-		if short, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64); err == nil && d.scale.FromFile(short) == d.column.Centre {
+// ToFile gives the file's value for a table's. Since exp(ln x) is not always x, for a level or a
+// constant it is the shortest number that has this logarithm.
+func (d Decoder) ToFile(v float64) float64 {
+	x := d.scale.ToFile(v)
+	exact := d.scale != dataset.Linear && (!d.column.Varies || slices.Contains(d.column.Ladder.piles(), v))
+	for digits := 1; digits < 17 && exact; digits++ {
+		if short, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64); err == nil && d.scale.FromFile(short) == v {
 			return short
 		}
 	}
 	return x
 }
 
-// A Prediction describes the distribution of one cell.
-type Prediction struct {
-	Mean, SD, Q05, Q95 float64
-	LogDensity         float64 // at the true value, or NaN
-}
-
-// Prediction converts the engine's prediction of a cell whose true value, as a table holds it, is truth.
-// For x = g(v), quantiles map across and p(x) = p(v)/g′(v). The mean is g(E v), which for a logarithm
-// is the geometric mean, and the spread is that of v times g′ there.
-func (d Decoder) Prediction(z Prediction, truth float64) Prediction {
-	mean := d.column.Decode(z.Mean)
-	return Prediction{
-		Mean: d.scale.ToFile(mean), SD: d.column.Scale * z.SD * math.Exp(d.scale.LogSlope(mean)),
-		Q05: d.Value(z.Q05), Q95: d.Value(z.Q95),
-		LogDensity: z.LogDensity - math.Log(d.column.Scale) - d.scale.LogSlope(truth),
+// Value gives the file's value in a row whose latent values are known, by the engine's unit.
+// That of an empty column is NaN, and that of a category the index of its level.
+func (d Decoder) Value(latent func(unit int) float64) float64 {
+	switch c := d.column; {
+	case !c.Varies:
+		return d.ToFile(c.Centre)
+	case c.Kind == Category:
+		return c.level(func(question int) float64 { return latent(d.Units[question]) })
+	default:
+		return d.ToFile(c.Decode(latent(d.Units[0])))
 	}
 }
 
-// FixedPrediction is that of a column that does not vary: all its mass is at one point.
-func (d Decoder) FixedPrediction(truth float64) Prediction {
-	x := d.Fixed()
-	p := Prediction{Mean: x, SD: d.column.FixedSigma(), Q05: x, Q95: x, LogDensity: math.Inf(-1)}
-	switch miss := truth - d.column.Centre; {
-	case math.IsNaN(miss):
-		p.LogDensity = math.NaN()
-	case miss == 0:
-		p.LogDensity = math.Inf(1)
+// Draw is Value for latent values that were drawn, which gives a whole number if the column had no others.
+func (d Decoder) Draw(latent func(unit int) float64) float64 { return d.possible(d.Value(latent)) }
+
+func (d Decoder) possible(x float64) float64 {
+	if l := d.column.Ladder; d.column.Whole && d.scale == dataset.Linear {
+		if whole := math.Round(x) + 0; !d.column.laddered() || whole >= l.Floor && whole <= l.Ceiling {
+			return whole
+		}
 	}
-	return p
+	return x
+}
+
+// Rounding is the width on the latent scale to which the column's values are rounded, if no window does that.
+func (d Decoder) Rounding() float64 {
+	if d.column.Kind != Real {
+		return 0
+	}
+	return d.column.Step / d.column.Scale
 }
 
 // InFileUnits returns a copy of the view's table to write answers into. Its cells are exactly as they came.
@@ -82,8 +84,17 @@ func (v View) InFileUnits() *dataset.Table {
 // Table puts answers under the schema's names.
 func (s Schema) Table(answers *mat.Dense) (*dataset.Table, error) {
 	t, err := dataset.New(slices.Clone(s.Names), answers)
-	if err == nil {
-		t.Options = s.Loading.Unlogged()
+	if err != nil {
+		return nil, err
 	}
-	return t, err
+	t.Options = s.Loading.Unlogged()
+	for j, c := range s.Coding {
+		if c.Levels != nil {
+			if t.Levels == nil {
+				t.Levels = map[string][]string{}
+			}
+			t.Levels[s.Names[j]] = slices.Clone(c.Levels)
+		}
+	}
+	return t, nil
 }

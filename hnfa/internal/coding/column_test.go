@@ -27,7 +27,7 @@ func TestBins(t *testing.T) {
 		"continuous":         {(*rand.Rand).NormFloat64, resolution, 0},
 		"continuous or zero": {func(r *rand.Rand) float64 { return float64(min(r.IntN(10), 1)) * r.NormFloat64() }, resolution * math.Sqrt(0.9), 1},
 	} {
-		got := learnColumn(column(2000, c.value), true)
+		got := realColumn(newMarginal(column(2000, c.value), nil), true)
 		if math.Abs(got.Step/c.step-1) > 0.05 || len(got.Atoms) != c.atoms {
 			t.Errorf("%s: step %g and atoms %v, want %g and %d", name, got.Step, got.Atoms, c.step, c.atoms)
 		}
@@ -36,8 +36,8 @@ func TestBins(t *testing.T) {
 
 func TestCodingRoundTripsAtAnyScale(t *testing.T) {
 	for _, scale := range []float64{1e-250, 1, 1e307} {
-		c := learnColumn(column(100, func(r *rand.Rand) float64 { return scale * (3 + r.NormFloat64()) }), true)
-		if z := c.Code(4 * scale); math.Abs(z-1) > 0.3 || math.Abs(c.Decode(z)/(4*scale)-1) > 1e-14 {
+		c := realColumn(newMarginal(column(100, func(r *rand.Rand) float64 { return scale * (3 + r.NormFloat64()) }), nil), true)
+		if z, _, _ := c.latent(4 * scale); math.Abs(z-1) > 0.3 || math.Abs(c.Decode(z)/(4*scale)-1) > 1e-14 {
 			t.Errorf("at the scale %g, one sigma up is coded as %g", scale, z)
 		}
 	}

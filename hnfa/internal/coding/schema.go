@@ -1,12 +1,14 @@
 // Package coding is the way from a file's values to what the engine sees, and back.
 //
-//	x, in the file → v = ln x, ln(1 + x) or x, in a table → z = (v − centre)/scale, in a bin, in the engine
+//	x, in the file → v = ln x, ln(1 + x) or x, in a table → z, in a bin or a window, in the engine
 //
+// For a plain real column z = (v − centre)/scale. Any other number climbs a [Ladder], and a category is several yes/no values.
 // [Schema.Match] takes the first step for whatever has not taken it, and [Schema.Encode] the second.
 // Answers take both back. Differences stay differences.
 package coding
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,9 +18,11 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
 
-// A Schema ties a table's columns to the units of the engine's data layer, which are the columns that vary.
+// A Schema ties a table's columns to the units of the engine's data layer. Those are the columns
+// that vary, in their order, and then the further questions of categories.
 type Schema struct {
 	Names   []string
 	Coding  []Column
@@ -26,17 +30,17 @@ type Schema struct {
 }
 
 // Learn finds the schema of a valid table, and returns a copy of the table under it.
+// Columns that are not standardised keep their own scale, and so are real.
 func Learn(t *dataset.Table, standardise bool) (Schema, View, error) {
 	t = own(t)
-	s := Schema{Names: t.Columns, Loading: t.Options}
-	rows, _ := t.Dims()
-	buffer := make([]float64, rows)
-	for j, name := range t.Columns {
-		c := learnColumn(mat.Col(buffer, j, t.Values), standardise)
-		if !c.Valid() {
-			return s, View{}, fmt.Errorf("column %q varies too little to compute with; rescale it", name)
+	s := learn(t, standardise)
+	for j, c := range s.Coding {
+		if len(c.Order) > MaxLevels {
+			return s, View{}, fmt.Errorf("column %q has %d levels, and a category may have %d; keep it as a label, or merge its rare levels", s.Names[j], len(c.Order), MaxLevels)
 		}
-		s.Coding = append(s.Coding, c)
+		if !c.Valid() {
+			return s, View{}, fmt.Errorf("column %q varies too little to compute with; rescale it", s.Names[j])
+		}
 	}
 	if len(s.Varying()) == 0 {
 		return s, View{}, errors.New("there is nothing to learn: no column has two different values")
@@ -45,54 +49,201 @@ func Learn(t *dataset.Table, standardise bool) (Schema, View, error) {
 	return s, v, err
 }
 
-// Varying lists the column of each of the data layer's units.
-func (s Schema) Varying() []int {
-	var columns []int
-	for j, c := range s.Coding {
-		if c.Varies {
-			columns = append(columns, j)
-		}
+func learn(t *dataset.Table, standardise bool) Schema {
+	rows, _ := t.Dims()
+	buffer, choices := make([]float64, rows), make([]choice, len(t.Columns))
+	for j := range t.Columns {
+		choices[j] = chooseFor(t, j, mat.Col(buffer, j, t.Values), standardise)
 	}
-	return columns
+	return Schema{Names: t.Columns, Coding: settle(choices, t.Values), Loading: t.Options}
 }
 
-// Unit gives the data layer's unit for a column, or -1 if it does not vary.
+// chooseFor finds the codings that a table's column allows. It uses up a copy of its cells.
+func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool) choice {
+	name, m := t.Columns[j], newMarginal(cells, t.Censored[t.Columns[j]])
+	c := realColumn(m, standardise)
+	if c.Levels = t.Levels[name]; c.Levels != nil && c.Varies {
+		c.setCategory(m)
+	}
+	if !c.Varies || c.Kind == Category || !standardise || slices.Contains(t.Options.Real, name) || !c.Valid() {
+		return choice{plain: c}
+	}
+	ch := m.choose(c, t.Options.Scale(name) == dataset.Linear && !t.Differenced(j))
+	if !ch.plain.Valid() { // its values are too near one another for a ladder
+		ch.plain = c
+	}
+	return ch
+}
+
+// Describe says in a few words what kind each of a valid table's columns would be in a fit.
+func Describe(t *dataset.Table) []string {
+	// Some rows are enough to see that a column has both signs and no ties, and so is real.
+	const some = 5000
+	rows, _ := t.Dims()
+	picked, plain := engine.Spaced(rows, some), rows > some && len(t.Censored) == 0
+	for j := 0; j < len(t.Columns) && plain; j++ {
+		cells := make([]float64, len(picked))
+		for k, row := range picked {
+			cells[k] = t.At(row, j)
+		}
+		m := newMarginal(cells, nil)
+		plain = len(m.values) > 1 && m.least() < 0 && slices.Max(m.counts) < m.cells/200
+	}
+	if plain {
+		return slices.Repeat([]string{Kinds[Real]}, len(t.Columns))
+	}
+	return learn(t, true).Describe()
+}
+
+// Describe says in a few words what kind each column is.
+func (s Schema) Describe() []string {
+	words := make([]string, len(s.Names))
+	for j, c := range s.Coding {
+		words[j] = c.describe(s.Loading.Scale(s.Names[j]).ToFile)
+	}
+	return words
+}
+
+// Varying lists the column of each of the data layer's units.
+func (s Schema) Varying() []int {
+	var first, further []int
+	for j, c := range s.Coding {
+		if c.Varies {
+			first, further = append(first, j), append(further, slices.Repeat([]int{j}, c.Units()-1)...)
+		}
+	}
+	return append(first, further...)
+}
+
+// Unit gives the data layer's first unit for a column, or -1 if it does not vary.
 func (s Schema) Unit(column int) int { return slices.Index(s.Varying(), column) }
+
+// Units lists the data layer's units for each column.
+func (s Schema) Units() [][]int {
+	units := make([][]int, len(s.Coding))
+	for i, j := range s.Varying() {
+		units[j] = append(units[j], i)
+	}
+	return units
+}
+
+// Shown gives the data layer as users see it: every column in its place, and then the further questions of categories.
+// It returns their names and columns, and the place among them of each of the engine's units.
+func (s Schema) Shown() (names []string, columns, places []int) {
+	names, places = slices.Clone(s.Names), s.Varying()
+	for j := range names {
+		columns = append(columns, j)
+	}
+	for j, units := range s.Units() {
+		for question, i := range units {
+			if c := s.Coding[j]; c.Kind == Category {
+				name := s.Names[j] + ": " + c.Levels[c.Order[question]]
+				if question == 0 {
+					names[j] = name
+					continue
+				}
+				names, columns, places[i] = append(names, name), append(columns, j), len(names)
+			}
+		}
+	}
+	return names, columns, places
+}
 
 // farthest is how many standard deviations from the training mean a cell may lie. Its square must stay far from overflow.
 const farthest = 1e50
 
 // Encode gives the engine's form of a view's varying columns.
 func (s Schema) Encode(v View) ([]engine.Column, error) {
-	var data []engine.Column
-	for _, j := range s.Varying() {
-		var err error
-		data = append(data, s.Coding[j].Encode(v.Rows, func(t int) float64 {
-			x := v.At(t, v.Places[j])
-			if err == nil && math.Abs(s.Coding[j].Code(x)) > farthest {
-				err = fmt.Errorf("row %d of column %q is %g, which is too large to compute with", t+1, s.Names[j], x)
-			}
-			return x
-		}))
-		if err != nil {
-			return nil, err
+	data := make([]engine.Column, len(s.Varying()))
+	var err error
+	for j, units := range s.Units() {
+		cellAt := s.cells(v, j)
+		for question, i := range units {
+			data[i] = engine.NewColumn(v.Rows, func(t int) engine.Cell {
+				cell, _ := cellAt(t, question)
+				if err == nil && !(math.Abs(cell.Value) <= farthest && finite(cell.Width)) {
+					err = fmt.Errorf("row %d of column %q is %g, which is too large to compute with", t+1, s.Names[j], v.At(t, v.Places[j]))
+				}
+				return cell
+			})
 		}
 	}
-	return data, nil
+	return data, err
+}
+
+// cells gives the function that codes a view's column, as [Column.cell] does.
+func (s Schema) cells(v View, column int) func(row, question int) (cell engine.Cell, miss float64) {
+	c, place, censored := s.Coding[column], v.Places[column], v.Censored[s.Names[column]]
+	return func(t, question int) (engine.Cell, float64) {
+		switch x := v.At(t, place); {
+		case math.IsNaN(x):
+			return engine.Cell{}, 0
+		case !c.Varies:
+			return engine.Cell{}, math.Abs(x - c.Centre)
+		case c.Kind == Category:
+			return c.answer(x, question)
+		case censored != nil:
+			return c.cell(x, censored[t])
+		default:
+			return c.cell(x, 0)
+		}
+	}
+}
+
+// Recorder gives the function that turns a row's latent values into the cells that its table would have.
+func (s Schema) Recorder() predict.Recorder {
+	columns, units := s.Varying(), s.Units()
+	return func(unit int, latent func(unit int) float64) (cell engine.Cell) {
+		switch c, own := s.Coding[columns[unit]], units[columns[unit]]; {
+		case c.Kind == Category:
+			cell, _ = c.answer(c.level(func(question int) float64 { return latent(own[question]) }), slices.Index(own, unit))
+		case c.laddered():
+			cell, _ = c.cell(c.Decode(latent(unit)), 0)
+		default:
+			cell = engine.Bin(latent(unit), c.Step/c.Scale)
+		}
+		return cell
+	}
 }
 
 // LogScales gives what turns a row's cost for the coded cells into one for the table's own,
-// and the number of its cells that count.
+// and the number of its cells that count. A window is a probability on either scale.
 func (s Schema) LogScales(data []engine.Column, rows int) (offsets []float64, seen []int) {
 	offsets, seen = make([]float64, rows), make([]int, rows)
-	for i, j := range s.Varying() {
-		logScale := math.Log(s.Coding[j].Scale)
+	for j, units := range s.Units() {
+		if len(units) == 0 {
+			continue
+		}
+		c, column := s.Coding[j], data[units[0]]
+		logScale := math.Log(c.Scale)
 		for t := range rows {
-			if data[i].Seen(t) {
+			if !column.Seen(t) {
+				continue
+			}
+			seen[t]++
+			if !c.laddered() && !column.Windowed() {
 				offsets[t] += logScale
-				seen[t]++
+			} else if cell := column.Cell(t); !cell.Windowed() {
+				offsets[t] += math.Log(cmp.Or(c.slope(cell.Value), c.Scale))
 			}
 		}
 	}
 	return offsets, seen
+}
+
+// LogNovelties gives, for each of a view's rows, the log probability of its values that their columns have no room for:
+// a level that the fit never saw, a number beyond a bound, or a constant that has moved.
+func (s Schema) LogNovelties(v View) []float64 {
+	sums := make([]float64, v.Rows)
+	for j, c := range s.Coding {
+		if math.IsNaN(c.Centre) || c.Varies && c.Kind == Real && !c.laddered() {
+			continue
+		}
+		cellAt := s.cells(v, j)
+		for t := range sums {
+			_, miss := cellAt(t, 0)
+			sums[t] += c.logNovelty(miss)
+		}
+	}
+	return sums
 }

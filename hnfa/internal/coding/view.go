@@ -27,10 +27,6 @@ func AsTable(data mat.Matrix) (*dataset.Table, error) {
 	switch {
 	case data == nil || isTable && t == nil:
 		return nil, errors.New("there is no table")
-	case isTable && len(t.Levels) > 0:
-		return nil, errors.New("a fit cannot take categorical columns; keep them as labels")
-	case isTable && len(t.Censored) > 0:
-		return nil, fmt.Errorf("column %q has censored cells, such as <0.5, which a fit cannot take; make them gaps with --missing", slices.Sorted(maps.Keys(t.Censored))[0])
 	case isTable:
 		return t, t.Validate()
 	}
@@ -47,19 +43,69 @@ func (s Schema) Match(data mat.Matrix) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	if _, named := data.(*dataset.Table); !named {
+	_, isTable := data.(*dataset.Table)
+	if !isTable {
 		if len(t.Columns) != len(s.Names) {
 			return View{}, fmt.Errorf("the fit has %d columns, but this matrix has %d", len(s.Names), len(t.Columns))
 		}
 		t.Columns, t.Options = slices.Clone(s.Names), s.Loading.Unlogged()
 	}
-	if _, err := s.view(t); err != nil {
-		return View{}, err
+	for _, name := range s.Names {
+		if _, isLabel := t.Label(name); !slices.Contains(t.Columns, name) && !(isLabel && slices.Contains(s.Loading.Categorical, name)) {
+			return View{}, lacking(name)
+		}
 	}
 	if t, err = t.Like(s.Names, s.Loading); err != nil {
 		return View{}, err
 	}
-	return s.view(t)
+	v, err := s.view(t)
+	if err != nil {
+		return v, err
+	}
+	return v, s.relevel(&v, isTable)
+}
+
+// relevel gives a view's categories the schema's levels, and after those any others that they have.
+// A plain matrix holds indices into the schema's.
+func (s Schema) relevel(v *View, isTable bool) error {
+	copied := false
+	for j, c := range s.Coding {
+		name, place := s.Names[j], v.Places[j]
+		theirs := v.Levels[name]
+		switch {
+		case slices.Equal(theirs, c.Levels):
+			continue
+		case c.Levels == nil:
+			return fmt.Errorf("column %q is a category here, but was a number in the fitted table", name)
+		case !isTable:
+			theirs = c.Levels
+		}
+		if !copied {
+			v.Table, copied = own(v.Table), true
+		}
+		levels := slices.Clone(c.Levels)
+		for _, level := range theirs {
+			if !slices.Contains(levels, level) {
+				levels = append(levels, level)
+			}
+		}
+		for t := range v.Rows {
+			if x := v.At(t, place); x >= 0 && x < float64(len(theirs)) {
+				v.Values.Set(t, place, float64(slices.Index(levels, theirs[int(x)])))
+			} else if !math.IsNaN(x) {
+				return fmt.Errorf("row %d of column %q is %g, but that is a category with %d levels, counted from 0", t+1, name, x, len(theirs))
+			}
+		}
+		if v.Levels == nil {
+			v.Levels = map[string][]string{}
+		}
+		v.Levels[name] = levels
+	}
+	return nil
+}
+
+func lacking(name string) error {
+	return fmt.Errorf("the fit has a column %q, but this table has no numeric column of that name", name)
 }
 
 func (s Schema) view(t *dataset.Table) (View, error) {
@@ -68,7 +114,7 @@ func (s Schema) view(t *dataset.Table) (View, error) {
 	for _, name := range s.Names {
 		place := slices.Index(t.Columns, name)
 		if place < 0 {
-			return View{}, fmt.Errorf("the fit has a column %q, but this table has no numeric column of that name", name)
+			return View{}, lacking(name)
 		}
 		v.Places = append(v.Places, place)
 	}
@@ -93,9 +139,10 @@ func (s Schema) Conform(data mat.Matrix) (View, error) {
 		return v, fmt.Errorf("to continue a fit, %w", err)
 	}
 	for j, c := range s.Coding {
-		for t := 0; t < v.Rows && !c.Varies; t++ {
-			if x := v.At(t, j); x != c.Centre && !math.IsNaN(x) {
-				return v, fmt.Errorf("the fit left out column %q, which did not vary, but here it has a new value in row %d; fit this table afresh", s.Names[j], t+1)
+		cellAt, lone := s.cells(v, j), math.IsNaN(c.Centre) && v.Rows-v.Gaps()[j] < 2
+		for t := 0; t < v.Rows && !lone; t++ {
+			if _, miss := cellAt(t, 0); miss != 0 {
+				return v, fmt.Errorf("column %q has a value in row %d that the fit left no room for; fit this table afresh", s.Names[j], t+1)
 			}
 		}
 	}

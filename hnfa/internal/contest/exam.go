@@ -29,18 +29,20 @@ func holdBack(data []engine.Column, rows int, seed uint64) exam {
 	cells, repeats := 0, 0
 	for i, column := range data {
 		seen, commonest, counts := 0, 0, map[float64]int{}
-		e.visible = append(e.visible, engine.NewColumn(rows, func(t int) (float64, float64) {
-			value, width := column.Cell(t)
+		e.visible = append(e.visible, engine.NewColumn(rows, func(t int) engine.Cell {
+			cell := column.Cell(t)
 			if !column.Seen(t) {
-				return value, width
+				return cell
 			}
-			commonest = max(commonest, counts[value])
-			counts[value]++
+			if !cell.Windowed() {
+				commonest = max(commonest, counts[cell.Value])
+				counts[cell.Value]++
+			}
 			if seen++; seen <= spared || rng.Float64() >= share {
-				return value, width
+				return cell
 			}
-			e.hidden = append(e.hidden, predict.Gap{Row: t, Column: i, Width: width, Truth: value})
-			return math.NaN(), 0
+			e.hidden = append(e.hidden, predict.Gap{Row: t, Column: i, Truth: cell})
+			return engine.Cell{}
 		}))
 		cells, repeats = cells+seen, repeats+commonest
 	}
@@ -60,7 +62,7 @@ func (e exam) mark(ctx context.Context, net *engine.Network, seed uint64, thread
 		return m
 	}
 	for _, gap := range e.hidden {
-		m.squares, m.losses = append(m.squares, (gap.Mean-gap.Truth)*(gap.Mean-gap.Truth)), append(m.losses, -gap.LogDensity)
+		m.squares, m.losses = append(m.squares, (gap.Mean-gap.Truth.Value)*(gap.Mean-gap.Truth.Value)), append(m.losses, -gap.LogDensity)
 	}
 	return m
 }

@@ -15,6 +15,9 @@ func (n *Network) Chain(dispersion float64, rng *rand.Rand) *Network {
 			u := &c.units[l][j]
 			u.tail = slices.Clone(old.tail)
 			for part, node := range old.nodes {
+				if l == Data && Part(part) == Value {
+					continue
+				}
 				u.nodes[part].Mean = slices.Clone(node.Mean)
 				for t, variance := range node.Var {
 					u.nodes[part].Mean[t] += dispersion * math.Sqrt(variance) * rng.NormFloat64()
@@ -23,7 +26,7 @@ func (n *Network) Chain(dispersion float64, rng *rand.Rand) *Network {
 		}
 	}
 	for i, column := range c.Modelled() {
-		if slices.Max(column.variance) > negligibleBin*math.Exp(-n.level(Data, i)) {
+		if column.Windowed() || slices.Max(column.variance) > negligibleBin*math.Exp(-n.level(Data, i)) {
 			c.units[Data][i].nodes[Value].Mean = slices.Clone(column.centre)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -24,6 +25,7 @@ type monteCarlo struct {
 	sum     float64
 	logZ    map[Precision]float64
 	normals map[[2]int]*distmv.Normal
+	uncut   map[[2]float64]distuv.Normal
 }
 
 func (mc *monteCarlo) normal(mean, variance float64) float64 {
@@ -31,6 +33,43 @@ func (mc *monteCarlo) normal(mean, variance float64) float64 {
 	x := q.Rand()
 	mc.sum += q.LogProb(x)
 	return x
+}
+
+// truncated draws from the Gaussian that has the given moments once it is cut to a window. It finds that by iteration, with quadrature.
+func (mc *monteCarlo) truncated(window Cell, mean, variance float64) float64 {
+	q, found := mc.uncut[[2]float64{mean, variance}]
+	for !found {
+		if q.Sigma == 0 {
+			q = distuv.Normal{Mu: mean, Sigma: math.Sqrt(variance)}
+		}
+		// Newton's method in the natural parameters, whose Hessian is the covariance of (x, x²).
+		var m [5]float64
+		for k := range m {
+			m[k] = quad.Fixed(func(x float64) float64 { return math.Pow(x-mean, float64(k)) * q.Prob(x) },
+				max(window.Lower, mean-30*math.Sqrt(variance)), min(window.Upper, mean+30*math.Sqrt(variance)), 200, nil, 0)
+		}
+		floats.Scale(1/m[0], m[:])
+		var step mat.VecDense
+		hessian := mat.NewDense(2, 2, []float64{m[2] - m[1]*m[1], m[3] - m[1]*m[2], m[3] - m[1]*m[2], m[4] - m[2]*m[2]})
+		if err := step.SolveVec(hessian, mat.NewVecDense(2, []float64{-m[1], variance - m[2]})); err != nil {
+			panic(err)
+		}
+		precision := 1 / q.Variance()
+		length := min(1, precision/math.Abs(4*step.AtVec(1)))
+		linear := (q.Mu-mean)*precision + length*step.AtVec(0)
+		precision -= 2 * length * step.AtVec(1)
+		q = distuv.Normal{Mu: mean + linear/precision, Sigma: 1 / math.Sqrt(precision)}
+		found = math.Abs(m[1]) < 1e-6*math.Sqrt(variance) && math.Abs(m[2]/variance-1) < 1e-6
+	}
+	mc.uncut[[2]float64{mean, variance}] = q
+	sign := 1.0
+	if window.Lower > q.Mu { // Φ is precise in its lower tail
+		sign, q.Mu, window.Lower, window.Upper = -1, -q.Mu, -window.Upper, -window.Lower
+	}
+	low, mass := q.CDF(window.Lower), q.CDF(window.Upper)-q.CDF(window.Lower)
+	x := q.Quantile(low + mass*mc.rng.Float64())
+	mc.sum += q.LogProb(x) - math.Log(mass)
+	return sign * x
 }
 
 func (mc *monteCarlo) normalPrior(x, mean, precision float64) {
@@ -166,7 +205,11 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 			s, variance := lb.nodes[Value].mean[i][t], lb.nodes[Value].variance[i][t]
 			switch layer.Plan.Kind {
 			case Observed:
-				s += (mc.rng.Float64() - 0.5) * math.Sqrt(12*variance)
+				if cell := mc.net.data[i].Cell(t); cell.Windowed() {
+					s = mc.truncated(cell, s, variance)
+				} else {
+					s += (mc.rng.Float64() - 0.5) * math.Sqrt(12*variance)
+				}
 			case Linear:
 				s = outputs[l][i]
 			case Gauss:
@@ -185,7 +228,7 @@ func checkCost(t *testing.T, m model, p priors, draws int) {
 	r := NewRunner(m.planted(p, 8, 3), 1)
 	r.Sweep()
 	cost := r.Sweep() // early, while the weights are still large
-	mc := monteCarlo{block: r.workers[0], rng: rand.New(rand.NewPCG(1, 2)), logZ: map[Precision]float64{}, normals: map[[2]int]*distmv.Normal{}}
+	mc := monteCarlo{block: r.workers[0], rng: rand.New(rand.NewPCG(1, 2)), logZ: map[Precision]float64{}, normals: map[[2]int]*distmv.Normal{}, uncut: map[[2]float64]distuv.Normal{}}
 	sums := make([]float64, draws)
 	for i := range sums {
 		sums[i] = mc.draw()

@@ -4,35 +4,79 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
-// Column is one observed variable. A cell is a latent value known to lie in a bin, which keeps
-// repeated values from collapsing a variance. Under the variational posterior it is uniform there.
-type Column struct {
-	centre   []float64
-	variance []float64 // width²/12, and 0 for a gap
+// A Cell is what is known of one latent value of the data. The zero Cell is a gap.
+type Cell struct {
+	// A value in a bin is spread evenly over it under q, and counts as a density. The bin keeps
+	// repeated values from collapsing a variance. For a window these two only say roughly where it is.
+	Value, Width float64
+	// A value in a window is a truncated Gaussian under q, and counts as a probability. One end may be infinite.
+	Lower, Upper float64
 }
 
-// NewColumn reads a column from cell, which gives a row's value, NaN for a gap, and its bin's positive width.
-func NewColumn(rows int, cell func(row int) (value, width float64)) Column {
+// Bin is a cell whose value lies in a narrow bin of positive width, or a gap if the value is NaN.
+func Bin(value, width float64) Cell {
+	if math.IsNaN(value) {
+		return Cell{}
+	}
+	return Cell{Value: value, Width: width}
+}
+
+// Window is a cell whose value lies between two bounds. It is placed at the median that a standard normal has there.
+func Window(lower, upper float64) Cell {
+	if lower+upper > 0 { // Φ is precise in its lower tail
+		c := Window(-upper, -lower)
+		return Cell{-c.Value, c.Width, lower, upper}
+	}
+	median := distuv.UnitNormal.Quantile((distuv.UnitNormal.CDF(lower) + distuv.UnitNormal.CDF(upper)) / 2)
+	return Cell{min(max(median, lower, upper-1), upper), min(upper-lower, 2), lower, upper}
+}
+
+// Seen reports whether the cell is not a gap.
+func (c Cell) Seen() bool { return c.Width > 0 }
+
+// Windowed reports whether the cell is a window.
+func (c Cell) Windowed() bool { return c.Lower < c.Upper }
+
+// Column is one observed variable.
+type Column struct {
+	centre       []float64
+	variance     []float64 // width²/12, and 0 for a gap
+	lower, upper []float64 // nil if no cell is a window, and equal for any cell that is not
+}
+
+// NewColumn reads a column from the cell of each row.
+func NewColumn(rows int, cell func(row int) Cell) Column {
 	padded := (rows + vec.Width - 1) / vec.Width * vec.Width
-	c := Column{make([]float64, padded), make([]float64, padded)}
+	c := Column{centre: make([]float64, padded), variance: make([]float64, padded)}
 	for t := range rows {
-		if value, width := cell(t); !math.IsNaN(value) {
-			c.centre[t], c.variance[t] = value, width*width/12
+		x := cell(t)
+		c.centre[t], c.variance[t] = x.Value, x.Width*x.Width/12
+		if x.Windowed() {
+			if !c.Windowed() {
+				c.lower, c.upper = make([]float64, padded), make([]float64, padded)
+			}
+			c.lower[t], c.upper[t] = x.Lower, x.Upper
 		}
 	}
 	return c
 }
 
 // Cell gives back what NewColumn read.
-func (c Column) Cell(row int) (value, width float64) {
-	if !c.Seen(row) {
-		return math.NaN(), 0
+func (c Column) Cell(row int) Cell {
+	cell := Cell{Value: c.centre[row], Width: math.Sqrt(12 * c.variance[row])}
+	if c.Windowed() {
+		cell.Lower, cell.Upper = c.lower[row], c.upper[row]
 	}
-	return c.centre[row], math.Sqrt(12 * c.variance[row])
+	return cell
 }
+
+// Windowed reports whether any cell is a window.
+func (c Column) Windowed() bool { return c.lower != nil }
 
 // Seen reports whether the row's cell is observed.
 func (c Column) Seen(row int) bool { return c.variance[row] > 0 }
@@ -66,7 +110,7 @@ func (c Column) moments() (mean, variance float64) {
 func PickRows(data []Column, rows []int) []Column {
 	picked := make([]Column, len(data))
 	for i, column := range data {
-		picked[i] = NewColumn(len(rows), func(k int) (float64, float64) { return column.Cell(rows[k]) })
+		picked[i] = NewColumn(len(rows), func(k int) Cell { return column.Cell(rows[k]) })
 	}
 	return picked
 }

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hnfalab/hnfalab/prior"
@@ -45,6 +47,36 @@ type model struct {
 	links  []wire
 }
 
+// windows are the ways in which a column can record a value in a window.
+var windows = map[string]func(x, width float64) Cell{
+	"binary":  func(x, _ float64) Cell { return between(x, 0.2) },
+	"ordinal": func(x, _ float64) Cell { return between(x, -0.8, -0.1, 0, 1.1) },
+	"floor and pile": func(x, width float64) Cell {
+		if c := between(x, -1.5*width, 0.5*width, 2.5*width); c.Upper < 0 || c.Lower > 0 && c.Upper < math.Inf(1) {
+			return c
+		}
+		return binned(x, width)
+	},
+}
+
+func binned(x, width float64) Cell { return Bin(math.Round(x/width)*width, width) }
+
+func between(x float64, cuts ...float64) Cell {
+	cuts = slices.Concat([]float64{math.Inf(-1)}, cuts, []float64{math.Inf(1)})
+	k, _ := slices.BinarySearch(cuts[1:len(cuts)-1], x)
+	return Window(cuts[k], cuts[k+1])
+}
+
+// record gives the cell of a column's latent value. A model whose name says so has windows in its first columns.
+func (m model) record(column int, x, width float64) Cell {
+	if kinds := slices.Sorted(maps.Keys(windows)); strings.HasSuffix(m.name, withWindows) && column < len(kinds) {
+		return windows[kinds[column]](x, width)
+	}
+	return binned(x, width)
+}
+
+const withWindows = ", with windows"
+
 // wirings has every kind, in each way in which kinds can feed one another. The checks of the cost
 // and of the sampler both run over it.
 var wirings = []model{
@@ -63,6 +95,9 @@ var wirings = []model{
 	{"regression", []shape{{2, Observed, true}, {3, Input, false}}, []wire{{1, 0, Value}, {1, 0, Variance}}},
 	{"inputs into every kind", []shape{{3, Observed, true}, {2, Gauss, false}, {2, Linear, true}, {3, Input, false}},
 		[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 0, Value}, {3, 0, Value}, {3, 1, Value}, {3, 2, Value}, {3, 2, Variance}}},
+	{"factor analysis" + withWindows, []shape{{4, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}}},
+	{"curves and variance sources" + withWindows, []shape{{4, Observed, true}, {2, Gauss, false}, {2, Linear, true}, {1, Linear, false}},
+		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {3, 0, Variance}}},
 }
 
 func TestWiringsHaveEveryKind(t *testing.T) {
@@ -109,12 +144,11 @@ func (m model) planted(p priors, rows int, seed uint64) *Network {
 	values, _ := FromPrior(m.architecture(priors{"1", "0.7", "0.6", math.Inf(1)}), rng).Simulate(rows, rng, inputs...)
 	var data []Column
 	for i, column := range values {
-		width := []float64{1e-6, 0.3}[i%2]
-		data = append(data, NewColumn(rows, func(t int) (float64, float64) {
+		data = append(data, NewColumn(rows, func(t int) Cell {
 			if t == 1 || rng.Float64() < 0.15 {
-				return math.NaN(), 0
+				return Cell{}
 			}
-			return math.Round(column[t]/width) * width, width
+			return m.record(i, column[t], []float64{1e-6, 0.3}[i%2])
 		}))
 	}
 	n := New(m.architecture(p), rows, append(data, inputs...))

@@ -8,10 +8,16 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
-// Forecast receives the distribution of a gap given one draw of its row: mean, plus Gaussian doubt
-// with the given variance, plus noise whose log precision is logPrecision + [Layer.NoiseOffset].
+// Forecast receives the distribution of a gap given one draw of its row.
 // Different rows arrive at the same time, on different goroutines.
-type Forecast func(row, column int, mean, variance, logPrecision float64)
+type Forecast func(row, column int, given Conditional)
+
+// A Conditional says that a gap is its A·x plus noise, whose log precision is LogPrecision + [Layer.NoiseOffset].
+type Conditional struct {
+	Drawn          float64 // A·x in this draw; given those, the gaps of a row are independent
+	Mean, Variance float64 // of A·x, with what can be integrated out
+	LogPrecision   float64
+}
 
 // chooseForecaster settles whose draw reports the gaps: the one that can integrate the most out. That is a ridge
 // under the data's means, or else the largest linear layer that feeds them, or else the data themselves.
@@ -50,7 +56,8 @@ func (b *block) report(s *forecastSpace, g gaussian, jacobian func(dst lanes, co
 		return
 	}
 	data := b.layers[Data]
-	data.nodes[Value].expected(s.mean)
+	value := &data.nodes[Value]
+	value.expected(s.mean)
 	clear(s.variance)
 	data.addDoubt(s.variance, Value)
 	for i := range s.mean {
@@ -72,7 +79,7 @@ func (b *block) report(s *forecastSpace, g gaussian, jacobian func(dst lanes, co
 			if u := &data.nodes[Variance]; data.Plan.VarianceNeurons {
 				logPrecision = u.mean[i][t] - u.residual[i][t]
 			}
-			b.forecast(row, i, s.mean[i][t], s.variance[i][t], logPrecision)
+			b.forecast(row, i, Conditional{value.mean[i][t] - value.residual[i][t], s.mean[i][t], s.variance[i][t], logPrecision})
 		}
 	}
 }

@@ -41,7 +41,7 @@ func (*inputValues) twiceCost(dst lanes) { clear(dst) }
 // NewInput reads the values of one unit of the inputs. Such columns follow those of the data
 // wherever a network takes columns. None of their cells counts as seen, since none is modelled.
 func NewInput(rows int, value func(row int) float64) Column {
-	return NewColumn(rows, func(t int) (float64, float64) { return value(t), 0 })
+	return NewColumn(rows, func(t int) Cell { return Cell{Value: value(t)} })
 }
 
 // Inputs is the number of the layer of inputs, or -1 if there is none.

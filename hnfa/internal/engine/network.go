@@ -47,6 +47,7 @@ func New(a Architecture, rows int, data []Column) *Network {
 		mean, variance := column.moments()
 		n.grow(Data, mean, variance)
 	}
+	n.keepCells()
 	return n
 }
 
@@ -68,6 +69,7 @@ func (p *Parameters) Attach(form Form, rows int, data []Column) *Network {
 			units[j] = n.newUnit(l, n.bias(l, Value, j), min(math.Exp(-level), 1), level)
 		}
 	}
+	n.keepCells()
 	return n
 }
 
@@ -78,7 +80,10 @@ func (n *Network) Rows() int { return n.rows }
 func (n *Network) Data() []Column { return n.data }
 
 // Observe replaces the data by the same rows with other cells seen.
-func (n *Network) Observe(data []Column) { n.data = data }
+func (n *Network) Observe(data []Column) {
+	n.data = data
+	n.keepCells()
+}
 
 func (n *Network) blocks() int { return (n.rows + vec.Width - 1) / vec.Width }
 

@@ -2,11 +2,12 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
-// observed is the kind of the data. A cell is a latent value known to lie in a bin; q is uniform there.
+// observed is the kind of the data. A [Cell] is a latent value known to lie in a bin or a window.
 type observed struct{}
 
 func (observed) String() string         { return "observed" }
@@ -17,27 +18,52 @@ func (observed) work(float64) float64   { return 0 }
 type observedValues struct {
 	*layerBlock
 	known
+	bins      lanes // the variance of each cell's bin
+	twice     lanes // see twiceCost
 	zero, one lanes
+	windows   []int // the columns that have any
+	truncated truncated
 	gaps      forecastSpace
 }
 
+var logTwoPi = math.Log(2 * math.Pi)
+
 func (observed) open(l *layerBlock) values {
-	o := &observedValues{layerBlock: l, gaps: newForecastSpace(l.Size(), 0)}
-	allocate(l.Size(), &o.zero, &o.one)
+	o := &observedValues{layerBlock: l, gaps: newForecastSpace(l.Size(), 0), truncated: newTruncated()}
+	allocate(l.Size(), &o.twice, &o.zero, &o.one)
+	o.bins = l.nodes[Value].variance
+	for i, c := range l.b.net.Modelled() {
+		if c.Windowed() {
+			o.windows = append(o.windows, i)
+		}
+	}
+	if len(o.windows) > 0 {
+		allocate(l.Size(), &o.bins)
+	}
 	vec.Fill(o.one, 1)
+	vec.Fill(o.twice, logTwoPi)
 	return o
 }
+
+// rows is the block's share of one of a column's arrays.
+func (o *observedValues) rows(array []float64) lanes { return at(vec.View(array), o.b.index) }
 
 // load brings in the cells, and finds the gaps and the rows that have nothing else.
 func (o *observedValues) load() {
 	b, s := o.b, &o.nodes[Value]
 	for i, c := range b.net.Modelled() {
-		if !o.moves(i) {
-			s.mean[i] = *b.part(c.centre)
+		o.bins[i] = *b.part(c.variance)
+		switch {
+		case b.drawn() && o.moves(i):
+		case c.Windowed():
+			lower, upper := o.rows(c.lower), o.rows(c.upper)
+			vec.Where(at(s.mean, i), lower, upper, at(s.mean, i), o.rows(c.centre))
+			vec.Where(at(s.variance, i), lower, upper, at(s.variance, i), at(o.bins, i))
+		default:
+			s.mean[i], s.variance[i] = *b.part(c.centre), o.bins[i]
 		}
-		s.variance[i] = *b.part(c.variance)
 	}
-	vec.Where(o.seen, o.zero, s.variance, o.one, o.zero)
+	vec.Where(o.seen, o.zero, o.bins, o.one, o.zero)
 	clear(b.live)
 	vec.SumProducts(&b.live[0], o.seen, o.seen)
 	vec.Clamp(b.live, b.live, 0, 1)
@@ -50,23 +76,50 @@ func (o *observedValues) moves(column int) bool {
 }
 
 func (o *observedValues) prepare(bool) {}
-func (o *observedValues) improve()     {}
 
-// draw moves each cell within its bin, where its conditional is a truncated Gaussian, by a
-// Metropolis move with a uniform proposal. The log ratio is ½·p·(e² − e′²).
+// improve gives each cell in a window its optimal q, which is N(E A·x, 1/p) cut to the window.
+func (o *observedValues) improve() {
+	s, q := &o.nodes[Value], &o.truncated
+	for _, i := range o.windows {
+		c := &o.b.net.data[i]
+		lower, upper, mean, residual := o.rows(c.lower), o.rows(c.upper), at(s.mean, i), at(s.residual, i)
+		vec.Sub(q.centre, mean, residual)
+		q.cut(lower, upper, at(s.precision, i))
+		vec.Where(residual, lower, upper, q.shift, residual)
+		vec.Add(q.centre, q.centre, q.shift)
+		vec.Where(mean, lower, upper, q.centre, mean)
+		vec.Where(at(s.variance, i), lower, upper, q.variance, at(s.variance, i))
+		vec.Fill(at(o.twice, i), logTwoPi)
+		vec.Where(at(o.twice, i), lower, upper, q.twiceCost, at(o.twice, i))
+		o.squared = false
+	}
+}
+
+// draw takes each cell from its conditional, a truncated Gaussian. In a window that is exact. In a bin it
+// is a Metropolis move with a uniform proposal, whose log ratio is ½·p·(e² − e′²).
 func (o *observedValues) draw() {
 	b, s := o.b, &o.nodes[Value]
 	for i, c := range b.net.Modelled() {
 		if !o.moves(i) {
 			continue
 		}
+		lower, upper := &o.zero[0], &o.zero[0]
+		if c.Windowed() {
+			lower, upper = b.part(c.lower), b.part(c.upper)
+		}
+		mean, residual, precision := &s.mean[i], &s.residual[i], &s.precision[i]
 		b.try(withinBin)
 		for t, centre := range b.part(c.centre) {
-			proposal := centre + (b.rng.Float64()-0.5)*math.Sqrt(12*s.variance[i][t])
-			before := s.residual[i][t]
-			after := before + proposal - s.mean[i][t]
-			if b.accept(withinBin, t, s.precision[i][t]*(before*before-after*after)/2) {
-				s.mean[i][t], s.residual[i][t] = proposal, after
+			if lower[t] < upper[t] {
+				expected, root := mean[t]-residual[t], math.Sqrt(precision[t])
+				residual[t] = truncatedNormal((lower[t]-expected)*root, (upper[t]-expected)*root, b.rng) / root
+				mean[t] = expected + residual[t]
+				continue
+			}
+			proposal := centre + (b.rng.Float64()-0.5)*math.Sqrt(12*o.bins[i][t])
+			after := residual[t] + proposal - mean[t]
+			if b.accept(withinBin, t, precision[t]*(residual[t]*residual[t]-after*after)/2) {
+				mean[t], residual[t] = proposal, after
 			}
 		}
 	}
@@ -76,5 +129,14 @@ func (o *observedValues) draw() {
 	}
 }
 
-// twiceCost is ln 2π. The cost is that of a density, so the bin's entropy is left out.
-func (o *observedValues) twiceCost(dst lanes) { vec.Fill(dst, math.Log(2*math.Pi)) }
+// twiceCost of a bin is ln 2π alone: it counts as a density, so its entropy is left out.
+func (o *observedValues) twiceCost(dst lanes) { copy(dst, o.twice) }
+
+// keepCells gives the network a place for the latent values of the columns that have windows.
+func (n *Network) keepCells() {
+	for i, c := range n.Modelled() {
+		if value := &n.units[Data][i].nodes[Value]; c.Windowed() && value.Mean == nil {
+			*value = Node{slices.Clone(c.centre), slices.Clone(c.variance)}
+		}
+	}
+}

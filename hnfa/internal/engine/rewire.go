@@ -30,6 +30,9 @@ func (n *Network) Rewire(a Architecture, origin []int) *Network {
 		layer.Adjust.adopt(old.Adjust)
 	}
 	c.growInputs()
+	for i, u := range n.units[Data] {
+		c.units[Data][i].nodes[Value] = u.clone().nodes[Value]
+	}
 	for _, link := range c.Links {
 		from := Constant
 		if link.From != Constant {

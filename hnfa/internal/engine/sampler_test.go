@@ -20,8 +20,8 @@ import (
 // gewekeRows reaches into a second block, so that streams and sums are tested across blocks.
 const gewekeRows = vec.Width + 2
 
-// redraw gives a chain new data from its conditional, recorded in bins, with a few gaps.
-func redraw(n *Network, rng *rand.Rand) {
+// redraw gives a chain new data from its conditional, recorded in bins or windows, with a few gaps.
+func (m model) redraw(n *Network, rng *rand.Rand) {
 	const width = 0.8
 	outputs := n.Outputs()
 	inputs := n.Given()
@@ -32,11 +32,11 @@ func redraw(n *Network, rng *rand.Rand) {
 			cells[t] = mean + rng.NormFloat64()*math.Exp(-logPrecision[t]/2)
 		}
 		n.units[Data][i].nodes[Value].Mean = cells
-		n.data = append(n.data, NewColumn(n.rows, func(t int) (float64, float64) {
+		n.data = append(n.data, NewColumn(n.rows, func(t int) Cell {
 			if i > 0 && t%16 == i {
-				return math.NaN(), 0
+				return Cell{}
 			}
-			return math.Round(cells[t]/width) * width, width
+			return m.record(i, cells[t], width)
 		}))
 	}
 	n.data = append(n.data, inputs...)
@@ -103,12 +103,12 @@ func geweke(m model, p priors, spoil func(*Runner)) (worst float64, moves accept
 	var changes [][]float64
 	for chain := range chains {
 		_, n := FromPrior(a, rng).Simulate(gewekeRows, rng, m.inputs(gewekeRows, rng)...)
-		redraw(n, rng)
+		m.redraw(n, rng)
 		before := probes(n)
 		r := NewRunner(n, 1)
 		spoil(r)
 		for range 5 {
-			redraw(n, rng)
+			m.redraw(n, rng)
 			r.Draw(uint64(chain))
 		}
 		changes = slices.Grow(changes, len(before))[:len(before)]

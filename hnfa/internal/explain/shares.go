@@ -52,7 +52,7 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 			}
 		}
 	}
-	if l > 0 || p == engine.Variance {
+	if l > 0 || p == engine.Variance || n.Data()[i].Windowed() {
 		doubt = stat.Mean(node.Var, seen)
 	}
 	d := division{variation: stat.PopVariance(node.Mean, seen) + doubt}

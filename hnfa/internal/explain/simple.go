@@ -56,13 +56,16 @@ func means(link *engine.Link) *mat.Dense {
 	return m
 }
 
-// ColumnSD is the standard deviation of a column's observed cells.
+// ColumnSD is the standard deviation of the latent values of a column's observed cells.
 func ColumnSD(n *engine.Network, i int) float64 {
 	var seen []float64
-	for t := range n.Rows() {
-		if value, _ := n.Data()[i].Cell(t); !math.IsNaN(value) {
-			seen = append(seen, value)
+	node, within := n.Node(engine.Data, i, engine.Value), 0.0
+	for t, mean := range node.Mean {
+		if cell := n.Data()[i].Cell(t); cell.Seen() {
+			if seen = append(seen, mean); cell.Windowed() {
+				within += node.Var[t]
+			}
 		}
 	}
-	return stat.PopStdDev(seen, nil)
+	return math.Sqrt(stat.PopVariance(seen, nil) + within/float64(len(seen)))
 }

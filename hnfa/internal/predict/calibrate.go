@@ -15,21 +15,25 @@ import (
 
 // A row's cost depends on which cells it has, and on their units. Its excess does not: that is its
 // cost less that of the most probable row with the same gaps. Under a Gaussian, twice the excess is
-// χ² with a degree of freedom for each cell. Under any other model its distribution is simulated.
+// χ² with a degree of freedom for each cell. A window is a probability already, so the most probable row has a gap there.
+// Under any other model its distribution is simulated.
 
 const (
 	simulated = 3000 // rows for each number of cells
 	tail      = 60   // the highest of them, which give way to an exponential
 )
 
+// A Recorder gives the cell that a unit of the data would have in a row with the given latent values.
+type Recorder func(unit int, latent func(unit int) float64) engine.Cell
+
 // PValues gives, for rows with the given costs, the probability that a row from the model with as
-// many cells has as great an excess. A row with no cells gets NaN. Widths has the bins of the columns.
-func (p Predictor) PValues(ctx context.Context, data []engine.Column, costs, widths []float64) ([]float64, error) {
+// many cells has as great an excess. A row with no cells gets NaN.
+func (p Predictor) PValues(ctx context.Context, data []engine.Column, costs []float64, record Recorder) ([]float64, error) {
 	values := slices.Repeat([]float64{math.NaN()}, len(costs))
 	if len(data) == 0 {
 		return values, nil
 	}
-	c := calibration{Predictor: p, widths: widths, rows: p.simulate()}
+	c := calibration{Predictor: p, record: record, rows: p.simulate()}
 	if err := c.findCentre(ctx); err != nil {
 		return nil, err
 	}
@@ -70,7 +74,7 @@ func rung(cells, columns int) int {
 
 type calibration struct {
 	Predictor
-	widths []float64
+	record Recorder
 	rows   [][]float64 // simulated, by column
 	centre []float64   // the most probable row
 }
@@ -93,32 +97,44 @@ func (p Predictor) simulate() [][]float64 {
 	return columns
 }
 
-func (c *calibration) columns(rows int, cell func(t, i int) float64) []engine.Column {
-	data := make([]engine.Column, len(c.widths))
-	for i, width := range c.widths {
-		data[i] = engine.NewColumn(rows, func(t int) (float64, float64) { return cell(t, i), width })
+// columns records rows whose latent values are given, with gaps where seen says.
+func (c *calibration) columns(rows int, latent func(t, i int) float64, seen func(t, i int) bool) []engine.Column {
+	data := make([]engine.Column, len(c.rows))
+	for i := range data {
+		data[i] = engine.NewColumn(rows, func(t int) engine.Cell {
+			if !seen(t, i) {
+				return engine.Cell{}
+			}
+			return c.record(i, func(unit int) float64 { return latent(t, unit) })
+		})
 	}
 	return data
 }
 
+func (c *calibration) drawn(t, i int) float64 { return c.rows[i][t] }
+
 // findCentre takes the cheapest among some simulated rows without their noise, and an empty row filled in.
 func (c *calibration) findCentre(ctx context.Context) error {
 	const candidates = 256
-	signal, err := c.Signal(ctx, candidates, c.columns(candidates, func(t, i int) float64 {
-		if t == 0 {
-			return math.NaN()
-		}
-		return c.rows[i][t]
-	}))
+	signal, err := c.Signal(ctx, candidates, c.columns(candidates, c.drawn, func(t, _ int) bool { return t > 0 }))
 	if err != nil {
 		return err
 	}
-	costs, err := c.Costs(ctx, candidates, c.columns(candidates, func(t, i int) float64 { return signal[i].Mean[t] }))
+	costs, err := c.Costs(ctx, candidates, c.columns(candidates, func(t, i int) float64 { return signal[i].Mean[t] }, func(int, int) bool { return true }))
 	best := floats.MinIdx(costs)
 	for _, node := range signal {
 		c.centre = append(c.centre, node.Mean[best])
 	}
 	return err
+}
+
+// central is the centre's cell in place of one of unit i. Its bin is of the same width to within a factor of two,
+// so that a column whose bins vary does not give every row a pattern of its own.
+func (c *calibration) central(cell engine.Cell, i int) engine.Cell {
+	if !cell.Seen() || cell.Windowed() {
+		return engine.Cell{}
+	}
+	return engine.Bin(c.centre[i], math.Exp2(math.Round(math.Log2(cell.Width))))
 }
 
 // excesses infers the centre once for each pattern of gaps and bins.
@@ -128,9 +144,8 @@ func (c *calibration) excesses(ctx context.Context, data []engine.Column, costs 
 	patterns, patternOf := map[string]int{}, make([]int, len(costs))
 	for t := range costs {
 		key = key[:0]
-		for _, column := range data {
-			_, width := column.Cell(t)
-			key = binary.LittleEndian.AppendUint32(key, math.Float32bits(float32(width)))
+		for i, column := range data {
+			key = binary.LittleEndian.AppendUint32(key, math.Float32bits(float32(c.central(column.Cell(t), i).Width)))
 		}
 		pattern, known := patterns[string(key)]
 		if !known {
@@ -141,12 +156,7 @@ func (c *calibration) excesses(ctx context.Context, data []engine.Column, costs 
 	}
 	centres := make([]engine.Column, len(data))
 	for i, column := range data {
-		centres[i] = engine.NewColumn(len(examples), func(k int) (value, width float64) {
-			if value, width = column.Cell(examples[k]); !math.IsNaN(value) {
-				value = c.centre[i]
-			}
-			return value, width
-		})
+		centres[i] = engine.NewColumn(len(examples), func(k int) engine.Cell { return c.central(column.Cell(examples[k]), i) })
 	}
 	least, err := c.Costs(ctx, len(examples), centres)
 	excesses := make([]float64, len(costs))
@@ -165,14 +175,9 @@ type null struct {
 func (c *calibration) null(ctx context.Context, cells int) (null, error) {
 	rng, places := rand.New(rand.NewPCG(c.Seed, uint64(cells))), make([][]int, simulated)
 	for t := range places {
-		places[t] = rng.Perm(len(c.widths))
+		places[t] = rng.Perm(len(c.rows))
 	}
-	data := c.columns(simulated, func(t, i int) float64 {
-		if places[t][i] >= cells {
-			return math.NaN()
-		}
-		return c.rows[i][t]
-	})
+	data := c.columns(simulated, c.drawn, func(t, i int) bool { return places[t][i] < cells })
 	costs, err := c.Costs(ctx, simulated, data)
 	if err != nil {
 		return null{}, err

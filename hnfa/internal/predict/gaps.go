@@ -2,28 +2,27 @@ package predict
 
 import (
 	"context"
-	"math"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// Gap is a cell to predict, and then the prediction.
+// A Gap is a cell to predict.
 type Gap struct {
 	Row, Column int
 	Width       float64 // of the bin to which the column's values are rounded
-	Truth       float64 // or NaN
 
-	Mean, SD, Q05, Q95 float64
-	LogDensity, PValue float64 // of Truth
+	// For [Test] alone.
+	Truth            engine.Cell
+	Mean, LogDensity float64
 }
 
-// Fill predicts gaps, which must be in order of their rows. It works through those rows a part
-// at a time, so that its memory does not grow with the table.
-func (p Predictor) Fill(ctx context.Context, data []engine.Column, gaps []Gap) error {
+// Fill calls answer with the distribution of each gap, on several goroutines. The gaps must be in order of their rows.
+// It works through those rows a part at a time, so that its memory does not grow with the table.
+func (p Predictor) Fill(ctx context.Context, data []engine.Column, gaps []Gap, answer func(gap int, d *Distribution)) error {
 	const mostGaps = 1 << 15
-	for len(gaps) > 0 {
+	for done := 0; len(gaps) > 0; {
 		count := min(len(gaps), mostGaps)
 		for count < len(gaps) && gaps[count].Row == gaps[count-1].Row {
 			count++
@@ -37,10 +36,10 @@ func (p Predictor) Fill(ctx context.Context, data []engine.Column, gaps []Gap) e
 			places[k] = len(rows) - 1
 		}
 		from := p.inferring(ctx, len(rows), engine.PickRows(data, rows))
-		if err := p.forecast(ctx, from, len(rows), gaps[:count], places, fullWalk, true); err != nil {
+		if err := p.forecast(ctx, from, len(rows), gaps[:count], places, fullWalk, func(k int, d *Distribution) { answer(done+k, d) }); err != nil {
 			return err
 		}
-		gaps = gaps[count:]
+		gaps, done = gaps[count:], done+count
 	}
 	return nil
 }
@@ -54,67 +53,46 @@ func Test(ctx context.Context, fit *engine.Network, gaps []Gap, seed uint64, thr
 	}
 	const work = 1.5e10 // multiply-adds
 	asItIs := func(*engine.Parameters) (*engine.Network, error) { return fit, nil }
-	return p.forecast(ctx, asItIs, fit.Rows(), gaps, places, int(min(max(work/fit.Work(), fullWalk/5), fullWalk)), false)
+	return p.forecast(ctx, asItIs, fit.Rows(), gaps, places, int(min(max(work/fit.Work(), fullWalk/5), fullWalk)), func(k int, d *Distribution) {
+		gaps[k].Mean, _ = d.Moments()
+		gaps[k].LogDensity = d.LogDensity(gaps[k].Truth)
+	})
 }
 
 // forecast predicts gaps that lie at the given places among so many rows.
-func (p Predictor) forecast(ctx context.Context, from start, rows int, gaps []Gap, places []int, steps int, quantiles bool) error {
+func (p Predictor) forecast(ctx context.Context, from start, rows int, gaps []Gap, places []int, steps int, answer func(gap int, d *Distribution)) error {
 	columns := p.Moments.Layers[engine.Data].Size()
 	slots := make([]int32, rows*columns) // 1 + the index of the gap at a cell
 	for k, gap := range gaps {
 		slots[places[k]*columns+gap.Column] = int32(k + 1)
 	}
-	draws := make([]draw, len(gaps)*steps)
-	spreads, inflations := make([]float64, columns*steps), make([]float64, columns*steps)
+	r := newRecord(p.Moments.Layers[engine.Data], gaps, steps)
 	step := 0
-	err := p.walk(ctx, steps, from, func(row, column int, mean, variance, logPrecision float64) {
+	err := p.walk(ctx, steps, from, func(row, column int, given engine.Conditional) {
 		if k := int(slots[row*columns+column]) - 1; k >= 0 {
 			if p.Sampled() { // a variational fit's noise has the rounding in it already
-				variance += gaps[k].Width * gaps[k].Width / 12
+				given.Variance += gaps[k].Width * gaps[k].Width / 12
 			}
-			draws[k*steps+step] = draw{mean, variance, logPrecision}
+			r.draws[k*steps+step] = given
 		}
 	}, func(chain *engine.Network) {
 		for i := range columns {
-			spreads[i*steps+step], inflations[i*steps+step] = chain.Layers[engine.Data].NoiseSpread(i), chain.Layers[engine.Data].NoiseInflation(i)
+			r.spreads[i*steps+step], r.inflations[i*steps+step] = chain.Layers[engine.Data].NoiseSpread(i), chain.Layers[engine.Data].NoiseInflation(i)
 		}
 		step++
 	})
 	if err != nil {
 		return err
 	}
-	rule := newNoiseRule(p.Moments.Layers[engine.Data])
-	return p.inParts(ctx, len(gaps), func(k int, m *mixture) {
-		gap, own := &gaps[k], draws[k*steps:][:steps]
-		m.reset()
-		weight, mean, variance := 1/float64(steps), 0.0, 0.0
-		for s, d := range own {
-			m.add(d, weight, rule, s, spreads[gap.Column*steps+s])
-			mean += weight * d.mean
-		}
-		for s, d := range own {
-			variance += weight * ((d.mean-mean)*(d.mean-mean) + d.variance + math.Exp(-d.logPrecision)*inflations[gap.Column*steps+s])
-		}
-		gap.Mean, gap.SD, gap.LogDensity = mean, math.Sqrt(variance), math.NaN()
-		if !math.IsNaN(gap.Truth) {
-			gap.LogDensity, gap.PValue = m.logDensity(gap.Truth), m.pValue(gap.Truth)
-		}
-		if quantiles {
-			gap.Q05, gap.Q95 = m.quantile(0.05), m.quantile(0.95)
-		}
-	})
-}
-
-// inParts calls describe for each number below count, on the predictor's threads, with a mixture to work in.
-func (p Predictor) inParts(ctx context.Context, count int, describe func(k int, m *mixture)) error {
 	const part = 256
 	var group errgroup.Group
 	group.SetLimit(p.Threads)
-	for from := 0; from < count; from += part {
+	for from := 0; from < len(gaps); from += part {
 		group.Go(func() error {
-			var m mixture
-			for k := from; k < min(from+part, count) && ctx.Err() == nil; k++ {
-				describe(k, &m)
+			d := Distribution{record: r}
+			for d.gap = from; d.gap < min(from+part, len(gaps)) && ctx.Err() == nil; d.gap++ {
+				d.built.reset()
+				answer(d.gap, &d)
 			}
 			return ctx.Err()
 		})

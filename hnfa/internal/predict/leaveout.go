@@ -2,55 +2,48 @@ package predict
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// LeaveOut predicts every observed cell from the others in its row, and returns them row by row.
-// Widths has the bins of the columns.
-func (p Predictor) LeaveOut(ctx context.Context, rows int, data []engine.Column, widths []float64) ([]Gap, error) {
+// An Omission is one column's cell in a row, as the units that stand for it.
+type Omission struct {
+	Row   int
+	Units []int
+	Width float64 // as in a Gap
+}
+
+// LeaveOut predicts each of some observed cells from the others in its row.
+// It calls answer with the distribution of the cell's first unit, as [Predictor.Fill] does.
+func (p Predictor) LeaveOut(ctx context.Context, data []engine.Column, cells []Omission, answer func(cell int, d *Distribution)) error {
 	const mostCells = 1 << 20 // among the copies that are held at once
-	var all []Gap
-	for t := range rows {
-		for i, column := range data {
-			if value, _ := column.Cell(t); !math.IsNaN(value) {
-				all = append(all, Gap{Row: t, Column: i, Width: widths[i], Truth: value})
-			}
-		}
-	}
-	for part := range slices.Chunk(all, max(mostCells/max(len(data), 1), 1)) {
+	done := 0
+	for part := range slices.Chunk(cells, max(mostCells/max(len(data), 1), 1)) {
 		// Each cell gets a copy of its row, in which it is a gap.
-		copies, gaps := make([]engine.Column, len(data)), slices.Clone(part)
+		copies := make([]engine.Column, len(data))
 		for i, column := range data {
-			copies[i] = engine.NewColumn(len(part), func(k int) (value, width float64) {
-				if part[k].Column == i {
-					return math.NaN(), 0
+			copies[i] = engine.NewColumn(len(part), func(k int) engine.Cell {
+				if slices.Contains(part[k].Units, i) {
+					return engine.Cell{}
 				}
 				return column.Cell(part[k].Row)
 			})
 		}
-		for k := range gaps {
-			gaps[k].Row = k
+		var gaps []Gap
+		for k, cell := range part {
+			for _, unit := range cell.Units {
+				gaps = append(gaps, Gap{Row: k, Column: unit, Width: cell.Width})
+			}
 		}
-		if err := p.Fill(ctx, copies, gaps); err != nil {
-			return nil, err
+		if err := p.Fill(ctx, copies, gaps, func(gap int, d *Distribution) {
+			if k := gaps[gap].Row; gaps[gap].Column == part[k].Units[0] {
+				answer(done+k, d)
+			}
+		}); err != nil {
+			return err
 		}
-		for k, gap := range gaps {
-			gap.Row = part[k].Row
-			part[k] = gap
-		}
+		done += len(part)
 	}
-	return all, nil
-}
-
-// pValue is twice the lesser of the masses below x and above it.
-func (m *mixture) pValue(x float64) float64 {
-	var below, above float64
-	for k, mean := range m.means {
-		z := (x - mean) / m.sds[k] / math.Sqrt2
-		below, above = below+m.weights[k]*math.Erfc(-z), above+m.weights[k]*math.Erfc(z)
-	}
-	return min(below, above, 1)
+	return nil
 }

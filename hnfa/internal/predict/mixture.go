@@ -3,13 +3,11 @@ package predict
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
-
-// A draw is the distribution of a gap given one draw of its row, as [engine.Forecast] describes it.
-type draw struct{ mean, variance, logPrecision float64 }
 
 // noiseRule integrates over the scatter of a cell's log precision by the trapezoid rule in
 // a standard normal z. Each draw takes a coarse grid, shifted so that together they make a fine one.
@@ -37,14 +35,14 @@ func newNoiseRule(layer *engine.Layer) *noiseRule {
 type mixture struct{ weights, means, sds []float64 }
 
 // add appends the components of one draw, which together have the given weight.
-func (m *mixture) add(d draw, weight float64, rule *noiseRule, shift int, spread float64) {
+func (m *mixture) add(d engine.Conditional, weight float64, rule *noiseRule, shift int, spread float64) {
 	offsets := &rule.offsets[shift%shifts]
 	if offsets[0] == offsets[nodes-1] {
-		m.addGaussian(weight, d.mean, d.variance+math.Exp(-d.logPrecision))
+		m.addGaussian(weight, d.Mean, d.Variance+math.Exp(-d.LogPrecision))
 		return
 	}
 	for k, offset := range offsets {
-		m.addGaussian(weight*rule.weights[shift%shifts][k], d.mean, d.variance+math.Exp(min(-d.logPrecision-spread*offset, 600)))
+		m.addGaussian(weight*rule.weights[shift%shifts][k], d.Mean, d.Variance+math.Exp(min(-d.LogPrecision-spread*offset, 600)))
 	}
 }
 
@@ -65,6 +63,46 @@ func (m *mixture) logDensity(x float64) float64 {
 		sum += m.weights[k] / m.sds[k] * math.Exp((nearest*nearest-z*z)/2)
 	}
 	return math.Log(sum) - nearest*nearest/2 - math.Log(2*math.Pi)/2
+}
+
+// logMass is the log probability of a window. It underflows only beyond 37 standard deviations of every component.
+func (m *mixture) logMass(lower, upper float64) float64 {
+	sum := 0.0
+	for k, mean := range m.means {
+		a, b := (lower-mean)/m.sds[k], (upper-mean)/m.sds[k]
+		if a+b < 0 { // erfc is precise in its upper tail
+			a, b = -b, -a
+		}
+		sum += m.weights[k] * (math.Erfc(a/math.Sqrt2) - math.Erfc(b/math.Sqrt2)) / 2
+	}
+	return math.Log(max(sum, math.SmallestNonzeroFloat64))
+}
+
+// scores are evenly spread quantiles of the upper half of a standard normal, scaled to its variance.
+var scores = func() []float64 {
+	z := make([]float64, 127)
+	for k := range z {
+		z[k] = distuv.UnitNormal.Quantile(0.5 + (float64(k)+0.5)/float64(2*len(z)))
+	}
+	floats.Scale(math.Sqrt(float64(len(z)))/floats.Norm(z, 2), z)
+	return z
+}()
+
+// expect gives the mean and standard deviation of g. Each component takes a few opposite pairs of
+// scores, and together they take all alike, so the mean of a linear g is exact.
+func (m *mixture) expect(g func(float64) float64) (mean, sd float64) {
+	const pairsInAll, stride = 500, 49 // a golden section of the scores
+	pairs, next, origin := (pairsInAll+len(m.means)-1)/len(m.means), 0, g(m.means[0])
+	first, second := 0.0, 0.0
+	for k, centre := range m.means {
+		for range pairs {
+			next = (next + stride) % len(scores)
+			low, high := g(centre-m.sds[k]*scores[next])-origin, g(centre+m.sds[k]*scores[next])-origin
+			weight := m.weights[k] / float64(2*pairs)
+			first, second = first+weight*(low+high), second+weight*(low*low+high*high)
+		}
+	}
+	return origin + first, math.Sqrt(max(second-first*first, 0))
 }
 
 // at gives the distribution function and the density.

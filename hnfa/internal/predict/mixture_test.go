@@ -16,7 +16,7 @@ func TestMixtureOfAVarianceNeuronAgreesWithQuadrature(t *testing.T) {
 	const spread = 1.5
 	var m mixture
 	for shift := range shifts {
-		m.add(draw{mean: 2, variance: 0.1, logPrecision: 1}, 1.0/shifts, newNoiseRule(layer), shift, spread)
+		m.add(engine.Conditional{Mean: 2, Variance: 0.1, LogPrecision: 1}, 1.0/shifts, newNoiseRule(layer), shift, spread)
 	}
 	average := func(of func(distuv.Normal) float64) float64 {
 		return quad.Fixed(func(z float64) float64 {
@@ -27,6 +27,15 @@ func TestMixtureOfAVarianceNeuronAgreesWithQuadrature(t *testing.T) {
 		if got, want := m.logDensity(x), math.Log(average(func(n distuv.Normal) float64 { return n.Prob(x) })); math.Abs(got-want) > 0.01 {
 			t.Errorf("log density %g at %g, not %g", got, x, want)
 		}
+	}
+	for _, w := range [][2]float64{{math.Inf(-1), 1}, {2.5, 3}, {9, math.Inf(1)}} {
+		if got, want := m.logMass(w[0], w[1]), math.Log(average(func(n distuv.Normal) float64 { return n.CDF(w[1]) - n.CDF(w[0]) })); !(math.Abs(got-want) < 0.01) {
+			t.Errorf("log probability %g in %v, not %g", got, w, want)
+		}
+	}
+	above := average(func(n distuv.Normal) float64 { return n.Survival(2.4) })
+	if mean, sd := m.expect(func(x float64) float64 { return min(max(math.Floor(x-1.4), 0), 1) }); !(math.Abs(mean-above) < 0.02 && math.Abs(sd-math.Sqrt(above*(1-above))) < 0.02) {
+		t.Errorf("a step has the mean %g and the sd %g, though it is 1 with the probability %g", mean, sd, above)
 	}
 	for _, p := range []float64{0.05, 0.95} {
 		if got := average(func(n distuv.Normal) float64 { return n.CDF(m.quantile(p)) }); math.Abs(got-p) > 5e-4 {

@@ -98,42 +98,58 @@ func (p Predictor) inferring(ctx context.Context, rows int, data []engine.Column
 // fullWalk is the number of draws of each row that a prediction rests on.
 const fullWalk = 120
 
+// A walker samples the nodes of some rows under one set of parameters after another. Rows follow a change of
+// parameters in a few sweeps, unless gauss units can strand them in a wrong mode: then they start afresh each time.
+type walker struct {
+	Predictor
+	from             start
+	rng              *rand.Rand
+	burnIn, settling int // sweeps after a start, and after a change of parameters
+
+	chain  *engine.Network
+	runner *engine.Runner
+	seed   uint64
+}
+
+// enter leaves the rows drawn under the parameters.
+func (w *walker) enter(ctx context.Context, parameters *engine.Parameters) error {
+	sweeps := w.settling
+	w.seed = w.rng.Uint64()
+	if w.chain == nil || w.Moments.Curved() {
+		n, err := w.from(parameters)
+		if err != nil {
+			return err
+		}
+		w.chain, sweeps = n.Chain(1, w.rng), w.burnIn
+		w.runner = engine.NewRunner(w.chain, w.Threads)
+	}
+	w.chain.Set(parameters)
+	for ; sweeps > 0 && ctx.Err() == nil; sweeps-- {
+		w.runner.DrawRows(w.seed, nil)
+	}
+	return ctx.Err()
+}
+
 // walk samples the nodes of some rows, and in each of so many steps lets forecast listen and then calls visit.
 //
 // Under a variational posterior of the parameters, the rows are drawn from exp E_q ln p: the best posterior
-// for them, free of the form that the fit assumed. Under a sample, the walk moves through the draws. Rows follow
-// a change of parameters in a few sweeps, unless gauss units can strand them in a wrong mode: then they
-// start afresh under each of a few draws.
+// for them, free of the form that the fit assumed. Under a sample, the walk moves through the draws, or a few of them if it must start afresh.
 func (p Predictor) walk(ctx context.Context, steps int, from start, forecast engine.Forecast, visit func(chain *engine.Network)) error {
-	const settling = 2 // sweeps after a change of parameters
-	draws, burnIn := p.Components(steps), steps/4
+	w := walker{Predictor: p, from: from, rng: rand.New(rand.NewPCG(p.Seed, 0x3a1c)), burnIn: steps / 4, settling: 2}
+	draws := p.Components(steps)
 	if p.Moments.Curved() && p.Sampled() {
-		draws, burnIn = p.Components(fewDraws), steps/10
+		draws, w.burnIn = p.Components(fewDraws), steps/10
 	}
-	var chain *engine.Network
-	var runner *engine.Runner
-	rng := rand.New(rand.NewPCG(p.Seed, 0x3a1c))
 	for k, parameters := range draws {
-		skipped, seed := settling, rng.Uint64()
-		if chain == nil || p.Moments.Curved() {
-			n, err := from(parameters)
-			if err != nil {
-				return err
-			}
-			chain, skipped = n.Chain(1, rng), burnIn
-			runner = engine.NewRunner(chain, p.Threads)
+		if err := w.enter(ctx, parameters); err != nil {
+			return err
 		}
-		chain.Set(parameters)
-		for step := -skipped; step < (k+1)*steps/len(draws)-k*steps/len(draws); step++ {
+		for range (k+1)*steps/len(draws) - k*steps/len(draws) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if step < 0 {
-				runner.DrawRows(seed, nil)
-				continue
-			}
-			runner.DrawRows(seed, forecast)
-			visit(chain)
+			w.runner.DrawRows(w.seed, forecast)
+			visit(w.chain)
 		}
 	}
 	return nil

@@ -32,18 +32,32 @@ type Fit struct {
 // A Column says how one of the table's numeric columns is coded.
 type Column struct {
 	Name   string `json:"name"`
-	Kind   string `json:"kind"` // Real or Fixed
+	Kind   string `json:"kind"` // Fixed, or one of coding.Kinds
 	Centre Number `json:"centre"`
 	Scale  Number `json:"scale"`
 	Step   Number `json:"step"`
 	Atoms  []Atom `json:"atoms,omitempty"`
+
+	Ladder   *Ladder `json:"ladder,omitempty"`
+	Whole    bool    `json:"whole,omitempty"`
+	Skewed   bool    `json:"skewed,omitempty"`
+	Censored bool    `json:"censored,omitempty"`
+	Novelty  Number  `json:"novelty,omitempty"`
+
+	Levels []string `json:"levels,omitempty"`
+	Order  []int    `json:"order,omitempty"` // indices into Levels, from 0
+	Cuts   []Number `json:"cuts,omitempty"`
 }
 
-// The kinds of column.
-const (
-	Real  = "real"
-	Fixed = "fixed" // constant or empty, and so no unit of the data layer
-)
+// A Ladder maps a column's values to the latent scale, by straight lines between knots.
+type Ladder struct {
+	Knots   [][2]Number `json:"knots"` // a value, and its latent value
+	Floor   Number      `json:"floor"`
+	Ceiling Number      `json:"ceiling"`
+}
+
+// Fixed is the kind of a column that is constant or empty, and so no unit of the data layer.
+const Fixed = "fixed"
 
 // An Atom is a value that recurs, and the width of its bin.
 type Atom struct {

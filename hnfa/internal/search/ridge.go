@@ -30,7 +30,9 @@ func (s *Search) findBends(sources, count int) bends {
 	for _, column := range s.Net.Data() {
 		values := make([]float64, s.Net.Rows())
 		for t := range values {
-			values[t], _ = column.Cell(t)
+			if values[t] = column.Cell(t).Value; !column.Seen(t) {
+				values[t] = math.NaN()
+			}
 		}
 		cells = append(cells, values)
 	}

@@ -23,7 +23,7 @@ func bumps() *engine.Network {
 	}
 	var data []engine.Column
 	for i := range 10 {
-		data = append(data, engine.NewColumn(testRows, func(t int) (float64, float64) { return on[i/5][t] + 0.1*rng.NormFloat64(), 1e-6 }))
+		data = append(data, engine.NewColumn(testRows, func(t int) engine.Cell { return engine.Bin(on[i/5][t]+0.1*rng.NormFloat64(), 1e-6) }))
 	}
 	in := func(spec string, role prior.Role) prior.Hierarchy {
 		h, _ := prior.MustParse(spec).For(role, 1)
@@ -105,7 +105,7 @@ func TestACostThatIsNotFiniteEndsTheSearch(t *testing.T) {
 	good, spoilAt, last := s.Net.Data(), s.Sweeps()+4, 0.0
 	s.opts.Observer = func(sweep int, cost float64, best *engine.Network) {
 		if sweep == spoilAt {
-			spoilt := append([]engine.Column{engine.NewColumn(testRows, func(int) (float64, float64) { return math.Inf(1), 1 })}, good[1:]...)
+			spoilt := append([]engine.Column{engine.NewColumn(testRows, func(int) engine.Cell { return engine.Bin(math.Inf(1), 1) })}, good[1:]...)
 			best.Observe(spoilt)
 			last = cost
 		}

@@ -56,6 +56,9 @@ func logAVX2(dst [][32]float64, x [][32]float64)
 func bumpAVX2(first [][32]float64, second [][32]float64, m [][32]float64, v [][32]float64)
 
 //go:noescape
+func millsAVX2(dst [][32]float64, x [][32]float64, coefficients []float64)
+
+//go:noescape
 func applyPanelAVX2(dst [][32]float64, a *float64, rowStride int, colStride int, src [][32]float64)
 
 //go:noescape

@@ -14,6 +14,7 @@ func maxAVX2(dst, x, y []Lanes)                               { maxPlain(dst, x,
 func addMulAVX2(dst, x, y []Lanes)                            { addMulPlain(dst, x, y) }
 func affineAVX2(dst []Lanes, a float64, x []Lanes, b float64) { affinePlain(dst, a, x, b) }
 func addScaledAVX2(dst []Lanes, a float64, x []Lanes)         { addScaledPlain(dst, a, x) }
+func millsAVX2(dst, x []Lanes, coefficients []float64)        { millsPlain(dst, x, coefficients) }
 func sqrtAVX2(dst, x []Lanes)                                 { sqrtPlain(dst, x) }
 func fillAVX2(dst []Lanes, c float64)                         { fillPlain(dst, c) }
 func clampAVX2(dst, x []Lanes, lo, hi float64)                { clampPlain(dst, x, lo, hi) }

@@ -40,7 +40,7 @@ func TestAwkwardTables(t *testing.T) {
 				copy(row, rows[0])
 			}
 		}, "", 0, "no column has two different values"},
-		{"two rows", 2, 3, nil, "", 5, ""},
+		{"a column seen twice", 3, 3, nil, "", 5, ""},
 		{"one column", 50, 1, nil, "", 3, ""},
 		{"more columns than rows", 12, 40, nil, "", 0.4, ""},
 		{"more units than columns", 80, 3, nil, "--model many.yaml", 0.5, ""},

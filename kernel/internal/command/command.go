@@ -31,6 +31,7 @@ type command struct {
 	params  []param               // as in a notebook; the shell has no newName
 	only    place                 // where it exists, if not in both
 	body    bool                  // it is a cell magic
+	lacking bool                  // its DATA may lack some of the fit's columns
 	flags   func(*flagSet) action // declares the flags, and returns what reads them
 }
 
@@ -78,7 +79,7 @@ var (
 func commands(at place) []command {
 	return slices.DeleteFunc([]command{
 		dataCommand(), priorCommand(), modelCommand(), fitCommand(), sampleCommand(), plotCommand(), summaryCommand(), loadingsCommand(),
-		compareCommand(), imputeCommand(), transformCommand(), scoreCommand(), denoiseCommand(), simulateCommand(),
+		compareCommand(), imputeCommand(), predictCommand(), transformCommand(), scoreCommand(), denoiseCommand(), simulateCommand(),
 		saveCommand(), loadCommand(), exportCommand(), whoCommand(), forgetCommand(), cdCommand(), helpCommand(),
 	}, func(c command) bool { return c.only != 0 && c.only != at })
 }

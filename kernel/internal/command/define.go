@@ -30,7 +30,7 @@ func dataCommand() command {
 				if err := c.keep(t); err != nil {
 					return err
 				}
-				d := report.Table(c.name, t, *head)
+				d := report.Data(c.name, t, *head)
 				for _, e := range dataset.Examples() {
 					if c.args[0] == dataset.ExamplePrefix+e.Name {
 						d.Say("%s. %s", e.Description, e.Credit)

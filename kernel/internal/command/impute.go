@@ -1,10 +1,10 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
@@ -20,54 +20,54 @@ func imputeCommand() command {
 	}, func(f *flagSet) func(use) (*dataset.Table, error) {
 		cells := f.destination("cells", "", outfile.CSV, "write each gap's mean, sd and 90% interval to `FILE`")
 		truth := f.operand("truth", aTable, "score the gaps against the true values in `DATA`")
-		return func(u use) (*dataset.Table, error) { return u.impute(cells, *truth) }
+		probabilities := f.probabilities()
+		draws := f.count("draws", 0, dataset.MaxCells, "give `M` copies of the table, each with its gaps drawn jointly, for Rubin's rules")
+		return func(u use) (*dataset.Table, error) {
+			switch {
+			case *draws == 0:
+				return u.impute(cells, probabilities, *truth)
+			case cells.given() || probabilities.given() || *truth != "":
+				return nil, errors.New("--cells, --probabilities and --truth describe one filled table; ask for them without --draws")
+			}
+			return u.fit.ImputeDraws(u.ctx, u.data, *draws, u.options)
+		}
 	})
 }
 
-func (u use) impute(cells *destination, truthArg string) (_ *dataset.Table, err error) {
+func (u use) impute(cells, probabilities *destination, truthArg string) (_ *dataset.Table, err error) {
 	var truth *dataset.Table
 	if truthArg != "" {
 		if truth, err = u.tableFor(u.fit, truthArg, u.loading); err != nil {
 			return nil, err
 		}
-		truth = truth.Unlogged()
 	}
 	result, err := u.fit.Impute(u.ctx, u.data, truth, u.options)
 	if err != nil {
 		return nil, err
 	}
-	u.remark("%s", describeCells(result.Cells, u.data, truth))
+	u.remark("%s", describeCells(result.Cells, u.data))
 	if cells.given() {
-		err = u.write(cells, func(w io.Writer) error { return writeCells(w, result.Cells, u.data, truth) })
+		err = u.write(cells, func(w io.Writer) error { return writeCells(w, result.Cells, u.data, truth != nil) })
 	}
-	return result.Table, err
+	return result.Table, errors.Join(err, u.writeProbabilities(probabilities, result.Cells, u.data))
 }
 
-// trueValue returns NaN where the truth has a gap too.
-func trueValue(cell hnfa.Cell, data, truth *dataset.Table) float64 {
-	if truth == nil {
-		return math.NaN()
-	}
-	return truth.At(cell.Row, slices.Index(truth.Columns, data.Columns[cell.Column]))
-}
-
-func describeCells(cells []hnfa.Cell, data, truth *dataset.Table) string {
+func describeCells(cells []hnfa.Cell, data *dataset.Table) string {
 	filled, scored, covered := 0, 0, 0
 	for _, cell := range cells {
-		if math.IsNaN(cell.Mean) {
-			continue
+		if !math.IsNaN(cell.Fill) {
+			filled++
 		}
-		filled++
-		if v := trueValue(cell, data, truth); !math.IsNaN(v) {
+		if !math.IsNaN(cell.Truth + cell.Q05) {
 			scored++
-			if cell.Q05 <= v && v <= cell.Q95 {
+			if cell.Q05 <= cell.Truth && cell.Truth <= cell.Q95 {
 				covered++
 			}
 		}
 	}
 	text := fmt.Sprintf("Filled %s.", report.Count(filled, "gap"))
 	if filled < len(cells) {
-		text += " Columns that were empty in the fit stay empty."
+		text += " Columns that the fit saw no more than once stay empty."
 	}
 	if scored > 0 {
 		text += fmt.Sprintf(" The 90%% intervals hold %.1f%% of the %s.", 100*float64(covered)/float64(scored), report.Count(scored, "true value"))
@@ -78,15 +78,15 @@ func describeCells(cells []hnfa.Cell, data, truth *dataset.Table) string {
 	return text
 }
 
-func writeCells(w io.Writer, cells []hnfa.Cell, data, truth *dataset.Table) error {
+func writeCells(w io.Writer, cells []hnfa.Cell, data *dataset.Table, scored bool) error {
 	header := []string{"row", "column", "mean", "sd", "q05", "q95"}
-	if truth != nil {
+	if scored {
 		header = append(header, "log_density")
 	}
 	out := dataset.NewRowWriter(w, data.Labels, header...)
 	for _, cell := range cells {
 		out.Int(cell.Row+1).Text(data.Columns[cell.Column]).Float(cell.Mean, cell.SD, cell.Q05, cell.Q95)
-		if truth != nil {
+		if scored {
 			out.Float(cell.LogDensity)
 		}
 		out.EndRow(cell.Row)

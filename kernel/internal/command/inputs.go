@@ -23,6 +23,8 @@ func (f *flagSet) loadingOptions() *dataset.Options {
 	f.StringSliceVar(&o.Columns, "columns", nil, "keep only the numeric columns `A,B`")
 	f.StringSliceVar(&o.Drop, "drop", nil, "leave out the columns `A,B`")
 	f.StringSliceVar(&o.Labels, "labels", nil, "keep the columns `A,B` as row labels, even if they hold numbers")
+	f.StringSliceVar(&o.Categorical, "categorical", nil, "model the columns `A,B` as categories, or all the labels that have few levels")
+	f.StringSliceVar(&o.Real, "real", nil, "model the columns `A,B`, or all, as plain real numbers, whatever they look like")
 	f.StringSliceVar(&o.Log, "log", nil, "take logarithms of the columns `A,B`, or of all")
 	f.StringSliceVar(&o.Log1p, "log1p", nil, "take ln(1 + x) of the columns `A,B`, or of all")
 	f.StringSliceVar(&o.Diff, "diff", nil, "take differences in time of the columns `A,B`, or of all")
@@ -127,7 +129,16 @@ func (c *call) readTable(path string, load func(dataset.Loader) (*dataset.Table,
 }
 
 // tableFor returns rows for a fit, loaded as the fit's own were unless o says otherwise.
-func (c *call) tableFor(fit *hnfa.Fit, arg string, o dataset.Options) (t *dataset.Table, err error) {
+func (c *call) tableFor(fit *hnfa.Fit, arg string, o dataset.Options) (*dataset.Table, error) {
+	t, lacking, err := c.partOfTableFor(fit, arg, o)
+	if len(lacking) > 0 && err == nil {
+		return nil, fmt.Errorf("%s: the fit needs %q, but there is no such column; the predict command takes a table that lacks some", arg, lacking[0])
+	}
+	return t, err
+}
+
+// partOfTableFor is tableFor for rows that may lack some of the fit's columns. It adds those as gaps, and names them.
+func (c *call) partOfTableFor(fit *hnfa.Fit, arg string, o dataset.Options) (t *dataset.Table, lacking []string, err error) {
 	fitted := fit.Loading()
 	if c.isName(arg) {
 		t, err = c.table(arg, o)
@@ -143,15 +154,19 @@ func (c *call) tableFor(fit *hnfa.Fit, arg string, o dataset.Options) (t *datase
 		}
 		like.NotMissing = slices.Concat(like.NotMissing, o.NotMissing)
 		like.Missing, o.Missing, fitted.Missing = slices.Concat(like.Missing, o.Missing), nil, nil
-		load := func(l dataset.Loader) (*dataset.Table, error) { return l.LoadLike(c.ctx, arg, fit.Columns(), like) }
+		load := func(l dataset.Loader) (t *dataset.Table, err error) {
+			t, lacking, err = l.LoadPartlyLike(c.ctx, arg, fit.Columns(), like)
+			return t, err
+		}
 		if t, err = c.readTable(arg, load); err == nil {
 			t, err = t.Apply(o)
 		}
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return t.Like(fit.Columns(), fitted)
+	t, more, err := t.PartlyLike(fit.Columns(), fitted)
+	return t, append(lacking, more...), err
 }
 
 // fit returns the fit that an argument stands for.

@@ -38,7 +38,12 @@ func (u use) score(cells *destination) (*dataset.Table, error) {
 	return scoreTable(scores, u.data.Labels), u.write(cells, func(w io.Writer) error {
 		out := dataset.NewRowWriter(w, u.data.Labels, "row", "column", "value", "expected", "sd", "p_value")
 		for _, cell := range each {
-			out.Int(cell.Row+1).Text(cell.Column).Float(cell.Value, cell.Expected, cell.SD, cell.PValue)
+			if out.Int(cell.Row + 1).Text(cell.Column); cell.Levels == nil {
+				out.Float(cell.Value, cell.Expected)
+			} else {
+				out.Text(cell.Levels[int(cell.Value)]).Text(cell.Levels[int(cell.Expected)])
+			}
+			out.Float(cell.SD, cell.PValue)
 			out.EndRow(cell.Row)
 		}
 		return out.Flush()

@@ -24,6 +24,7 @@ type use struct {
 func useCommand(c command, flags func(*flagSet) func(use) (*dataset.Table, error)) command {
 	c.params = []param{nameParam, fitParam, dataParam}
 	c.details += " Columns are matched by name, and DATA is loaded as the fitted table was."
+	lacking := c.lacking
 	c.flags = func(f *flagSet) action {
 		output, run := f.tableOutput(), flags(f)
 		f.quiet()
@@ -33,7 +34,12 @@ func useCommand(c command, flags func(*flagSet) func(use) (*dataset.Table, error
 			if u.fit, err = c.fit(c.args[0]); err != nil {
 				return err
 			}
-			if u.data, err = c.tableFor(u.fit, c.args[1], *loading); err != nil {
+			if lacking {
+				u.data, _, err = c.partOfTableFor(u.fit, c.args[1], *loading)
+			} else {
+				u.data, err = c.tableFor(u.fit, c.args[1], *loading)
+			}
+			if err != nil {
 				return err
 			}
 			result, err := run(u)

@@ -39,6 +39,8 @@ func Fit(name string, f *hnfa.Fit, full bool) *Document {
 	} else { // no timing, so that a notebook run again has the same outputs
 		d.Say("%s; %s.", size, effort(s))
 	}
+	kinds(d, f.Columns(), f.Kinds())
+	leftOut(d, f.Table())
 	layers(d, s.Structure)
 	if shown := 8; full || len(s.Shares) <= shown+1 {
 		shares(d, s.Shares)

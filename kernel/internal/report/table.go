@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
@@ -39,6 +40,15 @@ func Table(name string, t *dataset.Table, rows int) *Document {
 	}
 	if len(facts) > 0 {
 		d.Say("%s", strings.Join(facts, " "))
+	}
+	return d
+}
+
+// Data is Table for one that may be fitted: it also says what a fit would take its columns to be.
+func Data(name string, t *dataset.Table, rows int) *Document {
+	d := Table(name, t, rows)
+	if found, err := hnfa.Kinds(t); err == nil {
+		kinds(d, t.Columns, found)
 	}
 	return d
 }

@@ -39,7 +39,7 @@ func (o options) convert() dataset.Options {
 func (c column) convert(name string) saved.Column {
 	s := saved.Column{Name: name, Kind: saved.Fixed, Centre: number(c.Centre), Scale: number(c.Scale), Step: number(c.Step)}
 	if c.Varies {
-		s.Kind = saved.Real
+		s.Kind = "real"
 	}
 	s.Atoms = saved.Each(c.Atoms, func(a atom) saved.Atom { return saved.Atom{Value: number(a.Value), Width: number(a.Width)} })
 	return s

@@ -47,6 +47,7 @@ func main() {
 	ConstraintExpr("amd64")
 	elementwiseKernels()
 	transcendentalKernels()
+	millsKernel()
 	productKernels()
 	packedKernels()
 	Generate()

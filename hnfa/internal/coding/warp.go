@@ -1,0 +1,144 @@
+package coding
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// A skewed column may be a mixture of signals, which is linear only on its own scale, or it may become linear once
+// it is warped. The marginal cannot tell. So each is regressed on the columns most like it, once with no
+// column warped and once with all, and is warped if that makes its values more probable by more than the knots cost.
+// Then each reconsiders, given what the others chose, so that columns that are tied together end on the same scale.
+
+// A sighting is some rows of a column on the latent scale, with NaN at gaps.
+type sighting struct {
+	z        []float64
+	logSlope []float64 // ln dx/dz; NaN where the cell has no density
+}
+
+func sight(c Column, rows []int, at func(row int) float64) sighting {
+	s := sighting{make([]float64, len(rows)), make([]float64, len(rows))}
+	for k, t := range rows {
+		cell, _ := c.cell(at(t), 0)
+		switch s.z[k], s.logSlope[k] = cell.Value, math.NaN(); {
+		case !cell.Seen():
+			s.z[k] = math.NaN()
+		case !cell.Windowed():
+			s.logSlope[k] = math.Log(c.slope(cell.Value))
+		case c.Kind == Count && finite(cell.Upper-cell.Lower):
+			s.logSlope[k] = -math.Log(cell.Upper - cell.Lower)
+		}
+	}
+	return s
+}
+
+// settle picks one coding from each choice. Columns are compared within runs of neighbours, so that a wide table costs no more for each.
+func settle(choices []choice, values *mat.Dense) []Column {
+	const run, mostRows, passes = 64, 2000, 4
+	count, _ := values.Dims()
+	rows, columns := engine.Spaced(count, mostRows), make([]Column, len(choices))
+	for j, ch := range choices {
+		columns[j] = ch.plain
+	}
+	runs := (len(choices) + run - 1) / run
+	for r := range runs {
+		from, to := r*len(choices)/runs, (r+1)*len(choices)/runs
+		if !slices.ContainsFunc(choices[from:to], func(ch choice) bool { return ch.warped != nil }) {
+			continue
+		}
+		var plain, warped []sighting
+		var places []int
+		for j := from; j < to; j++ {
+			if ch := choices[j]; ch.plain.Varies && ch.plain.Kind != Category {
+				at := func(t int) float64 { return values.At(t, j) }
+				places, plain, warped = append(places, j), append(plain, sight(ch.plain, rows, at)), append(warped, sight(*cmp.Or(ch.warped, &ch.plain), rows, at))
+			}
+		}
+		likes, now := make([][]int, len(places)), slices.Clone(warped)
+		for pass := range passes {
+			for k, j := range places {
+				w := choices[j].warped
+				if w == nil {
+					continue
+				}
+				with, without := now, now
+				if pass == 0 {
+					with, without, likes[k] = warped, plain, alike(warped, k)
+				}
+				price := float64(len(w.Ladder.Knots)) * math.Log(float64(count)) / 2 * float64(len(rows)) / float64(count)
+				if columns[j], now[k] = choices[j].plain, plain[k]; gain(warped[k], plain[k], with, without, likes[k]) > price {
+					columns[j], now[k] = *w, warped[k]
+				}
+			}
+		}
+	}
+	return columns
+}
+
+// gain is by how much warping raises the log density of a column given its likes, which are among with or without. The errors
+// are taken to be Laplace, so that a warp gets little credit for taming tails that variance neurons would explain.
+func gain(warped, plain sighting, with, without []sighting, likes []int) float64 {
+	const rowsEach = 10
+	var rows []int
+	for ; ; likes = likes[:len(likes)-1] {
+		rows = rows[:0]
+		for t := range plain.z {
+			if finite(plain.logSlope[t]+warped.logSlope[t]) && !slices.ContainsFunc(likes, func(j int) bool { return math.IsNaN(with[j].z[t]) }) {
+				rows = append(rows, t)
+			}
+		}
+		if len(rows) > rowsEach*(len(likes)+1) {
+			break
+		}
+		if len(likes) == 0 {
+			return 0
+		}
+	}
+	logDensity := func(own sighting, all []sighting) (sum float64) {
+		x, y := mat.NewDense(len(rows), len(likes)+1, nil), mat.NewVecDense(len(rows), nil)
+		for r, t := range rows {
+			for c, j := range likes {
+				x.Set(r, c, all[j].z[t])
+			}
+			x.Set(r, len(likes), 1)
+			y.SetVec(r, own.z[t])
+			sum -= own.logSlope[t]
+		}
+		var svd mat.SVD
+		var weights, errors mat.VecDense
+		if !svd.Factorize(x, mat.SVDThin) {
+			return math.NaN()
+		}
+		svd.SolveVecTo(&weights, y, svd.Rank(1e-10))
+		errors.MulVec(x, &weights)
+		errors.SubVec(y, &errors)
+		return sum - float64(len(rows))*math.Log(errors.Norm(1))
+	}
+	return logDensity(warped, with) - logDensity(plain, without)
+}
+
+// alike lists the few columns that correlate most with column k, the most first.
+func alike(all []sighting, k int) []int {
+	const most = 3
+	var others []int
+	strength := make([]float64, len(all))
+	for j, other := range all {
+		var x, y []float64
+		for t, z := range all[k].z {
+			if finite(z + other.z[t]) {
+				x, y = append(x, z), append(y, other.z[t])
+			}
+		}
+		if j != k && len(x) > len(other.z)/20+2 {
+			others, strength[j] = append(others, j), math.Abs(stat.Correlation(x, y, nil))
+		}
+	}
+	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(strength[b], strength[a]) })
+	return others[:min(len(others), most)]
+}

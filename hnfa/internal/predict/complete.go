@@ -1,0 +1,48 @@
+package predict
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// Complete draws all the gaps of some rows jointly, so many times, each time under another draw of the parameters.
+// It calls visit with each copy's latent values, by column and row, which last until the next call.
+func (p Predictor) Complete(ctx context.Context, rows int, data []engine.Column, copies int, visit func(latent [][]float64) error) error {
+	const burnIn, between = 30, 10 // sweeps
+	rng := rand.New(rand.NewPCG(p.Seed, 0xc0b1))
+	latent, logPrecisions := make([][]float64, len(data)), make([][]float64, len(data))
+	for i := range data {
+		latent[i], logPrecisions[i] = make([]float64, rows), make([]float64, rows)
+	}
+	listen := func(row, column int, given engine.Conditional) {
+		latent[column][row], logPrecisions[column][row] = given.Drawn, given.LogPrecision
+	}
+	w := walker{Predictor: p, from: p.inferring(ctx, rows, data), rng: rng, burnIn: burnIn, settling: between}
+	spaced := p.Components(copies)
+	for c := range copies {
+		parameters := spaced[c%len(spaced)]
+		if !p.Sampled() {
+			parameters = p.Draw(rng)
+		}
+		if err := w.enter(ctx, parameters); err != nil {
+			return err
+		}
+		w.runner.DrawRows(w.seed, listen)
+		layer := parameters.Layers[engine.Data]
+		for i, column := range data {
+			for t := range rows {
+				if !column.Seen(t) {
+					logPrecision := logPrecisions[i][t] + layer.NoiseSpread(i)*layer.NoiseOffset(rng.NormFloat64())
+					latent[i][t] += rng.NormFloat64() * math.Exp(-logPrecision/2)
+				}
+			}
+		}
+		if err := visit(latent); err != nil {
+			return err
+		}
+	}
+	return nil
+}

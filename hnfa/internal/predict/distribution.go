@@ -1,0 +1,113 @@
+package predict
+
+import (
+	"math"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/prior"
+)
+
+// A record is what a walk has heard of some gaps.
+type record struct {
+	gaps  []Gap
+	steps int
+	rule  *noiseRule
+
+	draws               []engine.Conditional // by gap and step
+	spreads, inflations []float64            // by column and step
+}
+
+func newRecord(data *engine.Layer, gaps []Gap, steps int) *record {
+	return &record{
+		gaps: gaps, steps: steps, rule: newNoiseRule(data), draws: make([]engine.Conditional, len(gaps)*steps),
+		spreads: make([]float64, data.Size()*steps), inflations: make([]float64, data.Size()*steps),
+	}
+}
+
+// A Distribution is that of one gap on the latent scale: an even mixture over the steps of a walk.
+type Distribution struct {
+	*record
+	gap   int
+	built mixture
+}
+
+// Standard is the distribution of so many independent standard normal gaps in one row.
+func Standard(gaps int) *Distribution {
+	plain := &engine.Layer{Noise: engine.Tree{Prior: prior.Hierarchy{Parameter: math.Inf(1)}, Sub: make([]engine.Precision, 1)}}
+	r := newRecord(plain, make([]Gap, gaps), 1)
+	r.inflations[0] = 1
+	return &Distribution{record: r}
+}
+
+func (d *Distribution) mixture() *mixture {
+	if len(d.built.means) == 0 {
+		spreads := d.spreads[d.gaps[d.gap].Column*d.steps:]
+		for s, given := range d.draws[d.gap*d.steps:][:d.steps] {
+			d.built.add(given, 1/float64(d.steps), d.rule, s, spreads[s])
+		}
+	}
+	return &d.built
+}
+
+// Moments gives the mean and the standard deviation, which is infinite under tails too heavy for it to exist.
+func (d *Distribution) Moments() (mean, sd float64) {
+	own, inflations := d.draws[d.gap*d.steps:][:d.steps], d.inflations[d.gaps[d.gap].Column*d.steps:]
+	weight, variance := 1/float64(d.steps), 0.0
+	for _, given := range own {
+		mean += weight * given.Mean
+	}
+	for s, given := range own {
+		variance += weight * ((given.Mean-mean)*(given.Mean-mean) + given.Variance + math.Exp(-given.LogPrecision)*inflations[s])
+	}
+	return mean, math.Sqrt(variance)
+}
+
+// Expect gives the mean and standard deviation of a function of the gap.
+func (d *Distribution) Expect(g func(float64) float64) (mean, sd float64) {
+	return d.mixture().expect(g)
+}
+
+// Quantile gives the value below which the gap lies with the probability p.
+func (d *Distribution) Quantile(p float64) float64 { return d.mixture().quantile(p) }
+
+// LogDensity gives that at a bin, the log probability of a window, or NaN for a gap.
+func (d *Distribution) LogDensity(c engine.Cell) float64 {
+	switch {
+	case !c.Seen():
+		return math.NaN()
+	case c.Windowed():
+		return d.mixture().logMass(c.Lower, c.Upper)
+	}
+	return d.mixture().logDensity(c.Value)
+}
+
+// PValue is twice the lesser of the probabilities of a value no higher than a cell's, and of one no lower.
+func (d *Distribution) PValue(c engine.Cell) float64 {
+	if !c.Windowed() {
+		c.Lower, c.Upper = c.Value, c.Value
+	}
+	m := d.mixture()
+	return min(2*math.Exp(min(m.logMass(math.Inf(-1), c.Upper), m.logMass(c.Lower, math.Inf(1)))), 1)
+}
+
+// FirstAbove takes this gap and those after it in its row, one for each cut. It gives the probability
+// that each is the first to lie above its cut, and last that none does.
+func (d *Distribution) FirstAbove(cuts []float64) []float64 {
+	first := make([]float64, len(cuts)+1)
+	var m mixture
+	for s := range d.steps {
+		left := 1 / float64(d.steps)
+		for k, cut := range cuts {
+			given := d.draws[(d.gap+k)*d.steps+s]
+			if len(cuts) > 1 { // what is integrated out would tie them together
+				given.Mean, given.Variance = given.Drawn, 0
+			}
+			m.reset()
+			m.add(given, 1, d.rule, s, d.spreads[d.gaps[d.gap+k].Column*d.steps+s])
+			first[k] += left * math.Exp(m.logMass(cut, math.Inf(1)))
+			left *= math.Exp(m.logMass(math.Inf(-1), cut))
+		}
+		first[len(cuts)] += left
+	}
+	return first
+}
