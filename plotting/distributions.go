@@ -64,7 +64,7 @@ func (f *Figure) histograms(fit *hnfa.Fit, s source, rows []int, classes classes
 	if lo == hi {
 		lo, hi = widen(lo, hi)
 	}
-	bins := min(max(int(2*math.Sqrt(float64(len(rows)/len(classes.names)))), 5), 50)
+	bins := min(max(int(2*math.Cbrt(float64(len(rows)/len(classes.names)))), 8), 60) // Rice's rule
 	edges := floats.Span(make([]float64, bins+1), lo, hi)
 	edges[bins] = math.Nextafter(hi, math.Inf(1))
 
@@ -92,8 +92,9 @@ func (f *Figure) histograms(fit *hnfa.Fit, s source, rows []int, classes classes
 		}
 		p.Add(h)
 	}
-	if pad(&p.X, 0.02); classes.by != "" {
-		p.Y.Max /= 0.75 // the means stand above
+	pad(&p.X, 0.02)
+	if p.Y.Max *= 1.05; classes.by != "" {
+		p.Y.Max /= 0.78 // the means stand above
 	}
 	return p, nil
 }

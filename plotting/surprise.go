@@ -34,7 +34,7 @@ func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Figure{Title: "How surprising each row is", YLabel: "surprise, −log₁₀ p"}
+	f := &Figure{Title: "How surprising each row is", YLabel: "surprise, −log10 p"}
 	f.note("p is the probability that the fit gives a row so improbable, whatever its gaps.")
 	surprise := make([]float64, len(scores))
 	for row, s := range scores {

@@ -125,7 +125,7 @@ func percent(fraction float64) string {
 	if fraction > 0 && fraction < 0.005 {
 		return "<1%"
 	}
-	return typeset(fmt.Sprintf("%.0f%%", 100*fraction))
+	return typeset(fmt.Sprintf("%.0f%%", math.Round(100*fraction)+0)) // −0 is 0
 }
 
 // count writes "1 row" or "2 rows".
