@@ -90,7 +90,10 @@ func decimalShown(text string) (mark byte, unclear bool) {
 
 // kindOf judges a cell before the decimal mark is known.
 func kindOf(text string) kind {
-	if !strings.ContainsFunc(text, isDigit) && len(text) > len("-Infinity") {
+	if _, short := parseShort(text, '.'); short {
+		return number
+	}
+	if len(text) > len("-Infinity") && !strings.ContainsFunc(text, isDigit) {
 		return word
 	}
 	var cells cellReader
@@ -104,11 +107,7 @@ func kindOf(text string) kind {
 	return k
 }
 
-// isNumber is kindOf(text) == number, but quick for most numbers.
-func isNumber(text string) bool {
-	_, short := parseShort(text, '.')
-	return short || kindOf(text) == number
-}
+func isNumber(text string) bool { return kindOf(text) == number }
 
 // isPlainNumber reports whether text is a number under either decimal mark, perhaps as a percentage.
 func isPlainNumber(text string) bool {

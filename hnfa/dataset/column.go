@@ -95,7 +95,7 @@ func (b *columnBuilder) unclear(place int, text string) error {
 
 func (b *columnBuilder) add(cell string, place int) error {
 	b.rows++
-	if b.role == dropped {
+	if b.role == dropped || b.role == asNumbers && b.addShort(cell) {
 		return nil
 	}
 	if b.role != asLabel {
@@ -111,6 +111,20 @@ func (b *columnBuilder) add(cell string, place int) error {
 	}
 	b.text = append(padded(b.text, b.rows-1), strings.Clone(unescapeFormula(cell)))
 	return nil
+}
+
+// addShort is the quick way for most cells of a long column: a short number that shows nothing new.
+func (b *columnBuilder) addShort(cell string) bool {
+	if b.code.keepText || b.cells.decimal == 0 || b.worn.plainPlace == 0 || len(b.numbers) == cap(b.numbers) || len(b.cells.missing) > 0 {
+		return false
+	}
+	v, ok := parseShort(cell, b.cells.decimal)
+	if !ok || !b.code.fractions && !b.code.foresees(cell, v) {
+		return false
+	}
+	b.numbers = append(b.numbers, v)
+	b.nNumbers++
+	return true
 }
 
 func (b *columnBuilder) addValue(text string, place int) error {

@@ -33,6 +33,11 @@ func (c *codeSigns) see(text string, v float64) {
 	}
 }
 
+// foresees reports whether see would learn nothing of weight from a short number.
+func (c *codeSigns) foresees(text string, v float64) bool {
+	return v == math.Trunc(v) && (c.notDigits || text[0] > '0' || len(text) == 1)
+}
+
 // wordsOf splits a name such as "SampleID" or "patient_id" into words in lower case.
 func wordsOf(name string) []string {
 	var spaced []rune

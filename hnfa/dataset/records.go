@@ -22,7 +22,7 @@ const (
 	sampleBytes = 1 << 20 // from which the separator is found
 
 	// The head of a table, from which its layout is found, has at least so many records, and more if they are short.
-	headRecords, longHeadRecords, longHeadCells = 200, 2000, 20_000
+	headRecords, longHeadRecords, longHeadCells = 200, 2000, 4000
 )
 
 var errEncoding = errors.New("the text is not UTF-8; name its encoding, as in --encoding windows-1252")
@@ -150,8 +150,12 @@ func openRecords(in io.Reader, opts Options) (*recordReader, error) {
 // findSeparator returns the separator under which the sample looks most like a table.
 func findSeparator(sample []byte) rune {
 	best, bestScore := '\t', []int{}
-	const enough = 1 << 16 // bytes
-	lines := min(max(headRecords, bytes.Count(sample[:min(enough, len(sample))], []byte("\n"))), longHeadRecords)
+	lines := headRecords // past those that may be a preamble
+	for line := range bytes.Lines(sample[:min(1<<16, len(sample))]) {
+		if lines++; isDigit(rune(line[0])) || lines == longHeadRecords {
+			break
+		}
+	}
 	for _, separator := range []rune{'\t', ';', '|', ' ', ','} {
 		records, err := newRecordReader(bytes.NewReader(sample), separator, 0).peek(lines)
 		score := tableScore(records, separator)
