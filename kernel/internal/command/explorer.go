@@ -76,12 +76,13 @@ func (c *call) showExplorer(text *report.Document, figure *plotting.Figure, s ex
 		prior.Weights: {}, prior.Noise: {"inputs", "scaled", "two_point"},
 		prior.Bias: {"alpha_parameter", "inputs", "scaled"}, prior.Offset: {"alpha_parameter", "inputs", "scaled"},
 	}
-	command := "%prior"
+	command := []string{"%prior"}
 	for _, word := range s.words() {
-		command += " " + quoted(word)
+		command = append(command, quoted(word))
 	}
 	drawn.Data[explorerType] = explorerView{
-		Settings: s, Fixed: fixed[h.Role], Spec: s.spec().String(), Command: command, Alt: figure.Alt, Width: figure.Width,
+		Settings: s, Fixed: fixed[h.Role], Spec: s.spec().String(), Command: strings.Join(command, " "),
+		Alt: figure.Alt, Width: figure.Width,
 		Quantiles: report.Quantiles(h).HTML(), Meanings: report.Meanings(s.spec(), h, s.Inputs).HTML(),
 	}
 	written := text.Display()

@@ -20,6 +20,7 @@ type journal struct {
 const (
 	recordRoom  = 16 << 20
 	journalRoom = 64 << 20
+	overhead    = 256 // of each output, however short
 )
 
 // A run is what the extension is told about a record.
@@ -104,7 +105,7 @@ func (j *journal) note(r *record, m wire.Message) {
 		return
 	}
 	o := content.keptOutput
-	o.Type, o.displayID, o.size = m.Header.Type, content.Transient.DisplayID, len(raw)
+	o.Type, o.displayID, o.size = m.Header.Type, content.Transient.DisplayID, overhead+len(raw)
 
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -48,7 +48,7 @@ func TestJournalKeepsOutputsAsANotebookWould(t *testing.T) {
 func TestJournalIsBounded(t *testing.T) {
 	var j journal
 	r := j.open(requestFrom("loud"), "")
-	r.size = recordRoom - 50
+	r.size = recordRoom - overhead - 50
 	for _, text := range []string{"fits ", strings.Repeat("x", 50), "x"} {
 		j.note(r, wire.New("stream", wire.Fields{"name": "stdout", "text": text}))
 	}

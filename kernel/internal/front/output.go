@@ -51,13 +51,16 @@ func (o *output) settle() {
 	if o.updated = nil; d == nil {
 		return
 	}
+	gone := d.Data["text/plain"] == "" // a bar that leaves nothing
 	if o.cell.outputs.CompareAndSwap(1, 0) {
-		o.publish(o.cell.request.Reply("clear_output", wire.Fields{"wait": true}))
+		o.publish(o.cell.request.Reply("clear_output", wire.Fields{"wait": !gone}))
 	} else { // The protocol can empty one output among several, but not remove it.
 		o.send("update_display_data", &display{magic.Display{Data: magic.Bundle{"text/plain": ""}}, d.id})
 	}
-	d.id = rand.Text()
-	o.send("display_data", d)
+	if !gone {
+		d.id = rand.Text()
+		o.send("display_data", d)
+	}
 }
 
 func (o *output) send(msgType string, d *display) {
