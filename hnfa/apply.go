@@ -13,6 +13,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
@@ -28,6 +29,20 @@ import (
 type UseOptions struct {
 	Seed    uint64
 	Threads int // 0 means all cores
+	// Observer, if not nil, is called on the caller's goroutine after each sweep over the rows.
+	Observer func(Progress)
+}
+
+// watch returns the context for work that the observer is told of.
+func (o UseOptions) watch(ctx context.Context, stage string) context.Context {
+	if o.Observer == nil {
+		return ctx
+	}
+	now := Progress{Stage: stage, Cost: math.NaN()}
+	return meter.With(ctx, func(done float64) {
+		now.Fraction, now.Sweep = max(now.Fraction, done), now.Sweep+1
+		o.Observer(now)
+	})
 }
 
 func (f *Fit) predictor(opts UseOptions) predict.Predictor {
@@ -51,7 +66,7 @@ func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*d
 	if err != nil {
 		return nil, err
 	}
-	signal, err := f.predictor(opts).Signal(ctx, v.Rows, coded)
+	signal, err := f.predictor(opts).Signal(opts.watch(ctx, "denoising"), v.Rows, coded)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +96,7 @@ func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (
 	if err != nil {
 		return nil, err
 	}
-	net, err := f.predictor(opts).Rows(ctx, v.Rows, coded)
+	net, err := f.predictor(opts).Rows(opts.watch(ctx, "finding the sources"), v.Rows, coded)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func (f *Fit) ImputeDraws(ctx context.Context, data mat.Matrix, copies int, opts
 		return nil, err
 	}
 	decoders, first := f.schema.Decoders(), 0
-	return result, p.Complete(ctx, len(rows), engine.PickRows(coded, rows), copies, func(latent [][]float64) error {
+	return result, p.Complete(opts.watch(ctx, "drawing"), len(rows), engine.PickRows(coded, rows), copies, func(latent [][]float64) error {
 		for k, t := range rows {
 			for j, d := range decoders {
 				if !math.IsNaN(v.At(t, v.Places[j])) {

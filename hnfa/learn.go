@@ -42,7 +42,7 @@ type Options struct {
 	Observer func(Progress)
 }
 
-// Progress is the state of a fit or a sampler that is running.
+// Progress is the state of a fit, a sampler or a use of a fit that is running.
 type Progress struct {
 	Stage    string
 	Fraction float64 // an estimate of how much is done, from 0 to 1

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
 
@@ -32,11 +33,12 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 	if err != nil {
 		return nil, err
 	}
-	costs, err := f.predictor(opts).Costs(ctx, v.Rows, coded)
+	ctx = opts.watch(ctx, "scoring rows")
+	costs, err := f.predictor(opts).Costs(meter.Part(ctx, 0, 9, 10), v.Rows, coded)
 	if err != nil {
 		return nil, err
 	}
-	scores, err := f.scores(ctx, coded, costs, opts)
+	scores, err := f.scores(meter.Part(ctx, 9, 9, 10), coded, costs, opts) // how much it will simulate is not known
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +111,7 @@ func (f *Fit) ScoreCells(ctx context.Context, data mat.Matrix, opts UseOptions) 
 			}
 		}
 	}
-	if err := f.predictor(opts).LeaveOut(ctx, coded, omissions, func(k int, z *predict.Distribution) {
+	if err := f.predictor(opts).LeaveOut(opts.watch(ctx, "scoring cells"), coded, omissions, func(k int, z *predict.Distribution) {
 		c := &all[k]
 		d, truth := decoders[c.column], v.Truth(c.Row, c.column)
 		p := d.Predict(z, truth, []float64{0.05, 0.95})

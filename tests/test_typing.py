@@ -90,3 +90,11 @@ def test_a_long_load_shows_progress(kernel):
 
         wait_until(feed, "the load is shown")
     assert "2 columns" in kernel.finish(request).text
+
+
+def test_a_long_use_of_a_fit_shows_progress(kernel):
+    kernel.run("%fit f example:wine --model hnfa-vm --sweeps 50\n%simulate many f --rows 50000")
+    request = kernel.client.execute("%score s f many --cells cells.csv")  # minutes of work
+    kernel.await_output(request, lambda m: "Applying f" in str(m["content"].get("data")))
+    kernel.manager.interrupt_kernel()
+    assert kernel.finish(request).reply["ename"] == "Interrupted"

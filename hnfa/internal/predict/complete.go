@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 )
 
 // Complete draws all the gaps of some rows jointly, so many times, each time under another draw of the parameters.
@@ -40,6 +41,7 @@ func (p Predictor) Complete(ctx context.Context, rows int, data []engine.Column,
 				}
 			}
 		}
+		meter.Report(ctx, float64(c+1)/float64(copies))
 		if err := visit(latent); err != nil {
 			return err
 		}

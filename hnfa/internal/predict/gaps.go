@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 )
 
 // A Gap is a cell to predict.
@@ -27,6 +28,7 @@ func (p Predictor) Fill(ctx context.Context, data []engine.Column, gaps []Gap, a
 		for count < len(gaps) && gaps[count].Row == gaps[count-1].Row {
 			count++
 		}
+		ctx := meter.Part(ctx, done, done+count, done+len(gaps))
 		var rows []int
 		places := make([]int, count)
 		for k, gap := range gaps[:count] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 )
 
 // An Omission is one column's cell in a row, as the units that stand for it.
@@ -30,6 +31,7 @@ func (p Predictor) LeaveOut(ctx context.Context, data []engine.Column, cells []O
 				return column.Cell(part[k].Row)
 			})
 		}
+		ctx := meter.Part(ctx, done, done+len(part), len(cells))
 		var gaps []Gap
 		for k, cell := range part {
 			for _, unit := range cell.Units {

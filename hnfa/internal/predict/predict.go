@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 )
 
 // A Predictor applies a posterior of the parameters to rows.
@@ -30,15 +31,19 @@ func (p Predictor) infer(ctx context.Context, parameters *engine.Parameters, row
 		most = 20 // the errors under several draws average out
 	}
 	n := parameters.Attach(engine.Variational, rows, data)
-	engine.Infer(n, p.Threads, func(sweeps int, fall float64) bool { return ctx.Err() == nil && sweeps < most && fall > tolerance })
+	engine.Infer(n, p.Threads, func(sweeps int, fall float64) bool {
+		meter.Report(ctx, math.Sqrt(min(float64(sweeps)/float64(most), 1))) // most rows settle long before the last sweep
+		return ctx.Err() == nil && sweeps < most && fall > tolerance
+	})
 	return n, ctx.Err()
 }
 
 // eachDraw calls visit with the variational posterior of rows under each of a few
 // components of the posterior in turn. Its weight is the one that keeps a running mixture of them even.
 func (p Predictor) eachDraw(ctx context.Context, rows int, data []engine.Column, visit func(n *engine.Network, weight float64)) error {
-	for k, parameters := range p.Components(fewDraws) {
-		n, err := p.infer(ctx, parameters, rows, data)
+	components := p.Components(fewDraws)
+	for k, parameters := range components {
+		n, err := p.infer(meter.Part(ctx, k, k+1, len(components)), parameters, rows, data)
 		if err != nil {
 			return err
 		}
@@ -91,7 +96,7 @@ type start func(parameters *engine.Parameters) (*engine.Network, error)
 
 func (p Predictor) inferring(ctx context.Context, rows int, data []engine.Column) start {
 	return func(parameters *engine.Parameters) (*engine.Network, error) {
-		return p.infer(ctx, parameters, rows, data)
+		return p.infer(meter.Part(ctx, 0, 1, 10), parameters, rows, data) // the start of a walk
 	}
 }
 
@@ -140,6 +145,7 @@ func (p Predictor) walk(ctx context.Context, steps int, from start, forecast eng
 	if p.Moments.Curved() && p.Sampled() {
 		draws, w.burnIn = p.Components(fewDraws), steps/10
 	}
+	taken := 0
 	for k, parameters := range draws {
 		if err := w.enter(ctx, parameters); err != nil {
 			return err
@@ -150,6 +156,8 @@ func (p Predictor) walk(ctx context.Context, steps int, from start, forecast eng
 			}
 			w.runner.DrawRows(w.seed, forecast)
 			visit(w.chain)
+			taken++
+			meter.Report(meter.Part(ctx, 1, 10, 10), float64(taken)/float64(steps))
 		}
 	}
 	return nil

@@ -34,10 +34,12 @@ type call struct {
 	replace   func(magic.Display) // the live display, whose place the next document takes
 
 	used usage
+	step *progress // that is running, if it may have something to say before it ends
 }
 
 // show gives the user a result.
 func (c *call) show(d *report.Document) {
+	c.makeWay()
 	switch {
 	case c.at == shell:
 		fmt.Fprintln(c.stdout, d.Text())
@@ -57,7 +59,15 @@ func (c *call) hint(words, command string) {
 	c.aside(new(report.Document).Say("%s", words).Code(command))
 }
 
+// makeWay takes a progress bar away from where words are about to go.
+func (c *call) makeWay() {
+	if c.step != nil {
+		c.step.stop()
+	}
+}
+
 func (c *call) aside(d *report.Document) {
+	c.makeWay()
 	if c.at == shell {
 		fmt.Fprintln(c.stderr, d.Text())
 	} else {

@@ -51,10 +51,19 @@ func (c *call) watchStep(title string) *progress {
 	p := c.newProgress(title, quiet)
 	p.due = time.Now().Add(patience)
 	if c.at == notebook && !quiet {
+		var update func(magic.Display)
 		p.render = func(now hnfa.Progress) {
-			update := c.cell.Show(p.display(now))
-			p.render = func(now hnfa.Progress) { update(p.display(now)) }
-			p.stop = func() { update(magic.Display{Data: magic.Bundle{"text/plain": ""}}) }
+			if update == nil {
+				update = c.cell.Show(p.display(now))
+			} else {
+				update(p.display(now))
+			}
+		}
+		p.stop = func() {
+			if update != nil {
+				update(magic.Display{Data: magic.Bundle{"text/plain": ""}})
+				update = nil
+			}
 		}
 	}
 	return p

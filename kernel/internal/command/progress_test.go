@@ -19,6 +19,8 @@ func TestOnlyLongStepsShowProgress(t *testing.T) {
 	u.shell("fit data.csv --model fa -o f.hnfa")
 	for _, c := range []struct{ cell, line, shows string }{
 		{"%data t data.csv", "data data.csv", "Reading data.csv ["},
+		{"%impute u f.hnfa t", "impute f.hnfa data.csv", "Applying f.hnfa ["},
+		{"%score u f.hnfa t", "score f.hnfa data.csv", "Applying f.hnfa ["},
 	} {
 		setPatience(t, 0)
 		_, _, log := u.tryShell(c.line)

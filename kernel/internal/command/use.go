@@ -42,7 +42,10 @@ func useCommand(c command, flags func(*flagSet) func(use) (*dataset.Table, error
 			if err != nil {
 				return err
 			}
+			c.step = c.watchStep("Applying " + c.args[0])
+			u.options.Observer = c.step.observe
 			result, err := run(u)
+			c.step.stop()
 			if err != nil {
 				return err
 			}
