@@ -62,6 +62,7 @@ bench: install $(if $(PEERS_PYTHON),,.peers/ready)
 ifdef SHARED
 	$(BENCH) sweep -shared "$(SHARED)" $(PEERS_PYTHON:%=-python %)
 	$(BENCH) peers -shared "$(SHARED)" $(PEERS_PYTHON:%=-python %)
+	$(BENCH) regression -data "$(SHARED)/data"
 	$(BENCH) tables -sample -data "$(SHARED)/data"
 endif
 

@@ -88,7 +88,7 @@ func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*d
 // Transform returns the sources of each row, under the table's labels: first every hidden unit's
 // expected output, as "source_2_1" for the first of layer 2, and then their standard deviations, whose names end in "_sd".
 func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (*dataset.Table, error) {
-	sources := sum(f.net.Sizes()[1:])
+	sources := sum(sizes(f.net)[1:])
 	if sources == 0 {
 		return nil, errors.New("this fit found no sources, so there is nothing to transform rows into")
 	}
@@ -101,7 +101,7 @@ func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (
 		return nil, err
 	}
 	values, names, k := mat.NewDense(v.Rows, 2*sources, nil), make([]string, 2*sources), 0
-	for l := 1; l < len(net.Layers); l++ {
+	for _, l := range net.Hidden() {
 		for j := range net.Layers[l].Size() {
 			output := seriesOf(net.Output(l, j))
 			values.SetCol(k, output.Mean)

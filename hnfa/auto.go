@@ -38,6 +38,9 @@ func AutoFit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := l.setInputsAside(ctx); err != nil {
+		return nil, err
+	}
 	won, err := contest.Run(ctx, l.partRows, l.part, l.searchOptions(), func(stage string, share float64) { l.enter(stage, l.to, l.to+0.9*share) })
 	if err != nil {
 		return nil, err

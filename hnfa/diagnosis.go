@@ -28,6 +28,8 @@ func (f *Fit) diagnose(stop error) []string {
 	switch {
 	case len(s.Shares) > 0:
 		said = append(said, f.layerRemarks()...)
+	case len(f.schema.Inputs) > 0:
+		say("There are no sources: given the inputs, each column stands alone.")
 	case len(f.model.Layers) > 0 && s.Converged:
 		say("No sources were found: under this model and its priors, the data give no evidence that the columns depend on one another.")
 	default:

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/export"
 )
@@ -15,6 +16,7 @@ import (
 // It writes all of the files or none. It replaces or deletes only what an earlier export wrote and nobody has changed since.
 func (f *Fit) Export(dir string) error {
 	p := &export.Posterior{Model: f.model.String(), Columns: f.schema.Names, Summary: f.exportedSummary(), Hyperparameters: f.exportedHyperparameters()}
+	p.InputLayer, p.Inputs, p.InputUnits = f.net.Inputs()+1, f.Inputs(), f.InputUnits()
 	p.Weights, p.Biases = f.exportedMatrices()
 	if f.table != nil {
 		p.Sources, p.Variances = f.exportedUnits()
@@ -106,6 +108,14 @@ func (f *Fit) exportedSummary() export.Object {
 		"events": export.List(f.report.History.Events, func(_ int, e Event) export.Object {
 			return export.Object{"sweep": e.Sweep, "kind": e.Kind, "layer": e.Layer, "units": e.Units}
 		}),
+	}
+	if all, err := f.Relevance(); err == nil {
+		summary["inputs"] = export.List(f.schema.Inputs, func(_ int, in coding.Input) export.Object {
+			return export.Object{"name": in.Name, "centre": in.Centre, "scale": in.Scale}
+		})
+		summary["relevance"] = export.List(all, func(_ int, r Relevance) export.Object {
+			return export.Object{"input": r.Input, "target": r.Target, "of": r.Of, "share": r.Share, "sigma": r.Sigma}
+		})
 	}
 	if c := s.Chains; c != nil {
 		summary["chains"], summary["verdict"] = c.Chains, c.Verdict

@@ -40,6 +40,8 @@ type report struct {
 	Summary Summary
 	History History
 	Cells   []byte // a digest of the training cells
+
+	InputShares []float64 // see shareIndex
 }
 
 // History is the path that led to a fit. Sweeps spent on moves that were undone leave gaps in it.
@@ -124,6 +126,7 @@ func (f *Fit) Structure() Structure {
 	}
 	s.Layers[0].Units = len(f.DataUnits())
 	s.Layers[0].Declared = s.Layers[0].Units
+	s.Inputs = f.model.inputsInfo(len(f.schema.Inputs))
 	for _, link := range f.net.Architecture().Links {
 		s.Links = append(s.Links, linkOf(link))
 	}

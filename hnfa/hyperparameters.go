@@ -13,7 +13,7 @@ type Hyperparameter struct {
 	// To is the layer that it governs, and From, for A and B, the layer that the weights leave.
 	From, To int
 	// Level is prior.Group or prior.Subgroup. A sub-group belongs to a Unit: one of From for A and B,
-	// and otherwise one of To. For a group, Unit is -1.
+	// and otherwise one of To. For a group, Unit is -1. In the layer of the inputs it indexes [Fit.Inputs].
 	Level prior.Level
 	Unit  int
 	// Removed marks the last posterior of a unit that the fit removed, under the prior that it had then.
@@ -48,8 +48,12 @@ func (f *Fit) eachHyperparameter(visit func(Hyperparameter, func(*engine.Paramet
 			h.Level, h.Unit = prior.Group, -1
 			visit(h, func(n *engine.Parameters) engine.Precision { return of(n).Group })
 		}
-		for j := 0; populated && t.LearnsSub() && j < len(t.Sub); j++ {
-			if h.Level, h.Unit = prior.Subgroup, j; h.From == 0 && h.To == 1 {
+		for j, copies := 0, 0; populated && t.LearnsSub() && j < len(t.Sub); j++ {
+			if t.Copies(j) {
+				copies++
+				continue
+			}
+			if h.Level, h.Unit = prior.Subgroup, j-copies; h.From == 0 && h.To == 1 {
 				h.Unit = places[j]
 			}
 			visit(h, func(n *engine.Parameters) engine.Precision { return of(n).Sub[j] })

@@ -18,6 +18,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
+	"github.com/hnfalab/hnfalab/hnfa/internal/regress"
 	"github.com/hnfalab/hnfalab/hnfa/internal/search"
 )
 
@@ -68,7 +69,7 @@ func (m *Model) Fit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, e
 		return nil, err
 	}
 	if opts.From == nil {
-		l.begin(ctx, engine.New(plan, l.partRows, l.part))
+		l.begin(ctx, l.fresh(ctx, plan))
 	} else if err := l.resume(ctx, plan); err != nil {
 		return nil, err
 	}
@@ -92,6 +93,7 @@ type learner struct {
 
 	search *search.Search
 	stages []Stage
+	start  *regress.Start // nil without inputs
 
 	stage      string
 	from, to   float64 // the stage's range of Progress.Fraction
@@ -120,6 +122,9 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 		l.schema, l.view, err = coding.Learn(table, m.scaled())
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := l.admitInputs(table.Options.Inputs); err != nil {
 		return nil, err
 	}
 	if l.data, err = l.schema.Encode(l.view); err != nil {
@@ -163,10 +168,7 @@ func (l *learner) costOffset(data []engine.Column, rows int) float64 {
 
 // plan gives the architecture of a model of the table.
 func (l *learner) plan(m *Model) (engine.Architecture, error) {
-	if m.Inputs != nil {
-		return engine.Architecture{}, errors.New("the model says what the inputs feed, but the table has none; name them with --inputs")
-	}
-	plan, err := m.architecture(len(l.data))
+	plan, err := m.architecture(len(l.schema.Varying()), l.schema.Spans()...)
 	if err != nil {
 		return plan, err
 	}
@@ -200,7 +202,7 @@ func (l *learner) observe(sweep int, cost float64, best *engine.Network) {
 	l.sweep = sweep
 	// A stage ends when it has converged, so the bar can only creep towards that.
 	done := float64(sweep - l.firstSweep)
-	p := Progress{Stage: l.stage, Fraction: l.from + (l.to-l.from)*done/(done+1000*(l.to-l.from)), Sweep: sweep, Cost: cost, Units: best.Sizes()}
+	p := Progress{Stage: l.stage, Fraction: l.from + (l.to-l.from)*done/(done+1000*(l.to-l.from)), Sweep: sweep, Cost: cost, Units: sizes(best)}
 	p.Units[0] = len(l.schema.Names)
 	if math.IsInf(p.Cost, 0) {
 		p.Cost = math.NaN()
@@ -212,6 +214,9 @@ func (l *learner) observe(sweep int, cost float64, best *engine.Network) {
 func (l *learner) finish() (*Fit, error) {
 	s := l.search
 	l.enter("converging", 0.9, 1)
+	if err := l.takeInputsBack(); err != nil {
+		return nil, err
+	}
 	s.Polish()
 	if l.partRows < l.view.Rows {
 		s.Extend(l.view.Rows, l.data)
@@ -235,6 +240,7 @@ func (l *learner) finish() (*Fit, error) {
 		Converged: !s.Stopped(), Interrupted: err != nil && !errors.Is(err, ErrNotFinite),
 	}
 	f.describe(err)
+	f.report.Summary.Diagnosis = append(f.report.Summary.Diagnosis, f.inputRemarks(l.start)...)
 	f.report.Summary.Seconds = time.Since(l.began).Seconds()
 	return f.ready(), err
 }

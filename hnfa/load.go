@@ -78,10 +78,17 @@ func readFit(file io.ReaderAt, size int64) (*Fit, error) {
 		}
 		f.schema.Names, f.schema.Coding = append(f.schema.Names, column.Name), append(f.schema.Coding, c)
 	}
+	for _, input := range s.Inputs {
+		in, err := input.Restore()
+		if err != nil {
+			return nil, err
+		}
+		f.schema.Inputs = append(f.schema.Inputs, in)
+	}
 	if f.model, err = ParseModel([]byte(s.Model)); err != nil {
 		return nil, fmt.Errorf("the fit is damaged, or was saved by a newer hnfalab: %w", err)
 	}
-	plan, err := f.model.architecture(len(f.schema.Varying()))
+	plan, err := f.model.architecture(len(f.schema.Varying()), f.schema.Spans()...)
 	if err != nil {
 		return nil, err
 	}
@@ -137,14 +144,15 @@ func restoreReport(r saved.Report) report {
 	}
 	h := History{Sweeps: saved.Cast[int](r.History.Sweeps.Values), Costs: r.History.Costs.Values}
 	h.Events = saved.Each(r.History.Events, func(e saved.Event) Event { return Event(e) })
-	return report{Summary: s, History: h, Cells: r.Digest}
+	return report{Summary: s, History: h, Cells: r.Digest, InputShares: r.InputShares.Values}
 }
 
 // consistent reports whether everything that indexes into a fit stays within it.
 func (f *Fit) consistent() bool {
-	s, h, columns, layers := f.report.Summary, f.report.History, len(f.schema.Names), f.net.Sizes()
+	s, h, columns, layers := f.report.Summary, f.report.History, len(f.schema.Names), sizes(f.net)
 	ok := columns <= maxColumns && len(s.Explained) == columns && s.Rows > 0 &&
 		len(s.Diagnosis) > 0 && len(h.Sweeps) == len(h.Costs) && len(s.Shares) == sum(layers[1:]) && (s.Chains != nil) == f.Sampled()
+	ok = ok && (f.model.Inputs != nil) == (len(f.schema.Inputs) > 0) && len(f.report.InputShares) == f.shareIndex(columns, 0, 0)
 	for _, share := range s.Shares {
 		ok = ok && share.Layer > 1 && share.Layer <= len(layers) && share.Unit >= 0 && share.Unit < layers[share.Layer-1]
 	}

@@ -90,7 +90,7 @@ func (f *Fit) standardiser(forRotation bool) (standardiser, error) {
 	if f.table == nil { // its own rows stand in for the table's
 		const standIns = 20_000
 		var cells [][]float64
-		cells, rows = f.net.Simulate(min(standIns, 500*standIns/len(s.varying)), rand.New(rand.NewPCG(1, 5)))
+		cells, rows = f.net.Simulate(min(standIns, 500*standIns/len(s.varying)), rand.New(rand.NewPCG(1, 5)), f.averageInputs(standIns)...)
 		for _, column := range cells {
 			s.columnSDs = append(s.columnSDs, stat.PopStdDev(column, nil))
 		}
@@ -99,7 +99,7 @@ func (f *Fit) standardiser(forRotation bool) (standardiser, error) {
 		s.columnSDs = append(s.columnSDs, explain.ColumnSD(f.net, i))
 	}
 	for k, link := range f.net.Links {
-		if link.From == engine.Constant || link.To != engine.Data || link.Part != engine.Value || link.Empty() {
+		if link.From == engine.Constant || link.From == f.net.Inputs() || link.To != engine.Data || link.Part != engine.Value || link.Empty() {
 			continue
 		}
 		if forRotation && (len(s.sources) > 0 || !f.uncorrelated(link.From)) {

@@ -127,10 +127,10 @@ func (m *Model) Unused() []string { return m.declared().Unused() }
 func (m *Model) declared() *model.Model { return (*model.Model)(m) }
 
 func (m *Model) clone() *Model   { return (*Model)(m.declared().Clone()) }
-func (m *Model) stack() []Layer  { return m.declared().Stack() }
+func (m *Model) stack() []Layer  { return m.declared().Stack()[:1+len(m.Layers)] }
 func (m *Model) fittable() error { return m.declared().Fittable() }
 func (m *Model) scaled() bool    { return !m.Data.Unscaled }
 
-func (m *Model) architecture(columns int) (engine.Architecture, error) {
-	return m.declared().Architecture(columns)
+func (m *Model) architecture(columns int, spans ...int) (engine.Architecture, error) {
+	return m.declared().Architecture(columns, spans...)
 }

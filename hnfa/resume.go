@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
@@ -17,14 +18,18 @@ func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 	if err != nil {
 		return err
 	}
-	if from.table != nil && !from.Sampled() && l.partRows == l.view.Rows && bytes.Equal(from.report.Cells, l.view.Digest()) {
+	if from.table != nil && !from.Sampled() && l.partRows == l.view.Rows && bytes.Equal(from.report.Cells, l.view.Digest()) &&
+		reflect.DeepEqual(from.net.Given(), l.data[len(from.net.Modelled()):]) {
 		l.begin(ctx, from.net.Clone())
 	} else {
 		l.begin(ctx, from.net.Attach(engine.Variational, l.partRows, l.part))
 		l.search.Infer()
 	}
 	l.search.Rewire(plan, origin)
-	for layer, size := range l.search.Net.Sizes() {
+	for layer, size := range sizes(l.search.Net) {
+		if origin[layer] < 0 && l.search.Net.Features(layer) {
+			return fmt.Errorf("gauss units on the inputs, as in %q, cannot be added to a fit; fit this model afresh", l.model.stack()[layer].Name)
+		}
 		if layer > 0 && size > 0 {
 			l.search.Mark("start", layer)
 		}
@@ -41,7 +46,7 @@ func origins(from *Fit, m *Model) ([]int, error) {
 	old, layers := from.model.stack(), m.stack()
 	origin := m.declared().Namesakes(from.model.declared())
 	for o := 1; o < len(old); o++ {
-		if o < len(origin) && origin[o] < 0 && !slices.Contains(origin, o) {
+		if o < len(layers) && origin[o] < 0 && !slices.Contains(origin, o) {
 			origin[o] = o
 		}
 		l, units := slices.Index(origin, o), from.net.Layers[o].Size()

@@ -38,8 +38,8 @@ func (f *Fit) repeated(x float64) []float64 { return slices.Repeat([]float64{x},
 
 // checkUnit refuses a unit that the fit lacks, or whose rows it cannot show.
 func (f *Fit) checkUnit(layer, unit int) error {
-	if layer < 1 || layer > len(f.net.Layers) {
-		return fmt.Errorf("the fit has layers 1 to %d, not %d", len(f.net.Layers), layer)
+	if layer < 1 || layer > len(sizes(f.net)) {
+		return fmt.Errorf("the fit has layers 1 to %d, not %d", len(sizes(f.net)), layer)
 	}
 	units := len(f.DataUnits())
 	if layer > 1 {
@@ -64,7 +64,7 @@ func (f *Fit) checkColumn(column int) error {
 // Source returns the posterior of a hidden unit in each row.
 func (f *Fit) Source(layer, unit int) (Source, error) {
 	if layer == 1 {
-		return Source{}, fmt.Errorf("layer 1 is the data; sources are in layers 2 to %d", len(f.net.Layers))
+		return Source{}, fmt.Errorf("layer 1 is the data; sources are in layers 2 to %d", len(sizes(f.net)))
 	}
 	if err := f.checkUnit(layer, unit); err != nil {
 		return Source{}, err

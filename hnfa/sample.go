@@ -73,7 +73,7 @@ func (f *Fit) planRun(opts SampleOptions) (mcmc.Options, error) {
 	run.Warmup = cmp.Or(opts.Warmup, run.Iterations/2)
 	if opts.Observer != nil {
 		run.Observer = func(done int) {
-			p := Progress{Stage: "sampling", Fraction: float64(done) / float64(run.Warmup+run.Iterations), Sweep: done, Cost: math.NaN(), Units: f.net.Sizes()}
+			p := Progress{Stage: "sampling", Fraction: float64(done) / float64(run.Warmup+run.Iterations), Sweep: done, Cost: math.NaN(), Units: sizes(f.net)}
 			if p.Units[0] = len(f.schema.Names); done <= run.Warmup {
 				p.Stage = "warming up"
 			}

@@ -24,6 +24,7 @@ func (f *Fit) saved() *saved.Fit {
 	for j, c := range f.schema.Coding {
 		s.Columns = append(s.Columns, saved.ColumnOf(f.schema.Names[j], c))
 	}
+	s.Inputs = saved.Each(f.schema.Inputs, saved.InputOf)
 	if f.Sampled() {
 		s.Draws = new(saved.ParametersOf(f.draws...))
 	}
@@ -41,6 +42,7 @@ func (r report) saved() saved.Report {
 		Rows: s.Rows, Gaps: s.Gaps, Digest: r.Cells, Diagnosis: s.Diagnosis, Explained: saved.VectorOf(s.Explained),
 		History: saved.History{Sweeps: saved.VectorOf(saved.Cast[int64](r.History.Sweeps)), Costs: saved.VectorOf(r.History.Costs)},
 	}
+	to.InputShares = saved.VectorOf(r.InputShares)
 	to.Shares = saved.Each(s.Shares, func(s Share) saved.Share {
 		return saved.Share{Layer: s.Layer, Unit: s.Unit + 1, Means: number(s.Means), Variances: number(s.Variances), Drives: s.Drives}
 	})

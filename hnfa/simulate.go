@@ -22,6 +22,9 @@ func (m *Model) Simulate(rows, columns int, seed uint64) (*dataset.Table, error)
 	if err != nil {
 		return nil, err
 	}
+	if m.Inputs != nil {
+		return nil, errors.New("a model with inputs says nothing of their values; fit it to a table, and simulate from the fit")
+	}
 	if err := checkSimulation(plan, rows, columns); err != nil {
 		return nil, err
 	}
@@ -37,17 +40,22 @@ func (m *Model) Simulate(rows, columns int, seed uint64) (*dataset.Table, error)
 	return dataset.New(nil, values)
 }
 
-// Simulate draws new rows from the posterior predictive distribution, in the file's units.
+// Simulate draws new rows from the posterior predictive distribution, in the file's units. Inputs are those of the fitted
+// rows: in order, as long as all get the same number of turns, and then of rows picked at random.
 func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
 	const run = 64 // rows that share one draw of the parameters
-	if err := checkSimulation(f.net.Architecture(), rows, len(f.schema.Names)); err != nil {
+	if err := checkSimulation(f.net.Architecture(), rows, len(f.schema.Header())); err != nil {
 		return nil, err
 	}
 	rng, decoders := rand.New(rand.NewPCG(seed, 4)), f.schema.Decoders()
-	values := mat.NewDense(rows, len(decoders), nil)
+	values := mat.NewDense(rows, len(f.schema.Header()), nil)
+	inputs, err := f.copyInputs(values, rng)
+	if err != nil {
+		return nil, err
+	}
 	for first := 0; first < rows; first += run {
 		count := min(run, rows-first)
-		drawn, _ := f.posterior().Draw(rng).Simulate(count, rng)
+		drawn, _ := f.posterior().Draw(rng).Simulate(count, rng, inputs(first, count)...)
 		for j, d := range decoders {
 			for t := range count {
 				x := d.Draw(func(unit int) float64 { return drawn[unit][t] })
@@ -58,6 +66,27 @@ func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
 		}
 	}
 	return f.schema.Table(values)
+}
+
+// copyInputs fills the last columns of a simulated table, and returns what gives the coded inputs of some of its rows.
+func (f *Fit) copyInputs(values *mat.Dense, rng *rand.Rand) (func(first, count int) []engine.Column, error) {
+	if len(f.schema.Inputs) == 0 {
+		return func(int, int) []engine.Column { return nil }, nil
+	}
+	if f.table == nil {
+		return nil, errors.New("this fit was saved without its data, so it has no inputs to simulate for; predict gives the distribution for yours")
+	}
+	rows, _ := values.Dims()
+	var origins []int
+	for t := range rows - rows%f.Rows() {
+		origins = append(origins, t%f.Rows())
+	}
+	origins = append(origins, rng.Perm(f.Rows())[:rows%f.Rows()]...)
+	given, first := f.table.Unlogged(), len(f.schema.Names)
+	for t, origin := range origins {
+		copy(values.RawRowView(t)[first:], given.Values.RawRowView(origin)[first:])
+	}
+	return func(first, count int) []engine.Column { return engine.PickRows(f.net.Given(), origins[first:][:count]) }, nil
 }
 
 func checkSimulation(plan engine.Architecture, rows, columns int) error {

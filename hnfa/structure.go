@@ -7,6 +7,8 @@ import (
 // A Structure is the shape of a network, as declared or as learnt.
 type Structure struct {
 	Layers []LayerInfo // the data first
+	// Inputs is the layer above those, whose Units count the inputs, or nil if there is none.
+	Inputs *LayerInfo
 	Links  []Link
 }
 
@@ -42,7 +44,7 @@ func (m *Model) Outline() (Structure, error) {
 	if err != nil {
 		return Structure{}, err
 	}
-	var s Structure
+	s := Structure{Inputs: m.inputsInfo(0)}
 	for i, l := range m.stack() {
 		s.Layers = append(s.Layers, LayerInfo{
 			Number: i + 1, Name: l.Name, Activation: l.Activation,

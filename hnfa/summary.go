@@ -19,7 +19,7 @@ type Summary struct {
 	Structure   Structure
 
 	Shares    []Share   // of every hidden unit, layer by layer
-	Explained []float64 // the fraction of each column's variance that the sources explain; NaN if it does not vary
+	Explained []float64 // the fraction of each column's variance that the sources and inputs explain; NaN if it does not vary
 	Stages    []Stage   // the models that AutoFit tried
 	Chains    *Chains   // nil unless the fit is a sample
 	Diagnosis []string  // what a reader should know, in sentences
@@ -48,7 +48,8 @@ func (f *Fit) Summary() Summary {
 // describe fills in the parts of the summary that need the rows. Stop is what ended the fit early, if anything did.
 func (f *Fit) describe(stop error) {
 	s := &f.report.Summary
-	s.Rows, s.Gaps = f.net.Rows(), sum(f.table.Gaps())
+	s.Rows, s.Gaps = f.net.Rows(), sum(f.table.Gaps()[:len(f.schema.Names)])
+	f.report.InputShares = f.inputShares()
 	shares, explained := explain.Shares(f.net)
 	s.Explained = slices.Repeat([]float64{math.NaN()}, len(f.schema.Names))
 	for j, units := range f.schema.Units() {
@@ -56,7 +57,7 @@ func (f *Fit) describe(stop error) {
 			s.Explained[j] = explained[units[0]]
 		}
 	}
-	for l := 1; l < len(shares); l++ {
+	for _, l := range f.net.Hidden() {
 		for j, share := range shares[l] {
 			s.Shares = append(s.Shares, Share{Layer: l + 1, Unit: j, Means: share.Means, Variances: share.Variances, Drives: f.driven(share.Drives)})
 		}

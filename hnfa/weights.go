@@ -15,7 +15,8 @@ type Weights struct {
 }
 
 // Weights returns every matrix that joins two layers with units. Those to the data's means are in
-// the data's own units, and a column that does not vary has weights of 0. For a column that is
+// the data's own units, and a column that does not vary has weights of 0. Those from the inputs leave their coded
+// units, which [Fit.InputUnits] names. For a column that is
 // not plain real, they are in units of its latent value, times the column's standard deviation.
 func (f *Fit) Weights() []Weights {
 	var all []Weights

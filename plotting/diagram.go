@@ -36,6 +36,9 @@ type network struct {
 }
 
 func (n network) figure(title string, o Options) (*Figure, error) {
+	if n.Inputs != nil {
+		n.Layers = append(n.Layers, *n.Inputs)
+	}
 	f := &Figure{Title: title, Panels: [][]*plot.Plot{{drawing("", n.draw)}}}
 	for _, key := range []struct {
 		matrix hnfa.Matrix
@@ -71,9 +74,17 @@ func layerName(l hnfa.LayerInfo) string {
 	return name + " (" + brief(l.Name) + ")"
 }
 
+func (n network) areInputs(l hnfa.LayerInfo) bool {
+	return n.Inputs != nil && l.Number == n.Inputs.Number
+}
+
 func (n network) describe(l hnfa.LayerInfo) string {
 	var text string
 	switch noun := fmt.Sprint(l.Activation, " unit"); {
+	case n.areInputs(l) && l.Units == 0:
+		text = "the table's inputs"
+	case n.areInputs(l):
+		text = count(l.Units, "input")
 	case l.Number == 1 && l.Units == 0:
 		text = "the table's columns"
 	case l.Number == 1:
@@ -153,7 +164,7 @@ func (n network) drawLayer(c draw.Canvas, l hnfa.LayerInfo) {
 	for unit := range slots {
 		glyph := dot(sourceColor(max(l.Number, 2), unit), 0.36*float64(pitch/px))
 		switch {
-		case l.Number == 1 || !n.learnt:
+		case l.Number == 1 || n.areInputs(l) || !n.learnt:
 			glyph.Color = grey
 		case unit >= l.Units:
 			glyph.Color, glyph.Shape = grey, draw.RingGlyph{}

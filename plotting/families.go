@@ -2,6 +2,7 @@ package plotting
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"image/color"
 	"math"
@@ -16,6 +17,7 @@ import (
 type family struct {
 	prior     string
 	from, to  int
+	ofInputs  bool // the weights leave the inputs
 	hierarchy prior.Hierarchy
 	// The group has at most one posterior, and so have the removed units, which are pooled.
 	group, kept, removed []posterior
@@ -47,6 +49,9 @@ func (p posterior) logRange() (lo, hi float64) {
 }
 
 func (m family) name() string {
+	if m.ofInputs {
+		return fmt.Sprintf("%s from the inputs to layer %d", m.prior, m.to)
+	}
 	if m.from != 0 {
 		return fmt.Sprintf("%s from layer %d to %d", m.prior, m.from, m.to)
 	}
@@ -56,7 +61,7 @@ func (m family) name() string {
 // mostKept is how many of a family's units a panel shows.
 func (m family) mostKept(o Options) int {
 	switch {
-	case len(o.Units)+len(o.Columns) > 0 || o.Layer != 0:
+	case len(o.Units)+len(o.Columns)+len(o.Inputs) > 0 || o.Layer != 0:
 		return maxPanels
 	case m.from == 0:
 		return 10
@@ -83,6 +88,7 @@ func (f *Figure) families(fit *hnfa.Fit, o Options) ([]family, error) {
 		return nil, err
 	}
 	var families []family
+	inputs := columnLabels(fit.Inputs())
 	labels, incomparable := columnLabels(fit.Columns()), map[source]bool{}
 	for _, h := range fit.Hyperparameters() { // which lists removed units last
 		unit := source{cmp.Or(h.From, h.To), h.Unit}
@@ -91,7 +97,7 @@ func (f *Figure) families(fit *hnfa.Fit, o Options) ([]family, error) {
 		}
 		i := slices.IndexFunc(families, func(m family) bool { return m.prior == h.Prior && m.from == h.From && m.to == h.To })
 		if i < 0 {
-			i, families = len(families), append(families, family{prior: h.Prior, from: h.From, to: h.To, hierarchy: h.Hierarchy})
+			i, families = len(families), append(families, family{prior: h.Prior, from: h.From, to: h.To, ofInputs: h.From > len(fit.Structure().Layers), hierarchy: h.Hierarchy})
 		}
 		m, p := &families[i], posterior{name: "group", color: blue, level: h.Level, sigmas: []hnfa.Sigma{h.Posterior}}
 		switch {
@@ -105,6 +111,9 @@ func (f *Figure) families(fit *hnfa.Fit, o Options) ([]family, error) {
 			}
 			p.name, p.color = fmt.Sprint(len(p.sigmas), " removed"), faint
 			m.removed = []posterior{p}
+		case m.ofInputs:
+			p.name = inputs[h.Unit]
+			m.kept = append(m.kept, p)
 		case unit.layer == 1:
 			p.name = labels[h.Unit]
 			m.kept = append(m.kept, p)
@@ -130,6 +139,9 @@ func firstPanels[T any](f *Figure, all []T, most int) []T {
 // wantedUnits returns a test of whether o asks for a hyperparameter, given the
 // layer that it belongs to.
 func wantedUnits(fit *hnfa.Fit, o Options) (func(layer int, h hnfa.Hyperparameter) bool, error) {
+	if layer := fit.Structure().Inputs; len(o.Inputs) > 0 || layer != nil && o.Layer == layer.Number {
+		return wantedInputs(fit, o)
+	}
 	var asked []source
 	var err error
 	if o.Layer == 1 || len(o.Columns) > 0 {
@@ -149,5 +161,20 @@ func wantedUnits(fit *hnfa.Fit, o Options) (func(layer int, h hnfa.Hyperparamete
 			return o.Layer == 0 || layer == o.Layer
 		}
 		return layer == asked[0].layer && (h.Unit < 0 || !h.Removed && slices.Contains(asked, source{layer, h.Unit}))
+	}, err
+}
+
+// wantedInputs is wantedUnits for the layer of the inputs.
+func wantedInputs(fit *hnfa.Fit, o Options) (func(layer int, h hnfa.Hyperparameter) bool, error) {
+	inputs := fit.Structure().Inputs
+	switch {
+	case inputs == nil:
+		return nil, hnfa.ErrNoInputs
+	case len(o.Units)+len(o.Columns) > 0 || o.Layer != 0 && o.Layer != inputs.Number:
+		return nil, errors.New("choose inputs by name, and without units, columns or another layer")
+	}
+	asked, err := findColumns(fit.Inputs(), o.Inputs)
+	return func(layer int, h hnfa.Hyperparameter) bool {
+		return layer == inputs.Number && (len(asked) == 0 || h.Unit < 0 || slices.Contains(asked, h.Unit))
 	}, err
 }

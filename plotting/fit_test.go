@@ -79,6 +79,7 @@ func TestEveryKindDrawsEveryFit(t *testing.T) {
 		"gauss":      learn("layers: [{units: 4}, {units: 2}]", planted(100, 6, 2), 100),
 		"no sources": learn("layers: []", planted(50, 3, 0), 0),
 		"sampled":    must(ordinary().Sample(t.Context(), hnfa.SampleOptions{Chains: 2, Warmup: 20, Iterations: 20})),
+		"inputs":     conditioned(),
 		"awkward":    learn(twoLayers, awkward, 50),
 		"one column": learn(twoLayers, planted(30, 1, 0), 50),
 		"two rows":   learn(twoLayers, planted(2, 3, 0), 50),
@@ -128,15 +129,17 @@ func TestOptionsApplyOrAreRefused(t *testing.T) {
 		"scale": {Scale: plotting.Precision}, "portfolio": {Portfolio: new(hnfa.Portfolio)}, "data": {Table: planted(40, 12, 2)}, "size": {Width: 900, Height: 700},
 	}
 	for _, kind := range plotting.Kinds() {
-		usual := string(encode(t, must(kind.Draw(ordinary(), plotting.Options{})), plotting.SVG))
+		usual := string(encode(t, must(kind.Draw(fitFor(kind, ordinary()), plotting.Options{})), plotting.SVG))
 		for name, o := range options {
 			switch {
 			case name == "label" && (kind.Name == "scatter" || kind.Name == "sources"):
 				o.Label = "x1" // the label is its default
+			case name == "columns" && slices.Contains(kind.Options, "inputs"):
+				o.Columns = []string{"x3"}
 			case name == "scale" && kind.Name == "variances":
 				o.Scale = plotting.Sigma
 			}
-			f, err := kind.Draw(ordinary(), o)
+			f, err := kind.Draw(fitFor(kind, ordinary()), o)
 			applies := slices.Contains(kind.Options, name)
 			if applies != (err == nil) || applies && string(encode(t, f, plotting.SVG)) == usual {
 				t.Errorf("%s with %s: applies is %v, but the error is %v or the figure the same", kind.Name, name, applies, err)

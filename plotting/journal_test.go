@@ -138,7 +138,7 @@ func TestEveryFigureFitsAJournal(t *testing.T) {
 		},
 	}
 	for name, fit := range map[string]*hnfa.Fit{
-		"macro": macro(), "wine": example("wine", "hnfa"), "ordinary": ordinary(), "stacked": stacked(),
+		"macro": macro(), "wine": example("wine", "hnfa"), "ordinary": ordinary(), "stacked": stacked(), "inputs": conditioned(),
 		"sampled": must(macro().Sample(t.Context(), hnfa.SampleOptions{Chains: 2, Warmup: 10, Iterations: 20})),
 	} {
 		for _, kind := range plotting.Kinds() {

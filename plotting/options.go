@@ -19,6 +19,7 @@ type Options struct {
 	Layer   int      // the layer to show; the data is layer 1
 	Units   []int    // the units of that layer to show, in this order
 	Columns []string // the columns to show, in this order
+	Inputs  []string // the inputs to show, in this order
 	Label   string   // the column that names the rows, or sorts them into classes
 	Smooth  int      // add a curve smoothed over this many rows
 	Scale   Scale    // on which to show a spread
@@ -66,6 +67,7 @@ const (
 	layerOption     = "layer"
 	unitsOption     = "units"
 	columnsOption   = "columns"
+	inputsOption    = "inputs"
 	labelOption     = "label"
 	smoothOption    = "smooth"
 	shapeOption     = "shape"
@@ -84,6 +86,7 @@ func (o Options) given() map[string]bool {
 		layerOption:     o.Layer != 0,
 		unitsOption:     len(o.Units) > 0,
 		columnsOption:   len(o.Columns) > 0,
+		inputsOption:    len(o.Inputs) > 0,
 		labelOption:     o.Label != "",
 		smoothOption:    o.Smooth != 0,
 		shapeOption:     o.Shape != Shape{},

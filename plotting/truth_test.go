@@ -285,7 +285,7 @@ func TestPrecisionsAreGammaDensities(t *testing.T) {
 
 func TestEveryKindHasValues(t *testing.T) {
 	for _, kind := range plotting.Kinds() {
-		if got := values(must(kind.Draw(macro(), plotting.Options{}))); len(got) == 0 && kind.Name != "traces" {
+		if got := values(must(kind.Draw(fitFor(kind, macro()), plotting.Options{}))); len(got) == 0 && kind.Name != "traces" {
 			t.Errorf("%s has no values", kind.Name)
 		}
 	}

@@ -21,6 +21,8 @@ type ExampleInfo struct {
 	labels []string // label columns that hold numbers
 }
 
+const robotArmCredit = "Synthetic, after D. MacKay's robot arm as R. Neal used it in Bayesian Learning for Neural Networks (1996)."
+
 // Examples lists the bundled tables.
 func Examples() []ExampleInfo {
 	return []ExampleInfo{{
@@ -52,6 +54,14 @@ func Examples() []ExampleInfo {
 		Name:        "anes96",
 		Description: "944 US voters in 1996: seven-point scales, brackets of income and education, age and the vote",
 		Credit:      "The American National Election Studies, by way of statsmodels. Public domain.",
+	}, {
+		Name:        "robot-arm",
+		Description: "200 positions x, y of an arm, with its two angles, noisy copies of those and two unrelated inputs",
+		Credit:      robotArmCredit,
+	}, {
+		Name:        "robot-arm-test",
+		Description: "1000 further rows of robot-arm",
+		Credit:      robotArmCredit,
 	}}
 }
 

@@ -15,16 +15,17 @@ import (
 type benchmark func(*flag.FlagSet) func(context.Context) error
 
 var benchmarks = map[string]benchmark{
-	"bars":     bars,
-	"kernels":  kernels,
-	"latency":  latency,
-	"million":  million,
-	"nuts":     nuts,
-	"patterns": patterns,
-	"peers":    peers,
-	"scaling":  scaling,
-	"sweep":    sweep,
-	"tables":   tables,
+	"bars":       bars,
+	"kernels":    kernels,
+	"latency":    latency,
+	"million":    million,
+	"nuts":       nuts,
+	"patterns":   patterns,
+	"peers":      peers,
+	"regression": regression,
+	"scaling":    scaling,
+	"sweep":      sweep,
+	"tables":     tables,
 }
 
 func main() {

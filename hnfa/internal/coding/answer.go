@@ -81,13 +81,14 @@ func (v View) InFileUnits() *dataset.Table {
 	return v.WithValues(mat.DenseCopyOf(v.Values))
 }
 
-// Table puts answers under the schema's names.
+// Table puts answers under the schema's header.
 func (s Schema) Table(answers *mat.Dense) (*dataset.Table, error) {
-	t, err := dataset.New(slices.Clone(s.Names), answers)
+	t, err := dataset.New(s.Header(), answers)
 	if err != nil {
 		return nil, err
 	}
 	t.Options = s.Loading.Unlogged()
+	s.inputLevels(t)
 	for j, c := range s.Coding {
 		if c.Levels != nil {
 			if t.Levels == nil {

@@ -26,14 +26,21 @@ import (
 type Schema struct {
 	Names   []string
 	Coding  []Column
+	Inputs  []Input // the columns that are conditioned on, which are not among the Names
 	Loading dataset.Options
 }
 
 // Learn finds the schema of a valid table, and returns a copy of the table under it.
 // Columns that are not standardised keep their own scale, and so are real.
 func Learn(t *dataset.Table, standardise bool) (Schema, View, error) {
+	inputs, err := learnInputs(t, standardise)
+	if err != nil {
+		return Schema{}, View{}, err
+	}
 	t = own(t)
-	s := learn(t, standardise)
+	putInputsLast(t, inputs)
+	s := learn(withoutLast(t, len(inputs)), standardise)
+	s.Inputs = inputs
 	for j, c := range s.Coding {
 		if len(c.Order) > MaxLevels {
 			return s, View{}, fmt.Errorf("column %q has %d levels, and a category may have %d; keep it as a label, or merge its rare levels", s.Names[j], len(c.Order), MaxLevels)
@@ -77,6 +84,16 @@ func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool) choic
 
 // Describe says in a few words what kind each of a valid table's columns would be in a fit.
 func Describe(t *dataset.Table) []string {
+	words := describe(t)
+	for j, name := range t.Columns {
+		if slices.Contains(t.Options.Inputs, name) {
+			words[j] = "input"
+		}
+	}
+	return words
+}
+
+func describe(t *dataset.Table) []string {
 	// Some rows are enough to see that a column has both signs and no ties, and so is real.
 	const some = 5000
 	rows, _ := t.Dims()
@@ -152,7 +169,7 @@ func (s Schema) Shown() (names []string, columns, places []int) {
 // farthest is how many standard deviations from the training mean a cell may lie. Its square must stay far from overflow.
 const farthest = 1e50
 
-// Encode gives the engine's form of a view's varying columns.
+// Encode gives the engine's form of a view's varying columns, and then of its inputs.
 func (s Schema) Encode(v View) ([]engine.Column, error) {
 	data := make([]engine.Column, len(s.Varying()))
 	var err error
@@ -168,7 +185,8 @@ func (s Schema) Encode(v View) ([]engine.Column, error) {
 			})
 		}
 	}
-	return data, err
+	inputs, inputsErr := s.encodeInputs(v)
+	return append(data, inputs...), cmp.Or(err, inputsErr)
 }
 
 // cells gives the function that codes a view's column, as [Column.cell] does.

@@ -45,10 +45,11 @@ func (s Schema) Match(data mat.Matrix) (View, error) {
 	}
 	_, isTable := data.(*dataset.Table)
 	if !isTable {
-		if len(t.Columns) != len(s.Names) {
-			return View{}, fmt.Errorf("the fit has %d columns, but this matrix has %d", len(s.Names), len(t.Columns))
+		if len(t.Columns) != len(s.Header()) {
+			return View{}, fmt.Errorf("the fit has %d columns, but this matrix has %d", len(s.Header()), len(t.Columns))
 		}
-		t.Columns, t.Options = slices.Clone(s.Names), s.Loading.Unlogged()
+		t.Columns, t.Options = s.Header(), s.Loading.Unlogged()
+		s.inputLevels(t)
 	}
 	for _, name := range s.Names {
 		if _, isLabel := t.Label(name); !slices.Contains(t.Columns, name) && !(isLabel && slices.Contains(s.Loading.Categorical, name)) {
@@ -123,8 +124,8 @@ func (s Schema) view(t *dataset.Table) (View, error) {
 
 // Fitted views a table that is fitted under the schema, just as it is.
 func (s Schema) Fitted(t *dataset.Table) (View, error) {
-	if !slices.Equal(t.Columns, s.Names) {
-		return View{}, fmt.Errorf("the table must have just the fit's columns, in its order: %q", s.Names)
+	if !slices.Equal(t.Columns, s.Header()) {
+		return View{}, fmt.Errorf("the table must have just the fit's columns, in its order: %q", s.Header())
 	}
 	return s.view(t)
 }
@@ -135,7 +136,9 @@ func (s Schema) Conform(data mat.Matrix) (View, error) {
 	if err != nil {
 		return v, err
 	}
-	if v, err = s.Fitted(own(v.Table)); err != nil {
+	t := own(v.Table)
+	putInputsLast(t, s.Inputs)
+	if v, err = s.Fitted(t); err != nil {
 		return v, fmt.Errorf("to continue a fit, %w", err)
 	}
 	for j, c := range s.Coding {

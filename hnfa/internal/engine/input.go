@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -70,6 +72,27 @@ func (n *Network) growInputs() {
 	}
 }
 
+// Features reports whether a layer is of gauss units that lie straight between the inputs and the data, with no other parent and no variance neurons.
+//
+// Variational learning leaves the means of their weights and noise precisions where they were put. The bound charges each weight as if
+// its unit had been observed, which for a unit of little noise is far too much: lowering it there prunes what predicts well.
+func (p *Parameters) Features(l int) bool {
+	fed := func(from int) bool { return p.Link(from, l, Value) != nil }
+	return p.Layers[l].Plan.Kind == Gauss && !p.Layers[l].Plan.VarianceNeurons && p.Inputs() >= 0 && fed(p.Inputs()) && !slices.ContainsFunc(p.Hidden(), fed) &&
+		(p.Link(l, Data, Value) != nil || p.Link(l, Data, Variance) != nil)
+}
+
+// updateAtMeans is [Tree.update] for sub-groups whose means are pinned: it gives each the best Gamma that has its mean.
+func (t *Tree) updateAtMeans(counts []float64) {
+	for j, sub := range t.Sub {
+		shape := (t.Prior.Subgroup + counts[j]) / 2
+		t.Sub[j] = gammaPosterior(shape, shape/sub.Mean, nil)
+	}
+	if t.LearnsGroup() {
+		t.updateAboveSubs(nil)
+	}
+}
+
 // AddFeature appends to a gauss layer a unit whose value is weights·inputs + bias, plus noise of the given variance.
 func (n *Network) AddFeature(l int, weights []float64, bias, variance float64) {
 	n.grow(l, bias, variance)
@@ -80,19 +103,23 @@ func (n *Network) AddFeature(l int, weights []float64, bias, variance float64) {
 	n.SetValues(l, j, n.Expected(l, j, Value, n.rows, n.Outputs()), variance)
 }
 
-// Feed gives a layer that has fed nothing so far these weights to a part of the data, a row for each column,
-// and adds shifts to that part's biases. Variance neurons move along. The layer's precisions are made to suit.
-func (n *Network) Feed(from int, part Part, weights mat.Matrix, shifts []float64) {
-	link, bias, outputs := n.Link(from, Data, part), n.Link(Constant, Data, part), n.paddedOutputs()[from]
-	for i, row := range link.Weights {
-		bias.Weights[i][0].Mean += shifts[i]
-		for j := range row {
-			row[j].Mean = weights.At(i, j)
+// Shift adds to the biases of a part of the data. Variance neurons move along.
+func (n *Network) Shift(part Part, shifts []float64) {
+	for i, row := range n.Link(Constant, Data, part).Weights {
+		if row[0].Mean += shifts[i]; part == Variance {
+			floats.AddConst(shifts[i], n.units[Data][i].nodes[Variance].Mean)
 		}
-		if u := n.units[Data][i].nodes[Variance].Mean; part == Variance {
-			floats.AddConst(shifts[i], u)
-			for j, w := range row {
-				floats.AddScaled(u, w.Mean, outputs[j])
+	}
+}
+
+// Feed gives a layer that has fed nothing so far these weights to a part of the data, a row for each column.
+// Variance neurons move along. The precisions of the weights out of the layer, and into it from the inputs, are made to suit.
+func (n *Network) Feed(from int, part Part, weights mat.Matrix) {
+	link, outputs := n.Link(from, Data, part), n.paddedOutputs()[from]
+	for i, row := range link.Weights {
+		for j := range row {
+			if row[j].Mean = weights.At(i, j); part == Variance {
+				floats.AddScaled(n.units[Data][i].nodes[Variance].Mean, row[j].Mean, outputs[j])
 			}
 		}
 	}

@@ -90,6 +90,9 @@ func (s weightSpace) update(p *Parameters, b batch, rng *rand.Rand) {
 			}
 		}
 	}
+	if r.pinned && rng == nil {
+		return
+	}
 	g.factor()
 	step := g.solve(rng)
 	for i := from; i < to; i++ {
@@ -146,7 +149,11 @@ func (w *wiring) updatePrecisions(work tally, rng *rand.Rand) {
 			layer.Adjust.update(t.counts, t.squares, rng)
 		}
 		if r.part == layer.NoisyPart() {
-			layer.Noise.update(r.total.count, r.total.square, rng)
+			if r.pinned && rng == nil && layer.Noise.LearnsSub() {
+				layer.Noise.updateAtMeans(r.total.count)
+			} else {
+				layer.Noise.update(r.total.count, r.total.square, rng)
+			}
 			for i, sub := range layer.Noise.Sub {
 				r.learnt[i] = sub.Mean
 			}

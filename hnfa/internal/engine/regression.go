@@ -18,6 +18,7 @@ type regression struct {
 	scale   []float64 // each target's expected precision, before the factors that vary by row
 	learnt  []float64 // scale as the last sweep left it
 	uniform bool      // those factors are the same for every target, so one Gram matrix serves all
+	pinned  bool      // see Parameters.Features
 	total   moments   // the statistics of the last pass
 }
 
@@ -53,7 +54,7 @@ func newRegression(n *Network, layer int, part Part) *regression {
 		r.inputs = append(r.inputs, m)
 		r.width += k
 	}
-	r.total = newMoments(r)
+	r.total, r.pinned = newMoments(r), part == Value && n.Features(layer)
 	return r
 }
 

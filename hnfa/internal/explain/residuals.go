@@ -13,7 +13,7 @@ import (
 func Persistence(n *engine.Network) (correlations []float64, pairs []int) {
 	n = manageable(n)
 	outputs := n.Outputs()
-	for i, column := range n.Data() {
+	for i, column := range n.Modelled() {
 		residual, cells := n.Expected(0, i, engine.Value, n.Rows(), outputs), n.Node(0, i, engine.Value).Mean
 		var before, after []float64
 		for t, u := range n.LogPrecision(0, i).Mean {

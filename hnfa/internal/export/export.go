@@ -21,6 +21,9 @@ type Posterior struct {
 	Labels          []dataset.Label // of the rows
 	Weights, Biases []Matrix
 	Hyperparameters []Hyperparameter
+	// The layer of the inputs, or 0, has sub-groups for Inputs and weights from InputUnits.
+	InputLayer         int
+	Inputs, InputUnits []string
 	// Sources and Variances are empty for a fit without data.
 	Sources, Variances []Unit
 	// A sample has so many kept Draws in all, chain after chain, and its Traces by name, chain and draw.
@@ -60,9 +63,9 @@ type file struct {
 // files lists all of an export but its summary.
 func files(sampled bool) []file {
 	list := []file{
-		csvFile("weights.csv", (*Posterior).weights, "matrix", "from_layer", "from_unit", "to_layer", "to_unit", "mean", "sd", "column"),
+		csvFile("weights.csv", (*Posterior).weights, "matrix", "from_layer", "from_unit", "to_layer", "to_unit", "mean", "sd", "column", "input"),
 		csvFile("biases.csv", (*Posterior).biases, "matrix", "layer", "unit", "mean", "sd", "column"),
-		csvFile("hyperparameters.csv", (*Posterior).hyperparameters, "prior", "from_layer", "to_layer", "level", "unit", "removed", "q05", "median", "q95", "column"),
+		csvFile("hyperparameters.csv", (*Posterior).hyperparameters, "prior", "from_layer", "to_layer", "level", "unit", "removed", "q05", "median", "q95", "column", "input"),
 		{"sources.csv", func(p *Posterior, w io.Writer) error { return p.writeRows(w, p.Sources, "output") }},
 		{"variances.csv", func(p *Posterior, w io.Writer) error { return p.writeRows(w, p.Variances, "sigma", "column") }},
 		{"model.yaml", func(p *Posterior, w io.Writer) error { _, err := io.WriteString(w, p.Model); return err }},
@@ -75,6 +78,10 @@ func files(sampled bool) []file {
 
 func csvFile(name string, fill func(*Posterior, *dataset.Writer) error, header ...string) file {
 	return file{name, func(p *Posterior, w io.Writer) error {
+		header := header
+		if last := len(header) - 1; header[last] == "input" && p.InputLayer == 0 {
+			header = header[:last]
+		}
 		out := dataset.NewWriter(w, header...)
 		if err := fill(p, out); err != nil {
 			return err
@@ -88,7 +95,8 @@ func (p *Posterior) weights(out *dataset.Writer) error {
 		targets, sources := w.Mean.Dims()
 		for j := range sources {
 			for i := range targets {
-				out.Text(w.Name).Int(w.From, j+1, w.To, i+1).Float(w.Mean.At(i, j), w.SD.At(i, j)).Text(p.column(w.To, i+1)).End()
+				out.Text(w.Name).Int(w.From, j+1, w.To, i+1).Float(w.Mean.At(i, j), w.SD.At(i, j)).Text(p.column(w.To, i+1))
+				p.end(out, p.InputUnits, w.From, j+1)
 			}
 		}
 	}
@@ -113,7 +121,8 @@ func (p *Posterior) hyperparameters(out *dataset.Writer) error {
 	}
 	for _, h := range p.Hyperparameters {
 		out.Text(h.Prior).Float(optional(h.From)).Int(h.To).Text(h.Level).Float(optional(h.Unit)).Text(strconv.FormatBool(h.Removed)).
-			Float(h.Quantile(0.05), h.Quantile(0.5), h.Quantile(0.95)).Text(p.column(cmp.Or(h.From, h.To), h.Unit)).End()
+			Float(h.Quantile(0.05), h.Quantile(0.5), h.Quantile(0.95)).Text(p.column(cmp.Or(h.From, h.To), h.Unit))
+		p.end(out, p.Inputs, h.From, h.Unit)
 	}
 	return nil
 }
@@ -124,6 +133,18 @@ func (p *Posterior) column(layer, unit int) string {
 		return ""
 	}
 	return p.Columns[unit-1]
+}
+
+// end ends a row. Where there are inputs, its last cell is the one of some names that a unit of theirs has.
+func (p *Posterior) end(out *dataset.Writer, names []string, layer, unit int) {
+	switch {
+	case p.InputLayer == 0:
+	case layer == p.InputLayer && unit > 0:
+		out.Text(names[unit-1])
+	default:
+		out.Text("")
+	}
+	out.End()
 }
 
 // writeRows takes the name of the units' third number, and then "column" if they are to be named.

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 )
 
 // A row's cost depends on which cells it has, and on their units. Its excess does not: that is its
@@ -33,7 +34,12 @@ func (p Predictor) PValues(ctx context.Context, data []engine.Column, costs []fl
 	if len(data) == 0 {
 		return values, nil
 	}
-	c := calibration{Predictor: p, record: record, rows: p.simulate()}
+	columns, origins := p.Moments.Layers[engine.Data].Size(), make([]int, simulated)
+	for t := range origins {
+		origins[t] = t * len(costs) / simulated
+	}
+	c := calibration{Predictor: p, record: record, inputs: engine.PickRows(data[columns:], origins)}
+	c.rows = p.simulate(c.inputs)
 	if err := c.findCentre(ctx); err != nil {
 		return nil, err
 	}
@@ -52,7 +58,7 @@ func (p Predictor) PValues(ctx context.Context, data []engine.Column, costs []fl
 		if cells == 0 {
 			continue
 		}
-		near := rung(cells, len(data))
+		near := rung(cells, columns)
 		if _, known := nulls[near]; !known {
 			if nulls[near], err = c.null(ctx, near); err != nil {
 				return nil, err
@@ -75,16 +81,17 @@ func rung(cells, columns int) int {
 type calibration struct {
 	Predictor
 	record Recorder
-	rows   [][]float64 // simulated, by column
-	centre []float64   // the most probable row
+	rows   [][]float64     // simulated, by column
+	inputs []engine.Column // of those rows: a spread of the scored rows' own
+	centre []float64       // the most probable row, less what its inputs predict
 }
 
 // simulate draws rows from the posterior predictive distribution, kept within reach of the arithmetic.
-func (p Predictor) simulate() [][]float64 {
+func (p Predictor) simulate(inputs []engine.Column) [][]float64 {
 	const run, farthest = 50, 1e50
 	rng, columns := rand.New(rand.NewPCG(p.Seed, 0x5c0e)), make([][]float64, p.Moments.Layers[engine.Data].Size())
-	for range simulated / run {
-		drawn, _ := p.Draw(rng).Simulate(run, rng)
+	for part := range slices.Chunk(engine.Spaced(simulated, simulated), run) {
+		drawn, _ := p.Draw(rng).Simulate(run, rng, engine.PickRows(inputs, part)...)
 		for i, cells := range drawn {
 			for _, x := range cells[:run] {
 				if !(math.Abs(x) < farthest) {
@@ -108,7 +115,7 @@ func (c *calibration) columns(rows int, latent func(t, i int) float64, seen func
 			return c.record(i, func(unit int) float64 { return latent(t, unit) })
 		})
 	}
-	return data
+	return append(data, engine.PickRows(c.inputs, engine.Spaced(rows, rows))...)
 }
 
 func (c *calibration) drawn(t, i int) float64 { return c.rows[i][t] }
@@ -122,30 +129,44 @@ func (c *calibration) findCentre(ctx context.Context) error {
 	}
 	costs, err := c.Costs(ctx, candidates, c.columns(candidates, func(t, i int) float64 { return signal[i].Mean[t] }, func(int, int) bool { return true }))
 	best := floats.MinIdx(costs)
-	for _, node := range signal {
-		c.centre = append(c.centre, node.Mean[best])
+	predicted := c.predicted(c.inputs, []int{best})
+	for i, node := range signal {
+		c.centre = append(c.centre, node.Mean[best]-predicted(i, 0))
 	}
 	return err
 }
 
-// central is the centre's cell in place of one of unit i. Its bin is of the same width to within a factor of two,
+// predicted gives what the inputs of some rows predict for unit i in the kth of them, which without inputs is 0.
+func (c *calibration) predicted(inputs []engine.Column, rows []int) func(i, k int) float64 {
+	if len(inputs) == 0 {
+		return func(int, int) float64 { return 0 }
+	}
+	outlooks := explain.Outlooks(c.Moments, len(rows), engine.PickRows(inputs, rows))
+	return func(i, k int) float64 { return outlooks[i].Mean[k] }
+}
+
+// central is the centre's cell in place of a row's. Its bin is of the same width to within a factor of two,
 // so that a column whose bins vary does not give every row a pattern of its own.
-func (c *calibration) central(cell engine.Cell, i int) engine.Cell {
+func central(cell engine.Cell, centre float64) engine.Cell {
 	if !cell.Seen() || cell.Windowed() {
 		return engine.Cell{}
 	}
-	return engine.Bin(c.centre[i], math.Exp2(math.Round(math.Log2(cell.Width))))
+	return engine.Bin(centre, math.Exp2(math.Round(math.Log2(cell.Width))))
 }
 
-// excesses infers the centre once for each pattern of gaps and bins.
+// excesses infers the centre once for each pattern of gaps, bins and inputs.
 func (c *calibration) excesses(ctx context.Context, data []engine.Column, costs []float64) ([]float64, error) {
+	data, inputs := data[:len(c.rows)], data[len(c.rows):]
 	var key []byte
 	var examples []int
 	patterns, patternOf := map[string]int{}, make([]int, len(costs))
 	for t := range costs {
 		key = key[:0]
-		for i, column := range data {
-			key = binary.LittleEndian.AppendUint32(key, math.Float32bits(float32(c.central(column.Cell(t), i).Width)))
+		for _, column := range data {
+			key = binary.LittleEndian.AppendUint32(key, math.Float32bits(float32(central(column.Cell(t), 0).Width)))
+		}
+		for _, column := range inputs {
+			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(column.Cell(t).Value))
 		}
 		pattern, known := patterns[string(key)]
 		if !known {
@@ -154,11 +175,11 @@ func (c *calibration) excesses(ctx context.Context, data []engine.Column, costs 
 		}
 		patternOf[t] = pattern
 	}
-	centres := make([]engine.Column, len(data))
+	centres, predicted := make([]engine.Column, len(data)), c.predicted(inputs, examples)
 	for i, column := range data {
-		centres[i] = engine.NewColumn(len(examples), func(k int) engine.Cell { return c.central(column.Cell(examples[k]), i) })
+		centres[i] = engine.NewColumn(len(examples), func(k int) engine.Cell { return central(column.Cell(examples[k]), c.centre[i]+predicted(i, k)) })
 	}
-	least, err := c.Costs(ctx, len(examples), centres)
+	least, err := c.Costs(ctx, len(examples), append(centres, engine.PickRows(inputs, examples)...))
 	excesses := make([]float64, len(costs))
 	for t, cost := range costs {
 		excesses[t] = cost - least[patternOf[t]]

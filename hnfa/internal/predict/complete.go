@@ -14,8 +14,9 @@ import (
 func (p Predictor) Complete(ctx context.Context, rows int, data []engine.Column, copies int, visit func(latent [][]float64) error) error {
 	const burnIn, between = 30, 10 // sweeps
 	rng := rand.New(rand.NewPCG(p.Seed, 0xc0b1))
-	latent, logPrecisions := make([][]float64, len(data)), make([][]float64, len(data))
-	for i := range data {
+	modelled := data[:p.Moments.Layers[engine.Data].Size()]
+	latent, logPrecisions := make([][]float64, len(modelled)), make([][]float64, len(modelled))
+	for i := range modelled {
 		latent[i], logPrecisions[i] = make([]float64, rows), make([]float64, rows)
 	}
 	listen := func(row, column int, given engine.Conditional) {
@@ -33,7 +34,7 @@ func (p Predictor) Complete(ctx context.Context, rows int, data []engine.Column,
 		}
 		w.runner.DrawRows(w.seed, listen)
 		layer := parameters.Layers[engine.Data]
-		for i, column := range data {
+		for i, column := range modelled {
 			for t := range rows {
 				if !column.Seen(t) {
 					logPrecision := logPrecisions[i][t] + layer.NoiseSpread(i)*layer.NoiseOffset(rng.NormFloat64())

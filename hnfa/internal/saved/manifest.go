@@ -17,6 +17,7 @@ type Fit struct {
 	Format  int             `json:"format"`
 	Model   string          `json:"model"` // the model file
 	Columns []Column        `json:"columns"`
+	Inputs  []Input         `json:"inputs,omitempty"`
 	Loading dataset.Options `json:"loading"`
 	Report  Report          `json:"report"`
 
@@ -78,6 +79,7 @@ type Report struct {
 	Diagnosis   []string        `json:"diagnosis"`
 	Explained   Vector[float64] `json:"explained,omitzero"`
 	Shares      []Share         `json:"shares,omitempty"`
+	InputShares Vector[float64] `json:"input_shares,omitzero"` // by column, mean or variance, and input
 	Stages      []Stage         `json:"stages,omitempty"`
 	History     History         `json:"history"`
 	Chains      *Chains         `json:"chains,omitempty"`

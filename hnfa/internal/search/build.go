@@ -68,10 +68,7 @@ func (s *Search) Polish() {
 // buildOrder lists the hidden layers from the data upwards, except that a layer waits for
 // a linear parent that bypasses it: gauss units pay best as corrections to a linear map.
 func buildOrder(n *engine.Network) []int {
-	var order []int
-	for l := 1; l < len(n.Layers); l++ {
-		order = append(order, l)
-	}
+	order := slices.DeleteFunc(n.Hidden(), n.Features) // those come from a regression, or not at all
 	slices.SortStableFunc(order, func(a, b int) int { return rank(n, a) - rank(n, b) })
 	return order
 }

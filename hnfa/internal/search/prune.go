@@ -75,6 +75,9 @@ func (s *Search) buryInPassing() (buried bool) {
 // of the data, which die by themselves if they are idle: the cost is biased against a weak one, since
 // the posterior covers just one of the many rotations that it allows.
 func (s *Search) prune(l int) {
+	if s.Net.Features(l) { // the cost is no judge of those
+		return
+	}
 	s.bury(l)
 	if s.Net.Layers[l].Plan.KeepAll || feedsDataLinearly(s.Net, l) {
 		return

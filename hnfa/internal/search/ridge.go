@@ -27,7 +27,7 @@ type bends struct {
 func (s *Search) findBends(sources, count int) bends {
 	const mostComponents, mostInputs, candidates, mostPerInput, variance = 64, 8, 120, 4, 0.001
 	var cells [][]float64
-	for _, column := range s.Net.Data() {
+	for _, column := range s.Net.Modelled() {
 		values := make([]float64, s.Net.Rows())
 		for t := range values {
 			if values[t] = column.Cell(t).Value; !column.Seen(t) {

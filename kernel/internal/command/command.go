@@ -78,7 +78,7 @@ var (
 // commands lists the commands of a place, in the order of the help.
 func commands(at place) []command {
 	return slices.DeleteFunc([]command{
-		dataCommand(), priorCommand(), modelCommand(), fitCommand(), sampleCommand(), plotCommand(), summaryCommand(), loadingsCommand(),
+		dataCommand(), priorCommand(), modelCommand(), fitCommand(), sampleCommand(), plotCommand(), summaryCommand(), loadingsCommand(), relevanceCommand(),
 		compareCommand(), imputeCommand(), predictCommand(), transformCommand(), scoreCommand(), denoiseCommand(), simulateCommand(),
 		saveCommand(), loadCommand(), exportCommand(), whoCommand(), forgetCommand(), cdCommand(), helpCommand(),
 	}, func(c command) bool { return c.only != 0 && c.only != at })

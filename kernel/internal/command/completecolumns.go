@@ -24,7 +24,7 @@ func (s *Session) columnsFor(d draft, typing string) (earlier string, names []st
 	if !isList {
 		return "", slices.Concat(header.Labels, header.Columns)
 	}
-	if d.open.Name == "drop" || d.open.Name == "labels" {
+	if slices.Contains([]string{"drop", "labels", "inputs"}, d.open.Name) {
 		header.Columns = slices.Concat(header.Labels, header.Columns)
 	}
 	earlier = typing[:strings.LastIndexByte(typing, ',')+1]

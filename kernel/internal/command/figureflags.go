@@ -32,6 +32,8 @@ var figureFlags = []figureFlag{
 		func(o *plotting.Options, text string) (err error) { o.Units, err = parseUnits(text); return err }},
 	{"columns", "A,B", "the columns to show, by name or number",
 		func(o *plotting.Options, text string) (err error) { o.Columns, err = parseNames(text); return err }},
+	{"inputs", "A,B", "the inputs to show, by name or number",
+		func(o *plotting.Options, text string) (err error) { o.Inputs, err = parseNames(text); return err }},
 	{"label", "COLUMN", "the column that names the rows, or sorts them into classes",
 		func(o *plotting.Options, text string) error { o.Label = text; return nil }},
 	{"smooth", "ROWS", "add a curve smoothed over this many rows",

@@ -29,6 +29,7 @@ func (f *flagSet) loadingOptions() *dataset.Options {
 	f.StringSliceVar(&o.Log1p, "log1p", nil, "take ln(1 + x) of the columns `A,B`, or of all")
 	f.StringSliceVar(&o.Diff, "diff", nil, "take differences in time of the columns `A,B`, or of all")
 	f.StringSliceVar(&o.LogReturn, "log-return", nil, "take differences of logarithms of the columns `A,B`, or of all")
+	f.StringSliceVar(&o.Inputs, "inputs", nil, "condition on the columns `A,B`, numbers or categories, and do not model them")
 	f.StringVar(&o.Pivot, "pivot", "", "spread a long table: one column for each value of `COLUMN`")
 	f.StringVar(&o.By, "by", "", "keep apart the stacked series that `COLUMN` names")
 	f.StringVar(&o.Time, "time", "", "order the rows by `COLUMN`, as they stand (rows) or not at all (none); by default, by their dates")

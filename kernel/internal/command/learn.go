@@ -40,7 +40,7 @@ func fitCommand() command {
 				}
 				learn := hnfa.AutoFit
 				if *model != "" {
-					m, err := c.model(*model, len(data.Columns))
+					m, err := c.model(*model, max(len(data.Columns)-len(data.Options.Inputs), 1))
 					if err != nil {
 						return err
 					}

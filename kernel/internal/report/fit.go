@@ -31,6 +31,9 @@ func Fit(name string, f *hnfa.Fit, full bool) *Document {
 	s := f.Summary()
 	d := new(Document).Heading("%s", titled(name, headline(f, s)))
 	size := fmt.Sprintf("%s × %s", Count(s.Rows, "row"), Count(len(f.Columns()), "column"))
+	if s.Structure.Inputs != nil {
+		size += " and " + Count(s.Structure.Inputs.Units, "input")
+	}
 	if s.Gaps > 0 {
 		size += " with " + Count(s.Gaps, "gap")
 	}
@@ -42,6 +45,7 @@ func Fit(name string, f *hnfa.Fit, full bool) *Document {
 	kinds(d, f.Columns(), f.Kinds())
 	leftOut(d, f.Table())
 	layers(d, s.Structure)
+	inputs(d, f)
 	if shown := 8; full || len(s.Shares) <= shown+1 {
 		shares(d, s.Shares)
 	} else {
@@ -97,15 +101,23 @@ func effort(s hnfa.Summary) string {
 
 func layers(d *Document, s hnfa.Structure) {
 	var rows [][]string
-	for _, layer := range s.Layers[1:] {
+	above := s.Layers[1:]
+	if s.Inputs != nil {
+		above = append(above, *s.Inputs)
+	}
+	for _, layer := range above {
 		feeds := map[hnfa.Matrix][]string{}
 		for _, link := range s.Links {
 			if link.From == layer.Number {
 				feeds[link.Matrix] = append(feeds[link.Matrix], s.Layers[link.To-1].Name)
 			}
 		}
+		units, activation := fmt.Sprintf("%d of %d", layer.Units, layer.Declared), layer.Activation.String()
+		if layer.Number > len(s.Layers) {
+			units, activation = strconv.Itoa(layer.Units), ""
+		}
 		rows = append(rows, []string{
-			strconv.Itoa(layer.Number), layer.Name, fmt.Sprintf("%d of %d", layer.Units, layer.Declared), layer.Activation.String(),
+			strconv.Itoa(layer.Number), layer.Name, units, activation,
 			strings.Join(feeds[hnfa.A], ", "), strings.Join(feeds[hnfa.B], ", "),
 		})
 	}

@@ -12,6 +12,7 @@ func sigmas(d *Document, f *hnfa.Fit) {
 	const most = 12
 	var rows [][]string
 	columns, counts, leftOut := f.Columns(), map[string]int{}, 0
+	hidden := len(f.Structure().Layers)
 	for _, h := range f.Hyperparameters() {
 		prior, layer := fmt.Sprintf("%s of layer %d", h.Prior, h.To), cmp.Or(h.From, h.To)
 		if h.From != 0 {
@@ -26,6 +27,8 @@ func sigmas(d *Document, f *hnfa.Fit) {
 			continue
 		case h.Unit < 0:
 			of = "the group"
+		case layer > hidden:
+			of = shortened(f.Inputs()[h.Unit])
 		case layer == 1:
 			of = shortened(columns[h.Unit])
 		}

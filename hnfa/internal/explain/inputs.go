@@ -1,0 +1,144 @@
+package explain
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// An Outlook is what the inputs alone say of one of the data's units, in each of some rows.
+type Outlook struct {
+	Mean, Variance []float64
+	logPrecision   []float64 // of its own noise
+}
+
+// Outlooks passes some rows' inputs down through the expected weights. Nodes count as independent, and each variance neuron as at
+// its expectation. What a gauss unit's own noise adds to a variance is averaged over the rows: it follows the slope of the mean, not the data's spread.
+func Outlooks(p *engine.Parameters, rows int, inputs []engine.Column) []Outlook {
+	last := p.Inputs()
+	outputs, spreads := make([][][]float64, len(p.Layers)), make([][][]float64, len(p.Layers))
+	for _, c := range inputs {
+		values := make([]float64, rows)
+		for t := range values {
+			values[t] = c.Cell(t).Value
+		}
+		outputs[last] = append(outputs[last], values)
+	}
+	var outlooks []Outlook
+	for l, layer := range slices.Backward(p.Layers[:last]) {
+		for i := range layer.Size() {
+			o := Outlook{Mean: p.Expected(l, i, engine.Value, rows, outputs), logPrecision: slices.Repeat([]float64{layer.Noise.Sub[i].Log}, rows)}
+			if layer.Plan.VarianceNeurons {
+				o.logPrecision = p.Expected(l, i, engine.Variance, rows, outputs)
+			}
+			o.Variance = variances(engine.Node{Mean: o.logPrecision})
+			for from, spread := range spreads {
+				if link := p.Link(from, l, engine.Value); link != nil {
+					for j, variance := range spread {
+						floats.AddScaled(o.Variance, math.Pow(link.Weights[i][j].Mean, 2), variance)
+					}
+				}
+			}
+			switch {
+			case l == engine.Data:
+				outlooks = append(outlooks, o)
+				continue
+			case layer.Plan.Kind == engine.Gauss:
+				o.bend()
+			}
+			outputs[l], spreads[l] = append(outputs[l], o.Mean), append(spreads[l], o.Variance)
+		}
+	}
+	return outlooks
+}
+
+// bend turns the moments of s into those of exp(−s²).
+func (o Outlook) bend() {
+	spread := 0.0
+	for t, m := range o.Mean {
+		v := o.Variance[t]
+		o.Mean[t] = math.Exp(-m*m/(1+2*v)) / math.Sqrt(1+2*v)
+		spread += max(math.Exp(-2*m*m/(1+4*v))/math.Sqrt(1+4*v)-o.Mean[t]*o.Mean[t], 0)
+	}
+	clear(o.Variance)
+	floats.AddConst(spread/float64(len(o.Mean)), o.Variance)
+}
+
+// part gives the means or the log variances.
+func (o Outlook) part(part engine.Part) []float64 {
+	if part == engine.Value {
+		return o.Mean
+	}
+	logs := make([]float64, len(o.Variance))
+	for t, v := range o.Variance {
+		logs[t] = math.Log(v)
+	}
+	return logs
+}
+
+// InputShares gives, by input, unit of the data and part, the fraction of that unit's variation that the input accounts for, and of the
+// variation in its log variance. What the inputs explain together is divided in proportion to their total effects:
+// the mean squared change when one input's values are shuffled among the rows.
+func InputShares(n *engine.Network) (shares [][][2]float64) {
+	const rows = 2000
+	picked := engine.Spaced(n.Rows(), rows)
+	n = n.Pick(slices.Repeat(picked, rows/len(picked))) // a short table is shuffled several times over
+	inputs, tied := n.Given(), n.Layers[n.Inputs()].Plan.Tied
+	base, shuffle := Outlooks(n.Parameters, n.Rows(), inputs), rand.New(rand.NewPCG(1, 1)).Perm(n.Rows())
+	for from := range tied {
+		if tied[from] {
+			continue
+		}
+		shuffled, effects := slices.Clone(inputs), make([][2]float64, len(base))
+		for k := from; k == from || k < len(tied) && tied[k]; k++ {
+			shuffled[k] = engine.PickRows(inputs[k:k+1], shuffle)[0]
+		}
+		for i, o := range Outlooks(n.Parameters, n.Rows(), shuffled) {
+			for _, part := range bothParts {
+				effects[i][part] = math.Pow(floats.Distance(o.part(part), base[i].part(part), 2), 2)
+			}
+		}
+		shares = append(shares, effects)
+	}
+	for i, o := range base {
+		u := n.LogPrecision(engine.Data, i)
+		left := [2]float64{stat.Mean(o.Variance, nil), stat.PopVariance(floats.SubTo(o.logPrecision, o.logPrecision, u.Mean), nil) + stat.Mean(u.Var, nil)}
+		for _, part := range bothParts {
+			explained, total := stat.PopVariance(o.part(part), nil), 0.0
+			for _, effects := range shares {
+				total += effects[i][part]
+			}
+			for _, effects := range shares {
+				if total > 0 {
+					effects[i][part] *= explained / (explained + left[part]) / total
+				}
+			}
+		}
+	}
+	return shares
+}
+
+var bothParts = []engine.Part{engine.Value, engine.Variance}
+
+// InputLinks lists the places among the links of those by which the inputs reach a part of the data. A path leads
+// to the variance if it passes through any variance neuron.
+func InputLinks(p *engine.Parameters, part engine.Part) (places []int) {
+	var reaches func(link *engine.Link, through engine.Part) bool
+	reaches = func(link *engine.Link, through engine.Part) bool {
+		if through = max(through, link.Part); link.Empty() || link.To == engine.Data {
+			return !link.Empty() && through == part
+		}
+		return slices.ContainsFunc(p.LinksFrom(link.To), func(next *engine.Link) bool { return reaches(next, through) })
+	}
+	for k, link := range p.Links {
+		if link.From == p.Inputs() && reaches(link, engine.Value) {
+			places = append(places, k)
+		}
+	}
+	return places
+}

@@ -1,0 +1,135 @@
+package regress
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
+)
+
+// A Lead is by how many nats a row gauss units predict held-back rows better than direct weights alone, with its standard error.
+// It is zero if they were not tried.
+type Lead struct{ Nats, SE float64 }
+
+// trivial is a lead that is not worth gauss units, however certain it is.
+const trivial = 0.005
+
+func (l Lead) clear() bool { return l.Nats > max(2*l.SE, trivial) }
+
+// settled reports whether further folds could hardly change that.
+func (l Lead) settled() bool { return l.Nats > max(4*l.SE, trivial) || l.Nats+l.SE < trivial }
+
+// fit is choose for a problem in which some targets may be empty. Those get weights of 0.
+func fit(ctx context.Context, p problem, most int, rng *rand.Rand) (f function, lead Lead) {
+	empty := func(y []float64) bool { return !slices.ContainsFunc(y, func(x float64) bool { return !math.IsNaN(x) }) }
+	all := p.y
+	if p.y = slices.DeleteFunc(slices.Clone(all), empty); len(p.y) > 0 {
+		f, lead = choose(ctx, p, most, rng)
+	}
+	for i, y := range all {
+		if empty(y) {
+			f.out, f.noise = slices.Insert(f.out, i, make([]float64, f.units()+len(p.x)+1)), slices.Insert(f.noise, i, 1)
+		}
+	}
+	return f, lead
+}
+
+// choose fits a problem with at most so many units, or with none unless they predict clearly better.
+func choose(ctx context.Context, p problem, most int, rng *rand.Rand) (function, Lead) {
+	const fewestRows = 20
+	units, whole := min(most, p.affordableUnits()), p.turnable()
+	var lead Lead
+	if units > 0 && p.rows() >= fewestRows {
+		lead = duel(ctx, whole, units, rng)
+	}
+	if lead.clear() && ctx.Err() == nil {
+		return committee(ctx, whole, units, most, rng), lead
+	}
+	return newTrainer(p, 0, rng).train(ctx).result(), lead
+}
+
+// affordableUnits is the size of one function: what is enough for most tables, or fewer where a step would take too much arithmetic.
+func (p problem) affordableUnits() int {
+	const mostInward, mostWork = 320, 3e7
+	units, width := 20, len(p.x)+1
+	for units > 2 && (units*width > mostInward || float64(len(p.y)*(units+width))*math.Pow(float64(units*width), 2) > mostWork) {
+		units--
+	}
+	return units
+}
+
+// duel cross-validates functions with and without units, on no more folds than it takes to tell.
+// Both start afresh for each fold: weights that had seen its rows would not forget them.
+func duel(ctx context.Context, p problem, units int, rng *rand.Rand) (lead Lead) {
+	const folds = 5
+	order, most := rng.Perm(p.rows()), math.Log(float64(p.rows()))*float64(len(p.y))
+	var gains []float64
+	for fold := 0; fold < folds && ctx.Err() == nil && (fold == 0 || !lead.settled()); fold++ {
+		from, to := fold*len(order)/folds, (fold+1)*len(order)/folds
+		seen, held := p.pick(slices.Concat(order[:from], order[to:])), p.pick(order[from:to])
+		curved := newTrainer(seen, units, rng).train(ctx).test(held)
+		for t, direct := range newTrainer(seen, 0, rng).train(ctx).test(held) {
+			gains = append(gains, min(max(direct-curved[t], -most), most)) // no one row decides
+		}
+		mean, sd := stat.MeanStdDev(gains, nil)
+		lead = Lead{mean, stat.StdErr(sd, float64(len(gains)))}
+	}
+	return lead
+}
+
+// committee trains a function from several starts. Where the good ones agree it keeps the best. Where they do not, it keeps
+// the average of as many as there is room for, whose squared error in any row is less than theirs by their variance there.
+func committee(ctx context.Context, p problem, units, most int, rng *rand.Rand) function {
+	const (
+		starts    = 4
+		worst     = 1.5  // the ratio of a member's noise variance to the best's
+		agreement = 0.05 // the variance among members, in units of the noise, up to which they agree
+	)
+	members := make([]function, starts)
+	trainers := make([]*trainer, starts)
+	for k := range trainers {
+		trainers[k] = newTrainer(p, units, rng)
+	}
+	parallel.NewPool(min(p.threads, starts)).Run(starts, func(_, k int) { members[k] = trainers[k].train(ctx).result() })
+	sharpness := func(f function) float64 { return stat.GeometricMean(f.noise, nil) }
+	slices.SortStableFunc(members, func(a, b function) int { return cmp.Compare(sharpness(b), sharpness(a)) })
+	count, total := 1, members[0].units()
+	for ; count < len(members) && total+members[count].units() <= most && sharpness(members[count])*worst > sharpness(members[0]); count++ {
+		total += members[count].units()
+	}
+	mean, variance := average(members[:count]), 0.0
+	centre := mean.predict(p.x)
+	for _, member := range members[:count] {
+		for i, prediction := range member.predict(p.x) {
+			variance += mean.noise[i] * math.Pow(floats.Distance(prediction, centre[i], 2), 2) / float64(max(count-1, 1)*p.rows()*len(p.y))
+		}
+	}
+	if variance < agreement {
+		return members[0]
+	}
+	return mean
+}
+
+// average gives one function that has all the members' units, and the noise of the first.
+func average(members []function) function {
+	mean := function{out: make([][]float64, len(members[0].out)), noise: members[0].noise}
+	for _, member := range members {
+		mean.in = append(mean.in, member.in...)
+	}
+	for i := range mean.out {
+		direct := make([]float64, len(members[0].out[i])-members[0].units())
+		for _, member := range members {
+			mean.out[i] = append(mean.out[i], member.out[i][:member.units()]...)
+			floats.Add(direct, member.out[i][member.units():])
+		}
+		mean.out[i] = append(mean.out[i], direct...)
+		floats.Scale(1/float64(len(members)), mean.out[i])
+	}
+	return mean
+}

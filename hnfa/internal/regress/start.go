@@ -1,0 +1,184 @@
+package regress
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// A Start is the data's means, and the log precisions of what those leave, as functions of the inputs.
+type Start struct {
+	Leads [2]Lead // by engine.Part
+
+	parts [2]function
+	rows  int
+	data  []engine.Column
+	x     [][]float64
+}
+
+// A route is how an architecture lets the inputs reach one part of the data.
+type route struct {
+	direct bool
+	layer  int // a gauss layer between the two, or 0. One that feeds both parts counts for the means.
+}
+
+func routes(a engine.Architecture) (found [2]route) {
+	inputs := len(a.Layers) - 1
+	linked := func(from, to int, part engine.Part) bool {
+		return slices.ContainsFunc(a.Links, func(l engine.LinkPlan) bool { return l.From == from && l.To == to && l.Part == part })
+	}
+	for _, part := range []engine.Part{engine.Value, engine.Variance} {
+		found[part].direct = linked(inputs, engine.Data, part)
+		for l := inputs - 1; l > engine.Data; l-- {
+			if a.Layers[l].Kind == engine.Gauss && linked(inputs, l, engine.Value) && linked(l, engine.Data, part) &&
+				(part == engine.Value || !linked(l, engine.Data, engine.Value)) {
+				found[part].layer = l
+			}
+		}
+	}
+	return found
+}
+
+// Find fits the functions that an architecture with inputs allows. If ctx ends, they are as far as they got.
+func Find(ctx context.Context, a engine.Architecture, rows int, data []engine.Column, seed uint64, threads int) *Start {
+	columns, rng := a.Layers[engine.Data].Units, rand.New(rand.NewPCG(seed, 0x4e64e55))
+	s := &Start{rows: rows, data: data, x: newTable(len(data)-columns, rows)}
+	p := problem{x: s.x, y: newTable(columns, rows), tied: a.Layers[len(a.Layers)-1].Tied, threads: threads}
+	var live []int
+	for t := range rows {
+		for k, c := range data[columns:] {
+			p.x[k][t] = c.Cell(t).Value
+		}
+		for i, c := range data[:columns] {
+			if p.y[i][t] = c.Cell(t).Value; !c.Seen(t) {
+				p.y[i][t] = math.NaN()
+			}
+		}
+		if slices.ContainsFunc(data[:columns], func(c engine.Column) bool { return c.Seen(t) }) {
+			live = append(live, t)
+		}
+	}
+	const mostRows, mostCells, fewestRows = 3000, 100_000, 300 // the sweeps see the rest
+	rng.Shuffle(len(live), func(a, b int) { live[a], live[b] = live[b], live[a] })
+	live = live[:min(len(live), mostRows, max(mostCells/columns, fewestRows))]
+	for part, r := range routes(a) {
+		most := 0
+		if p.indirect = !r.direct; r.layer > 0 {
+			most = a.Layers[r.layer].Units
+		}
+		s.parts[part], s.Leads[part] = fit(ctx, p.pick(live), most, rng)
+		if engine.Part(part) == engine.Value {
+			p.y = s.logPrecisions(s.parts[part].residuals(p))
+		}
+	}
+	return s
+}
+
+// logPrecisions turns each column's residuals r into noisy readings of its log precision, −ln(r² + floor), centred. The floor
+// trims the long tail that logarithms have near 0. A window that is open at one end says nothing of the spread.
+func (s *Start) logPrecisions(residuals [][]float64) [][]float64 {
+	const floorQuantile = 0.1
+	for i, column := range residuals {
+		var squares []float64
+		for t, r := range column {
+			if cell := s.data[i].Cell(t); math.IsInf(cell.Upper-cell.Lower, 0) {
+				column[t] = math.NaN()
+			} else if cell.Seen() {
+				column[t] = r*r + cell.Width*cell.Width/12
+				squares = append(squares, column[t])
+			}
+		}
+		if len(squares) == 0 {
+			continue
+		}
+		slices.Sort(squares)
+		floor, mean := stat.Quantile(floorQuantile, stat.Empirical, squares, nil), 0.0
+		for _, square := range squares {
+			mean += math.Log(square+floor) / float64(len(squares))
+		}
+		for t, square := range column {
+			column[t] = mean - math.Log(square+floor)
+		}
+	}
+	return residuals
+}
+
+// Units is the number of gauss units between the inputs and a part of the data.
+func (s *Start) Units(part engine.Part) int { return s.parts[part].units() }
+
+// Residuals gives the data's columns less their predictions, without the inputs.
+func (s *Start) Residuals() (columns []engine.Column) {
+	for i, prediction := range s.parts[engine.Value].predict(s.x) {
+		columns = append(columns, engine.NewColumn(s.rows, func(t int) engine.Cell {
+			cell := s.data[i].Cell(t)
+			if cell.Seen() {
+				cell.Value, cell.Lower, cell.Upper = cell.Value-prediction[t], cell.Lower-prediction[t], cell.Upper-prediction[t]
+			}
+			return cell
+		}))
+	}
+	return columns
+}
+
+// Graft turns a network of the residuals into one of the data. It must have a layer of inputs that feed nothing so far, and
+// empty gauss layers with room for the units.
+func (s *Start) Graft(n *engine.Network) {
+	n.Observe(s.data)
+	for k, r := range routes(n.Architecture()) {
+		part, f := engine.Part(k), s.parts[k]
+		weights, units := mat.NewDense(len(f.out), len(f.out[0]), slices.Concat(f.out...)), f.units()
+		if part == engine.Value || r.direct || units > 0 {
+			n.Shift(part, mat.Col(nil, units+len(s.x), weights))
+		}
+		if units > 0 {
+			if part == engine.Value { // sources may have explained much of what the function took for noise
+				f.noise = noiseOf(n)
+			}
+			for j, variance := range f.unitNoise(s.x) {
+				n.AddFeature(r.layer, f.in[j][:len(s.x)], f.in[j][len(s.x)], variance)
+			}
+			n.Feed(r.layer, part, weights.Slice(0, len(f.out), 0, units))
+		}
+		if r.direct {
+			n.Feed(n.Inputs(), part, weights.Slice(0, len(f.out), units, units+len(s.x)))
+		}
+		for plan := n.Layers[r.layer].Plan; r.layer > 0 && plan.KeepAll && n.Layers[r.layer].Size() < plan.Units; {
+			n.AddFeature(r.layer, nil, 0, mostUnitNoise)
+		}
+	}
+}
+
+// noiseOf gives the reciprocal of each column's mean noise variance.
+func noiseOf(n *engine.Network) (precisions []float64) {
+	for i := range n.Modelled() {
+		u := slices.Clone(n.LogPrecision(engine.Data, i).Mean)
+		floats.Scale(-1, u)
+		precisions = append(precisions, float64(len(u))*math.Exp(-floats.LogSumExp(u)))
+	}
+	return precisions
+}
+
+const mostUnitNoise = 0.02
+
+// unitNoise gives each of H units the variance v at which the cost is about lowest while all of them work. Let a unit add v·g to the targets'
+// variance, in units of their noise. For N rows the bound then wastes about N·(H·v·g)²/4 on leaving the units independent,
+// and charges each of their D weights −½ ln v. So v·g = √(D/(N·H)).
+func (f function) unitNoise(x [][]float64) []float64 {
+	_, slopes := f.features(x)
+	rows, variances := float64(len(x[0])), make([]float64, f.units())
+	for j, slope := range slopes {
+		gain := 0.0
+		for i, weights := range f.out {
+			gain += f.noise[i] * weights[j] * weights[j] * floats.Dot(slope, slope) / rows
+		}
+		variances[j] = min(math.Sqrt(float64(len(x)+1)/rows/float64(f.units()))/gain, mostUnitNoise)
+	}
+	return variances
+}
