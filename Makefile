@@ -64,6 +64,7 @@ ifdef SHARED
 	$(BENCH) peers -shared "$(SHARED)" $(PEERS_PYTHON:%=-python %)
 	$(BENCH) regression -data "$(SHARED)/data"
 	$(BENCH) tables -sample -data "$(SHARED)/data"
+	$(BENCH) time -data "$(SHARED)/data"
 endif
 
 clean:

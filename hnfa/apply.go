@@ -20,7 +20,7 @@ import (
 
 // UseOptions are the settings for applying a fit to rows. The zero value is ready to use.
 //
-// The fit's parameters and scaling are held, and each row is inferred from its own cells. Columns are
+// The fit's parameters and scaling are held, and each row is inferred from its own cells, and under time from its neighbours'. Columns are
 // matched by name in a [dataset.Table], which may have others too, and by position in any other matrix.
 //
 // Rows come, and answers go back, in the file's units, whatever logarithms the fit took. A table
@@ -56,7 +56,14 @@ func (f *Fit) read(data mat.Matrix) (coding.View, []engine.Column, error) {
 		return v, nil, err
 	}
 	coded, err := f.schema.Encode(v)
-	return v, coded, err
+	if err != nil || !f.Timed() {
+		return v, coded, err
+	}
+	grid, err := f.grid(v)
+	if err != nil {
+		return v, nil, err
+	}
+	return v, inTime(grid, v.Rows, coded), nil
 }
 
 // Denoise returns the table with each of the fit's columns replaced by what the sources predict for it,

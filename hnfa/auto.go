@@ -49,5 +49,8 @@ func AutoFit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, error) {
 	for _, stage := range won.Stages {
 		l.stages = append(l.stages, Stage(stage))
 	}
+	if err := l.tryTime(ctx); err != nil {
+		return nil, err
+	}
 	return l.finish()
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
@@ -35,7 +36,7 @@ func (f *Fit) diagnose(stop error) []string {
 	default:
 		say("There are no sources: each column stands alone.")
 	}
-	return append(said, f.columnRemarks()...)
+	return slices.Concat(said, f.columnRemarks(), f.timeRemarks())
 }
 
 func (f *Fit) layerRemarks() []string {
@@ -67,7 +68,7 @@ func (f *Fit) columnRemarks() []string {
 		case f.report.Summary.Explained[j] < unexplained && len(f.report.Summary.Shares) > 0:
 			alone = append(alone, name)
 		}
-		if r := math.Abs(correlations[unit]); r > persistent && r*math.Sqrt(float64(pairs[unit])) > standardErrors {
+		if r := math.Abs(correlations[unit]); !f.Timed() && r > persistent && r*math.Sqrt(float64(pairs[unit])) > standardErrors {
 			correlated, strongest = append(correlated, name), max(strongest, r)
 		}
 		unit++

@@ -32,7 +32,7 @@ func (f *Fit) ImputeDraws(ctx context.Context, data mat.Matrix, copies int, opts
 	}
 	var rows []int
 	for t := range v.Rows {
-		if slices.ContainsFunc(v.Places, func(place int) bool { return math.IsNaN(v.At(t, place)) }) {
+		if f.Timed() || slices.ContainsFunc(v.Places, func(place int) bool { return math.IsNaN(v.At(t, place)) }) {
 			rows = append(rows, t)
 		}
 	}
@@ -43,8 +43,11 @@ func (f *Fit) ImputeDraws(ctx context.Context, data mat.Matrix, copies int, opts
 	if p.Posterior, err = f.doubt(ctx, copies, p); err != nil {
 		return nil, err
 	}
+	if !f.Timed() { // each row stands alone
+		coded = engine.PickRows(coded, rows)
+	}
 	decoders, first := f.schema.Decoders(), 0
-	return result, p.Complete(opts.watch(ctx, "drawing"), len(rows), engine.PickRows(coded, rows), copies, func(latent [][]float64) error {
+	return result, p.Complete(opts.watch(ctx, "drawing"), len(rows), coded, copies, func(latent [][]float64) error {
 		for k, t := range rows {
 			for j, d := range decoders {
 				if !math.IsNaN(v.At(t, v.Places[j])) {

@@ -33,6 +33,7 @@ type Fit struct {
 	// What figures ask for column by column is worked out once.
 	signal     func() []engine.Node
 	covariance func() *explain.Covariance
+	fitted     func() *dataset.Grid
 }
 
 // report is what is known of a fit besides its posterior.
@@ -63,6 +64,7 @@ type Event struct {
 
 // ready completes a fit whose fields have been set.
 func (f Fit) ready() *Fit {
+	f.fitted = sync.OnceValue(f.ownGrid)
 	f.signal = sync.OnceValue(f.trainingSignal)
 	f.covariance = sync.OnceValue(func() *explain.Covariance { return explain.NewCovariance(f.net) })
 	return &f

@@ -68,13 +68,20 @@ func (m *Model) Fit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, e
 	if err != nil {
 		return nil, err
 	}
+	if plan.Timed() {
+		grid, err := l.schema.Grid(l.view.Table, nil)
+		if err != nil {
+			return nil, err
+		}
+		l.followTime(grid)
+	}
 	if opts.From == nil {
 		l.begin(ctx, l.fresh(ctx, plan))
 	} else if err := l.resume(ctx, plan); err != nil {
 		return nil, err
 	}
 	l.enter("learning", 0, 0.9)
-	l.search.Build(opts.From != nil)
+	l.search.BuildInTime(opts.From != nil)
 	return l.finish()
 }
 
@@ -90,6 +97,7 @@ type learner struct {
 	// The structure of a long table is searched for on a part of its rows.
 	part     []engine.Column
 	partRows int
+	partial  bool
 
 	search *search.Search
 	stages []Stage
@@ -134,7 +142,7 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 	if enough := searchRows(columns); rows > enough*3/2 {
 		picked := rand.New(rand.NewPCG(opts.Seed, 1)).Perm(rows)[:enough]
 		slices.Sort(picked)
-		l.part, l.partRows = engine.PickRows(l.data, picked), enough
+		l.part, l.partRows, l.partial = engine.PickRows(l.data, picked), enough, true
 	}
 	return l, nil
 }
@@ -218,7 +226,7 @@ func (l *learner) finish() (*Fit, error) {
 		return nil, err
 	}
 	s.Polish()
-	if l.partRows < l.view.Rows {
+	if l.partial {
 		s.Extend(l.view.Rows, l.data)
 	}
 	if !s.Appraise() {

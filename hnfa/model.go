@@ -37,6 +37,8 @@ type Model struct {
 //	NoVarianceNeurons bool        each unit's noise level is the same in every row
 //	Adjust            float64     the alpha of Neal's adjustments; zero for none
 //	KeepAll           bool        a fit removes none of its units
+//	Lags              int         in a linear layer, the number of its own earlier rows on which its means regress
+//	Persistent        bool        each variance neuron also has a slow part of its own
 //	Priors            Priors      those that differ from the model's
 //
 // Mean and Variance list layers by name or by number. An empty list means none. Nil means the
@@ -49,6 +51,7 @@ type Layer = model.Layer
 //	Unscaled          bool     the priors apply to the columns as they are, not standardised
 //	NoVarianceNeurons bool     as in a Layer
 //	Adjust            float64  as in a Layer
+//	Persistent        bool     as in a Layer
 //	Priors            Priors   as in a Layer
 type Data = model.Data
 
@@ -67,6 +70,8 @@ type Inputs = model.Inputs
 //	Bias          prior.Spec  5            a layer's own biases
 //	Noise         prior.Spec  0.001:0.1:1  the noise of a layer without variance neurons
 //	VarianceNoise prior.Spec  0.7::2       the noise of a layer's variance neurons
+//	Dynamics      prior.Spec  0.2:1:2:3    the weights of a layer with lags on its own past
+//	Drift         prior.Spec  0.1:2:2      the steps of the slow parts of a persistent layer
 type Priors = model.Priors
 
 // An Activation is the function of its value s that a unit passes down. As text it is "gauss" or "linear".

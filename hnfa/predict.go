@@ -11,7 +11,6 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
-	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
 
@@ -66,7 +65,7 @@ func (f *Fit) Predict(ctx context.Context, data mat.Matrix, targets []string, op
 	q := f.ask(v, v, func(_, j int) bool { return wanted[j] })
 	for i, j := range f.schema.Varying() {
 		if wanted[j] {
-			coded[i] = engine.NewColumn(v.Rows, func(int) engine.Cell { return engine.Cell{} })
+			coded[i] = coded[i].Without(func(int) bool { return true })
 		}
 	}
 	result := &Predictions{Table: v.InFileUnits(), Cells: make([]Prediction, len(q.places))}

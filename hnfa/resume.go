@@ -18,9 +18,10 @@ func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 	if err != nil {
 		return err
 	}
-	if from.table != nil && !from.Sampled() && l.partRows == l.view.Rows && bytes.Equal(from.report.Cells, l.view.Digest()) &&
+	if from.table != nil && !from.Sampled() && !l.partial && bytes.Equal(from.report.Cells, l.view.Digest()) &&
 		reflect.DeepEqual(from.net.Given(), l.data[len(from.net.Modelled()):]) {
 		l.begin(ctx, from.net.Clone())
+		l.search.Net.Observe(l.part) // which may now know its order in time
 	} else {
 		l.begin(ctx, from.net.Attach(engine.Variational, l.partRows, l.part))
 		l.search.Infer()

@@ -24,6 +24,9 @@ type Source struct {
 type Variance struct {
 	Series
 	Sigma []float64
+	// Steady is, under time, the standard deviation that sources of variance and the slow part lead one to
+	// expect, which no single cell moves much. Otherwise it is the same as Sigma.
+	Steady []float64
 }
 
 func seriesOf(node engine.Node) Series {
@@ -83,7 +86,7 @@ func (f *Fit) Variance(layer, unit int) (Variance, error) {
 		_, columns, places := f.schema.Shown()
 		c := f.schema.Coding[columns[unit]]
 		if sigma := c.FixedSigma(); !c.Varies {
-			return Variance{Series{f.repeated(1 / sigma), f.repeated(sigma)}, f.repeated(sigma)}, nil
+			return Variance{Series{f.repeated(1 / sigma), f.repeated(sigma)}, f.repeated(sigma), f.repeated(sigma)}, nil
 		}
 		unit, logScale = slices.Index(places, unit), math.Log(c.Scale)
 	}
@@ -91,6 +94,11 @@ func (f *Fit) Variance(layer, unit int) (Variance, error) {
 	for t := range v.Mean {
 		v.Mean[t] -= 2 * logScale
 		v.Sigma[t] = math.Exp(-v.Mean[t] / 2)
+	}
+	if v.Steady = slices.Clone(v.Sigma); f.Timed() {
+		for t, u := range f.net.SteadyLogPrecision(layer-1, unit, f.net.Outputs()) {
+			v.Steady[t] = math.Exp(logScale - u/2)
+		}
 	}
 	return v, nil
 }

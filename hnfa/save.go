@@ -30,6 +30,7 @@ func (f *Fit) saved() *saved.Fit {
 	}
 	if f.table != nil {
 		s.Table, s.Rows, s.RowCosts = saved.TableOf(f.table), saved.RowsOf(f.net), saved.VectorOf(f.rowCosts)
+		s.Clock = saved.ClockOf(f.net.Clock())
 	}
 	return s
 }

@@ -27,8 +27,15 @@ type Score struct {
 	PValue float64
 }
 
-// Score gives the score of each row.
+// Score gives the score of each row: under time, given the earlier ones, which are found as for [Fit.Forecast].
 func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Score, error) {
+	if f.Timed() {
+		h, err := f.history(data)
+		if err != nil {
+			return nil, err
+		}
+		return f.scoreInTime(ctx, h, opts)
+	}
 	v, coded, err := f.read(data)
 	if err != nil {
 		return nil, err
@@ -42,6 +49,10 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 	if err != nil {
 		return nil, err
 	}
+	return f.withNovelties(scores, v), nil
+}
+
+func (f *Fit) withNovelties(scores []Score, v coding.View) []Score {
 	for t, logNovelty := range f.schema.LogNovelties(v) {
 		if s := &scores[t]; logNovelty < 0 {
 			if s.LogDensity += logNovelty; !(s.PValue < math.Exp(logNovelty)) {
@@ -49,7 +60,7 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 			}
 		}
 	}
-	return scores, nil
+	return scores
 }
 
 // Surprise returns the scores of the rows that were fitted, with p-values under the seed 1.
@@ -57,7 +68,7 @@ func (f *Fit) Surprise() ([]Score, error) {
 	if f.table == nil {
 		return nil, ErrNoData
 	}
-	if f.Sampled() {
+	if f.Sampled() || f.Timed() {
 		return f.Score(context.Background(), f.table, UseOptions{Seed: 1})
 	}
 	return f.scores(context.Background(), f.net.Data(), f.rowCosts, UseOptions{Seed: 1})
@@ -68,12 +79,16 @@ func (f *Fit) scores(ctx context.Context, data []engine.Column, costs []float64,
 	if err != nil {
 		return nil, err
 	}
+	return f.scoresOf(data, costs, pValues), nil
+}
+
+func (f *Fit) scoresOf(data []engine.Column, costs, pValues []float64) []Score {
 	offsets, seen := f.schema.LogScales(data, len(costs))
 	scores := make([]Score, len(costs))
 	for t, cost := range costs {
 		scores[t] = Score{0 - cost - offsets[t], seen[t], pValues[t]}
 	}
-	return scores, nil
+	return scores
 }
 
 // A CellScore sets a cell against what the other cells of its row predict, in the units of a [Cell].

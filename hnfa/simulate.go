@@ -41,9 +41,12 @@ func (m *Model) Simulate(rows, columns int, seed uint64) (*dataset.Table, error)
 }
 
 // Simulate draws new rows from the posterior predictive distribution, in the file's units. Inputs are those of the fitted
-// rows: in order, as long as all get the same number of turns, and then of rows picked at random.
+// rows: in order, as long as all get the same number of turns, and then of rows picked at random. Under time the rows are one new series.
 func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
-	const run = 64 // rows that share one draw of the parameters
+	run := 64 // rows that share one draw of the parameters
+	if f.Timed() {
+		run = rows
+	}
 	if err := checkSimulation(f.net.Architecture(), rows, len(f.schema.Header())); err != nil {
 		return nil, err
 	}

@@ -23,6 +23,9 @@ type Summary struct {
 	Stages    []Stage   // the models that AutoFit tried
 	Chains    *Chains   // nil unless the fit is a sample
 	Diagnosis []string  // what a reader should know, in sentences
+
+	// NoiseHalfLives has, if the data are persistent, the VarianceHalfLife of each column's noise.
+	NoiseHalfLives []float64
 }
 
 // A Share is the fraction of the variation in the data's means, and in their log variances, that
@@ -31,6 +34,9 @@ type Share struct {
 	Layer, Unit      int
 	Means, Variances float64
 	Drives           []string // the columns or units that it affects most, the strongest first
+	// HalfLife is the number of rows in which a shock to the unit falls to half: 0 without lags, and +Inf if it never does.
+	// VarianceHalfLife is that of the slow part of its variance neuron, or 0.
+	HalfLife, VarianceHalfLife float64
 }
 
 // Summary describes the fit.
@@ -42,6 +48,7 @@ func (f *Fit) Summary() Summary {
 		s.Shares[k].Drives = slices.Clone(share.Drives)
 	}
 	s.Chains = s.Chains.clone()
+	f.addHalfLives(&s)
 	return s
 }
 

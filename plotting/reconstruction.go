@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
 // mostImputed is the most rows whose gaps a figure predicts: one for each bin.
@@ -76,7 +77,12 @@ func (f *Figure) fillGaps(fit *hnfa.Fit, axis *rowAxis, columns []column, seed u
 	if len(rows) == 0 {
 		return nil, nil
 	}
-	if len(rows) > mostImputed {
+	if fit.Timed() { // a row's gaps depend on its neighbours
+		rows = make([]int, fit.Rows())
+		for row := range rows {
+			rows[row] = row
+		}
+	} else if len(rows) > mostImputed {
 		f.omit(mostImputed, len(rows), "rows' gaps", "Of %s with gaps, %s filled, evenly spaced.", count(len(rows), "row"), isOrAre(mostImputed))
 		rows = evenly(rows, mostImputed)
 	}
@@ -86,7 +92,11 @@ func (f *Figure) fillGaps(fit *hnfa.Fit, axis *rowAxis, columns []column, seed u
 			values.Set(i, j, t.Options.Scale(name).ToFile(t.At(row, j)))
 		}
 	}
-	imputed, err := fit.Impute(context.Background(), values, nil, hnfa.UseOptions{Seed: seed})
+	var data mat.Matrix = values
+	if fit.Timed() {
+		data = &dataset.Table{Columns: t.Columns, Values: values, Labels: t.Labels, Levels: t.Levels, Options: t.Options.Unlogged()}
+	}
+	imputed, err := fit.Impute(context.Background(), data, nil, hnfa.UseOptions{Seed: seed})
 	if err != nil {
 		return nil, err
 	}

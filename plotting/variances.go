@@ -92,7 +92,7 @@ func (v spreads) columns(f *Figure, most int, traces func(c column, series rowSe
 			return nil, err
 		}
 		blank := v.axis.outages(c.index, series)
-		noise.Sigma = without(blank, noise.Sigma)
+		noise.Sigma, noise.Steady = without(blank, noise.Sigma), without(blank, noise.Steady)
 		return traces(c, series, without(blank, whole), noise), nil
 	})
 	for i, c := range columns {
@@ -103,18 +103,23 @@ func (v spreads) columns(f *Figure, most int, traces func(c column, series rowSe
 
 func (v spreads) columnBands(f *Figure, most int) ([]strip, error) {
 	f.Title = fmt.Sprintf("The data within ±%d sd, row by row", bandWidth)
-	f.note("Bands lie about the column's mean. The whole spread is that of its sources and its noise together.")
+	middle := "the column's mean"
+	if slices.ContainsFunc(v.fit.Model().Layers, func(l hnfa.Layer) bool { return l.Lags > 0 && (l.Mean == nil || len(l.Mean) > 0) }) {
+		middle = "what the earlier rows lead one to expect"
+	}
+	f.note("Bands lie about %s. The whole spread is that of its sources and its noise together.", middle)
 	t := v.fit.Table()
 	return v.columns(f, most, func(c column, series rowSeries, whole []float64, noise hnfa.Variance) []trace {
 		mean := stat.Mean(slices.DeleteFunc(mat.Col(nil, c.index, t.Values), math.IsNaN), nil)
+		anticipated, _ := v.fit.Anticipated(c.index) // it fails only where the spread does
 		about := func(sd []float64) func(int) (float64, float64, float64) {
 			return func(row int) (value, low, high float64) {
-				return sd[row], mean - bandWidth*sd[row], mean + bandWidth*sd[row]
+				return sd[row], mean + anticipated[row] - bandWidth*sd[row], mean + anticipated[row] + bandWidth*sd[row]
 			}
 		}
 		traces := []trace{
 			{"whole spread", look{fill: tint(blue, 0.3), keyed: true}, about(whole)},
-			{v.noiseName(1), look{fill: tint(orange, 0.4), keyed: true}, about(noise.Sigma)},
+			{v.noiseName(1), look{fill: tint(orange, 0.4), keyed: true}, about(noise.Steady)},
 			dataTrace(t, c, look{glyph: dot(ink, v.axis.dotRadius()), keyed: true}),
 		}
 		if v.o.Smooth > 0 {

@@ -26,6 +26,7 @@ var benchmarks = map[string]benchmark{
 	"scaling":    scaling,
 	"sweep":      sweep,
 	"tables":     tables,
+	"time":       inTime,
 }
 
 func main() {

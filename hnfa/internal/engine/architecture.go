@@ -12,12 +12,14 @@ const (
 	Variance
 )
 
-// Two layers have fixed numbers.
+// Some layers have fixed numbers.
 const (
 	// Data is the layer of the observed columns.
 	Data = 0
 	// Constant is the layer that biases come from: one unit whose output is 1.
 	Constant = -1
+	// Past is where the links of [Parameters.Past] come from: earlier rows of the layer that they lead to.
+	Past = -2
 )
 
 // Architecture is a model with every default filled in and every name resolved. Links only point down.
@@ -43,6 +45,14 @@ type LayerPlan struct {
 
 	// Tied is empty, or marks the units that share the sub-group of the unit before them: the further units of one input.
 	Tied []bool
+
+	// Lags is the number of its own earlier rows on which a linear layer's means regress, under the prior Dynamics.
+	// Opening is the prior of the spread of its first rows, which have none.
+	Lags              int
+	Dynamics, Opening prior.Hierarchy
+	// Persistent gives each variance neuron a slow part, whose steps have the prior Drift.
+	Persistent bool
+	Drift      prior.Hierarchy
 }
 
 // LinkPlan declares a matrix of weights, which is one of Neal's groups.

@@ -34,6 +34,9 @@ type block struct {
 	moves    acceptance
 	forecast Forecast // if not nil, is told of each gap as the block is drawn
 
+	slowPath *path // the tracks borrow the workers
+	scratch  []float64
+
 	ridgeBlocks []*ridgeBlock
 	gathering   gatherSpace
 	learning    weightSpace // the update of the weights borrows the workers
@@ -54,7 +57,9 @@ func newBlock(w *wiring) *block {
 		node := &to.nodes[r.part]
 		for _, m := range r.inputs {
 			e := edge{matrix: m, from: constant, to: to, node: node}
-			if m.From != Constant {
+			if m.From == Past {
+				e.from = &to.past
+			} else if m.From != Constant {
 				from := b.layers[m.From]
 				e.from = &from.outputs
 				from.children = append(from.children, e)
@@ -89,6 +94,9 @@ func (b *block) exchange(move func(own, kept *vec.Lanes)) {
 		for j := range b.net.units[l] {
 			u := &b.net.units[l][j]
 			for part, node := range u.nodes {
+				if Part(part) == Value && layer.Plan.Lags > 0 { // other blocks are reading it
+					continue
+				}
 				each(layer.nodes[part].mean, j, node.Mean)
 				each(layer.nodes[part].variance, j, node.Var)
 			}
@@ -103,6 +111,10 @@ func (b *block) fetch() {
 	b.exchange(func(own, kept *vec.Lanes) { *own = *kept })
 	for _, l := range b.layers {
 		l.values.load()
+		l.loadSlow()
+	}
+	if b.net.clock != nil {
+		b.enliven()
 	}
 }
 
@@ -116,6 +128,7 @@ func (b *block) relate() {
 		for _, part := range l.Parts() {
 			node := &l.nodes[part]
 			clear(node.residual)
+			copy(node.residual, node.carried)
 			for _, e := range node.parents {
 				vec.Apply(node.residual, e.mean, e.from.output)
 			}

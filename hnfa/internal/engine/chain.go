@@ -13,7 +13,7 @@ func (n *Network) Chain(dispersion float64, rng *rand.Rand) *Network {
 	for l, units := range n.units {
 		for j, old := range units {
 			u := &c.units[l][j]
-			u.tail = slices.Clone(old.tail)
+			u.tail, u.slow.Mean = slices.Clone(old.tail), slices.Clone(old.slow.Mean)
 			for part, node := range old.nodes {
 				if l == Data && Part(part) == Value {
 					continue

@@ -7,10 +7,10 @@ import (
 )
 
 // columns lists everything that the unit holds for each row; what it lacks is nil.
-func (u *unit) columns() [8]*[]float64 {
+func (u *unit) columns() [10]*[]float64 {
 	return [...]*[]float64{
 		&u.nodes[Value].Mean, &u.nodes[Value].Var, &u.nodes[Variance].Mean, &u.nodes[Variance].Var,
-		&u.site, &u.tail, &u.output.Mean, &u.output.Var,
+		&u.site, &u.tail, &u.output.Mean, &u.output.Var, &u.slow.Mean, &u.slow.Var,
 	}
 }
 
@@ -22,7 +22,7 @@ func (u unit) clone() unit {
 }
 
 // columnNames are those of a unit's columns. Saved fits go by them.
-var columnNames = [8]string{"value_mean", "value_variance", "neuron_mean", "neuron_variance", "site", "tail", "output_mean", "output_variance"}
+var columnNames = [10]string{"value_mean", "value_variance", "neuron_mean", "neuron_variance", "site", "tail", "output_mean", "output_variance", "slow_mean", "slow_variance"}
 
 // A RowArray names something that is latent in a unit, one number a row.
 type RowArray struct {
@@ -36,7 +36,7 @@ func (n *Network) RowArrays() iter.Seq2[RowArray, []float64] {
 		for l, units := range n.units {
 			for j := range units {
 				for k, column := range units[j].columns() {
-					if *column != nil && !yield(RowArray{l, j, columnNames[k]}, (*column)[:n.rows]) {
+					if *column != nil && !yield(RowArray{l, j, columnNames[k]}, (*column)[:n.span()]) {
 						return
 					}
 				}

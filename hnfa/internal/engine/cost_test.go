@@ -26,6 +26,7 @@ type monteCarlo struct {
 	logZ    map[Precision]float64
 	normals map[[2]int]*distmv.Normal
 	uncut   map[[2]float64]distuv.Normal
+	paths   map[[2]int]*drawnPath // by layer and unit for a slow part, and by layer and Past for sources with lags
 }
 
 func (mc *monteCarlo) normal(mean, variance float64) float64 {
@@ -122,7 +123,7 @@ func (mc *monteCarlo) draw() float64 {
 		noise, adjust = append(noise, mc.tree(&layer.Noise)), append(adjust, mc.tree(&layer.Adjust))
 	}
 	weights := map[*Link][][]float64{}
-	for _, link := range mc.net.Links {
+	for _, link := range mc.net.allLinks() {
 		subs := mc.tree(&link.Tree)
 		for i, row := range link.Weights {
 			drawn := make([]float64, len(row))
@@ -137,7 +138,8 @@ func (mc *monteCarlo) draw() float64 {
 			weights[link] = append(weights[link], drawn)
 		}
 	}
-	for t := range mc.net.rows {
+	mc.drawPaths(weights)
+	for t := range mc.net.span() {
 		if mc.live[0][t] > 0 {
 			mc.row(t, weights, noise)
 		}
@@ -168,7 +170,11 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 	expected := func(l, i int, part Part) (sum float64) {
 		for _, m := range mc.regressions[l][part].inputs {
 			for j, w := range weights[m.Link][i] {
-				sum += w * outputs[m.From][j]
+				if lags := mc.net.Layers[l].Plan.Lags; m.From == Past {
+					sum += w * mc.paths[[2]int{l, Past}].at(t, j%lags+1)[j/lags]
+				} else {
+					sum += w * outputs[m.From][j]
+				}
 			}
 		}
 		return sum
@@ -181,7 +187,9 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 			}
 			continue
 		}
-		if layer.Plan.Kind == Linear {
+		if layer.Plan.Lags > 0 {
+			outputs[l] = mc.paths[[2]int{l, Past}].at(t, 0)
+		} else if layer.Plan.Kind == Linear {
 			outputs[l] = mc.sources(l, t)
 		}
 		for i := range layer.Size() {
@@ -198,8 +206,13 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 						}
 					}
 				}
+				slow := 0.0
+				if layer.Plan.Persistent {
+					slow = mc.paths[[2]int{l, i}].at(t, 0)[0]
+					mean += lb.neurons.gain[i][t] * (slow - lb.slow[i][t])
+				}
 				u := mc.normal(mean, lb.neurons.conditionalVar[i][t])
-				mc.normalPrior(u, expected(l, i, Variance), precision)
+				mc.normalPrior(u, expected(l, i, Variance)+slow, precision)
 				precision = math.Exp(u)
 			}
 			s, variance := lb.nodes[Value].mean[i][t], lb.nodes[Value].variance[i][t]
@@ -227,8 +240,9 @@ func checkCost(t *testing.T, m model, p priors, draws int) {
 	t.Parallel()
 	r := NewRunner(m.planted(p, 8, 3), 1)
 	r.Sweep()
+	paths := watchPaths(r)
 	cost := r.Sweep() // early, while the weights are still large
-	mc := monteCarlo{block: r.workers[0], rng: rand.New(rand.NewPCG(1, 2)), logZ: map[Precision]float64{}, normals: map[[2]int]*distmv.Normal{}, uncut: map[[2]float64]distuv.Normal{}}
+	mc := monteCarlo{block: r.workers[0], paths: paths(), rng: rand.New(rand.NewPCG(1, 2)), logZ: map[Precision]float64{}, normals: map[[2]int]*distmv.Normal{}, uncut: map[[2]float64]distuv.Normal{}}
 	sums := make([]float64, draws)
 	for i := range sums {
 		sums[i] = mc.draw()
@@ -276,6 +290,9 @@ func TestRowCostsAddUpToTheCost(t *testing.T) {
 	skipIfShort(t)
 	for _, m := range wirings {
 		r := NewRunner(m.planted(everyLevel, 50, 5), 1)
+		if r.net.Timed() { // the entropy of a path belongs to no one row
+			continue
+		}
 		cost := 0.0
 		for range 1500 {
 			cost = r.Sweep()

@@ -47,6 +47,7 @@ type Column struct {
 	centre       []float64
 	variance     []float64 // width²/12, and 0 for a gap
 	lower, upper []float64 // nil if no cell is a window, and equal for any cell that is not
+	clock        *Clock    // see Clock.Stamp
 }
 
 // NewColumn reads a column from the cell of each row.
@@ -77,6 +78,43 @@ func (c Column) Cell(row int) Cell {
 
 // Windowed reports whether any cell is a window.
 func (c Column) Windowed() bool { return c.lower != nil }
+
+// extended gives a column of at least so many rows, in which the new ones are gaps.
+func (c Column) extended(rows int) Column {
+	if rows <= len(c.centre) {
+		return c
+	}
+	return Join([]Column{c}, len(c.centre), nil, rows-len(c.centre))[0]
+}
+
+// Without gives a copy in which some cells are gaps.
+func (c Column) Without(gone func(row int) bool) Column {
+	visible := NewColumn(len(c.centre), func(t int) Cell {
+		if gone(t) {
+			return Cell{}
+		}
+		return c.Cell(t)
+	})
+	visible.clock = c.clock
+	return visible
+}
+
+// Join gives so many rows of some data, and then so many of others with the same columns, or of gaps if those are nil.
+func Join(data []Column, rows int, more []Column, moreRows int) []Column {
+	joined := make([]Column, len(data))
+	for i, c := range data {
+		joined[i] = NewColumn(rows+moreRows, func(t int) Cell {
+			switch {
+			case t < rows:
+				return c.Cell(t)
+			case more == nil:
+				return Cell{}
+			}
+			return more[i].Cell(t - rows)
+		})
+	}
+	return joined
+}
 
 // Seen reports whether the row's cell is observed.
 func (c Column) Seen(row int) bool { return c.variance[row] > 0 }

@@ -81,6 +81,7 @@ func (n *Network) RemoveUnits(l int, units ...int) {
 func (n *Network) Arrange(l int, order []int) {
 	layer := n.Layers[l]
 	n.units[l] = pick(n.units[l], order)
+	n.arrangePast(l, order)
 	layer.Noise.Sub, layer.Adjust.Sub = pick(layer.Noise.Sub, order), pick(layer.Adjust.Sub, order)
 	for _, link := range n.Links {
 		switch l {

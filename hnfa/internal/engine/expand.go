@@ -23,12 +23,12 @@ type expansion struct {
 	backward bool // the order of the sources alternates
 }
 
-// findExpansions gives one for each linear layer whose mean is 0. Under a parent, R·s would need other weights from that too.
+// findExpansions gives one for each linear layer whose mean is 0, or follows from its own past. Under a parent, R·s would need other weights from that too.
 func (w *wiring) findExpansions() []coupling {
 	var expansions []coupling
 	for _, l := range w.hidden {
 		own := w.regressions[l][Value]
-		if w.net.Layers[l].Plan.Kind != Linear || own.width > 0 || len(w.readers[l]) == 0 {
+		if w.net.Layers[l].Plan.Kind != Linear || own.width > own.targets*w.net.Layers[l].Plan.Lags || len(w.readers[l]) == 0 {
 			continue
 		}
 		e := &expansion{net: w.net, own: own, pull: make([]float64, own.targets+1)}
@@ -38,7 +38,11 @@ func (w *wiring) findExpansions() []coupling {
 		if slices.Contains(e.biases, nil) {
 			e.biases = nil
 		}
-		expansions = append(expansions, e)
+		if own.width > 0 {
+			expansions = append(expansions, newLaggedExpansion(e))
+		} else {
+			expansions = append(expansions, e)
+		}
 	}
 	return expansions
 }
@@ -114,6 +118,9 @@ func (e *expansion) shear(j int, readers []*Link, place int, precision, slope fl
 	if rng != nil {
 		c += rng.NormFloat64() / math.Sqrt(precision)
 	}
+	if !e.shearLags(j, place, c, slope*c/2, rng) {
+		return 0
+	}
 	for m, link := range e.links {
 		for i, row := range link.Weights {
 			readers[m].Weights[i][place].Mean -= c * row[j].Mean
@@ -125,6 +132,9 @@ func (e *expansion) shear(j int, readers []*Link, place int, precision, slope fl
 // scale finds c for s → c·s, and divides the source's weights by it. With the Jacobian, c² is a generalised inverse Gaussian.
 func (e *expansion) scale(j int, square float64, rng *rand.Rand) float64 {
 	rows, count, weights := e.own.total.count[0], 0.0, 0.0
+	if e.own.width > 0 { // that count leaves out the rows that open a series
+		rows = float64(e.net.span())
+	}
 	for _, link := range e.links {
 		for i, row := range link.Weights {
 			count, weights = count+1, weights+e.net.priorPrecision(link, i, j)*row[j].Mean*row[j].Mean
@@ -136,6 +146,9 @@ func (e *expansion) scale(j int, square float64, rng *rand.Rand) float64 {
 	c := math.Sqrt(newLogPrecision(rows/2, square/2, weights/2).mode)
 	if rng != nil {
 		c = math.Sqrt(gigPosterior((rows-count)/2, square/2, weights/2, rng).Mean)
+	}
+	if !e.scaleLags(j, c, rows*math.Log(c)+square*(1-c*c)/2+weights*(1-1/(c*c))/2, rng) {
+		return 1
 	}
 	for _, link := range e.links {
 		for _, row := range link.Weights {

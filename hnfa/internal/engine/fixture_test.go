@@ -36,6 +36,7 @@ type shape struct {
 	neurons bool
 }
 
+// A wire from Past gives a layer's values one more lag, or makes its variance neurons persistent.
 type wire struct {
 	from, to int
 	part     Part
@@ -98,6 +99,13 @@ var wirings = []model{
 	{"factor analysis" + withWindows, []shape{{4, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}}},
 	{"curves and variance sources" + withWindows, []shape{{4, Observed, true}, {2, Gauss, false}, {2, Linear, true}, {1, Linear, false}},
 		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {3, 0, Variance}}},
+	{"a state space", []shape{{3, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}, {Past, 1, Value}, {Past, 1, Value}}},
+	{"stochastic volatility", []shape{{3, Observed, true}, {2, Linear, true}, {2, Linear, false}},
+		[]wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}, {Past, 0, Variance}, {Past, 1, Value}, {Past, 1, Variance}, {Past, 2, Value}}},
+	{"time above and below gauss units", []shape{{3, Observed, true}, {1, Linear, true}, {2, Gauss, true}, {2, Linear, false}},
+		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {3, 2, Value}, {3, 0, Variance}, {Past, 1, Value}, {Past, 2, Variance}, {Past, 3, Value}}},
+	{"time and inputs" + withWindows, []shape{{4, Observed, true}, {1, Linear, false}, {3, Input, false}},
+		[]wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Value}, {Past, 0, Variance}, {Past, 1, Value}}},
 }
 
 func TestWiringsHaveEveryKind(t *testing.T) {
@@ -118,13 +126,25 @@ func (m model) architecture(p priors) Architecture {
 		a.Layers = append(a.Layers, LayerPlan{
 			Units: s.units, Kind: s.kind, VarianceNeurons: s.neurons,
 			Bias: hierarchy(p.bias, prior.Bias), Noise: hierarchy(p.noise, prior.Noise), Adjust: p.adjust,
+			Dynamics: hierarchy(p.weights, prior.Weights), Opening: hierarchy(p.noise, prior.Noise), Drift: hierarchy(p.noise, prior.Noise),
 		})
 	}
 	if last := &a.Layers[len(a.Layers)-1]; last.Kind == Input {
 		last.Tied, last.Adjust = []bool{false, true, false}, math.Inf(1)
 	}
 	for _, w := range m.links {
-		a.Links = append(a.Links, LinkPlan{w.from, w.to, w.part, hierarchy(p.weights, prior.Weights)})
+		switch {
+		case w.from != Past:
+			a.Links = append(a.Links, LinkPlan{w.from, w.to, w.part, hierarchy(p.weights, prior.Weights)})
+		case w.part == Value:
+			a.Layers[w.to].Lags++
+		default:
+			a.Layers[w.to].Persistent = true
+		}
+	}
+	for l := range a.Layers { // steps that keep a long series tame
+		h := &a.Layers[l].Dynamics
+		h.LogWidth, h.Group, h.Subgroup, h.Parameter, a.Layers[l].Drift.LogWidth = math.Log(0.15), 4*h.Group, 4*h.Subgroup, 4*h.Parameter, math.Log(0.15)
 	}
 	return a
 }
@@ -135,6 +155,17 @@ func (m model) inputs(rows int, rng *rand.Rand) (columns []Column) {
 		columns = append(columns, NewInput(rows, func(int) float64 { return rng.NormFloat64() }))
 	}
 	return columns
+}
+
+// tangledClock has two series, of which the first runs backwards and has the given ticks after its third.
+func tangledClock(rows int, extra ...int) *Clock {
+	all := inOrder(rows).order
+	slices.Reverse(all[:rows/2])
+	return NewClock(rows, slices.Concat(all[:3], extra, all[3:rows/2]), all[rows/2:])
+}
+
+func wiringNamed(name string) model {
+	return wirings[slices.IndexFunc(wirings, func(m model) bool { return m.name == name })]
 }
 
 // planted returns a network, started at random, on data with gaps and bins that the same wiring made.
@@ -151,7 +182,10 @@ func (m model) planted(p priors, rows int, seed uint64) *Network {
 			return m.record(i, column[t], []float64{1e-6, 0.3}[i%2])
 		}))
 	}
-	n := New(m.architecture(p), rows, append(data, inputs...))
+	if data = append(data, inputs...); m.architecture(p).Timed() {
+		data = tangledClock(rows, Missing).Stamp(data)
+	}
+	n := New(m.architecture(p), rows, data)
 	for _, l := range n.Hidden() {
 		for range m.layers[l].units {
 			means := make([]float64, rows)

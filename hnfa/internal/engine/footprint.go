@@ -22,6 +22,15 @@ func Footprint(a Architecture, rows, threads int) (state, runner float64) {
 		if layer.heavyTailed() {
 			perUnit++
 		}
+		if layer.Plan.Persistent {
+			perUnit += 2
+			runner += 8 * 3 * float64(rows) * units // what its track's rows emit
+		}
+		if lags := layer.Plan.Lags; lags > 0 { // the band with four vectors, and the sums of the regression and of the expansion
+			window := layer.Plan.Units * (lags + 1)
+			widest = max(widest, window)
+			runner += 8 * units * (float64(rows)*float64(window+4) + 2*float64(vec.Pairs(window)*shards))
+		}
 		state += 8 * float64(rows) * units * float64(perUnit)
 		for _, part := range layer.Parts() {
 			width := 1
@@ -56,7 +65,14 @@ func (n *Network) Work() float64 {
 		}
 	}
 	for _, layer := range n.Layers {
-		work += layer.Plan.Kind.work(float64(layer.Size()))
+		k := float64(layer.Size())
+		work += layer.Plan.Kind.work(k)
+		if lags := float64(layer.Plan.Lags); lags > 0 {
+			work += k * (perNode + 4*k*k*(lags+1)*(lags+1))
+		}
+		if layer.Plan.Persistent {
+			work += 2 * perNode * k
+		}
 	}
 	return work * float64(n.rows)
 }

@@ -11,7 +11,7 @@ type gatherSpace struct {
 func newGatherSpace(w *wiring) gatherSpace {
 	largest, widest := 0, w.widest
 	for _, layer := range w.net.Layers {
-		largest = max(largest, layer.Size())
+		largest, widest = max(largest, layer.Size()), max(widest, layer.Size()*(layer.Plan.Lags+1)*min(layer.Plan.Lags, 1))
 	}
 	g := gatherSpace{x: make(lanes, widest+1), second: make(lanes, vec.Pairs(widest+1))}
 	allocate(largest, &g.weight, &g.product)
@@ -50,7 +50,12 @@ func (l *layerBlock) gather(part Part, m *moments) {
 		copy(x[e.offset:], e.from.output)
 	}
 	vec.Scale(weight, y.weight, &live[0])
-	vec.Mul(product, weight, y.mean)
+	if y.carried != nil {
+		vec.Sub(product, y.mean, y.carried)
+		vec.Mul(product, weight, product)
+	} else {
+		vec.Mul(product, weight, y.mean)
+	}
 	vec.Dots(m.cross, y.width, product, x)
 
 	vec.Outer(second, x)
@@ -59,8 +64,10 @@ func (l *layerBlock) gather(part Part, m *moments) {
 			break
 		}
 		e.from.addCovariance(second, e.offset)
-		if e.joint {
-			covariance := e.from.parent.(*linearValues).covariance
+		if past, ok := e.from.parent.(pastOf); ok {
+			past.addCross(m.cross, e, weight)
+		} else if e.joint {
+			covariance := e.from.parent.(interface{ sources() *linearValues }).sources().covariance
 			vec.Mul(product, weight, l.neurons.gain)
 			vec.Dots(m.joint[k], len(covariance), product, covariance)
 		}

@@ -3,6 +3,8 @@ package engine
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Infer finds the nodes of rows that have just been attached, with the parameters held, and returns each row's cost.
@@ -13,14 +15,23 @@ func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []
 	r.anneal()
 	p := &pricing{costs: n.filled(math.Inf(1))}
 	costs, last := p.costs[:n.rows], make([]float64, n.rows)
+	whole := math.Inf(1)
 	for sweeps, fall := 0, math.Inf(1); more(sweeps, fall/float64(n.rows*len(n.Modelled()))); sweeps++ {
 		copy(last, costs)
+		r.improveTracks(emitting{})
 		r.run(p)
 		fall = 0
 		for t, cost := range costs {
 			if cost < last[t] { // a wild row must not drown the progress of the others
 				fall += min(last[t]-cost, 1)
 			}
+		}
+		if n.Timed() { // cost passes between neighbours, so only the whole tells
+			now := floats.Sum(p.costs)
+			for _, t := range r.tracks {
+				now += t.cost()
+			}
+			fall, whole = whole-now, now
 		}
 	}
 	return costs
@@ -39,6 +50,9 @@ func (r *Runner) anneal() {
 		}
 	}
 	for p.ceiling = 3; r.net.Curved() && p.ceiling < sharpest; p.ceiling *= 2 {
+		if t := r.lagged[r.forecaster]; t != nil {
+			r.improveTrack(emitting{track: t, held: p.held, ceiling: p.ceiling})
+		}
 		r.run(p)
 	}
 }
@@ -49,7 +63,12 @@ func Signal(n *Network, threads int) []Node {
 	for i := range signal {
 		signal[i] = Node{n.filled(0), n.filled(0)}
 	}
-	NewRunner(n, threads).run(&denoising{signal})
+	if n.Timed() { // the covariances along time are not kept, and finding them moves the means
+		n = n.Clone()
+	}
+	r := NewRunner(n, threads)
+	r.improveTracks(emitting{})
+	r.run(&denoising{signal})
 	for i, node := range signal {
 		signal[i] = n.cut(node)
 	}
@@ -57,6 +76,7 @@ func Signal(n *Network, threads int) []Node {
 }
 
 // RowCosts gives a bound on minus the log density of each row's cells. It does not change the network.
+// Under time that is no density: see [Filter].
 func RowCosts(n *Network, threads int) []float64 {
 	costs := n.filled(0)
 	NewRunner(n, threads).run(&pricing{costs: costs, dry: true})

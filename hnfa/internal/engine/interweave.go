@@ -26,8 +26,8 @@ type weaver struct {
 func newWeaver(n *Network, b *block) *weaver {
 	w := &weaver{Network: n, rng: b.rng, moves: &b.moves, live: n.filled(0), seen: n.filled(0), z: n.filled(0), step: n.filled(0), growths: n.filled(0)}
 	for _, column := range n.data {
-		for t := range n.rows {
-			if column.Seen(t) {
+		for t := range n.span() {
+			if n.Timed() || column.Seen(t) {
 				w.live[t] = 1
 			}
 		}
@@ -54,6 +54,7 @@ func (w *weaver) weave() {
 func (w *weaver) residual(dst []float64, l, i int, part Part) {
 	copy(dst, w.padded(l, i, part).Mean)
 	w.addExpected(dst, -1, l, i, part, w.outputs)
+	w.addRemembered(dst, -1, l, i, part)
 }
 
 // input is the output of a link's source j. The constant stands as 1 in the rows that count.
@@ -70,7 +71,8 @@ func (w *weaver) carryNeuron(l, i int) {
 	layer := w.Layers[l]
 	u, seen, z := w.units[l][i].nodes[Variance].Mean, w.seen, w.z
 	copy(seen, w.live)
-	for t := 0; l == Data && t < w.rows; t++ {
+	w.silenceOpenings(seen, l)
+	for t := 0; l == Data && t < w.span(); t++ {
 		if !w.data[i].Seen(t) {
 			seen[t] = 0
 		}

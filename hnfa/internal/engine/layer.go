@@ -13,6 +13,9 @@ type layerBlock struct {
 	neurons  neuronBlock
 	children []edge
 
+	past               outputs // with lags, the sources of the last rows
+	slow, slowVariance lanes   // with persistence, E g and Var g
+
 	seen    lanes // 0 for a gap, and 1 for every hidden unit
 	tail    lanes // the Student-t multiplier of the noise
 	squared bool  // nodes[Value].square is up to date
@@ -35,6 +38,7 @@ type nodeBlock struct {
 	weight         lanes // the factors of the precision that vary by row; 0 for a gap
 	precision      lanes // p: weight times the regression's scale
 	pulled         lanes
+	carried        lanes // the part of E W·x that comes from the past without an edge, or nil
 }
 
 // An edge is a matrix of weights, with the two ends that it has in a block.
@@ -57,6 +61,10 @@ func newLayerBlock(b *block, number int) *layerBlock {
 	}
 	if l.Plan.VarianceNeurons {
 		l.neurons = newNeuronBlock(l)
+	}
+	if l.Plan.Persistent {
+		allocate(l.Size(), &l.slow, &l.slowVariance)
+		l.nodes[Variance].carried = l.slow
 	}
 	return l
 }

@@ -159,6 +159,9 @@ func (w *wiring) updatePrecisions(work tally, rng *rand.Rand) {
 			}
 		}
 	}
+	for _, t := range w.tracks {
+		t.learn(rng, work)
+	}
 }
 
 func (p *Parameters) updateLink(l *Link, t tally, rng *rand.Rand) {
@@ -191,7 +194,16 @@ func (w *wiring) cost(fixed float64) float64 {
 		}
 		if r.part == Value {
 			cost += layer.Noise.cost() + layer.Adjust.cost()
+			if layer.Plan.Lags > 0 {
+				cost += layer.Opening.cost()
+			}
+			if layer.Plan.Persistent {
+				cost += layer.Drift.cost() + w.net.linkCost(w.net.PastOf(r.layer, Variance))
+			}
 		}
+	}
+	for _, t := range w.tracks {
+		cost += t.cost()
 	}
 	return cost
 }

@@ -20,7 +20,7 @@ func (p *Parameters) joint(l *Link) bool {
 }
 
 func (p *Parameters) fromLinear(l *Link) bool {
-	return l.From != Constant && p.Layers[l.From].Plan.Kind == Linear
+	return l.From == Past || l.From != Constant && p.Layers[l.From].Plan.Kind == Linear
 }
 
 // hasSites reports whether any link is joint with the layer's variance neurons.
@@ -70,6 +70,9 @@ func (linear) open(l *layerBlock) values {
 	if l.b.forecaster == l.number {
 		v.gaps = newForecastSpace(l.b.layers[Data].Size(), k)
 	}
+	if l.Plan.Lags > 0 && k > 0 {
+		return newLaggedValues(v)
+	}
 	return v
 }
 
@@ -89,20 +92,29 @@ func (v *linearValues) load() {
 	vec.AddMul(v.outputSquare, s.mean, s.mean)
 }
 
-// addSpread adds wᵀΣw: a sum over the lower triangle, in which the entries off the diagonal count twice.
-func (v *linearValues) addSpread(dst lanes, m *matrix) {
-	doubled := v.packed
-	vec.Times(doubled, 2, v.covariance)
+func (v *linearValues) addSpread(dst lanes, m *matrix) { addQuadratic(dst, m, v.covariance, v.packed) }
+
+// addQuadratic adds wᵀΣw: a sum over the lower triangle, in which the entries off the diagonal count twice.
+func addQuadratic(dst lanes, m *matrix, covariance, doubled lanes) {
+	vec.Times(doubled, 2, covariance)
 	for j := range m.sources {
-		doubled[vec.Pair(j, j)] = v.covariance[vec.Pair(j, j)]
+		doubled[vec.Pair(j, j)] = covariance[vec.Pair(j, j)]
 	}
 	vec.Apply(dst, m.pairs, doubled)
 }
 
 func (v *linearValues) addCovariance(second lanes, offset int) {
-	for j := range v.Size() {
+	addPackedAt(second, offset, v.covariance, v.Size())
+}
+
+// sources is how a child that is joint with the layer finds it, with or without lags.
+func (v *linearValues) sources() *linearValues { return v }
+
+// addPackedAt adds a packed n×n matrix to the square of a larger one that starts at offset.
+func addPackedAt(second lanes, offset int, covariance lanes, n int) {
+	for j := range n {
 		row := second[vec.Pair(offset+j, offset):][:j+1]
-		vec.Add(row, row, v.covariance[vec.Pair(j, 0):][:j+1])
+		vec.Add(row, row, covariance[vec.Pair(j, 0):][:j+1])
 	}
 }
 
@@ -227,6 +239,9 @@ func (v *linearValues) improve() {
 	v.move(step, withFollowers)
 }
 
+// Up to this rise in u, exp stays below the parabola with twice its curvature, so a Newton step descends.
+const safeRise = 1.5
+
 // shorten makes a step safe where neurons follow, and the cost is convex but not quadratic. Along the step the cost falls
 // at the rate descent = gᵀδ, and has the curvature descent + excess, where excess = Σ (z − the z that Λ assumed)·Δ².
 func (v *linearValues) shorten(step lanes) {
@@ -242,8 +257,6 @@ func (v *linearValues) shorten(step lanes) {
 			vec.Max(rise[:], rise[:], at(f.change, i))
 		}
 	}
-	// Up to this rise in u, exp stays below the parabola with twice its curvature, so a Newton step descends.
-	const safeRise = 1.5
 	for t, d := range &descent[0] {
 		if d > 0 {
 			length[0][t] = min(d/max(d+excess[0][t], d/4), safeRise/max(rise[0][t], tiny))

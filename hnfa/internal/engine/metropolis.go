@@ -13,6 +13,7 @@ const (
 	alongRidge                // gauss units with the sources that feed them
 	carriedWeight             // a weight with its variance neuron
 	carriedNoise              // a noise level with its variance neuron
+	alongTime                 // a stretch of a track, with its followers
 	moveCount
 )
 

@@ -44,18 +44,23 @@ func (n *Network) extrapolate(previous *Network, momentum float64) {
 		before := previous.Layers[l]
 		layer.Noise.extrapolate(&before.Noise, momentum)
 		layer.Adjust.extrapolate(&before.Adjust, momentum)
+		layer.Opening.extrapolate(&before.Opening, momentum)
+		layer.Drift.extrapolate(&before.Drift, momentum)
 		for j := range n.units[l] {
 			u, old := &n.units[l][j], &previous.units[l][j]
 			for part, node := range u.nodes {
 				extrapolateRows(node.Mean, old.nodes[part].Mean, momentum)
 				copy(old.nodes[part].Var, node.Var)
 			}
+			extrapolateRows(u.slow.Mean, old.slow.Mean, momentum)
+			copy(old.slow.Var, u.slow.Var)
 			copy(old.site, u.site)
 			copy(old.tail, u.tail)
 		}
 	}
-	for k, link := range n.Links {
-		before := previous.Links[k]
+	earlier := previous.allLinks()
+	for k, link := range n.allLinks() {
+		before := earlier[k]
 		link.Tree.extrapolate(&before.Tree, momentum)
 		for i, row := range link.Weights {
 			for j, w := range row {

@@ -15,6 +15,7 @@ type Network struct {
 	rows  int
 	data  []Column
 	units [][]unit // by layer
+	clock *Clock   // nil unless the parameters are timed
 }
 
 // Form says what a network holds for each node.
@@ -32,6 +33,8 @@ type unit struct {
 	nodes [2]Node
 	site  []float64 // the curvature z that the value lends to its variance neuron, where that is joint with a source
 	tail  []float64 // the Student-t multiplier of the noise, where the prior has that level
+
+	slow Node // the slow part g of a persistent variance neuron
 
 	output Node // of a unit that bends, in a summary, where it does not follow from the value's moments
 }
@@ -54,6 +57,11 @@ func New(a Architecture, rows int, data []Column) *Network {
 // bare returns a network whose units hold nothing yet.
 func bare(p *Parameters, form Form, rows int, data []Column) *Network {
 	n := &Network{Parameters: p, form: form, rows: rows, data: data}
+	if p.Timed() {
+		if n.clock = ClockOf(data); n.clock == nil {
+			n.clock = inOrder(rows)
+		}
+	}
 	for _, layer := range p.Layers {
 		n.units = append(n.units, make([]unit, layer.Size()))
 	}
@@ -81,11 +89,13 @@ func (n *Network) Data() []Column { return n.data }
 
 // Observe replaces the data by the same rows with other cells seen.
 func (n *Network) Observe(data []Column) {
-	n.data = data
+	if n.data = data; n.clock != nil {
+		n.data = n.clock.Stamp(data)
+	}
 	n.keepCells()
 }
 
-func (n *Network) blocks() int { return (n.rows + vec.Width - 1) / vec.Width }
+func (n *Network) blocks() int { return (n.span() + vec.Width - 1) / vec.Width }
 
 // filled returns one copy of x for each row, padded to whole blocks.
 func (n *Network) filled(x float64) []float64 {
@@ -101,6 +111,9 @@ func (n *Network) newUnit(l int, mean, variance, level float64) unit {
 	}
 	if layer.Plan.VarianceNeurons {
 		u.nodes[Variance] = Node{n.filled(level), n.filled(0.01)}
+	}
+	if layer.Plan.Persistent {
+		u.slow = Node{n.filled(0), n.filled(0.01)}
 	}
 	if n.hasSites(l) {
 		u.site = n.filled(0.5)

@@ -10,7 +10,7 @@ import (
 // that it is joint with, a neuron has the variance conditionalVar, and its mean follows the fraction gain of a change in B·r.
 type neuronBlock struct {
 	site, gain, conditionalVar lanes
-	lead                       lanes // Var(B·r)
+	lead                       lanes // Var(B·r + g)
 
 	groups []*neurons
 }
@@ -19,7 +19,8 @@ type neuronBlock struct {
 // and its value adds the energy halfSquare·exp(u) − half·u, where half is ½, or 0 at a gap.
 // The centre varies by lead, a variance, with the sources that the neuron is joint with.
 type neurons struct {
-	from, to int // the units
+	from, to   int // the units
+	fixedSteps int // if not 0, the length of every solve, so that no row affects another
 
 	centre, precision, halfSquare, half, lead lanes
 
@@ -99,7 +100,7 @@ const bestGaussian, mode = true, false
 func (n *neurons) solve(gaussian bool, near float64) {
 	const mostSteps, largestRise = 200, 2
 	n.linearise()
-	for range mostSteps {
+	for step := range mostSteps {
 		n.mean(n.excess)
 		vec.Sub(n.excess, n.level, n.excess)
 		vec.Div(n.slope, n.curvature, n.precision)
@@ -119,7 +120,7 @@ func (n *neurons) solve(gaussian bool, near float64) {
 		vec.Clamp(fall, fall, -largestRise, math.Inf(1))
 		vec.Sub(n.level, n.level, fall)
 		n.linearise()
-		if !(vec.Sum(&squares) > near*near*float64(len(fall))) {
+		if step+1 == n.fixedSteps || n.fixedSteps == 0 && !(vec.Sum(&squares) > near*near*float64(len(fall))) {
 			return
 		}
 	}
@@ -200,6 +201,7 @@ func (l *layerBlock) updateNeurons() {
 	u := &l.nodes[Variance]
 	if !l.b.drawn() {
 		clear(l.neurons.lead)
+		copy(l.neurons.lead, l.slowVariance)
 		for _, e := range u.parents {
 			if e.joint {
 				e.from.addSpread(l.neurons.lead, e.matrix)

@@ -137,6 +137,8 @@ func (n *Network) keepCells() {
 	for i, c := range n.Modelled() {
 		if value := &n.units[Data][i].nodes[Value]; c.Windowed() && value.Mean == nil {
 			*value = Node{slices.Clone(c.centre), slices.Clone(c.variance)}
+		} else if kept := len(value.Var); kept > 0 && kept < len(c.centre) { // a clock has added rows
+			*value = Node{append(value.Mean, c.centre[kept:]...), append(value.Var, c.variance[kept:]...)}
 		}
 	}
 }

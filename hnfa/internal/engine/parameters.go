@@ -12,6 +12,7 @@ import (
 type Parameters struct {
 	Layers []*Layer
 	Links  []*Link
+	Past   []*Link // see PastOf
 }
 
 // Layer is a vector of units.
@@ -19,6 +20,9 @@ type Layer struct {
 	Plan   LayerPlan
 	Noise  Tree // a sub-group for each unit: the noise of its variance neuron or else of its value
 	Adjust Tree // a sub-group for each unit: its adjustment
+
+	Opening Tree // with lags, a sub-group for each unit: the precision of its first values in a series
+	Drift   Tree // with persistence, a sub-group for each unit: the precision of the steps of its slow part
 }
 
 // Link is a matrix of weights, or a vector of biases, under one of Neal's priors.
@@ -55,6 +59,7 @@ func empty(a Architecture) *Parameters {
 		adjust.Subgroup = plan.Adjust
 		layer := &Layer{Plan: plan, Noise: newTree(noise), Adjust: newTree(adjust)}
 		p.Layers = append(p.Layers, layer)
+		p.addPast(l)
 		if anchored {
 			continue
 		}
@@ -74,6 +79,7 @@ const startingVarianceNoise = 4
 func (p *Parameters) grow(l int, mean, variance float64) {
 	layer := p.Layers[l]
 	layer.Adjust.grow(1)
+	p.growPast(l)
 	if layer.Plan.VarianceNeurons {
 		layer.Noise.grow(startingVarianceNoise)
 	} else {
@@ -182,14 +188,14 @@ func (p *Parameters) LinksFrom(from int) []*Link {
 	return links
 }
 
-// Trees lists every hierarchy: each link's, and then each layer's noise and adjustments.
+// Trees lists every hierarchy: each link's, and then each layer's own.
 func (p *Parameters) Trees() []*Tree {
 	var trees []*Tree
-	for _, link := range p.Links {
+	for _, link := range p.allLinks() {
 		trees = append(trees, &link.Tree)
 	}
 	for _, layer := range p.Layers {
-		trees = append(trees, &layer.Noise, &layer.Adjust)
+		trees = append(append(trees, &layer.Noise, &layer.Adjust), layer.timeTrees()...)
 	}
 	return trees
 }
@@ -218,15 +224,19 @@ func (t Tree) clone() Tree {
 func (p *Parameters) Clone() *Parameters {
 	c := &Parameters{}
 	for _, l := range p.Layers {
-		c.Layers = append(c.Layers, &Layer{Plan: l.Plan, Noise: l.Noise.clone(), Adjust: l.Adjust.clone()})
+		c.Layers = append(c.Layers, &Layer{Plan: l.Plan, Noise: l.Noise.clone(), Adjust: l.Adjust.clone(), Opening: l.Opening.clone(), Drift: l.Drift.clone()})
 	}
-	for _, l := range p.Links {
+	for _, l := range p.allLinks() {
 		link := *l
 		link.Tree, link.Removed, link.Weights = l.Tree.clone(), slices.Clone(l.Removed), make([][]Weight, len(l.Weights))
 		for i, row := range l.Weights {
 			link.Weights[i] = slices.Clone(row)
 		}
-		c.Links = append(c.Links, &link)
+		if l.From == Past {
+			c.Past = append(c.Past, &link)
+		} else {
+			c.Links = append(c.Links, &link)
+		}
 	}
 	return c
 }
@@ -240,11 +250,14 @@ func (p *Parameters) Set(from *Parameters) {
 	for l, layer := range p.Layers {
 		set(&layer.Noise, &from.Layers[l].Noise)
 		set(&layer.Adjust, &from.Layers[l].Adjust)
+		set(&layer.Opening, &from.Layers[l].Opening)
+		set(&layer.Drift, &from.Layers[l].Drift)
 	}
-	for k, link := range p.Links {
-		set(&link.Tree, &from.Links[k].Tree)
+	theirs := from.allLinks()
+	for k, link := range p.allLinks() {
+		set(&link.Tree, &theirs[k].Tree)
 		for i, row := range link.Weights {
-			copy(row, from.Links[k].Weights[i])
+			copy(row, theirs[k].Weights[i])
 		}
 	}
 }
@@ -252,7 +265,7 @@ func (p *Parameters) Set(from *Parameters) {
 // Collapse replaces each weight's posterior by a draw from it, widened by the factor
 // dispersion, and each precision's by its mean.
 func (p *Parameters) Collapse(dispersion float64, rng *rand.Rand) {
-	for _, link := range p.Links {
+	for _, link := range p.allLinks() {
 		for _, row := range link.Weights {
 			for j, w := range row {
 				row[j] = Weight{Mean: w.Mean + dispersion*math.Sqrt(w.Var)*rng.NormFloat64(), Tail: w.Tail}

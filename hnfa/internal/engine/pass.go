@@ -50,17 +50,21 @@ type annealing struct {
 
 func (p *annealing) visit(b *block) {
 	b.load()
-	precision := b.layers[Data].nodes[Value].precision
-	vec.Clamp(precision, precision, 0, p.ceiling)
-	for _, l := range b.layers {
-		clear(l.nodes[Variance].precision)
-	}
+	b.blur(p.ceiling)
 	b.improveValues(p.held)
 	for _, l := range b.layers {
 		u := &l.nodes[Variance]
 		u.expected(u.mean)
 	}
 	b.store()
+}
+
+func (b *block) blur(ceiling float64) {
+	precision := b.layers[Data].nodes[Value].precision
+	vec.Clamp(precision, precision, 0, ceiling)
+	for _, l := range b.layers {
+		clear(l.nodes[Variance].precision)
+	}
 }
 
 // sampling moves every latent node of a chain.
@@ -73,6 +77,9 @@ func (p *sampling) visit(b *block) {
 	b.load()
 	b.key(p.seed, b.turn, b.index)
 	b.forecast = p.forecast
+	if v, lagged := b.layers[b.forecaster].values.(*laggedValues); lagged && b.forecast != nil {
+		v.reportGaps()
+	}
 	b.layers[Data].values.draw()
 	for _, r := range b.ridgeBlocks {
 		r.draw()

@@ -39,23 +39,25 @@ func newRegression(n *Network, layer int, part Part) *regression {
 	l := n.Layers[layer]
 	r := &regression{layer: layer, part: part, targets: l.Size(), scale: make([]float64, l.Size()), learnt: make([]float64, l.Size())}
 	r.uniform = part == l.NoisyPart() && !l.heavyTailed() && (layer != Data || n.complete())
-	dense := func(columns int) vec.Matrix {
-		return vec.Matrix{Data: make([]float64, r.targets*columns), RowStride: columns, ColStride: 1}
-	}
-	for _, link := range n.Links {
-		if link.To != layer || link.Part != part || link.Empty() {
+	for _, link := range n.allLinks() {
+		if link.To != layer || link.Part != part || link.Empty() || link.From == Past && part == Variance { // φ is its track's
 			continue
 		}
 		k := len(link.Tree.Sub)
-		m := &matrix{Link: link, sources: k, offset: r.width, joint: n.joint(link), mean: dense(k), square: dense(k), variance: dense(k), stride: dense(k)}
+		m := &matrix{Link: link, sources: k, offset: r.width, joint: n.joint(link)}
+		m.mean, m.square, m.variance, m.stride = dense(r.targets, k), dense(r.targets, k), dense(r.targets, k), dense(r.targets, k)
 		if n.fromLinear(link) {
-			m.linear, m.pairs = true, dense(vec.Pairs(k))
+			m.linear, m.pairs = true, dense(r.targets, vec.Pairs(k))
 		}
 		r.inputs = append(r.inputs, m)
 		r.width += k
 	}
 	r.total, r.pinned = newMoments(r), part == Value && n.Features(layer)
 	return r
+}
+
+func dense(rows, columns int) vec.Matrix {
+	return vec.Matrix{Data: make([]float64, rows*columns), RowStride: columns, ColStride: 1}
 }
 
 // refresh copies the posterior of the parameters into targets [from, to) from the network.

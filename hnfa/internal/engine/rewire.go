@@ -28,6 +28,7 @@ func (n *Network) Rewire(a Architecture, origin []int) *Network {
 			layer.Noise.adopt(old.Noise)
 		}
 		layer.Adjust.adopt(old.Adjust)
+		c.adoptPast(l, n.Parameters, o)
 	}
 	c.growInputs()
 	for i, u := range n.units[Data] {

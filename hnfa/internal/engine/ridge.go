@@ -24,12 +24,12 @@ type bend struct {
 	products      vec.Matrix
 }
 
-// findRidges gives one for each matrix from a linear layer to the means of a gauss layer.
+// findRidges gives one for each matrix from a linear layer without lags to the means of a gauss layer.
 func (w *wiring) findRidges() []*ridge {
 	var ridges []*ridge
 	for _, l := range w.hidden {
 		for _, m := range w.regressions[l][Value].inputs {
-			if m.linear && w.net.Layers[l].Plan.Kind == Gauss {
+			if m.linear && w.net.Layers[l].Plan.Kind == Gauss && w.net.Layers[m.From].Plan.Lags == 0 {
 				ridges = append(ridges, w.newRidge(m))
 			}
 		}

@@ -29,6 +29,8 @@ type Runner struct {
 
 	improving improving
 	sampling  sampling
+	emitting  emitting
+	draws     int // the number of the sampler's sweeps so far
 
 	refresh, visit, reduce, learn func(worker, task int)
 }
@@ -44,6 +46,7 @@ func NewRunner(n *Network, threads int) *Runner {
 	r := &Runner{wiring: newWiring(n), shards: make([]*statistics, shardCount(n.blocks()))}
 	threads = min(threads, len(r.shards))
 	r.pool = parallel.NewPool(threads)
+	r.openTracks()
 	for range threads {
 		r.workers = append(r.workers, newBlock(r.wiring))
 	}
@@ -54,7 +57,7 @@ func NewRunner(n *Network, threads int) *Runner {
 		}
 	}
 	slices.SortStableFunc(r.batches, func(a, b batch) int { return b.width - a.width })
-	largest := slices.Max(n.Sizes())
+	largest := max(slices.Max(n.Sizes()), r.widest)
 	r.work = tally{make([]float64, largest), make([]float64, largest)}
 	r.refresh, r.visit, r.reduce, r.learn = r.refreshBatch, r.visitShard, r.reduceBatch, r.learnBatch
 	return r
@@ -77,6 +80,7 @@ func (r *Runner) Sweep(held ...int) float64 {
 	if r.fresh && len(held) == 0 {
 		r.solveCouplings(nil)
 	}
+	r.improveTracks(emitting{held: held, hastened: r.improving.hastened})
 	r.improving.held = held
 	r.learnFrom(&r.improving)
 	r.updatePrecisions(r.work, nil)
@@ -92,6 +96,7 @@ func (r *Runner) Sweep(held ...int) float64 {
 // It returns the mean squared residual of the data, in units of the noise, which is NaN if the chain has broken down.
 func (r *Runner) Draw(seed uint64) float64 {
 	r.sampling = sampling{seed: seed}
+	r.drawTracks()
 	r.learnFrom(&r.sampling)
 	b := r.workers[0]
 	b.key(seed, r.turn, -1)
@@ -114,6 +119,7 @@ func (r *Runner) Draw(seed uint64) float64 {
 // DrawRows is a sweep of the sampler with the parameters held. It reports the gaps to forecast, if that is not nil.
 func (r *Runner) DrawRows(seed uint64, forecast Forecast) {
 	r.sampling = sampling{seed, forecast}
+	r.drawTracks()
 	r.run(&r.sampling)
 }
 

@@ -7,8 +7,13 @@ import (
 )
 
 func TestThreadsDoNotChangeTheBits(t *testing.T) {
+	checkThreads(t, wiringNamed("everything"))
+	checkThreads(t, wiringNamed("stochastic volatility"))
+}
+
+func checkThreads(t *testing.T, m model) {
 	run := func(threads int) (fitted, drawn *Network) {
-		fitted = wirings[6].planted(everyLevel, 1100, 1)
+		fitted = m.planted(everyLevel, 1100, 1)
 		r := NewRunner(fitted, threads)
 		for range 5 {
 			r.Sweep()
@@ -31,9 +36,11 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 }
 
 func TestSweepsDoNotAllocate(t *testing.T) {
-	r := NewRunner(wirings[6].planted(everyLevel, 200, 1), 1)
-	if n := testing.AllocsPerRun(5, func() { r.Sweep() }); n > 0 {
-		t.Errorf("a sweep allocates %g times", n)
+	for _, name := range []string{"everything", "stochastic volatility"} {
+		r := NewRunner(wiringNamed(name).planted(everyLevel, 200, 1), 1)
+		if n := testing.AllocsPerRun(5, func() { r.Sweep() }); n > 0 {
+			t.Errorf("%s: a sweep allocates %g times", name, n)
+		}
 	}
 }
 

@@ -33,7 +33,7 @@ func (m model) redraw(n *Network, rng *rand.Rand) {
 		}
 		n.units[Data][i].nodes[Value].Mean = cells
 		n.data = append(n.data, NewColumn(n.rows, func(t int) Cell {
-			if i > 0 && t%16 == i {
+			if i > 0 && t%16 == i || n.Timed() && t == 9 {
 				return Cell{}
 			}
 			return m.record(i, cells[t], width)
@@ -54,7 +54,7 @@ func probes(n *Network) []float64 {
 			add(t.Sub[0].Log - t.Group.Log)
 		}
 	}
-	for _, link := range n.Links {
+	for _, link := range n.allLinks() {
 		w := link.Weights[0][0]
 		add(w.Mean)
 		add(w.Mean * math.Sqrt(link.Tree.Sub[0].Mean*w.Tail*n.adjustment(link, 0).Mean))
@@ -64,9 +64,12 @@ func probes(n *Network) []float64 {
 	for l, layer := range n.Layers {
 		for _, part := range layer.Parts() {
 			node, expected := n.Node(l, 0, part).Mean, n.Expected(l, 0, part, n.rows, outputs)
+			n.addRemembered(expected, 1, l, 0, part)
 			errors := make([]float64, n.rows)
 			for t := range errors {
-				errors[t] = (node[t] - expected[t]) * math.Exp(n.logPrecisionOf(l, part, t)/2)
+				if l != Data || n.data[0].Seen(t) { // a gap is integrated out
+					errors[t] = (node[t] - expected[t]) * math.Exp(n.logPrecisionOf(l, part, t)/2)
+				}
 			}
 			for _, t := range []int{0, vec.Width} {
 				add(node[t])
@@ -74,6 +77,10 @@ func probes(n *Network) []float64 {
 			}
 			add(errors[0] * errors[vec.Width]) // the same lane of two blocks
 			add(stat.PopVariance(errors, nil) - 1)
+		}
+		if g := n.units[l][0].slow.Mean; g != nil {
+			add(g[0])
+			add((g[21] - n.Persistence(l, 0)*g[20]) * math.Sqrt(n.Layers[l].Drift.Sub[0].Mean))
 		}
 		if tail := n.units[l][0].tail; tail != nil {
 			add(math.Log(tail[0]))
@@ -102,7 +109,7 @@ func geweke(m model, p priors, spoil func(*Runner)) (worst float64, moves accept
 	rng, a := rand.New(rand.NewPCG(7, 11)), m.architecture(p)
 	var changes [][]float64
 	for chain := range chains {
-		_, n := FromPrior(a, rng).Simulate(gewekeRows, rng, m.inputs(gewekeRows, rng)...)
+		_, n := FromPrior(a, rng).simulate(tangledClock(gewekeRows), rng, m.inputs(gewekeRows, rng))
 		m.redraw(n, rng)
 		before := probes(n)
 		r := NewRunner(n, 1)

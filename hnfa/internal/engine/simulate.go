@@ -26,7 +26,7 @@ func FromPrior(a Architecture, rng *rand.Rand) *Parameters {
 			}
 		}
 	}
-	for _, link := range p.Links {
+	for _, link := range p.allLinks() {
 		for i, row := range link.Weights {
 			for j := range row {
 				tail := stepDown(point(1), link.Tree.Prior.Parameter, rng)
@@ -51,16 +51,27 @@ func stepDown(parent Precision, alpha float64, rng *rand.Rand) Precision {
 	return Precision{Mean: math.Exp(log), Log: log, Inverse: math.Exp(-log)}
 }
 
-// Simulate draws rows from the top layer down, with the parameters at their means, given the inputs if it has any.
+// Simulate draws rows from the top layer down, as one series, with the parameters at their means, given the inputs if it has any.
 // It returns the data's values, by column and row, and a chain that holds every hidden node.
 func (p *Parameters) Simulate(rows int, rng *rand.Rand, inputs ...Column) (values [][]float64, chain *Network) {
+	return p.stable().simulate(inOrder(rows), rng, inputs)
+}
+
+func (p *Parameters) simulate(clock *Clock, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
+	rows := clock.Ticks()
 	c := bare(p.Clone(), Drawn, rows, inputs)
+	if c.Timed() {
+		c.clock = clock
+	}
 	outputs := make([][][]float64, len(c.Layers))
 	for l, layer := range slices.Backward(c.Layers) {
 		for i := range layer.Size() {
 			if l != c.Inputs() {
 				c.simulateUnit(l, i, outputs, rng)
 			}
+		}
+		c.simulateLags(l, rng)
+		for i := range layer.Size() {
 			if l != Data {
 				outputs[l] = append(outputs[l], c.Output(l, i).Mean)
 			} else {
@@ -84,9 +95,42 @@ func (n *Network) simulateUnit(l, i int, outputs [][][]float64, rng *rand.Rand) 
 	}
 	for part := layer.NoisyPart(); part >= Value; part-- {
 		node := n.filled(0)
+		if part == Variance && layer.Plan.Persistent {
+			u.slow.Mean = n.simulateSlow(l, i, rng)
+			copy(node, u.slow.Mean)
+		}
 		for t, expected := range n.Expected(l, i, part, n.rows, outputs) {
-			node[t] = expected + rng.NormFloat64()*math.Exp(-logPrecision[t]/2)
+			node[t] += expected + rng.NormFloat64()*math.Exp(-logPrecision[t]/2)
 		}
 		u.nodes[part].Mean, logPrecision = node, node
+	}
+}
+
+func (n *Network) simulateSlow(l, i int, rng *rand.Rand) []float64 {
+	g, phi, sd := n.filled(0), n.Persistence(l, i), math.Exp(-n.Layers[l].Drift.Sub[i].Log/2)
+	for t, row := range n.clock.order {
+		if g[row] = sd * rng.NormFloat64(); n.clock.age[t] == 0 {
+			g[row] *= math.Sqrt(slowOpening)
+		} else {
+			g[row] += phi * g[n.clock.order[t-1]]
+		}
+	}
+	return g
+}
+
+// simulateLags adds the past to the values of a layer, if it has lags.
+func (n *Network) simulateLags(l int, rng *rand.Rand) {
+	link, lags, units := n.PastOf(l, Value), n.Layers[l].Plan.Lags, n.units[l]
+	for t := 0; link != nil && t < n.span(); t++ {
+		for i, weights := range link.Weights {
+			s := &units[i].nodes[Value].Mean[n.clock.order[t]]
+			if n.clock.age[t] < lags {
+				*s = rng.NormFloat64() * math.Exp(-n.Layers[l].Opening.Sub[i].Log/2)
+				continue
+			}
+			for x, w := range weights {
+				*s += w.Mean * units[x/lags].nodes[Value].Mean[n.clock.order[t-1-x%lags]]
+			}
+		}
 	}
 }

@@ -20,6 +20,7 @@ func (s *Summary) Add(chain *Network) {
 			for part, node := range sum.nodes {
 				s.addRows(node, u.nodes[part].Mean)
 			}
+			s.addRows(sum.slow, u.slow.Mean)
 			if sum.output.Mean != nil {
 				s.addRows(sum.output, chain.Output(l, j).Mean)
 			}
@@ -28,10 +29,11 @@ func (s *Summary) Add(chain *Network) {
 			}
 		}
 	}
-	for k, link := range chain.Links {
+	links := s.net.allLinks()
+	for k, link := range chain.allLinks() {
 		for i, row := range link.Weights {
 			for j, w := range row {
-				sum := &s.net.Links[k].Weights[i][j]
+				sum := &links[k].Weights[i][j]
 				s.moments(&sum.Mean, &sum.Var, w.Mean)
 				s.average(&sum.Tail, w.Tail)
 			}

@@ -12,6 +12,7 @@ import (
 // Flip negates a hidden unit's values and the weights that make up for it, which leaves the posterior as probable as it was.
 func (n *Network) Flip(l, j int) {
 	floats.Scale(-1, n.units[l][j].nodes[Value].Mean)
+	n.scaleLags(l, j, -1)
 	for _, link := range n.Links {
 		if link.To == l && link.Part == Value {
 			for k := range link.Weights[j] {
@@ -42,6 +43,7 @@ func (n *Network) Rotate(l int, rotation *mat.Dense) {
 			layer.Noise.Sub[j] = point(startingVarianceNoise)
 		}
 	}
+	n.rotateLags(l, rotation)
 	rotate := func(weight func(j int) *Weight) {
 		means := make([]float64, size)
 		for j := range means {
@@ -102,6 +104,7 @@ func (n *Network) Centre(l int) {
 func (n *Network) rescale(l, j int, c float64) {
 	u := n.units[l][j]
 	floats.Scale(c, u.nodes[Value].Mean)
+	n.scaleLags(l, j, c)
 	floats.AddConst(-2*math.Log(c), u.nodes[Variance].Mean)
 	for _, link := range n.LinksFrom(l) {
 		for _, row := range link.Weights {

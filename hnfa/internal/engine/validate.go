@@ -15,8 +15,8 @@ var errShape = errors.New("its layers and weights do not fit together")
 func Validate(a Architecture, all []*Parameters) error {
 	want := empty(a)
 	for _, p := range all {
-		if p == nil || len(p.Layers) != len(want.Layers) || len(p.Links) != len(want.Links) ||
-			slices.Contains(p.Layers, nil) || slices.Contains(p.Links, nil) || p.Layers[0].Size() != max(a.Layers[0].Units, 1) {
+		if p == nil || len(p.Layers) != len(want.Layers) || len(p.Links) != len(want.Links) || len(p.Past) != len(want.Past) ||
+			slices.Contains(p.Layers, nil) || slices.Contains(p.allLinks(), nil) || p.Layers[0].Size() != max(a.Layers[0].Units, 1) {
 			return errShape
 		}
 		if err := p.validate(want, all[0].Sizes()); err != nil {
@@ -36,11 +36,18 @@ func (p *Parameters) validate(want *Parameters, sizes []int) error {
 		if plan.Kind == Input && sizes[l] != plan.Units || !slices.Equal(layer.Plan.Tied, plan.Tied) {
 			return errShape
 		}
+		if layer.Plan.Lags != plan.Lags || layer.Plan.Persistent != plan.Persistent ||
+			slices.ContainsFunc(layer.timeTrees(), func(t *Tree) bool { return len(t.Sub) != sizes[l] }) {
+			return errShape
+		}
 	}
-	for k, link := range p.Links {
-		w := want.Links[k]
+	wanted := want.allLinks()
+	for k, link := range p.allLinks() {
+		w := wanted[k]
 		sources := 1
-		if w.From != Constant {
+		if w.From == Past && w.Part == Value {
+			sources = sizes[w.To] * p.Layers[w.To].Plan.Lags
+		} else if w.From != Past && w.From != Constant {
 			sources = sizes[w.From]
 		}
 		if link.From != w.From || link.To != w.To || link.Part != w.Part || len(link.Weights) != sizes[w.To] || len(link.Tree.Sub) != sources ||
@@ -69,7 +76,7 @@ func (p *Parameters) possible() bool {
 			return false
 		}
 	}
-	for _, link := range p.Links {
+	for _, link := range p.allLinks() {
 		for _, row := range link.Weights {
 			if slices.ContainsFunc(row, func(w Weight) bool { return !finite(w.Mean) || !finite(w.Var) || w.Var < 0 || !positive(w.Tail) }) {
 				return false

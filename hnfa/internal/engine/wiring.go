@@ -18,6 +18,11 @@ type wiring struct {
 	couplings []coupling
 	ridges    []*ridge
 	laggards  []*regression
+
+	// What is joint along time. Only a runner's wiring has these.
+	tracks []track
+	lagged []*laggedTrack // by layer, or nil
+	traces [][]trace      // by layer and unit
 }
 
 // A coupling is a step in which rows depend on one another, so that no block can take it alone. Each block
@@ -54,7 +59,7 @@ func (w *wiring) add(r *regression) {
 		w.all, w.widest = append(w.all, r), max(w.widest, r.width)
 	}
 	for _, m := range r.inputs {
-		if m.From != Constant {
+		if m.From != Constant && m.From != Past {
 			w.readers[m.From] = append(w.readers[m.From], m)
 		}
 	}

@@ -25,6 +25,7 @@ type Covariance struct {
 type innovation struct {
 	loadings  []float64 // on each column
 	values    []float64
+	carried   []float64 // the part of the values that their own past accounts for, or nil
 	variances []float64
 	level     float64 // the mean log precision
 }
@@ -56,8 +57,8 @@ func NewCovariance(n *engine.Network) *Covariance {
 			}
 			own := n.Expected(l, j, engine.Value, n.Rows(), c.outputs)
 			floats.SubTo(own, values, own)
-			u := n.LogPrecision(l, j)
-			c.innovations = append(c.innovations, innovation{effect, own, variances(u), stat.Mean(u.Mean, nil)})
+			u := n.SteadyLogPrecision(l, j, c.outputs)
+			c.innovations = append(c.innovations, innovation{effect, own, n.Remembered(l, j), variances(u), stat.Mean(u, nil)})
 		}
 	}
 	return c
@@ -71,8 +72,8 @@ func slope(x, y []float64) float64 {
 }
 
 // variances is exp(−E u) in each row.
-func variances(u engine.Node) []float64 {
-	v := slices.Clone(u.Mean)
+func variances(u []float64) []float64 {
+	v := slices.Clone(u)
 	for t, m := range v {
 		v[t] = math.Exp(-m)
 	}
@@ -104,7 +105,7 @@ func (c *Covariance) Typical(columns []int) *mat.SymDense {
 				sum += source.loadings[i] * source.loadings[j] * variances[k]
 			}
 			if a == b {
-				sum += math.Exp(-stat.Mean(c.net.LogPrecision(0, i).Mean, nil))
+				sum += math.Exp(-stat.Mean(c.net.SteadyLogPrecision(0, i, c.outputs), nil))
 			}
 			typical.SetSym(a, b, sum)
 		}
@@ -117,7 +118,7 @@ func (c *Covariance) Between(a, b int) []float64 {
 	rest := c.rest(a)
 	other, covariance := rest, make([]float64, c.net.Rows())
 	if a == b {
-		covariance = variances(c.net.LogPrecision(0, a))
+		covariance = variances(c.net.SteadyLogPrecision(0, a, c.outputs))
 	} else {
 		other = c.rest(b)
 	}

@@ -36,7 +36,7 @@ func Outlooks(p *engine.Parameters, rows int, inputs []engine.Column) []Outlook 
 			if layer.Plan.VarianceNeurons {
 				o.logPrecision = p.Expected(l, i, engine.Variance, rows, outputs)
 			}
-			o.Variance = variances(engine.Node{Mean: o.logPrecision})
+			o.Variance = variances(o.logPrecision)
 			for from, spread := range spreads {
 				if link := p.Link(from, l, engine.Value); link != nil {
 					for j, variance := range spread {

@@ -34,6 +34,8 @@ type Layer struct {
 	NoVarianceNeurons bool
 	Adjust            float64
 	KeepAll           bool
+	Lags              int
+	Persistent        bool
 	Priors            Priors
 }
 
@@ -42,6 +44,7 @@ type Data struct {
 	Unscaled          bool
 	NoVarianceNeurons bool
 	Adjust            float64
+	Persistent        bool
 	Priors            Priors
 }
 
@@ -54,10 +57,11 @@ type Inputs struct {
 // Priors are Neal's specifications for a model or for one layer. A zero Spec
 // inherits: a layer's from the model, and the model's from the default.
 type Priors struct {
-	A, B          prior.Spec
-	Bias          prior.Spec
-	Noise         prior.Spec
-	VarianceNoise prior.Spec
+	A, B            prior.Spec
+	Bias            prior.Spec
+	Noise           prior.Spec
+	VarianceNoise   prior.Spec
+	Dynamics, Drift prior.Spec
 }
 
 var defaultPriors = Priors{
@@ -66,6 +70,8 @@ var defaultPriors = Priors{
 	Bias:          prior.MustParse("5"),
 	Noise:         prior.MustParse("0.001:0.1:1"),
 	VarianceNoise: prior.MustParse("0.7::2"),
+	Dynamics:      prior.MustParse("0.2:1:2:3"),
+	Drift:         prior.MustParse("0.1:2:2"),
 }
 
 // A priorField is one field of a Priors, with its key in the model file.
@@ -84,6 +90,8 @@ func (p *Priors) fields() []priorField {
 		{"bias", prior.Bias, &p.Bias},
 		{"noise", prior.Noise, &p.Noise},
 		{"variance_noise", prior.Noise, &p.VarianceNoise},
+		{"dynamics", prior.Weights, &p.Dynamics},
+		{"drift", prior.Noise, &p.Drift},
 	}
 }
 
@@ -107,7 +115,7 @@ const (
 // Stack returns every layer with its name filled in, indexed as in the engine:
 // the data first, and the inputs, if there are any, last.
 func (m *Model) Stack() []Layer {
-	data := Layer{Name: DataLayer, NoVarianceNeurons: m.Data.NoVarianceNeurons, Adjust: m.Data.Adjust, Priors: m.Data.Priors}
+	data := Layer{Name: DataLayer, NoVarianceNeurons: m.Data.NoVarianceNeurons, Adjust: m.Data.Adjust, Persistent: m.Data.Persistent, Priors: m.Data.Priors}
 	layers := append([]Layer{data}, m.Layers...)
 	if m.Inputs != nil {
 		layers = append(layers, m.inputLayer())

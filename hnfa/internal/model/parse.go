@@ -77,6 +77,7 @@ func (r *reader) readModel(root *yaml.Node) error {
 		InputLayer: r.readInputs,
 		"data": func(n *yaml.Node) error {
 			keys := r.unitKeys(0, &m.Data.NoVarianceNeurons, &m.Data.Adjust, &m.Data.Priors)
+			keys["persistent"] = readOn(&m.Data.Persistent)
 			keys["scale"] = readOff(&m.Data.Unscaled)
 			return r.mapping(n, 0, keys)
 		},
@@ -112,6 +113,13 @@ func (r *reader) readLayer(i int, node *yaml.Node) (Layer, error) {
 		"mean":       readTargets(&l.Mean),
 		"variance":   readTargets(&l.Variance),
 		"prune":      readOff(&l.KeepAll),
+		"persistent": readOn(&l.Persistent),
+		"lags": readScalar(func(text string) (err error) {
+			if l.Lags, err = strconv.Atoi(text); err != nil {
+				return fmt.Errorf("%q is not a whole number from 0 to %d", text, MaxLags)
+			}
+			return nil
+		}),
 	})
 	r.lines[place{layer: i}] = node.Line
 	if err := r.mapping(node, i, keys); err != nil {
@@ -234,6 +242,16 @@ func readOff(off *bool) func(*yaml.Node) error {
 		}
 		return nil
 	})
+}
+
+// readOn reads a switch that is off by default.
+func readOn(on *bool) func(*yaml.Node) error {
+	return func(node *yaml.Node) error {
+		var off bool
+		err := readOff(&off)(node)
+		*on = !off
+		return err
+	}
 }
 
 // readTargets reads one layer's name or number, or a list of them.

@@ -140,7 +140,8 @@ func planLayer(i int, l Layer, priors Priors) (engine.LayerPlan, error) {
 	} else if plan.Kind != engine.Linear {
 		plan.Noise, noiseErr = priors.Noise.For(prior.Noise, 0)
 	}
-	return plan, cmp.Or(biasErr, noiseErr)
+	timeErr := planTime(&plan, i, l, priors)
+	return plan, cmp.Or(biasErr, noiseErr, timeErr)
 }
 
 // checkEffect refuses the settings of layer i that the model would not use.
@@ -168,7 +169,9 @@ func checkEffect(i int, l Layer, links []engine.LinkPlan) error {
 		{"noise", !l.NoVarianceNeurons, "variance neurons set this layer's noise; give their prior as variance_noise"},
 		{"noise", linear, "the noise of a linear layer without variance neurons is fixed at 1; remove it"},
 		{"variance_noise", l.NoVarianceNeurons, "the layer has no variance neurons; remove it, or turn them on"},
-		{"adjust", linear && !fed, "a linear layer has no biases, and no layer feeds this one's means; remove it"},
+		{"dynamics", l.Lags == 0, "the layer has no lags; remove it, or give it some"},
+		{"drift", !l.Persistent, "the layer is not persistent; remove it, or add \"persistent: true\""},
+		{"adjust", linear && !fed && l.Lags == 0, "a linear layer has no biases, and no layer feeds this one's means; remove it"},
 	} {
 		if rule.idle && given[rule.key] {
 			return place{i, rule.key}.errorf("this has no effect: %s", rule.reason)

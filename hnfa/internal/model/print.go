@@ -17,6 +17,7 @@ func (m *Model) String() string {
 	}
 	var data, top settings
 	data.off("scale", m.Data.Unscaled)
+	data.on("persistent", m.Data.Persistent)
 	data.units(m.Data.NoVarianceNeurons, m.Data.Adjust, m.Data.Priors)
 	top.add("layers", layers)
 	top.section(DataLayer, data)
@@ -46,6 +47,10 @@ func (l Layer) settings() settings {
 	}
 	s.targets("mean", l.Mean)
 	s.targets("variance", l.Variance)
+	if l.Lags != 0 {
+		s.add("lags", plain(l.Lags))
+	}
+	s.on("persistent", l.Persistent)
 	s.off("prune", l.KeepAll)
 	s.units(l.NoVarianceNeurons, l.Adjust, l.Priors)
 	return s
@@ -67,6 +72,12 @@ func (s *settings) section(key string, body settings) {
 func (s *settings) off(key string, off bool) {
 	if off {
 		s.add(key, plain(false))
+	}
+}
+
+func (s *settings) on(key string, on bool) {
+	if on {
+		s.add(key, plain(true))
 	}
 }
 

@@ -14,6 +14,8 @@ var whereUsed = map[string]string{
 	"bias":           "layers that are not linear",
 	"noise":          `the data and gauss layers with "variance_neurons: false"`,
 	"variance_noise": "layers with variance neurons",
+	"dynamics":       "layers with lags",
+	"drift":          "persistent layers",
 }
 
 // Unused describes the priors at the top of a valid model that could be anything else without changing it.

@@ -37,13 +37,28 @@ func (p Predictor) Fill(ctx context.Context, data []engine.Column, gaps []Gap, a
 			}
 			places[k] = len(rows) - 1
 		}
-		from := p.inferring(ctx, len(rows), engine.PickRows(data, rows))
-		if err := p.forecast(ctx, from, len(rows), gaps[:count], places, fullWalk, func(k int, d *Distribution) { answer(done+k, d) }); err != nil {
+		part, size := p.surroundings(data, rows, places)
+		if err := p.forecast(ctx, p.inferring(ctx, size, part), size, gaps[:count], places, fullWalk, func(k int, d *Distribution) { answer(done+k, d) }); err != nil {
 			return err
 		}
 		gaps, done = gaps[count:], done+count
 	}
 	return nil
+}
+
+// surroundings gives the data that bear on some rows, and how many rows those have. Without time they are
+// the rows themselves. Otherwise it changes places, which index the rows, to match.
+func (p Predictor) surroundings(data []engine.Column, rows, places []int) ([]engine.Column, int) {
+	if !p.Moments.Timed() {
+		return engine.PickRows(data, rows), len(rows)
+	}
+	const reach = 1000 // ticks
+	clock := engine.ClockOf(data)
+	part, size, moved := clock.Pick(data, clock.Around(rows, reach))
+	for k, place := range places {
+		places[k] = moved[rows[place]]
+	}
+	return part, size
 }
 
 // Test quickly finds the means and log densities of gaps in the rows that a variational fit is attached to.

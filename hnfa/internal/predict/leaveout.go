@@ -19,6 +19,9 @@ type Omission struct {
 // It calls answer with the distribution of the cell's first unit, as [Predictor.Fill] does.
 func (p Predictor) LeaveOut(ctx context.Context, data []engine.Column, cells []Omission, answer func(cell int, d *Distribution)) error {
 	const mostCells = 1 << 20 // among the copies that are held at once
+	if p.Moments.Timed() {
+		return p.leaveOutInTime(ctx, data, cells, answer)
+	}
 	done := 0
 	for part := range slices.Chunk(cells, max(mostCells/max(len(data), 1), 1)) {
 		// Each cell gets a copy of its row, in which it is a gap.

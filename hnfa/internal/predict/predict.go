@@ -30,6 +30,9 @@ func (p Predictor) infer(ctx context.Context, parameters *engine.Parameters, row
 	if p.Sampled() {
 		most = 20 // the errors under several draws average out
 	}
+	if parameters.Timed() {
+		most = min(most, 30) // each sweep solves whole paths
+	}
 	n := parameters.Attach(engine.Variational, rows, data)
 	engine.Infer(n, p.Threads, func(sweeps int, fall float64) bool {
 		meter.Report(ctx, math.Sqrt(min(float64(sweeps)/float64(most), 1))) // most rows settle long before the last sweep

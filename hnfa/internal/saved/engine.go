@@ -20,28 +20,45 @@ func ParametersOf(sets ...*engine.Parameters) Parameters {
 			Kind: plan.Kind.String(), Units: layer.Size(), Declared: plan.Units, VarianceNeurons: plan.VarianceNeurons, KeepAll: plan.KeepAll,
 			BiasPrior: priorOf(plan.Bias), NoisePrior: priorOf(plan.Noise), AdjustAlpha: Number(plan.Adjust), Tied: plan.Tied,
 		}
+		if s.Lags = plan.Lags; s.Lags > 0 {
+			s.Opening = new(Tree)
+		}
+		if plan.Persistent {
+			s.Drift = new(Tree)
+		}
 		for _, set := range sets {
 			s.Noise.add(set.Layers[l].Noise)
 			s.Adjust.add(set.Layers[l].Adjust)
+			s.Opening.add(set.Layers[l].Opening)
+			s.Drift.add(set.Layers[l].Drift)
 		}
 		p.Layers = append(p.Layers, s)
 	}
-	for k, link := range sets[0].Links {
+	p.Links = linksOf(Each(sets, func(p *engine.Parameters) []*engine.Link { return p.Links }))
+	p.Past = linksOf(Each(sets, func(p *engine.Parameters) []*engine.Link { return p.Past }))
+	return p
+}
+
+func linksOf(sets [][]*engine.Link) (links []Link) {
+	for k, link := range sets[0] {
 		s := Link{Matrix: matrixNames[link.Part], From: link.From + 1, To: link.To + 1}
+		if link.From == engine.Past {
+			s.From = s.To
+		}
 		if len(sets) == 1 {
 			s.Removed = Each(link.Removed, func(r engine.Removal) Removal { return Removal{priorOf(r.Prior), Cast[Number](rowOf(r.Sub))} })
 		}
 		for _, set := range sets {
-			s.Tree.add(set.Links[k].Tree)
-			for _, row := range set.Links[k].Weights {
+			s.Tree.add(set[k].Tree)
+			for _, row := range set[k].Weights {
 				s.Mean.Append(Each(row, func(w engine.Weight) float64 { return w.Mean })...)
 				s.Variance.Append(Each(row, func(w engine.Weight) float64 { return w.Var })...)
 				s.Tail.Append(Each(row, func(w engine.Weight) float64 { return w.Tail })...)
 			}
 		}
-		p.Links = append(p.Links, s)
+		links = append(links, s)
 	}
-	return p
+	return links
 }
 
 // Restore returns the posterior of the parameters. It is valid, and has the architecture.
@@ -84,10 +101,17 @@ func (p *Parameters) restore(set int) *engine.Parameters {
 			Units: s.Declared, Kind: kindNamed(s.Kind), VarianceNeurons: s.VarianceNeurons, KeepAll: s.KeepAll,
 			Bias: s.BiasPrior.hierarchy(), Noise: s.NoisePrior.hierarchy(), Adjust: float64(s.AdjustAlpha), Tied: s.Tied,
 		}
-		n.Layers = append(n.Layers, &engine.Layer{Plan: plan, Noise: s.Noise.tree(set, s.Units), Adjust: s.Adjust.tree(set, s.Units)})
+		layer := &engine.Layer{Plan: plan, Noise: s.Noise.tree(set, s.Units), Adjust: s.Adjust.tree(set, s.Units)}
+		if s.Opening != nil {
+			layer.Opening, layer.Plan.Lags, layer.Plan.Opening = s.Opening.tree(set, s.Units), s.Lags, s.Opening.Prior.hierarchy()
+		}
+		if s.Drift != nil {
+			layer.Drift, layer.Plan.Persistent, layer.Plan.Drift = s.Drift.tree(set, s.Units), true, s.Drift.Prior.hierarchy()
+		}
+		n.Layers = append(n.Layers, layer)
 	}
-	for _, s := range p.Links {
-		sources, targets := p.units(s.From), p.units(s.To)
+	for k, s := range slices.Concat(p.Links, p.Past) {
+		sources, targets := p.sources(s, k), p.units(s.To)
 		link := &engine.Link{From: s.From - 1, To: s.To - 1, Part: engine.Part(slices.Index(matrixNames, s.Matrix)), Tree: s.Tree.tree(set, sources)}
 		if s.From > 0 {
 			link.Tree.Tied = p.Layers[s.From-1].Tied
@@ -103,12 +127,22 @@ func (p *Parameters) restore(set int) *engine.Parameters {
 			}
 			link.Weights = append(link.Weights, row)
 		}
-		n.Links = append(n.Links, link)
+		if k < len(p.Links) {
+			n.Links = append(n.Links, link)
+			continue
+		}
+		if link.From, n.Past = engine.Past, append(n.Past, link); link.Part == engine.Value {
+			n.Layers[link.To].Plan.Dynamics = link.Tree.Prior
+		}
 	}
 	return n
 }
 
+// add appends a set, if the layer has such a tree.
 func (t *Tree) add(set engine.Tree) {
+	if t == nil {
+		return
+	}
 	t.Prior = priorOf(set.Prior)
 	t.Group.Append(rowOf(set.Group)...)
 	for _, sub := range set.Sub {
@@ -143,7 +177,18 @@ func RowsOf(n *engine.Network) map[string]*Series {
 
 // Attach attaches the posterior to its data, and reads what it holds for each row.
 func (f *Fit) Attach(posterior engine.Posterior, rows int, data []engine.Column) (*engine.Network, error) {
-	if err := f.checkRows(rows); err != nil {
+	ticks := rows
+	if f.Clock != nil {
+		clock, err := f.Clock.restore(rows)
+		if err != nil {
+			return nil, err
+		}
+		data, ticks = clock.Stamp(data), clock.Ticks()
+	}
+	if (f.Clock != nil) != posterior.Moments.Timed() {
+		return nil, errShape
+	}
+	if err := f.checkRows(rows, ticks); err != nil {
 		return nil, err
 	}
 	form := engine.Variational

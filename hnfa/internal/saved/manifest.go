@@ -26,7 +26,8 @@ type Fit struct {
 
 	// Without data there are none of these.
 	Table    *Table             `json:"table,omitempty"`
-	Rows     map[string]*Series `json:"rows,omitempty"` // what is latent in each row, by [RowKey]
+	Rows     map[string]*Series `json:"rows,omitempty"`  // what is latent in each row, by [RowKey]
+	Clock    *Clock             `json:"clock,omitempty"` // only under time
 	RowCosts Vector[float64]    `json:"row_costs,omitzero"`
 }
 
@@ -140,6 +141,7 @@ type Parameters struct {
 	Sets   int     `json:"sets"`
 	Layers []Layer `json:"layers"`
 	Links  []Link  `json:"links"`
+	Past   []Link  `json:"past,omitempty"` // from each layer's own earlier rows
 }
 
 // A Layer has its priors as they were resolved for the fit, so that a later change of default leaves it alone.
@@ -155,6 +157,10 @@ type Layer struct {
 	Noise           Tree   `json:"noise"`
 	Adjust          Tree   `json:"adjust"`
 	Tied            []bool `json:"tied,omitempty"` // of inputs: the units that share the sub-group of the one before
+
+	Lags    int   `json:"lags,omitempty"`
+	Opening *Tree `json:"opening,omitempty"` // with lags
+	Drift   *Tree `json:"drift,omitempty"`   // if it is persistent
 }
 
 // A Link is a matrix of weights or, from layer 0, a column of biases.

@@ -24,9 +24,20 @@ func (p *Parameters) units(layer int) int {
 	return p.Layers[layer-1].Units
 }
 
+// sources is the number of columns of a link, given its place among the links and then those from the past.
+func (p *Parameters) sources(link Link, place int) int {
+	switch {
+	case place < len(p.Links):
+		return p.units(link.From)
+	case link.Matrix == "B":
+		return 1
+	}
+	return p.units(link.To) * p.Layers[link.To-1].Lags
+}
+
 // check makes sure that every count is borne out by the arrays, before anything is made from the counts.
 func (p *Parameters) check(layers, mostLinks int) error {
-	if p.Sets < 1 || len(p.Layers) != layers || len(p.Links) > mostLinks {
+	if p.Sets < 1 || len(p.Layers) != layers || len(p.Links) > mostLinks || len(p.Past) > 2*layers {
 		return errShape
 	}
 	for _, layer := range p.Layers {
@@ -37,9 +48,12 @@ func (p *Parameters) check(layers, mostLinks int) error {
 			!layer.Noise.is(p.Sets, layer.Units) || !layer.Adjust.is(p.Sets, layer.Units) {
 			return errShape
 		}
+		if layer.Opening != nil && !layer.Opening.is(p.Sets, layer.Units) || layer.Drift != nil && !layer.Drift.is(p.Sets, layer.Units) {
+			return errShape
+		}
 	}
-	for _, link := range p.Links {
-		if link.From < 0 || link.From > layers || link.To < 1 || link.To > layers || !link.is(p.Sets, p.units(link.To), p.units(link.From)) {
+	for k, link := range slices.Concat(p.Links, p.Past) {
+		if link.From < 0 || link.From > layers || link.To < 1 || link.To > layers || !link.is(p.Sets, p.units(link.To), p.sources(link, k)) {
 			return errShape
 		}
 		if p.Sets > 1 && len(link.Removed) > 0 {
@@ -59,7 +73,7 @@ func (t *Tree) is(sets, units int) bool {
 }
 
 // checkRows makes sure that the file is large enough for the rows that it claims: each hidden unit has an array of them.
-func (f *Fit) checkRows(rows int) error {
+func (f *Fit) checkRows(rows, ticks int) error {
 	hidden := 0
 	for _, layer := range f.Posterior.Layers[1:] {
 		if layer.Kind != engine.Input.String() {
@@ -68,7 +82,7 @@ func (f *Fit) checkRows(rows int) error {
 	}
 	fits := len(f.Rows) >= hidden && len(f.RowCosts.Values) == rows
 	for _, series := range f.Rows {
-		fits = fits && series != nil && series.length == rows
+		fits = fits && series != nil && series.length == ticks
 	}
 	if !fits {
 		return Damaged(errors.New("its rows do not match its table"))

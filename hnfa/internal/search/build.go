@@ -174,6 +174,16 @@ func (s *Search) startAsFactors(l int) bool {
 	if !feedsDataLinearly(s.Net, l) || !full.Layers[0].VarianceNeurons && !full.Layers[l].VarianceNeurons {
 		return false
 	}
+	same := upTo(len(full.Layers))
+	s.replace(s.Net.Rewire(s.plain(full, l), same))
+	s.settle(rough, settling)
+	s.start(l)
+	s.Rewire(full, same)
+	return true
+}
+
+// plain is an architecture without variance neurons in the data and in layer l, and without weights to any.
+func (s *Search) plain(full engine.Architecture, l int) engine.Architecture {
 	plain := engine.Architecture{Layers: slices.Clone(full.Layers)}
 	plain.Layers[l].VarianceNeurons = false
 	if data := &plain.Layers[0]; data.VarianceNeurons {
@@ -184,12 +194,7 @@ func (s *Search) startAsFactors(l int) bool {
 			plain.Links = append(plain.Links, link)
 		}
 	}
-	same := upTo(len(full.Layers))
-	s.replace(s.Net.Rewire(plain, same))
-	s.settle(rough, settling)
-	s.start(l)
-	s.Rewire(full, same)
-	return true
+	return plain
 }
 
 // Rewire continues under another architecture, as [engine.Network.Rewire] describes. Linear sources that

@@ -15,6 +15,9 @@ import (
 // otherwise, since the linear sources that they feed must change their scale on the way.
 func (s *Search) centre(l int) bool {
 	const offCentre = 0.05
+	if s.Net.Layers[l].Plan.Lags > 0 { // sources that wander need not average 0
+		return false
+	}
 	if !slices.ContainsFunc(s.Net.Outputs()[l], func(x []float64) bool { return math.Abs(stat.Mean(x, nil)) > offCentre }) {
 		return false
 	}
@@ -23,7 +26,10 @@ func (s *Search) centre(l int) bool {
 
 // rotate tries the rotation of a linear layer that makes its sources least Gaussian.
 func (s *Search) rotate(l int) bool {
-	rotation := factor.Independent(whitened(s.Net.Outputs()[l]), s.rng)
+	if s.Net.Layers[l].Plan.Lags > 0 { // each sweep turns these well enough, and sweeps are dear
+		return false
+	}
+	rotation := factor.Independent(whitened(s.Net.Innovations(l)), s.rng)
 	return s.try(move{kind: "rotate", layer: l, patience: 60, edit: func(n *engine.Network) { n.Rotate(l, rotation) }})
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // strengths estimates by how much each unit of a layer lowers the cost of its children. A linear source of
-// the data gets nothing for its strongest column, whose own noise could stand in for it there.
+// the data gets nothing for its strongest column, whose own noise could stand in for it there, unless it has lags.
 func strengths(n *engine.Network, l int) []float64 {
 	strength, strongest := make([]float64, n.Layers[l].Size()), make([]float64, n.Layers[l].Size())
 	for _, link := range n.LinksFrom(l) {
@@ -23,7 +23,7 @@ func strengths(n *engine.Network, l int) []float64 {
 			}
 		}
 	}
-	if feedsDataLinearly(n, l) {
+	if feedsDataLinearly(n, l) && n.Layers[l].Plan.Lags == 0 {
 		floats.Sub(strength, strongest)
 	}
 	for j := range strength {
@@ -73,13 +73,14 @@ func (s *Search) buryInPassing() (buried bool) {
 
 // prune removes the weakest units of a layer for as long as that pays. It spares the linear sources
 // of the data, which die by themselves if they are idle: the cost is biased against a weak one, since
-// the posterior covers just one of the many rotations that it allows.
+// the posterior covers just one of the many rotations that it allows. It spares those with lags too,
+// whose place the slow parts can take in hindsight, but not in a forecast.
 func (s *Search) prune(l int) {
 	if s.Net.Features(l) { // the cost is no judge of those
 		return
 	}
 	s.bury(l)
-	if s.Net.Layers[l].Plan.KeepAll || feedsDataLinearly(s.Net, l) {
+	if s.Net.Layers[l].Plan.KeepAll || feedsDataLinearly(s.Net, l) || s.Net.Layers[l].Plan.Lags > 0 {
 		return
 	}
 	for s.Net.Layers[l].Size() > 0 {

@@ -54,6 +54,8 @@ func (s *Search) seeds(n *engine.Network, l, count int) []seed {
 	switch {
 	case len(unexplained) == 0:
 		return nil
+	case n.Layers[l].Plan.Lags > 0 && !slices.ContainsFunc(unexplained, func(s signal) bool { return s.link.Part == engine.Value }):
+		return slowSeeds(unexplained, n.Clock(), count)
 	case n.Layers[l].Plan.Kind == engine.Linear:
 		return principalSeeds(unexplained, count)
 	}

@@ -2494,6 +2494,80 @@ done4:
 	VZEROUPPER
 	RET
 
+// func addStripAVX2(dst *float64, dstStride int, factor float64, a *float64, rowStride int, colStride int, b *float64, bStride int, rows int, inner int, mask *int64)
+// Requires: AVX, FMA3
+TEXT ·addStripAVX2(SB), NOSPLIT, $0-88
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+24(FP), CX
+	MOVQ         b+48(FP), DX
+	MOVQ         dstStride+8(FP), BX
+	IMUL3Q       $0x00000008, BX, BX
+	MOVQ         rowStride+32(FP), SI
+	IMUL3Q       $0x00000008, SI, SI
+	MOVQ         colStride+40(FP), DI
+	IMUL3Q       $0x00000008, DI, DI
+	MOVQ         bStride+56(FP), R8
+	IMUL3Q       $0x00000008, R8, R8
+	MOVQ         mask+80(FP), R9
+	VMOVUPD      (R9), Y4
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      64(R9), Y6
+	VMOVUPD      96(R9), Y7
+	VBROADCASTSD factor+16(FP), Y8
+	MOVQ         rows+64(FP), R9
+	CMPQ         R9, $0x00000001
+	JL           done1
+
+loop1:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   CX, R10
+	MOVQ   DX, R11
+	MOVQ   inner+72(FP), R12
+	CMPQ   R12, $0x00000001
+	JL     done2
+
+loop2:
+	VBROADCASTSD (R10), Y9
+	VMASKMOVPD   (R11), Y4, Y10
+	VFMADD231PD  Y9, Y10, Y0
+	VMASKMOVPD   32(R11), Y5, Y10
+	VFMADD231PD  Y9, Y10, Y1
+	VMASKMOVPD   64(R11), Y6, Y10
+	VFMADD231PD  Y9, Y10, Y2
+	VMASKMOVPD   96(R11), Y7, Y10
+	VFMADD231PD  Y9, Y10, Y3
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $0x00000001, R12
+	CMPQ         R12, $0x00000001
+	JGE          loop2
+
+done2:
+	VMASKMOVPD  (AX), Y4, Y10
+	VFMADD231PD Y8, Y0, Y10
+	VMASKMOVPD  Y10, Y4, (AX)
+	VMASKMOVPD  32(AX), Y5, Y10
+	VFMADD231PD Y8, Y1, Y10
+	VMASKMOVPD  Y10, Y5, 32(AX)
+	VMASKMOVPD  64(AX), Y6, Y10
+	VFMADD231PD Y8, Y2, Y10
+	VMASKMOVPD  Y10, Y6, 64(AX)
+	VMASKMOVPD  96(AX), Y7, Y10
+	VFMADD231PD Y8, Y3, Y10
+	VMASKMOVPD  Y10, Y7, 96(AX)
+	ADDQ        BX, AX
+	ADDQ        SI, CX
+	SUBQ        $0x00000001, R9
+	CMPQ        R9, $0x00000001
+	JGE         loop1
+
+done1:
+	VZEROUPPER
+	RET
+
 // func sumProductsAVX2(dst *[32]float64, x [][32]float64, y [][32]float64)
 // Requires: AVX, FMA3
 TEXT ·sumProductsAVX2(SB), NOSPLIT, $0-56

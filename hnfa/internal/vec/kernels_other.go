@@ -38,3 +38,5 @@ func forwardAVX2(l, x []Lanes)               { forwardPlain(l, x) }
 func backwardAVX2(l, x []Lanes)              { backwardPlain(l, x) }
 func invertAVX2(dst, l, work []Lanes, n int) { invertPlain(dst, l, work, n) }
 func spinAVX2(int)                           {}
+
+func addStripAVX2(*float64, int, float64, *float64, int, int, *float64, int, int, int, *int64) {}

@@ -92,3 +92,20 @@ func TestWeightedProducts(t *testing.T) {
 		return flat(dst)
 	})
 }
+
+func TestAddProduct(t *testing.T) {
+	rng := newRand()
+	eachShape(func(rows, cols int) {
+		const inner = 5
+		stride := cols + 3
+		a, b, start := scalars(rng, inner*(rows+1)), scalars(rng, inner*stride), scalars(rng, (rows+1)*stride)
+		want := slices.Clone(start)
+		reference.Dgemm(blas.Trans, blas.NoTrans, rows, cols, inner, -2, a, rows+1, b, stride, 1, want, stride)
+		twins(t, 1e-13, func() []float64 {
+			dst := slices.Clone(start)
+			AddProduct(Matrix{dst, stride, 1}, -2, Matrix{a, rows + 1, 1}.T(), Matrix{b, stride, 1}, rows, inner, cols)
+			agree(t, fmt.Sprintf("%d×%d", rows, cols), dst, want, 1e-13)
+			return dst
+		})
+	})
+}

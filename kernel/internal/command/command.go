@@ -80,6 +80,7 @@ func commands(at place) []command {
 	return slices.DeleteFunc([]command{
 		dataCommand(), priorCommand(), modelCommand(), fitCommand(), sampleCommand(), plotCommand(), summaryCommand(), loadingsCommand(), relevanceCommand(),
 		compareCommand(), imputeCommand(), predictCommand(), transformCommand(), scoreCommand(), denoiseCommand(), simulateCommand(),
+		forecastCommand(), backtestCommand(), covarianceCommand(),
 		saveCommand(), loadCommand(), exportCommand(), whoCommand(), forgetCommand(), cdCommand(), helpCommand(),
 	}, func(c command) bool { return c.only != 0 && c.only != at })
 }
@@ -239,7 +240,7 @@ func (c command) checkArguments(f *flagSet) error {
 		if f.Changed(f.unless[name]) {
 			continue
 		}
-		if flag := f.Lookup(name); flag.Value.String() == "" {
+		if flag := f.Lookup(name); flag.Value.String() == "" && (!flag.Changed || flag.Value.Type() != "func") {
 			return fmt.Errorf("%s is missing", shortForm(flag))
 		}
 	}

@@ -34,9 +34,11 @@ func useCommand(c command, flags func(*flagSet) func(use) (*dataset.Table, error
 			if u.fit, err = c.fit(c.args[0]); err != nil {
 				return err
 			}
-			if lacking {
+			switch {
+			case len(c.args) == 1: // DATA is optional, and left out
+			case lacking:
 				u.data, _, err = c.partOfTableFor(u.fit, c.args[1], *loading)
-			} else {
+			default:
 				u.data, err = c.tableFor(u.fit, c.args[1], *loading)
 			}
 			if err != nil {

@@ -57,6 +57,7 @@ func Fit(name string, f *hnfa.Fit, full bool) *Document {
 	}
 	if full {
 		explained(d, f.Columns(), s.Explained)
+		halfLives(d, f, s)
 		sigmas(d, f)
 		stages(d, s.Stages)
 	}

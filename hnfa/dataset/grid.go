@@ -1,0 +1,206 @@
+package dataset
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+)
+
+// NoRow stands in a [Grid] for a step of time that the table lacks.
+const NoRow = -1
+
+// A Grid lays a table's rows out in equal steps of time.
+type Grid struct {
+	Timeline // its Series have NoRow at the steps that are missing
+	// Known says that dates, or Options.Time, give the rows an order. Otherwise they are taken as they stand.
+	Known bool
+
+	pace  *pace    // nil without dates
+	names []string // of each row's series, or nil
+}
+
+// Grid returns the rows of each series step by step. Dates that keep a regular pace leave a step empty where a row is missing,
+// unless no row at all falls on that time of the week, as with weekends. A very long gap starts a new series.
+// Irregular dates count one step a row. It fails if the table has dates that give no order.
+//
+// The pace is that of the table's own dates, unless like is the grid of another that has one.
+func (t *Table) Grid(like *Grid) (*Grid, error) {
+	line, err := t.chronology()
+	if err != nil {
+		return nil, err
+	}
+	g := &Grid{Timeline: *line, Known: line.Label != "" || t.Options.Time == timeRows}
+	if t.Options.By != "" {
+		g.names = t.texts(t.Options.By)
+	}
+	if like != nil && line.Times != nil {
+		g.pace = like.pace
+	}
+	if g.pace == nil {
+		g.pace = findPace(line)
+	}
+	if g.pace == nil || !g.pace.regular {
+		return g, nil
+	}
+	rows, _ := t.Dims()
+	for longest := longestGap; ; longest /= 2 {
+		var missing int
+		if g.Series, missing = g.pace.fill(line, longest); missing <= rows+longestGap {
+			return g, nil
+		}
+	}
+}
+
+// Name gives that of a row's series, which is empty if Options.By tells none apart.
+func (g *Grid) Name(row int) string {
+	if g.names == nil {
+		return ""
+	}
+	return strings.TrimSpace(g.names[row])
+}
+
+// longestGap is the most missing steps across which a series goes on.
+const longestGap = 1000
+
+// A pace is the step of a timeline: so many months, or else a duration.
+type pace struct {
+	months  int
+	step    time.Duration
+	regular bool
+
+	// The steps of a week or a day at which there is any row. Nil means all.
+	slots  []bool
+	origin time.Time
+}
+
+const (
+	day   = 24 * time.Hour
+	week  = 7 * day
+	month = 365.25 / 12 * 24 * float64(time.Hour)
+)
+
+// findPace takes the step to be the median interval, and calls it regular if most intervals are near to a multiple of it.
+func findPace(line *Timeline) *pace {
+	var intervals []time.Duration
+	for _, rows := range line.Series {
+		for k := 1; k < len(rows) && line.Times != nil; k++ {
+			intervals = append(intervals, line.Times[rows[k]].Sub(line.Times[rows[k-1]]))
+		}
+	}
+	if len(intervals) == 0 {
+		return nil
+	}
+	slices.Sort(intervals)
+	p := &pace{step: intervals[(len(intervals)-1)/2], origin: line.Times[line.Series[0][0]]}
+	if months := math.Round(float64(p.step) / month); months > 0 && math.Abs(float64(p.step)-months*month) < float64(2*day) {
+		p.months, p.step = int(months), time.Duration(months*month)
+	}
+	const near, most = 0.2, 0.8
+	count := 0
+	for _, interval := range intervals {
+		if steps := float64(interval) / float64(p.step); steps > 1-near && math.Abs(steps-math.Round(steps)) < near {
+			count++
+		}
+	}
+	p.regular = float64(count) >= most*float64(len(intervals))
+	p.findSlots(line)
+	return p
+}
+
+// findSlots looks for times of the week, or in a shorter table of the day, at which there is never a row.
+func (p *pace) findSlots(line *Timeline) {
+	const fewestPeriods = 2
+	var longest time.Duration
+	for _, rows := range line.Series {
+		longest = max(longest, line.Times[rows[len(rows)-1]].Sub(line.Times[rows[0]]))
+	}
+	period := week
+	if longest < fewestPeriods*week && p.step < day {
+		period = day
+	}
+	if !p.regular || p.step < time.Second || p.step >= period || period%p.step != 0 || longest < period {
+		return
+	}
+	p.slots = make([]bool, period/p.step)
+	for _, rows := range line.Series {
+		for _, row := range rows {
+			p.slots[p.slot(line.Times[row])] = true
+		}
+	}
+}
+
+func (p *pace) slot(when time.Time) int {
+	steps := int(math.Round(float64(when.Unix()-p.origin.Unix()) / p.step.Seconds()))
+	return (steps%len(p.slots) + len(p.slots)) % len(p.slots)
+}
+
+// missing counts the steps between two times, up to just beyond the most.
+func (p *pace) missing(from, to time.Time, most int) int {
+	between := int(min(math.Round(float64(to.Sub(from))/float64(p.step)), math.MaxInt32)) - 1
+	if p.slots == nil {
+		return max(between, 0)
+	}
+	count := 0
+	for k, first := 1, p.slot(from); k <= between && count <= most; k++ {
+		if p.slots[(first+k)%len(p.slots)] {
+			count++
+		}
+	}
+	return count
+}
+
+// fill puts the missing steps into each series, and cuts it where there are more than the longest.
+func (p *pace) fill(line *Timeline, longest int) (series [][]int, total int) {
+	for _, rows := range line.Series {
+		filled := []int{rows[0]}
+		for k, row := range rows[1:] {
+			missing := p.missing(line.Times[rows[k]], line.Times[row], longest)
+			if missing > longest {
+				series, filled = append(series, filled), nil
+			} else if total += missing; total <= len(line.Times)+longestGap { // beyond that the caller tries again
+				filled = append(filled, slices.Repeat([]int{NoRow}, missing)...)
+			}
+			filled = append(filled, row)
+		}
+		series = append(series, filled)
+	}
+	return series, total
+}
+
+// After gives the times of the steps that follow one, or nil if the grid has no pace.
+func (g *Grid) After(when time.Time, steps int) []time.Time {
+	if g.pace == nil {
+		return nil
+	}
+	times, last := make([]time.Time, steps), when
+	for k := range times {
+		if g.pace.months > 0 {
+			times[k] = addMonths(when, (k+1)*g.pace.months)
+			continue
+		}
+		for last = last.Add(g.pace.step); g.pace.slots != nil && !g.pace.slots[g.pace.slot(last)]; {
+			last = last.Add(g.pace.step)
+		}
+		times[k] = last
+	}
+	return times
+}
+
+// addMonths keeps the day of the month where it can, and the end of a month an end.
+func addMonths(when time.Time, months int) time.Time {
+	first := when.AddDate(0, 0, 1-when.Day())
+	end := first.AddDate(0, months+1, -1)
+	if when.AddDate(0, 0, 1).Day() == 1 || when.Day() > end.Day() {
+		return end
+	}
+	return when.AddDate(0, months, 0)
+}
+
+// Between gives the number of steps that are missing between one time and a later one, and whether a series goes on across them.
+func (g *Grid) Between(from, to time.Time) (missing int, goesOn bool) {
+	if g.pace != nil && g.pace.regular {
+		missing = g.pace.missing(from, to, longestGap)
+	}
+	return missing, to.After(from) && missing <= longestGap
+}

@@ -1,0 +1,303 @@
+package hnfa
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
+)
+
+// MaxSteps is the most rows ahead that a forecast looks.
+const MaxSteps = 10_000
+
+// PortfolioColumn is the name under which a forecast has its portfolio.
+const PortfolioColumn = "portfolio"
+
+// OutlookLevels are the probabilities of an [Outlook]'s quantiles.
+var OutlookLevels = [...]float64{0.01, 0.05, 0.5, 0.95, 0.99}
+
+// ForecastOptions say what to forecast. The zero value asks for every column of the next row.
+type ForecastOptions struct {
+	UseOptions
+	Steps      int        // the number of rows ahead; 0 means 1
+	Portfolio  *Portfolio // adds the column [PortfolioColumn], a weighted sum of the others in the file's units
+	Cumulative bool       // each step stands for the sum of the steps up to it
+}
+
+// An Outlook is the predictive distribution of one column in one row, in the file's units, as simulated paths give it.
+type Outlook struct {
+	Mean, SD  float64
+	Quantiles [len(OutlookLevels)]float64
+}
+
+// A Forecast is the outlook for the rows that follow a table.
+type Forecast struct {
+	Past       *dataset.Table // the rows that it is given, in the file's units, with the columns that are forecast
+	Cumulative bool
+	Series     []SeriesForecast // one, unless the table stacks several
+
+	dates string // the name of the label that has them
+}
+
+// LabelNames names the labels of the rows that are forecast: their date and their series, where the table has these.
+func (f *Forecast) LabelNames() (names []string) {
+	if f.Series[0].Times != nil {
+		names = append(names, f.dates)
+	}
+	if by := f.Past.Options.By; by != "" {
+		names = append(names, by)
+	}
+	return names
+}
+
+// Labels gives those of one step, counted from 0. A date is written as ISO 8601 has it, with a time of day only if the steps have one.
+func (f *Forecast) Labels(s SeriesForecast, step int) (texts []string) {
+	if s.Times != nil {
+		layout := time.DateOnly
+		for _, when := range s.Times[:min(len(s.Times), 2)] {
+			if hour, minute, second := when.Clock(); hour+minute+second+when.Nanosecond() > 0 {
+				layout = "2006-01-02 15:04:05.999999999"
+			}
+		}
+		texts = append(texts, s.Times[step].Format(layout))
+	}
+	if f.Past.Options.By != "" {
+		texts = append(texts, s.Name)
+	}
+	return texts
+}
+
+// A SeriesForecast is the part of a [Forecast] that is about one series.
+type SeriesForecast struct {
+	Name     string      // empty if there is no other
+	Last     int         // the row of Past that it follows
+	Times    []time.Time // of each step, or nil without dates
+	Outlooks [][]Outlook // by step and column
+	// Paths has joint draws, by step, column and draw. Only [Fit.Paths] gives them, and then no Outlooks.
+	Paths [][][]float64
+}
+
+// Forecast predicts the rows that follow those of data or, if that is nil, the fitted ones. Rows whose dates
+// follow on from the fitted ones continue their series. The fit's parameters are held.
+// A fit with inputs takes those of the steps from the rows at the end of data that have nothing else.
+func (f *Fit) Forecast(ctx context.Context, data mat.Matrix, opts ForecastOptions) (*Forecast, error) {
+	const numbers, fewest, most = 1 << 24, 2048, 1 << 15
+	paths := min(max(numbers/(max(opts.Steps, 1)*len(f.schema.Names)), fewest), most) / engine.Paths * engine.Paths
+	return f.forecast(ctx, data, opts, paths, 1, func(t *targets, s *SeriesForecast, columns [][]float64) {
+		s.Outlooks = append(s.Outlooks, t.outlooks(columns))
+	})
+}
+
+// Paths is [Fit.Forecast] for so many joint draws of the rows, in place of their summaries.
+func (f *Fit) Paths(ctx context.Context, data mat.Matrix, draws int, opts ForecastOptions) (*Forecast, error) {
+	if most := dataset.MaxCells / (len(f.schema.Names) + 1) / min(max(opts.Steps, 1), MaxSteps); draws < 1 || draws > most {
+		return nil, fmt.Errorf("so many steps allow from 1 to %d draws, not %d", most, draws)
+	}
+	const half = engine.Paths / 2 // the others mirror these, and so are no independent draws
+	batches := (draws + half - 1) / half
+	return f.forecast(ctx, data, opts, batches*engine.Paths, draws, func(_ *targets, s *SeriesForecast, columns [][]float64) {
+		kept := make([][]float64, len(columns))
+		for j, column := range columns {
+			for k := range draws {
+				kept[j] = append(kept[j], column[k/half*engine.Paths+k%half])
+			}
+		}
+		s.Paths = append(s.Paths, kept)
+	})
+}
+
+// forecast calls keep with each step's paths, of which it will hold on to so many numbers for each column.
+func (f *Fit) forecast(ctx context.Context, data mat.Matrix, opts ForecastOptions, paths, kept int, keep func(*targets, *SeriesForecast, [][]float64)) (*Forecast, error) {
+	h, targets, err := f.prepareForecast(data, &opts)
+	if err != nil {
+		return nil, err
+	}
+	result, ends, p := &Forecast{Past: targets.table(h.View), Cumulative: opts.Cumulative, dates: h.grid.Label}, h.ends(), f.predictor(opts.UseOptions)
+	numbers := float64(opts.Steps*len(targets.names)) * float64(paths*min(p.Threads, len(ends))+max(kept, 8)*len(ends))
+	if err := checkMemory(fmt.Sprintf("forecasting %d steps", opts.Steps), 8*numbers, "ask for fewer"); err != nil {
+		return nil, err
+	}
+	var flights []predict.Flight
+	for k, rows := range ends {
+		flight := predict.Flight{Origin: rows[len(rows)-1], Steps: opts.Steps, Key: uint64(k)}
+		if f.net.Inputs() >= 0 {
+			if flight.Origin, flight.Inputs, err = h.plannedRows(rows, opts.Steps); err != nil {
+				return nil, err
+			}
+		}
+		s := SeriesForecast{Name: h.grid.Name(rows[0]), Last: flight.Origin, Times: h.grid.After(h.when(flight.Origin), opts.Steps)}
+		flights, result.Series = append(flights, flight), append(result.Series, s)
+	}
+	return result, p.Fly(opts.watch(ctx, "forecasting"), h.rows, h.data, flights, paths, func(k int, drawn [][][]float64) {
+		targets.each(drawn, func(_ int, columns [][]float64) { keep(targets, &result.Series[k], columns) })
+	})
+}
+
+// plannedRows splits a series after its last observed cell, and gives so many of the rows that follow.
+func (h *history) plannedRows(rows []int, steps int) (origin int, planned []int, err error) {
+	end := len(rows)
+	for end > 1 && (rows[end-1] == dataset.NoRow || !slices.ContainsFunc(h.data, func(c engine.Column) bool { return c.Seen(rows[end-1]) })) {
+		end--
+	}
+	if planned = rows[end:min(end+steps, len(rows))]; len(planned) < steps || slices.Contains(planned, dataset.NoRow) {
+		return 0, nil, fmt.Errorf("the fit has inputs, so the table must end in a row for each of the %d steps, with the inputs and nothing else", steps)
+	}
+	return rows[end-1], planned, nil
+}
+
+func (f *Fit) prepareForecast(data mat.Matrix, opts *ForecastOptions) (*history, *targets, error) {
+	if opts.Steps = cmp.Or(opts.Steps, 1); opts.Steps < 1 || opts.Steps > MaxSteps {
+		return nil, nil, fmt.Errorf("a forecast looks from 1 to %d steps ahead, not %d", MaxSteps, opts.Steps)
+	}
+	t := &targets{names: f.Columns(), schema: f.schema, decoders: f.schema.Decoders(), cumulative: opts.Cumulative}
+	if opts.Portfolio != nil {
+		var err error
+		if t.weights, err = opts.Portfolio.vector(t.names); err != nil {
+			return nil, nil, err
+		}
+		for j, weight := range t.weights {
+			if weight != 0 && (t.category(j) || math.IsNaN(f.schema.Coding[j].Centre)) {
+				return nil, nil, fmt.Errorf("a portfolio cannot hold %q, which has no numbers; give the weights of the others", t.names[j])
+			}
+		}
+		if slices.Contains(t.names, PortfolioColumn) {
+			return nil, nil, errors.New(`the table has a column named "portfolio" already; rename it`)
+		}
+		t.names = append(t.names, PortfolioColumn)
+	}
+	h, err := f.history(data)
+	return h, t, err
+}
+
+// targets are what is forecast: the fit's columns in the file's units, and then any portfolio.
+type targets struct {
+	names      []string
+	schema     coding.Schema
+	decoders   []coding.Decoder
+	weights    []float64
+	cumulative bool
+}
+
+// each decodes the engine's paths, and calls visit with those of each step, by target and path.
+func (t *targets) each(drawn [][][]float64, visit func(step int, columns [][]float64)) {
+	paths := len(drawn[0][0])
+	columns := slices.Collect(slices.Chunk(make([]float64, len(t.names)*paths), paths))
+	for step, units := range drawn {
+		for j, decoder := range t.decoders {
+			if !t.cumulative || t.category(j) {
+				clear(columns[j])
+			}
+			for k := range paths {
+				columns[j][k] += decoder.Draw(func(unit int) float64 { return units[unit][k] })
+			}
+		}
+		t.addUp(columns)
+		visit(step, columns)
+	}
+}
+
+func (t *targets) category(j int) bool {
+	return j < len(t.decoders) && t.schema.Coding[j].Levels != nil
+}
+
+// addUp sets the portfolio, if there is one, from the columns before it.
+func (t *targets) addUp(columns [][]float64) {
+	if t.weights == nil {
+		return
+	}
+	sum := columns[len(t.weights)]
+	clear(sum)
+	for j, weight := range t.weights {
+		if weight != 0 {
+			floats.AddScaled(sum, weight, columns[j])
+		}
+	}
+}
+
+// table gives the targets in a view's rows, under its labels.
+func (t *targets) table(v coding.View) *dataset.Table {
+	given, columns := v.InFileUnits(), make([][]float64, len(t.names))
+	for j := range columns {
+		if columns[j] = make([]float64, v.Rows); j < len(v.Places) {
+			mat.Col(columns[j], v.Places[j], given.Values)
+		}
+	}
+	t.addUp(columns)
+	values := mat.DenseCopyOf(mat.NewDense(len(columns), v.Rows, slices.Concat(columns...)).T())
+	result := &dataset.Table{Columns: t.names, Values: values, Units: given.Units, Levels: given.Levels, Options: t.schema.Ordering(given.Options)}
+	for position, label := range given.Labels {
+		if !slices.Contains(t.names, label.Name) {
+			result.Labels = append(result.Labels, dataset.Label{Name: label.Name, Position: position, Values: label.Values})
+		}
+	}
+	return result
+}
+
+// outlooks sums up the paths of each target. A category has no mean or quantiles.
+func (t *targets) outlooks(columns [][]float64) []Outlook {
+	outlooks, sorted := make([]Outlook, len(columns)), make([]float64, len(columns[0]))
+	for j, paths := range columns {
+		o := &outlooks[j]
+		o.Mean, o.SD = stat.PopMeanStdDev(paths, nil)
+		if copy(sorted, paths); t.category(j) {
+			o.Mean, o.SD = math.NaN(), math.NaN()
+			floats.AddConst(math.NaN(), sorted)
+		}
+		slices.Sort(sorted)
+		for k, level := range OutlookLevels { // the ith of n draws has i/(n + 1) of the mass below it
+			place, fraction := math.Modf(level*float64(len(sorted)+1) - 1)
+			low, high := sorted[int(place)], sorted[int(place)+1]
+			if o.Quantiles[k] = low; low != high && fraction > 0 {
+				o.Quantiles[k] += fraction * (high - low)
+			}
+		}
+	}
+	return outlooks
+}
+
+// Covariance gives the covariance of the fit's columns in a row of data, given the earlier rows, in the file's units.
+// The row is the first in the span or, for the zero span, the one after the last. Data may be nil, as for [Fit.Forecast].
+func (f *Fit) Covariance(ctx context.Context, data mat.Matrix, at dataset.Span, opts UseOptions) (*mat.SymDense, error) {
+	h, targets, err := f.prepareForecast(data, &ForecastOptions{})
+	if err != nil {
+		return nil, err
+	}
+	var flight predict.Flight
+	switch ends := h.ends(); {
+	case at != dataset.Span{}:
+		rows, err := h.Table.Rows(at)
+		if err != nil {
+			return nil, err
+		}
+		flight = h.flightTo(slices.MinFunc(rows, func(a, b int) int { return h.when(a).Compare(h.when(b)) }), 1)
+	case len(ends) > 1:
+		return nil, fmt.Errorf("the table has %d series, each with a covariance of its own; give the number of a row", len(ends))
+	case f.net.Inputs() >= 0:
+		if flight.Origin, flight.Inputs, err = h.plannedRows(ends[0], 1); err != nil {
+			return nil, err
+		}
+	default:
+		flight.Origin = ends[0][len(ends[0])-1]
+	}
+	flight.Steps = 1
+	const numbers, fewest, most = 1 << 24, 1 << 13, 1 << 17
+	var covariance mat.SymDense
+	paths := min(max(numbers/len(targets.names), fewest), most) / engine.Paths * engine.Paths
+	return &covariance, f.predictor(opts).Fly(opts.watch(ctx, "forecasting"), h.rows, h.data, []predict.Flight{flight}, paths, func(_ int, drawn [][][]float64) {
+		targets.each(drawn, func(_ int, columns [][]float64) {
+			stat.CovarianceMatrix(&covariance, mat.NewDense(len(columns), paths, slices.Concat(columns...)).T(), nil)
+		})
+	})
+}

@@ -1,0 +1,119 @@
+package engine
+
+import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
+
+// laggedValues is what a block holds of a linear layer with lags. The block only reads the sources s: their track moves them.
+// Their past x, the sources of the last rows, is one more parent of theirs, with which they are joint.
+type laggedValues struct {
+	*linearValues
+	track *laggedTrack
+
+	window         lanes // these three, and the covariance of s, side by side
+	pastCovariance lanes // Cov x, packed
+	cross          lanes // Cov(s_i, x), for each i in turn
+	doubled        lanes // workspace
+}
+
+// pastOf is the past of a layer's sources as a parent.
+type pastOf struct{ *laggedValues }
+
+func newLaggedValues(v *linearValues) *laggedValues {
+	k := v.Size()
+	m := k * v.Plan.Lags
+	l := &laggedValues{linearValues: v, track: v.b.lagged[v.number], window: make(lanes, vec.Pairs(k+m)), doubled: make(lanes, vec.Pairs(m))}
+	l.covariance, l.pastCovariance, l.cross = l.window[:vec.Pairs(k)], l.window[vec.Pairs(k):][:vec.Pairs(m)], l.window[vec.Pairs(k)+vec.Pairs(m):]
+	allocate(m, &v.past.output, &v.past.outputSquare)
+	v.past.parent = pastOf{l}
+	return l
+}
+
+// load brings in s and x. A row that opens a series has no x, and its regression is masked as that of a gap is.
+func (v *laggedValues) load() {
+	b, s, lags := v.b, &v.nodes[Value], v.Plan.Lags
+	clock, ticks := b.net.clock, b.ticks()
+	clear(v.seen)
+	clear(v.past.output)
+	clear(v.past.outputSquare)
+	for j := range s.mean {
+		kept := b.net.units[v.number][j].nodes[Value]
+		if s.mean[j] = *b.part(kept.Mean); kept.Var != nil {
+			s.variance[j] = *b.part(kept.Var)
+		}
+		for lane, t := range ticks {
+			if clock.age[t] < lags {
+				continue
+			}
+			v.seen[j][lane] = 1
+			for d := range lags {
+				row := clock.order[t-d-1]
+				x, square := kept.Mean[row], 0.0
+				if kept.Var != nil {
+					square = kept.Var[row]
+				}
+				v.past.output[j*lags+d][lane], v.past.outputSquare[j*lags+d][lane] = x, square+x*x
+			}
+		}
+	}
+	v.linearValues.load()
+}
+
+// prepare fetches the covariances from the track. Before that has any, the stored variances stand in.
+func (v *laggedValues) prepare(bool) {
+	if v.track.solved {
+		v.track.fetchCovariances(v.b, v.window)
+		return
+	}
+	clear(v.window)
+	for j, variance := range v.nodes[Value].variance {
+		v.covariance[vec.Pair(j, j)] = variance
+	}
+	for j := range v.past.output {
+		variance := at(v.pastCovariance, vec.Pair(j, j))
+		vec.Square(variance, at(v.past.output, j))
+		vec.Sub(variance, at(v.past.outputSquare, j), variance)
+	}
+}
+
+func (*laggedValues) improve() {}
+func (*laggedValues) draw()    {}
+
+// twiceCost is 0: the entropy is the track's.
+func (*laggedValues) twiceCost(dst lanes) { clear(dst) }
+
+// reportGaps forecasts the gaps with the whole track integrated out, from the marginal of its conditional in each row.
+func (v *laggedValues) reportGaps() {
+	k, g, offset := v.Size(), v.conditional, v.startSlope
+	v.track.fetchCovariances(v.b, v.covariance)
+	vec.Cholesky(v.covariance, k)
+	vec.Invert(g.precision, v.covariance, v.packed, k)
+	g.factor()
+	for lane, t := range v.b.ticks() {
+		for j, d := range v.track.at(v.track.slope, t, t+1) {
+			offset[j][lane] = d
+		}
+	}
+	clear(g.slope)
+	g.addTransposed(g.slope, offset, v.fall)
+	v.b.report(&v.gaps, g, v.loadings)
+}
+
+// addSpread adds Var(s_i − φᵀx) − Var s_i = φᵀ·Cov x·φ − 2·φᵀ·Cov(x, s_i), for the weights φ into each source.
+func (v pastOf) addSpread(dst lanes, m *matrix) {
+	addQuadratic(dst, m, v.pastCovariance, v.doubled)
+	for i := range dst {
+		var linear single
+		vec.Apply(linear[:], m.mean.From(i, 0), v.cross[i*m.sources:][:m.sources])
+		vec.AddScaled(at(dst, i), -2, linear[:])
+	}
+}
+
+func (v pastOf) addCovariance(second lanes, offset int) {
+	addPackedAt(second, offset, v.pastCovariance, len(v.past.output))
+}
+
+// addCross completes Σ w·E s·E x, for each source, to Σ w·E s·x.
+func (v pastOf) addCross(cross []float64, e edge, weight lanes) {
+	for i := range weight {
+		vec.Dots(cross[i*e.node.width+e.offset:], e.sources, at(weight, i), v.cross[i*e.sources:][:e.sources])
+	}
+}

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"math"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// companion gives the matrix that takes a layer's last rows, the latest first, one step on.
+func (p *Parameters) companion(l int) *mat.Dense {
+	k, lags := p.Layers[l].Size(), p.Layers[l].Plan.Lags
+	c := mat.NewDense(k*lags, k*lags, nil)
+	for d := range lags {
+		c.Slice(0, k, d*k, (d+1)*k).(*mat.Dense).Copy(p.Dynamics(l, d+1))
+	}
+	for j := k; j < k*lags; j++ {
+		c.Set(j, j-k, 1)
+	}
+	return c
+}
+
+// longestMemory is the largest share of a shock that a simulation carries from one row to the next.
+const longestMemory = 0.999
+
+// stable returns a copy in which no shock grows for ever. Nothing keeps a prior, or the posterior
+// of a series that wanders, from dynamics that are slightly explosive; a long simulation would be all explosion.
+// Multiplying Φ_d by c^d multiplies every root by c.
+func (p *Parameters) stable() *Parameters {
+	p = p.Clone()
+	for _, link := range p.Past {
+		if link.Empty() {
+			continue
+		}
+		if link.Part == Variance {
+			for _, row := range link.Weights {
+				row[0].Mean = min(row[0].Mean, longestMemory-usualPersistence)
+			}
+			continue
+		}
+		var roots mat.Eigen
+		largest := longestMemory
+		if c := p.companion(link.To); !math.IsNaN(mat.Sum(c)-mat.Sum(c)) && roots.Factorize(c, mat.EigenNone) {
+			for _, root := range roots.Values(nil) {
+				largest = max(largest, cmplx.Abs(root))
+			}
+		}
+		for _, row := range link.Weights {
+			for x := range row {
+				row[x].Mean *= math.Pow(longestMemory/largest, float64(x%p.Layers[link.To].Plan.Lags+1))
+			}
+		}
+	}
+	return p
+}
+
+// HalfLives gives, for each source of a layer, the number of rows in which a shock to it first falls to half its size,
+// with the last step taken as a geometric decay. It is 0 without lags, and +Inf beyond the horizon.
+func (p *Parameters) HalfLives(l, horizon int) []float64 {
+	lives := make([]float64, p.Layers[l].Size())
+	if p.Layers[l].Plan.Lags == 0 || len(lives) == 0 {
+		return lives
+	}
+	step := p.companion(l)
+	size, _ := step.Dims()
+	for j := range lives {
+		state, next := mat.NewVecDense(size, nil), mat.NewVecDense(size, nil)
+		state.SetVec(j, 1)
+		lives[j] = math.Inf(1)
+		for t := range horizon {
+			if next.MulVec(step, state); next.AtVec(j) <= 0.5 {
+				lives[j] = float64(t) + math.Log(2*state.AtVec(j))/math.Log(state.AtVec(j)/max(next.AtVec(j), 0))
+				break
+			}
+			state, next = next, state
+		}
+	}
+	return lives
+}
+
+// SteadyLogPrecision gives the part of a unit's log precision that says something about the rows around: under
+// time, that of the variance which its neuron's parents and slow part lead one to expect. Otherwise it is all of it.
+func (n *Network) SteadyLogPrecision(l, i int, outputs [][][]float64) []float64 {
+	layer := n.Layers[l]
+	if !n.Timed() || !layer.Plan.VarianceNeurons {
+		return n.LogPrecision(l, i).Mean
+	}
+	steady := n.Expected(l, i, Variance, n.rows, outputs)
+	n.addRemembered(steady, 1, l, i, Variance)
+	for t := range steady {
+		steady[t] -= 0.5 / layer.Noise.Sub[i].Mean
+	}
+	return steady
+}

@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/band"
+)
+
+// A path is the Gaussian conditional of some nodes at every tick. Like a [gaussian], it is described around
+// the current point, as the density exp(slopeᵀδ − ½ δᵀ·precision·δ) of a step δ.
+type path struct {
+	precision   band.Matrix
+	slope, step []float64 // by tick and node
+
+	order    []int       // the row at each tick
+	means    [][]float64 // by node and row
+	trailers []trailer
+}
+
+// A trailer is a variance neuron that follows the fraction gain of a change in weights·nodes.
+type trailer struct {
+	trace
+	weights []float64
+	mean    []float64
+}
+
+func newPath(clock *Clock, nodes, reach int) *path {
+	ticks := clock.Ticks()
+	return &path{
+		precision: band.New(nodes, reach, ticks+reach+1).Stretch(0, ticks), // the room to spare lets rows without a past read one
+		slope:     make([]float64, ticks*nodes), step: make([]float64, ticks*nodes), order: clock.order,
+	}
+}
+
+// at cuts an array by tick and node down to the ticks [from, to).
+func (p *path) at(x []float64, from, to int) []float64 {
+	return x[from*p.precision.Size : to*p.precision.Size]
+}
+
+// change is the Δ = gain·weights·δ that the step makes in a trailer at a tick.
+func (p *path) change(f *trailer, t int) float64 {
+	sum := 0.0
+	for j, w := range f.weights {
+		sum += w * p.step[t*len(f.weights)+j]
+	}
+	return sum * f.gain[p.order[t]]
+}
+
+// move takes the step in the ticks [from, to).
+func (p *path) move(from, to int, follow bool) {
+	for j, mean := range p.means {
+		for t := from; t < to; t++ {
+			mean[p.order[t]] += p.step[t*len(p.means)+j]
+		}
+	}
+	for k := 0; follow && k < len(p.trailers); k++ {
+		for f, t := &p.trailers[k], from; t < to; t++ {
+			f.mean[p.order[t]] += p.change(f, t)
+		}
+	}
+}
+
+// improve takes the Newton step, which is the optimum unless neurons follow: then it may be shortened, as
+// [linearValues.shorten] explains. It leaves the covariances in the band, and returns the log determinant of the precision.
+func (p *path) improve() (logDet float64) {
+	p.precision.Factor()
+	copy(p.step, p.slope)
+	p.precision.Forward(p.step)
+	p.precision.Backward(p.step)
+	rise := 0.0
+	for k := range p.trailers {
+		for t := range p.order {
+			if d := p.change(&p.trailers[k], t); d > rise {
+				rise = d
+			}
+		}
+	}
+	if rise > safeRise {
+		floats.Scale(safeRise/rise, p.step)
+	}
+	p.move(0, len(p.order), withFollowers)
+	logDet = p.precision.LogDet()
+	p.precision.Invert()
+	return logDet
+}
+
+// propose draws a step of the ticks [from, to) with all others held: δ = U⁻¹(c + ε). It replaces their slope by c = U⁻ᵀ·slope.
+func (p *path) propose(b *block, from, to int) band.Matrix {
+	precision, c, step := p.precision.Stretch(from, to), p.at(p.slope, from, to), p.at(p.step, from, to)
+	precision.Factor()
+	precision.Forward(c)
+	for i := range step {
+		step[i] = c[i] + b.rng.NormFloat64()
+	}
+	precision.Backward(step)
+	return precision
+}
+
+// draw takes the whole path from its conditional or, if neurons follow, makes the move of [linearValues.leap]. That would never
+// be accepted for a long series at once. So it takes stretches, of a random length, and holds enough ticks between them to part them.
+func (p *path) draw(b *block, follow bool) {
+	ticks := len(p.order)
+	if !follow {
+		p.propose(b, 0, ticks)
+		p.move(0, ticks, alone)
+		return
+	}
+	const shortest, doublings = 8, 6
+	length := shortest << b.rng.IntN(doublings)
+	for from := -b.rng.IntN(length); from < ticks; from += length + p.precision.Reach {
+		p.leap(b, max(from, 0), min(from+length, ticks))
+	}
+}
+
+// leap accepts a proposal with the log ratio −R + ½|c|² − ½|c − U⁻ᵀ∇R|², for the remainder R = Σ z·(exp Δ − 1 − Δ) − ¼Δ².
+func (p *path) leap(b *block, from, to int) {
+	precision, c := p.propose(b, from, to), p.at(p.slope, from, to)
+	remainder, gradient := 0.0, b.stretch(len(c))
+	for k := range p.trailers {
+		for f, t := &p.trailers[k], from; t < to; t++ {
+			d, z := p.change(f, t), f.z[p.order[t]]
+			growth := math.Exp(d) - 1
+			remainder += z*(growth-d) - d*d/4
+			pull := f.gain[p.order[t]] * (z*growth - d/2)
+			for j, w := range f.weights {
+				gradient[(t-from)*len(f.weights)+j] += w * pull
+			}
+		}
+	}
+	precision.Forward(gradient)
+	b.moves[alongTime].tried++
+	if floats.Dot(c, gradient)-floats.Dot(gradient, gradient)/2-remainder > -b.rng.ExpFloat64() {
+		p.move(from, to, withFollowers)
+	} else {
+		b.moves[alongTime].refused++
+	}
+}
+
+// stretch gives a worker's workspace of n zeros.
+func (b *block) stretch(n int) []float64 {
+	b.scratch = append(b.scratch[:0], make([]float64, n)...)
+	return b.scratch
+}

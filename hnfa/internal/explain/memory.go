@@ -1,0 +1,95 @@
+package explain
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// Memory is the strongest evidence, among some columns, that a row resembles the ones before it.
+type Memory struct {
+	// Values is the correlation of neighbouring cells, in the column where it is largest among those where chance does not explain it.
+	Values float64
+	// Spreads is the correlation of the sizes of cells with those of the ten before them, in standard errors.
+	Spreads float64
+}
+
+// Lasting reports whether values persist enough to matter.
+func (m Memory) Lasting() bool { return m.Values > 0.2 }
+
+// Evident reports whether there can be no doubt that rows resemble their neighbours.
+func (m Memory) Evident() bool { return m.Lasting() || m.Spreads > 5 }
+
+// Remember measures the memory of columns. It clips their cells, so that no outlier or single burst decides.
+func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
+	const clip, beyondChance, reach = 3, 4, 10
+	var m Memory
+	for _, column := range data {
+		x := make([]float64, rows)
+		for t := range x {
+			if x[t] = math.NaN(); column.Seen(t) {
+				x[t] = column.Cell(t).Value
+			}
+		}
+		standardise(x, clip)
+		if r, z := autocorrelation(x, clock, 1); math.Abs(z) > beyondChance {
+			m.Values = max(m.Values, math.Abs(r))
+		}
+		for t := range x {
+			x[t] = math.Abs(x[t])
+		}
+		standardise(x, clip)
+		if _, z := autocorrelation(x, clock, reach); z > m.Spreads {
+			m.Spreads = z
+		}
+	}
+	return m
+}
+
+// standardise clips x at so many mean absolute deviations from its median, and centres it. NaN stays.
+func standardise(x []float64, clip float64) {
+	seen := slices.DeleteFunc(slices.Clone(x), math.IsNaN)
+	if len(seen) == 0 {
+		return
+	}
+	slices.Sort(seen)
+	median, spread, mean := seen[len(seen)/2], 0.0, 0.0
+	for _, v := range seen {
+		spread += math.Abs(v-median) / float64(len(seen))
+	}
+	clipped := func(v float64) float64 { return min(max(v-median, -clip*spread), clip*spread) }
+	for _, v := range seen {
+		mean += clipped(v) / float64(len(seen))
+	}
+	for t, v := range x {
+		x[t] = clipped(v) - mean
+	}
+}
+
+// autocorrelation gives the correlation of centred cells that are up to so many ticks apart, and that in standard errors.
+func autocorrelation(x []float64, clock *engine.Clock, reach int) (r, z float64) {
+	var products, squares, pairs float64
+	for t, now := range x {
+		for lag := 1; lag <= reach && !math.IsNaN(now); lag++ {
+			if earlier := clock.Before(t, lag); earlier != engine.Missing && earlier < len(x) && !math.IsNaN(x[earlier]) {
+				products, squares, pairs = products+now*x[earlier], squares+(now*now+x[earlier]*x[earlier])/2, pairs+1
+			}
+		}
+	}
+	if !(squares > 0) {
+		return 0, 0
+	}
+	return products / squares, products / squares * math.Sqrt(pairs)
+}
+
+// Carried gives what the earlier rows contribute to a column's mean in each row, through sources with lags.
+func (c *Covariance) Carried(column int) []float64 {
+	carried := make([]float64, c.net.Rows())
+	for _, source := range c.innovations {
+		for t, x := range source.carried {
+			carried[t] += source.loadings[column] * x
+		}
+	}
+	return carried
+}

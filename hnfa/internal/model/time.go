@@ -1,0 +1,64 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/prior"
+)
+
+// Limits on a layer with lags, whose work grows with the square of its window: its units in the present row and each lag.
+const (
+	MaxLags   = 24
+	maxWindow = 256
+)
+
+// opening is the prior of the spread of a source in the first rows of a series, in units of its later steps.
+var opening = prior.MustParse("2::2")
+
+// Timed reports whether the model has any row depend on earlier ones.
+func (m *Model) Timed() bool {
+	return slices.ContainsFunc(m.Stack(), func(l Layer) bool { return l.Lags > 0 || l.Persistent })
+}
+
+// planTime adds to the plan of layer i what it says of time.
+func planTime(plan *engine.LayerPlan, i int, l Layer, priors Priors) error {
+	switch lags := (place{i, "lags"}); {
+	case l.Lags < 0 || l.Lags > MaxLags:
+		return lags.errorf("a layer has from 0 to %d lags, not %d", MaxLags, l.Lags)
+	case l.Lags > 0 && l.Activation != Linear:
+		return lags.errorf(`only a linear layer can have lags; add "activation: linear", or give them to a linear layer that feeds this one`)
+	case l.Units*(l.Lags+1) > maxWindow:
+		return lags.errorf("units × (lags + 1) is %d, and the limit is %d; use fewer of either", l.Units*(l.Lags+1), maxWindow)
+	case l.Persistent && l.NoVarianceNeurons:
+		return place{i, "persistent"}.errorf("it is variance neurons that persist, and the layer has none; turn them on, or remove it")
+	}
+	var dynamicsErr, openingErr, driftErr error
+	if plan.Lags, plan.Persistent = l.Lags, l.Persistent; l.Lags > 0 {
+		plan.Dynamics, dynamicsErr = priors.Dynamics.For(prior.Weights, l.Units*l.Lags)
+		plan.Opening, openingErr = opening.For(prior.Noise, 0)
+	}
+	if l.Persistent {
+		plan.Drift, driftErr = priors.Drift.For(prior.Noise, 0)
+	}
+	return cmp.Or(dynamicsErr, openingErr, driftErr)
+}
+
+// InTime is hierarchical variance sources whose variances persist. If values persist too, its sources have lags, and may be
+// as many as the columns: what one column remembers of its own past looks like noise within a row.
+func InTime(columns int, lasting bool) *Model {
+	const lags, mostSources = 2, 32
+	sources := Layer{
+		Name: "sources", Units: max(1, min(columns-1, 64)), Activation: Linear, Variance: []string{}, Persistent: true,
+		Priors: Priors{A: prior.MustParse("0.5::2")},
+	}
+	if lasting {
+		sources.Units, sources.Lags = min(columns, mostSources), lags
+	}
+	volatility := Layer{
+		Name: "volatility", Units: min(sources.Units, 4), Activation: Linear, NoVarianceNeurons: true, Lags: 1,
+		Mean: []string{}, Variance: []string{sources.Name, DataLayer},
+	}
+	return &Model{Layers: []Layer{sources, volatility}, Data: Data{Persistent: true}, Priors: Priors{VarianceNoise: prior.MustParse("0.3::2")}}
+}

@@ -1,0 +1,193 @@
+package predict
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
+)
+
+// filters is the number of a sample's draws under which rows are filtered.
+const filters = 4
+
+// filter runs a filter under each of a few components of the posterior.
+func (p Predictor) filter(ctx context.Context, rows int, data []engine.Column, opts engine.FilterOptions) (all []*engine.Filtered, err error) {
+	opts.Threads = p.Threads
+	components := p.Components(filters)
+	for k, parameters := range components {
+		f, err := engine.Filter(meter.Part(ctx, k, k+1, len(components)), parameters, rows, data, opts)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, f)
+	}
+	return all, nil
+}
+
+// Surprises gives minus the log density of each row given the earlier ones, and the probability that a row with as many
+// cells strains the model as much, which a simulated series tells. A row with no cells gets 0 and NaN.
+func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column, record Recorder) (costs, pValues []float64, err error) {
+	all, err := p.filter(meter.Part(ctx, 0, 1, 2), rows, data, engine.FilterOptions{Tight: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	costs, pValues = make([]float64, rows), slices.Repeat([]float64{math.NaN()}, rows)
+	nulls, logs := map[int]null{}, make([]float64, len(all))
+	for t := range rows {
+		cells, strain := 0, 0.0
+		for _, column := range data {
+			if column.Seen(t) {
+				cells++
+			}
+		}
+		if cells == 0 {
+			continue
+		}
+		for k, f := range all {
+			logs[k], strain = -f.Costs[t], strain+f.Strains[t]/float64(len(all))
+		}
+		near := rung(cells, p.Moments.Layers[engine.Data].Size())
+		if _, known := nulls[near]; !known {
+			if nulls[near], err = p.strains(meter.Part(ctx, 1, 2, 2), near, record); err != nil {
+				return nil, nil, err
+			}
+		}
+		costs[t], pValues[t] = math.Log(float64(len(all)))-floats.LogSumExp(logs), nulls[near].survival(strain, cells)
+	}
+	return costs, pValues, nil
+}
+
+// strains filters a simulated series in which each row has so many cells, at random places, and any inputs are 0.
+func (p Predictor) strains(ctx context.Context, cells int, record Recorder) (null, error) {
+	const farthest = 1e50
+	rng, parameters := rand.New(rand.NewPCG(p.Seed, uint64(cells))), p.Components(1)[0]
+	var inputs []engine.Column
+	for l := parameters.Inputs(); l >= 0 && len(inputs) < parameters.Layers[l].Size(); {
+		inputs = append(inputs, engine.NewInput(simulated, func(int) float64 { return 0 }))
+	}
+	drawn, _ := parameters.Simulate(simulated, rng, inputs...)
+	places := make([][]int, simulated)
+	for t := range places {
+		places[t] = rng.Perm(len(drawn))
+	}
+	c := calibration{record: record, rows: drawn, inputs: inputs}
+	data := c.columns(simulated, func(t, i int) float64 { return min(max(drawn[i][t], -farthest), farthest) }, func(t, i int) bool { return places[t][i] < cells })
+	f, err := engine.Filter(ctx, parameters, simulated, data, engine.FilterOptions{Threads: p.Threads})
+	if err != nil {
+		return null{}, err
+	}
+	for t, strain := range f.Strains {
+		if !(strain < math.MaxFloat32) {
+			f.Strains[t] = math.MaxFloat32
+		}
+	}
+	slices.Sort(f.Strains)
+	return null{cells, f.Strains}, nil
+}
+
+// leaveOutInTime is LeaveOut under time, where a row cannot be copied by itself. It hides a tenth of the cells
+// at once, so spread that a cell keeps its neighbours in time and, among ten columns or fewer, all of its row.
+func (p Predictor) leaveOutInTime(ctx context.Context, data []engine.Column, cells []Omission, answer func(cell int, d *Distribution)) error {
+	const turns = 10
+	clock := engine.ClockOf(data)
+	for turn := range turns {
+		var gaps []Gap
+		var owners []int
+		for k, cell := range cells {
+			for _, unit := range cell.Units {
+				if (3*clock.Tick(cell.Row)+cell.Units[0])%turns == turn {
+					gaps, owners = append(gaps, Gap{Row: cell.Row, Column: unit, Width: cell.Width}), append(owners, k)
+				}
+			}
+		}
+		if err := p.Fill(meter.Part(ctx, turn, turn+1, turns), Hide(data, gaps), gaps, func(gap int, d *Distribution) {
+			if k := owners[gap]; gaps[gap].Column == cells[k].Units[0] {
+				answer(k, d)
+			}
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Hide gives data without some of their cells.
+func Hide(data []engine.Column, cells []Gap) []engine.Column {
+	gone := make(map[[2]int]bool, len(cells))
+	for _, cell := range cells {
+		gone[[2]int{cell.Row, cell.Column}] = true
+	}
+	visible := make([]engine.Column, len(data))
+	for i, column := range data {
+		visible[i] = column.Without(func(row int) bool { return gone[[2]int{row, i}] })
+	}
+	return visible
+}
+
+// A Flight is the rows that follow an origin.
+type Flight struct {
+	Origin int // a row, or engine.Missing for the start of a series
+	Steps  int
+	Inputs []int  // if the model has inputs: the row that has them at each step, or engine.Missing
+	Key    uint64 // of its random numbers
+}
+
+// Fly draws so many paths of each flight, given the rows up to its origin, and calls land with them by step, column and path.
+// It calls from several goroutines at once, and uses the paths' memory again afterwards.
+func (p Predictor) Fly(ctx context.Context, rows int, data []engine.Column, flights []Flight, paths int, land func(flight int, drawn [][][]float64)) error {
+	origins := make([]int, len(flights))
+	for k, flight := range flights {
+		origins[k] = flight.Origin
+	}
+	all, err := p.filter(meter.Part(ctx, 0, 1, 4), rows, data, engine.FilterOptions{Origins: origins})
+	if err != nil {
+		return err
+	}
+	work := func(worker int) {
+		var drawn [][][]float64
+		futures := make([]*engine.Future, len(all))
+		for c, f := range all {
+			futures[c] = engine.NewFuture(f.States[0])
+		}
+		for k := worker; k < len(flights) && ctx.Err() == nil; k += p.Threads {
+			flight, rng := flights[k], rand.New(rand.NewPCG(p.Seed, flights[k].Key))
+			for len(drawn) < flight.Steps {
+				drawn = append(drawn, slices.Collect(slices.Chunk(make([]float64, p.Moments.Layers[engine.Data].Size()*paths), paths)))
+			}
+			for first := 0; first < paths && ctx.Err() == nil; first += engine.Paths {
+				c := first / engine.Paths % len(all)
+				futures[c].Start(all[c].States[k], rng)
+				flight.draw(futures[c], data, drawn, first)
+			}
+			if land(k, drawn[:flight.Steps]); worker == 0 {
+				meter.Report(meter.Part(ctx, 1, 4, 4), float64(k+1)/float64(len(flights)))
+			}
+		}
+	}
+	var group sync.WaitGroup
+	for worker := 1; worker < min(p.Threads, len(flights)); worker++ {
+		group.Go(func() { work(worker) })
+	}
+	work(0)
+	group.Wait()
+	return ctx.Err()
+}
+
+// draw fills in one batch of paths, from the first on.
+func (f Flight) draw(future *engine.Future, data []engine.Column, drawn [][][]float64, first int) {
+	for step, columns := range drawn[:f.Steps] {
+		row := engine.Missing
+		if f.Inputs != nil {
+			row = f.Inputs[step]
+		}
+		for i, values := range future.Next(data, row) {
+			copy(columns[i][first:], values[:])
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package hnfa
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/internal/contest"
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
+)
+
+// Timed reports whether the fit's model has each row depend on the earlier ones, through lags or persistence.
+func (f *Fit) Timed() bool { return f.net.Timed() }
+
+// ownGrid is that of the fitted table, or nil if there is none.
+func (f *Fit) ownGrid() *dataset.Grid {
+	if f.table == nil {
+		return nil
+	}
+	grid, _ := f.schema.Grid(f.table, nil) // dates that give no order are no guide to other tables
+	return grid
+}
+
+// inTime gives coded columns the order of their rows.
+func inTime(grid *dataset.Grid, rows int, data []engine.Column) []engine.Column {
+	return engine.NewClock(rows, grid.Series...).Stamp(data) // dataset.NoRow is engine.Missing
+}
+
+// followTime gives the learner's data their order in time. The part of a long table that is searched becomes a few stretches.
+func (l *learner) followTime(grid *dataset.Grid) {
+	if l.data = inTime(grid, l.view.Rows, l.data); !l.partial {
+		l.part = l.data
+		return
+	}
+	const stretches = 8
+	clock := engine.ClockOf(l.data)
+	keep, length := make([]bool, clock.Ticks()), l.partRows/stretches
+	for k := range stretches {
+		for t := range length {
+			keep[k*(len(keep)-length)/(stretches-1)+t] = true
+		}
+	}
+	l.part, l.partRows, _ = clock.Pick(l.data, keep)
+}
+
+// tryTime lets a model with time challenge the one that has been chosen, if the table has time and its rows show any memory.
+// One that the machine could not hold does not.
+func (l *learner) tryTime(ctx context.Context) error {
+	const fewestRows = 30
+	grid, _ := l.schema.Grid(l.view.Table, nil) // dates that give no order are no time
+	if grid == nil || !grid.Known || l.view.Rows < fewestRows || l.search.Stopped() {
+		return nil
+	}
+	timed := *l
+	if timed.followTime(grid); l.start != nil { // the contest is about what the inputs leave
+		clock := engine.ClockOf(timed.part)
+		if !l.partial {
+			timed.part = l.part
+		} else if err := timed.setInputsAside(ctx); err != nil {
+			return err
+		}
+		timed.part = clock.Stamp(timed.part)
+	}
+	m, evident := contest.TimeCandidate(timed.partRows, timed.part)
+	if m == nil || checkSize((*Model)(m), l.view.Rows, len(timed.part), l.opts.Threads) != nil {
+		return nil
+	}
+	l.enter("time", l.to-0.3, l.to)
+	trial, err := contest.TryTime(ctx, l.search, m, evident, timed.partRows, timed.part, l.searchOptions())
+	if trial == nil {
+		return err
+	}
+	for k := range l.stages {
+		l.stages[k].Chosen = l.stages[k].Chosen && !trial.Won
+	}
+	l.stages = append(l.stages,
+		Stage{Name: "the best of those, with outages", RMSE: trial.Flat.RMSE, NLPD: trial.Flat.NLPD},
+		Stage{Name: "time, with outages", RMSE: trial.Timed.RMSE, NLPD: trial.Timed.NLPD, Chosen: trial.Won})
+	if trial.Won {
+		l.model, l.data, l.part, l.partRows, l.start = (*Model)(m), timed.data, timed.part, timed.partRows, timed.start
+	}
+	return nil
+}
+
+// addHalfLives completes a summary.
+func (f *Fit) addHalfLives(s *Summary) {
+	const horizon = 5000
+	slow := func(l, unit int) float64 {
+		if !f.net.Layers[l].Plan.Persistent || unit < 0 {
+			return 0
+		}
+		return math.Ln2 / max(-math.Log(max(f.net.Persistence(l, unit), 0)), 0)
+	}
+	lives := make([][]float64, len(f.net.Layers))
+	for l := range lives {
+		lives[l] = f.net.HalfLives(l, min(f.Rows(), horizon))
+	}
+	for k := range s.Shares {
+		share := &s.Shares[k]
+		share.HalfLife, share.VarianceHalfLife = lives[share.Layer-1][share.Unit], slow(share.Layer-1, share.Unit)
+	}
+	for j := 0; f.net.Layers[engine.Data].Plan.Persistent && j < len(f.schema.Names); j++ {
+		s.NoiseHalfLives = append(s.NoiseHalfLives, slow(engine.Data, f.schema.Unit(j)))
+	}
+}
+
+// timeRemarks suggests time for a table that has none, if its rows, as they stand, show a memory.
+func (f *Fit) timeRemarks() []string {
+	const mostRows = 20_000
+	grid := f.ownGrid()
+	if f.Timed() || grid == nil || grid.Known || f.schema.Loading.Time != "" {
+		return nil
+	}
+	memory := explain.Remember(min(f.Rows(), mostRows), f.net.Modelled(), engine.NewClock(f.Rows(), grid.Series...))
+	what := "variances"
+	if !memory.Evident() {
+		return nil
+	} else if memory.Lasting() {
+		what = "values"
+	}
+	return []string{"Neighbouring rows have similar " + what + ". If the rows are in order of time, say so with --time rows, and the default fit will use that."}
+}
+
+// Anticipated returns what the earlier rows contribute to a column's mean in each row, through sources with lags.
+// [Fit.Spread] is the spread about that. Without lags it is 0.
+func (f *Fit) Anticipated(column int) ([]float64, error) {
+	if err := f.checkColumn(column); err != nil {
+		return nil, err
+	}
+	unit := f.schema.Unit(column)
+	if unit < 0 || !slices.ContainsFunc(f.model.Layers, func(l Layer) bool { return l.Lags > 0 }) {
+		return f.repeated(0), nil
+	}
+	carried := f.covariance().Carried(unit)
+	for t := range carried {
+		carried[t] *= f.schema.Coding[column].Scale
+	}
+	return carried, nil
+}
+
+// scoreInTime gives each row's score given the earlier ones.
+func (f *Fit) scoreInTime(ctx context.Context, h *history, opts UseOptions) ([]Score, error) {
+	costs, pValues, err := f.predictor(opts).Surprises(opts.watch(ctx, "scoring rows"), h.rows, h.data, f.schema.Recorder())
+	if err != nil {
+		return nil, err
+	}
+	return f.withNovelties(f.scoresOf(h.data, costs[:h.Rows], pValues), h.View), nil
+}

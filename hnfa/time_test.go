@@ -1,0 +1,240 @@
+package hnfa_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+)
+
+var firstDay = time.Date(2021, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// daily is a table with a row a day, which row fills in.
+func daily(rows, columns int, row func(t int, cells []float64)) *dataset.Table {
+	table, dates := must(dataset.New(nil, mat.NewDense(rows, columns, nil))), dataset.Label{Name: "date"}
+	for t := range rows {
+		row(t, table.Values.RawRowView(t))
+		dates.Values = append(dates.Values, firstDay.AddDate(0, 0, t).Format(time.DateOnly))
+	}
+	table.Labels = []dataset.Label{dates}
+	return table
+}
+
+// wandering has four columns that one source drives, which keeps the share phi of its last value.
+func wandering(rows int, phi float64, seed uint64) *dataset.Table {
+	rng, source := rand.New(rand.NewPCG(seed, 1)), 0.0
+	return daily(rows, 4, func(_ int, cells []float64) {
+		source = phi*source + rng.NormFloat64()
+		for j := range cells {
+			cells[j] = source*float64(j+1)/2 + rng.NormFloat64()
+		}
+	})
+}
+
+func counting(from, to int) (rows []int) {
+	for ; from < to; from++ {
+		rows = append(rows, from)
+	}
+	return rows
+}
+
+func rowsOf(table *dataset.Table, rows []int) *dataset.Table {
+	return table.Pick(rows, counting(0, len(table.Columns)))
+}
+
+func fitInTime(t *testing.T, table *dataset.Table) *hnfa.Fit {
+	t.Helper()
+	model := must(hnfa.ParseModel([]byte("layers: [{units: 1, activation: linear, variance: [], lags: 1, persistent: true}]\ndata: {persistent: true}")))
+	return must(model.Fit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1}))
+}
+
+func TestPlantedPersistenceIsRecovered(t *testing.T) {
+	t.Parallel()
+	for _, phi := range []float64{0.9, 0.98} {
+		// Three standard errors of a series that is seen without noise, and twice that for one seen through its variances.
+		const rows = 3000
+		tolerance := 3 * math.Sqrt((1-phi*phi)/rows)
+		if got := math.Exp2(-1 / fitInTime(t, wandering(rows, phi, 1)).Summary().Shares[0].HalfLife); !(math.Abs(got-phi) < tolerance) {
+			t.Errorf("a source that keeps %g of its value is found to keep %.3f", phi, got)
+		}
+
+		rng, slow := rand.New(rand.NewPCG(2, 2)), 0.0
+		table := daily(rows, 1, func(_ int, cells []float64) {
+			slow = phi*slow + math.Sqrt(1-phi*phi)*rng.NormFloat64()
+			cells[0] = math.Exp(slow/2) * rng.NormFloat64()
+		})
+		f := must((&hnfa.Model{Data: hnfa.Data{Persistent: true}}).Fit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1}))
+		if got := math.Exp2(-1 / f.Summary().NoiseHalfLives[0]); !(math.Abs(got-phi) < 2*tolerance) {
+			t.Errorf("a variance that keeps %g of its level is found to keep %.3f", phi, got)
+		}
+	}
+}
+
+func TestTheDefaultFitFindsAStepInOneVariance(t *testing.T) {
+	t.Parallel()
+	const rows, step, before, after = 500, 300, 0.05, 0.15
+	rng := rand.New(rand.NewPCG(3, 3))
+	table := daily(rows, 3, func(t int, cells []float64) {
+		source, sd := rng.NormFloat64(), before
+		if t >= step {
+			sd = after
+		}
+		cells[0], cells[1], cells[2] = source+0.5*rng.NormFloat64(), source+0.5*rng.NormFloat64(), sd*rng.NormFloat64()
+	})
+	spread := must(must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1})).Spread(2))
+	early, late := stat.Mean(spread[:step], nil), stat.Mean(spread[step:], nil)
+	found := slices.IndexFunc(spread, func(sd float64) bool { return sd > math.Sqrt(before*after) })
+	if !(math.Abs(late/early/(after/before)-1) < 0.2) || found < step-10 || found > step+10 {
+		t.Errorf("the sd goes from %.3f to %.3f in row %d", early, late, found)
+	}
+
+	shuffled := rowsOf(table, rng.Perm(rows))
+	shuffled.Labels = table.Labels
+	if f := must(hnfa.AutoFit(t.Context(), shuffled, hnfa.Options{Seed: 1, Threads: 1})); f.Timed() {
+		t.Errorf("shuffled rows get the model %v", f.Model())
+	}
+}
+
+func TestTimeIsSuggestedOnlyWhereRowsRemember(t *testing.T) {
+	t.Parallel()
+	for phi, want := range map[float64]bool{0: false, 0.9: true} {
+		f := must(must(hnfa.Preset("fa", 4)).Fit(t.Context(), wandering(200, phi, 1).Values, hnfa.Options{Seed: 1, Threads: 1}))
+		if said := fmt.Sprint(f.Summary().Diagnosis); strings.Contains(said, "--time rows") != want {
+			t.Errorf("for a persistence of %g the diagnosis is %s", phi, said)
+		}
+	}
+}
+
+func TestGapsAreFilledFromNeighboursInAnyOrderOfTheFile(t *testing.T) {
+	t.Parallel()
+	const rows = 300
+	truth, table := wandering(rows, 0.98, 2), wandering(rows, 0.98, 2)
+	for row := 20; row < rows; row += 20 {
+		table.Values.SetRow(row, slices.Repeat([]float64{math.NaN()}, 4))
+	}
+	order := slices.DeleteFunc(rand.New(rand.NewPCG(1, 1)).Perm(rows), func(row int) bool { return row%20 == 1 })
+	truth, table = rowsOf(truth, order), rowsOf(table, order)
+	f, path := fitInTime(t, table), filepath.Join(t.TempDir(), "f.hnfa")
+	if err := f.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	brief := hnfa.SampleOptions{Seed: 1, Chains: 1, Iterations: 20}
+	sample := must(f.Sample(t.Context(), brief))
+	if !reflect.DeepEqual(must(must(hnfa.Load(path)).Sample(t.Context(), brief)).Weights(), sample.Weights()) {
+		t.Error("the fit is another after saving")
+	}
+	for _, fit := range []*hnfa.Fit{f, sample} {
+		var misses []float64
+		for _, cell := range must(fit.Impute(t.Context(), table, nil, hnfa.UseOptions{Seed: 1})).Cells {
+			if cell.Column == 3 {
+				misses = append(misses, (cell.Mean-truth.At(cell.Row, 3))/stat.StdDev(truth.Column("x4"), nil))
+			}
+		}
+		if rmse := math.Sqrt(stat.MomentAbout(2, misses, 0, nil)); !(rmse < 0.4) {
+			t.Errorf("empty rows are filled with an error of %.2f sd", rmse)
+		}
+	}
+}
+
+func TestForecastsUseEarlierRowsAlone(t *testing.T) {
+	t.Parallel()
+	const fitted, cut, rows = 200, 230, 260
+	table := wandering(rows, 0.9, 3)
+	f, use := fitInTime(t, rowsOf(table, counting(0, fitted))), hnfa.UseOptions{Seed: 1}
+	changed := rowsOf(table, counting(0, rows))
+	for row := cut; row < rows; row++ {
+		changed.Values.Set(row, 0, 50)
+	}
+	test := func(table *dataset.Table, refit int) *hnfa.Backtest {
+		ahead := hnfa.ForecastOptions{UseOptions: use, Steps: 2, Cumulative: true, Portfolio: &hnfa.Portfolio{}}
+		return must(f.Backtest(t.Context(), table, hnfa.BacktestOptions{ForecastOptions: ahead, From: dataset.Span{First: fitted + 1}, Refit: refit}))
+	}
+	for _, refit := range []int{0, 31} {
+		a, b := test(table, refit), test(changed, refit)
+		for k, own := range a.Forecasters {
+			const same = cut - fitted + 2
+			if theirs := b.Forecasters[k].Outlooks; !reflect.DeepEqual(own.Outlooks[:same], theirs[:same]) || reflect.DeepEqual(own.Outlooks[same], theirs[same]) {
+				t.Errorf("refitting after %d: the forecasts of %s do not change just where they may", refit, own.Name)
+			}
+		}
+		if own, constant := a.Record(0, 4), a.Record(1, 4); a.Seen > 0 || own.Count != rows-fitted || !(own.RMSE < 0.8*constant.RMSE) {
+			t.Errorf("the fit has the record %+v, and a constant %+v", own, constant)
+		}
+	}
+	whole := must(f.Score(t.Context(), table, use))
+	if !slices.Equal(whole[:cut], must(f.Score(t.Context(), changed, use))[:cut]) {
+		t.Error("later rows change the scores")
+	}
+
+	// Rows that follow on need not bring the fitted ones along.
+	next := must(f.Score(t.Context(), rowsOf(table, counting(fitted, fitted+1)), use))[0]
+	if !(math.Abs(next.LogDensity-whole[fitted].LogDensity) < 0.3) || next.PValue != whole[fitted].PValue {
+		t.Errorf("the first new row scores %+v alone, and %+v after the others", next, whole[fitted])
+	}
+	ahead := hnfa.ForecastOptions{UseOptions: use, Steps: 3}
+	after, alone := must(f.Forecast(t.Context(), table, ahead)).Series[0], must(f.Forecast(t.Context(), rowsOf(table, counting(fitted, rows)), ahead)).Series[0]
+	if !after.Times[2].Equal(firstDay.AddDate(0, 0, rows+2)) || !(math.Abs(after.Outlooks[2][1].Mean-alone.Outlooks[2][1].Mean) < 1e-9) {
+		t.Errorf("the forecast for %v is %+v, or %+v from the new rows alone", after.Times[2], after.Outlooks[2][1], alone.Outlooks[2][1])
+	}
+	covariance := must(f.Covariance(t.Context(), table, dataset.Span{}, use))
+	if sd := after.Outlooks[0][3].SD; !(math.Abs(math.Sqrt(covariance.At(3, 3))/sd-1) < 0.05) {
+		t.Errorf("the variance is %g, and the forecast's sd %g", covariance.At(3, 3), sd)
+	}
+}
+
+func TestStackedSeriesHaveFuturesOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	const rows = 120
+	parts := []*dataset.Table{wandering(rows, 0.98, 4), wandering(rows, 0.98, 7)}
+	table, sites := daily(2*rows, 4, func(t int, cells []float64) { mat.Row(cells, t/2, parts[t%2].Values) }), dataset.Label{Name: "site", Position: 1}
+	for row := range 2 * rows {
+		table.Labels[0].Values[row], sites.Values = parts[0].Labels[0].Values[row/2], append(sites.Values, []string{"north", "south"}[row%2])
+	}
+	table.Labels, table.Options.By = append(table.Labels, sites), sites.Name
+	forecast := must(fitInTime(t, table).Forecast(t.Context(), nil, hnfa.ForecastOptions{}))
+	for k, part := range parts {
+		s, other := forecast.Series[k], parts[1-k].At(rows-1, 3)
+		if o := s.Outlooks[0][3]; s.Name != sites.Values[k] || !(math.Abs(o.Mean-part.At(rows-1, 3)) < 3) || !(math.Abs(o.Mean-other) > 3) {
+			t.Errorf("%s ends at %g and the other at %g, and its forecast is %+v", s.Name, part.At(rows-1, 3), other, o)
+		}
+	}
+}
+
+func TestAForecastTakesItsInputsFromTheLastRows(t *testing.T) {
+	t.Parallel()
+	const rows, planned = 240, 2
+	rng, source := rand.New(rand.NewPCG(5, 5)), 0.0
+	table := daily(rows+planned, 3, func(t int, cells []float64) {
+		source, cells[2] = 0.9*source+0.3*rng.NormFloat64(), rng.NormFloat64()
+		cells[0], cells[1] = 3*cells[2]+source+0.1*rng.NormFloat64(), source+0.1*rng.NormFloat64()
+		if t >= rows {
+			cells[0], cells[1], cells[2] = math.NaN(), math.NaN(), float64(2*(t-rows)-1)
+		}
+	})
+	table.Options.Inputs = []string{"x3"}
+	table = rowsOf(table, slices.Delete(counting(0, rows+planned), 100, 140))
+	f := must(hnfa.AutoFit(t.Context(), rowsOf(table, counting(0, rows-40)), hnfa.Options{Seed: 1, Threads: 1}))
+	for step, outlooks := range must(f.Forecast(t.Context(), table, hnfa.ForecastOptions{Steps: planned})).Series[0].Outlooks {
+		if effect := outlooks[0].Mean - outlooks[1].Mean; !f.Timed() || !(math.Abs(effect-float64(6*step-3)) < 0.3) {
+			t.Errorf("at step %d the input adds %g, under the model %v", step+1, effect, f.Model())
+		}
+	}
+	if _, err := f.Forecast(t.Context(), table, hnfa.ForecastOptions{Steps: planned + 1}); err == nil {
+		t.Error("a step without inputs is forecast")
+	}
+	if s := must(f.Score(t.Context(), table, hnfa.UseOptions{}))[50]; !(s.PValue > 0 && s.LogDensity > -5) {
+		t.Errorf("an ordinary row scores %+v", s)
+	}
+	must(f.Backtest(t.Context(), table, hnfa.BacktestOptions{From: dataset.Span{First: 195}, Refit: 100}))
+}
