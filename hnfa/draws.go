@@ -13,6 +13,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
+	"github.com/hnfalab/hnfalab/hnfa/internal/search"
 )
 
 // ImputeDraws returns so many completed copies of a table, one below another, with a first label "draw" that counts
@@ -20,7 +21,8 @@ import (
 // the copies and pooled by Rubin's rules carries their uncertainty.
 //
 // Each copy also has its own draw of the parameters. A variational posterior is too sure of those, so a fit
-// that has its data first runs the sampler briefly. One whose table is too large for that has little doubt left to add.
+// that has its data first runs the sampler briefly, with a few spare sources for relations too weak for the fit to keep.
+// One whose table is too large for that has little doubt left to add.
 func (f *Fit) ImputeDraws(ctx context.Context, data mat.Matrix, copies int, opts UseOptions) (*dataset.Table, error) {
 	v, coded, err := f.readToFill(data)
 	if err != nil {
@@ -74,7 +76,7 @@ func (f *Fit) doubt(ctx context.Context, draws int, p predict.Predictor) (engine
 	if iterations < fewest {
 		return p.Posterior, nil
 	}
-	run, err := mcmc.Run(ctx, f.net, mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Warmup: iterations / 2, Iterations: iterations})
+	run, err := mcmc.Run(ctx, search.Widen(f.net, p.Threads), mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Warmup: iterations / 2, Iterations: iterations})
 	return engine.Posterior{Moments: f.net.Parameters, Draws: run.Draws}, err
 }
 

@@ -15,7 +15,7 @@ import (
 //
 // It writes all of the files or none. It replaces or deletes only what an earlier export wrote and nobody has changed since.
 func (f *Fit) Export(dir string) error {
-	p := &export.Posterior{Model: f.model.String(), Columns: f.schema.Names, Summary: f.exportedSummary(), Hyperparameters: f.exportedHyperparameters()}
+	p := &export.Posterior{Model: f.model.String(), Columns: f.DataUnits(), Summary: f.exportedSummary(), Hyperparameters: f.exportedHyperparameters()}
 	p.InputLayer, p.Inputs, p.InputUnits = f.net.Inputs()+1, f.Inputs(), f.InputUnits()
 	p.Weights, p.Biases = f.exportedMatrices()
 	if f.table != nil {
@@ -98,7 +98,6 @@ func (f *Fit) exportedSummary() export.Object {
 			c := f.schema.Coding[j]
 			return export.Object{"name": name, "kind": kinds[j], "centre": c.Centre, "scale": c.Scale, "explained": s.Explained[j]}
 		}),
-		"data_units": f.DataUnits(),
 		"shares": export.List(s.Shares, func(_ int, share Share) export.Object {
 			return export.Object{"layer": share.Layer, "unit": share.Unit + 1, "means": share.Means, "variances": share.Variances, "drives": append([]string{}, share.Drives...)}
 		}),

@@ -85,11 +85,11 @@ func (f *Fit) Columns() []string { return slices.Clone(f.schema.Names) }
 // Rows returns the number of rows that were fitted.
 func (f *Fit) Rows() int { return f.report.Summary.Rows }
 
-// Scales returns what each column was divided by for fitting. None is 0.
-func (f *Fit) Scales() []float64 {
-	scales := make([]float64, len(f.schema.Coding))
-	for j, c := range f.schema.Coding {
-		scales[j] = c.Scale
+// Scales returns what each unit of layer 1 was divided by for fitting. None is 0.
+func (f *Fit) Scales() (scales []float64) {
+	_, columns, _ := f.schema.Shown()
+	for _, j := range columns {
+		scales = append(scales, f.schema.Coding[j].Scale)
 	}
 	return scales
 }

@@ -8,6 +8,7 @@ import (
 
 // Kinds says in a few words what a fit would take each column of data to be: "real", "binary", "ordinal", "count",
 // "category", "constant" or "empty", or a real number's traits, as in "positive, skewed" or "floor at 0".
+// It reads at most 10,000 evenly spaced rows, and a fit reads them all.
 func Kinds(data mat.Matrix) ([]string, error) {
 	t, err := coding.AsTable(data)
 	if err != nil {

@@ -39,7 +39,7 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	across := o.across(170, 4)
 	room := across * o.down(100, 120, usualPanels/across)
-	columns, err := f.chooseColumns(fit.Columns(), o, bestAndWorst(fit, max(room-1, 2)))
+	columns, err := f.chooseNumbers(fit, o, bestAndWorst(fit, max(room-1, 2)))
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func Correlations(fit *hnfa.Fit, o Options) (*Figure, error) {
 	for (most+1)*most/2 <= room {
 		most++
 	}
-	columns, err := f.chooseColumns(fit.Columns(), o, bestExplained(fit, most))
+	columns, err := f.chooseNumbers(fit, o, bestExplained(fit, most))
 	if err = errors.Join(err, checkSmooth(o)); err != nil {
 		return nil, err
 	}

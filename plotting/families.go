@@ -89,7 +89,7 @@ func (f *Figure) families(fit *hnfa.Fit, o Options) ([]family, error) {
 	}
 	var families []family
 	inputs := columnLabels(fit.Inputs())
-	labels, incomparable := columnLabels(fit.Columns()), map[source]bool{}
+	labels, incomparable := columnLabels(fit.DataUnits()), map[source]bool{}
 	for _, h := range fit.Hyperparameters() { // which lists removed units last
 		unit := source{cmp.Or(h.From, h.To), h.Unit}
 		if !wanted(unit.layer, h) {
@@ -149,7 +149,9 @@ func wantedUnits(fit *hnfa.Fit, o Options) (func(layer int, h hnfa.Hyperparamete
 			return nil, fmt.Errorf("columns belong to layer 1: choose units of layer %d instead", o.Layer)
 		}
 		var columns []column
-		columns, err = new(Figure).chooseFitColumns(fit, o, inOrder(len(fit.Columns())))
+		if o, err = unitsAsColumns(fit, o); err == nil {
+			columns, err = new(Figure).chooseColumns(fit.Columns(), o, inOrder(len(fit.Columns())))
+		}
 		for _, c := range columns {
 			asked = append(asked, source{1, c.index})
 		}

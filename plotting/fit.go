@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/color"
 	"slices"
+	"strings"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 )
@@ -79,22 +80,53 @@ func whyNone(o Options) string {
 	return noSources
 }
 
-// chooseFitColumns is chooseColumns for a fit, whose columns are also the units
-// of layer 1.
-func (f *Figure) chooseFitColumns(fit *hnfa.Fit, o Options, prefer preference) ([]column, error) {
-	if len(o.Units) == 0 {
-		return f.chooseColumns(fit.Columns(), o, prefer)
-	}
-	if len(o.Columns) > 0 {
-		return nil, errors.New("the units of layer 1 are the columns: give columns or units, not both")
+// unitsAsColumns turns the units of layer 1 that the options ask for into columns.
+func unitsAsColumns(fit *hnfa.Fit, o Options) (Options, error) {
+	if len(o.Units) > 0 && len(o.Columns) > 0 {
+		return o, errors.New("the units of layer 1 are the columns: give columns or units, not both")
 	}
 	for _, unit := range o.Units {
 		if unit < 1 || unit > len(fit.Columns()) {
-			return nil, fmt.Errorf("there is no unit %d: layer 1 has %s", unit, count(len(fit.Columns()), "column"))
+			return o, fmt.Errorf("there is no unit %d: layer 1 has %s", unit, count(len(fit.Columns()), "column"))
 		}
 		o.Columns = append(o.Columns, fit.Columns()[unit-1])
 	}
-	return f.chooseColumns(fit.Columns(), o, prefer)
+	return o, nil
+}
+
+// chooseNumbers is chooseColumns for a figure of values or spreads, which a category does not have.
+func (f *Figure) chooseNumbers(fit *hnfa.Fit, o Options, prefer preference) ([]column, error) {
+	names, kinds := fit.Columns(), fit.Kinds()
+	isCategory := func(j int) bool { return kinds[j] == "category" }
+	numbers := slices.DeleteFunc(upTo(len(names)), isCategory)
+	if len(o.Columns) > 0 {
+		columns, err := f.chooseColumns(names, o, prefer)
+		if k := slices.IndexFunc(columns, func(c column) bool { return isCategory(c.index) }); k >= 0 {
+			return nil, fmt.Errorf("%q is a category, so it has no values or spread to draw; the weights show what drives it", names[columns[k].index])
+		}
+		return columns, err
+	}
+	if len(numbers) == 0 {
+		return nil, errors.New("every column is a category, so there are no values or spreads to draw; the weights show what drives them")
+	}
+	columns, err := f.chooseColumns(pick(names, numbers), o, preference{prefer.most, prefer.which, func(k int) float64 { return prefer.score(numbers[k]) }})
+	for k := range columns {
+		columns[k].index = numbers[columns[k].index]
+	}
+	return columns, err
+}
+
+// withQuestions gives the units of layer 1 that stand for some columns: a category has several.
+func withQuestions(fit *hnfa.Fit, columns []column) (units []column) {
+	names, labels := fit.Columns(), columnLabels(fit.DataUnits())
+	for _, c := range columns {
+		for unit, name := range fit.DataUnits() {
+			if unit == c.index || unit >= len(names) && strings.HasPrefix(name, names[c.index]+": ") {
+				units = append(units, column{unit, labels[unit]})
+			}
+		}
+	}
+	return units
 }
 
 func bestExplained(fit *hnfa.Fit, most int) preference {

@@ -96,7 +96,10 @@ func (f *Figure) overviewOfRows(fit *hnfa.Fit, sources []source, o Options) ([]*
 	f.share(axis, Options{}, 1)
 	axis.series = axis.series[:1]
 	axis.describe(f)
-	index := ranked(len(fit.Columns()), mostVolatile(fit, 1).score)[0]
+	index := 0 // if all are categories, the spread of the first one's latent value
+	if numbers, err := new(Figure).chooseNumbers(fit, Options{}, mostVolatile(fit, 1)); err == nil {
+		index = numbers[0].index
+	}
 	panels, err := f.along(axis, []strip{{title: "Spread (sd) of " + columnLabels(fit.Columns())[index], unit: unitOf(fit.Table(), index), traces: func(rowSeries) ([]trace, error) {
 		spread, err := fit.Spread(index)
 		if err != nil {

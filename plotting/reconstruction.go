@@ -26,7 +26,7 @@ func Reconstruction(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	f, t := &Figure{Title: "The data and their reconstruction"}, fit.Table()
 	f.note("The interval includes the noise.")
-	columns, err := f.chooseColumns(fit.Columns(), o, bestExplained(fit, f.share(axis, o, o.stacked(6))))
+	columns, err := f.chooseNumbers(fit, o, bestExplained(fit, f.share(axis, o, o.stacked(6))))
 	if err != nil {
 		return nil, err
 	}

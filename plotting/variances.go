@@ -84,7 +84,11 @@ func (v spreads) noiseName(layer int) string {
 
 // columns makes a strip for each column from its whole spread and its noise.
 func (v spreads) columns(f *Figure, most int, traces func(c column, series rowSeries, whole []float64, noise hnfa.Variance) []trace) ([]strip, error) {
-	columns, err := f.chooseFitColumns(v.fit, v.o, mostVolatile(v.fit, most))
+	o, err := unitsAsColumns(v.fit, v.o)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := f.chooseNumbers(v.fit, o, mostVolatile(v.fit, most))
 	strips := columnStrips(v.fit.Table(), columns, func(c column, series rowSeries) ([]trace, error) {
 		whole, errWhole := v.fit.Spread(c.index)
 		noise, errNoise := v.fit.Variance(1, c.index)
@@ -197,7 +201,7 @@ func mostVolatile(fit *hnfa.Fit, most int) preference {
 	var moved []float64
 	for _, w := range fit.Weights() {
 		if w.Matrix == hnfa.B && w.To == 1 {
-			moved = append(moved, make([]float64, len(fit.Columns())-len(moved))...)
+			moved = append(moved, make([]float64, len(fit.DataUnits())-len(moved))...)
 			for column := range moved {
 				moved[column] = math.Hypot(moved[column], mat.Norm(w.Mean.RowView(column), 2))
 			}

@@ -79,7 +79,7 @@ func (m weightMap) colorBar(label string) *plot.Plot {
 func Weights(fit *hnfa.Fit, o Options) (*Figure, error) {
 	f := &Figure{Title: "Weights out of each source"}
 	if o.Shape != (Shape{}) {
-		if err := checkShape(len(fit.Columns()), o); err != nil {
+		if err := checkShape(len(fit.DataUnits()), o); err != nil {
 			return nil, err
 		}
 	}
@@ -131,6 +131,7 @@ func (f *Figure) weightMaps(fit *hnfa.Fit, maps []weightMap, o Options) (*Figure
 	if len(o.Columns) == 0 {
 		slices.SortFunc(columns, func(a, b column) int { return a.index - b.index })
 	}
+	columns = withQuestions(fit, columns)
 	if o.Height != 0 {
 		maps = f.mapsThatFit(maps, o)
 	}

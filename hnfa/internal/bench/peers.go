@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
 // bayesPy is one run of BayesPy's factor analysis on a masked table.
@@ -47,7 +48,7 @@ func peers(flags *flag.FlagSet) func(context.Context) error {
 
 // race prints our rows for one table.
 func race(ctx context.Context, dir, name string, peer bayesPy) error {
-	masked, truth, err := loadPair(dir, name, 0)
+	masked, truth, err := loadPair(dir, name, 0, dataset.Options{})
 	if err != nil {
 		return err
 	}

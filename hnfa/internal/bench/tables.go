@@ -27,7 +27,7 @@ func tables(flags *flag.FlagSet) func(context.Context) error {
 	return func(ctx context.Context) error {
 		header("Table", "Method", "Units", "RMSE", "NLPD", "90% coverage", "Seconds")
 		for name := range strings.SplitSeq(*names, ",") {
-			masked, truth, err := loadPair(*dir, name, *mask)
+			masked, truth, err := loadPair(*dir, name, *mask, dataset.Options{})
 			if err != nil {
 				return err
 			}
@@ -59,16 +59,16 @@ func fitWith(ctx context.Context, preset string, table *dataset.Table, opts hnfa
 	return model.Fit(ctx, table, opts)
 }
 
-func loadPair(dir, name string, mask uint64) (masked, truth *dataset.Table, err error) {
+func loadPair(dir, name string, mask uint64, opts dataset.Options) (masked, truth *dataset.Table, err error) {
 	paths, err := filepath.Glob(filepath.Join(dir, "*", name+".csv"))
 	if err != nil || len(paths) == 0 {
 		return nil, nil, errors.Join(fmt.Errorf("no subdirectory of %q has %s.csv; give the directory with -data", dir, name), err)
 	}
-	if truth, err = dataset.Load(paths[0], dataset.Options{}); err != nil {
+	if truth, err = dataset.Load(paths[0], opts); err != nil {
 		return nil, nil, err
 	}
 	if mask == 0 {
-		masked, err = dataset.Load(strings.TrimSuffix(paths[0], ".csv")+".masked.csv", dataset.Options{})
+		masked, err = dataset.Load(strings.TrimSuffix(paths[0], ".csv")+".masked.csv", opts)
 		return masked, truth, err
 	}
 	rng, values := rand.New(rand.NewPCG(mask, 0)), mat.DenseCopyOf(truth.Values)
@@ -93,7 +93,7 @@ func score(ctx context.Context, f *hnfa.Fit, masked, truth *dataset.Table) (scor
 	count, scales := 0.0, f.Scales()
 	for _, cell := range filled.Cells {
 		x, scale := truth.At(cell.Row, cell.Column), scales[cell.Column]
-		if math.IsNaN(x) || cell.SD == 0 {
+		if math.IsNaN(x) || math.IsNaN(cell.SD) {
 			continue
 		}
 		count++
@@ -112,10 +112,14 @@ func printScores(ctx context.Context, name, method string, f *hnfa.Fit, masked, 
 	if err != nil {
 		return err
 	}
+	row("%s | %s | %s | %.4g | %.3f | %.1f%% | %.1f", name, method, unitsOf(f), s.rmse, s.nlpd, 100*s.coverage, f.Summary().Seconds)
+	return nil
+}
+
+func unitsOf(f *hnfa.Fit) string {
 	var units []string
 	for _, layer := range f.Structure().Layers[1:] {
 		units = append(units, fmt.Sprintf("%d %s", layer.Units, layer.Name))
 	}
-	row("%s | %s | %s | %.4g | %.3f | %.1f%% | %.1f", name, method, strings.Join(units, ", "), s.rmse, s.nlpd, 100*s.coverage, f.Summary().Seconds)
-	return nil
+	return strings.Join(units, ", ")
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -27,6 +28,7 @@ func newMarginal(cells []float64, censored []int8) *marginal {
 		}
 	}
 	cells = slices.DeleteFunc(cells, math.IsNaN)
+	floats.AddConst(0, cells) // −0 is 0
 	slices.Sort(cells)
 	m := &marginal{cells: float64(len(cells))}
 	for t, x := range cells {

@@ -83,33 +83,27 @@ func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool) choic
 }
 
 // Describe says in a few words what kind each of a valid table's columns would be in a fit.
+// Of a long table it reads only some rows, so that looking at one stays quick.
 func Describe(t *dataset.Table) []string {
-	words := describe(t)
+	const most = 10_000
+	if rows, columns := t.Dims(); rows > most {
+		picked, some := engine.Spaced(rows, most), t.WithValues(mat.NewDense(most, columns, nil))
+		some.Censored = map[string][]int8{}
+		for k, row := range picked {
+			some.Values.SetRow(k, t.Values.RawRowView(row))
+			for name, sides := range t.Censored {
+				some.Censored[name] = append(some.Censored[name], sides[row])
+			}
+		}
+		t = some
+	}
+	words := learn(t, true).Describe()
 	for j, name := range t.Columns {
 		if slices.Contains(t.Options.Inputs, name) {
 			words[j] = "input"
 		}
 	}
 	return words
-}
-
-func describe(t *dataset.Table) []string {
-	// Some rows are enough to see that a column has both signs and no ties, and so is real.
-	const some = 5000
-	rows, _ := t.Dims()
-	picked, plain := engine.Spaced(rows, some), rows > some && len(t.Censored) == 0
-	for j := 0; j < len(t.Columns) && plain; j++ {
-		cells := make([]float64, len(picked))
-		for k, row := range picked {
-			cells[k] = t.At(row, j)
-		}
-		m := newMarginal(cells, nil)
-		plain = len(m.values) > 1 && m.least() < 0 && slices.Max(m.counts) < m.cells/200
-	}
-	if plain {
-		return slices.Repeat([]string{Kinds[Real]}, len(t.Columns))
-	}
-	return learn(t, true).Describe()
 }
 
 // Describe says in a few words what kind each column is.

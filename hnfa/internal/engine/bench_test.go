@@ -12,6 +12,10 @@ func BenchmarkSweep(b *testing.B) {
 		{"paper", []shape{{36, Observed, true}, {30, Gauss, true}}, []wire{{1, 0, Value}, {1, 0, Variance}}},
 		{"wide", []shape{{64, Observed, true}, {44, Linear, true}, {4, Linear, false}}, []wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}}},
 		{"narrow", []shape{{8, Observed, true}, {7, Linear, true}, {2, Linear, false}}, []wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}}},
+		{"three reals", []shape{{3, Observed, true}, {2, Linear, true}}, []wire{{1, 0, Value}}},
+		{"three" + withWindows, []shape{{3, Observed, true}, {2, Linear, true}}, []wire{{1, 0, Value}}},
+		{"three plain reals", []shape{{3, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}}},
+		{"three plain" + withWindows, []shape{{3, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}}},
 		{"ridge", []shape{{13, Observed, true}, {12, Gauss, false}, {12, Linear, true}, {2, Linear, false}},
 			[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 0, Value}, {2, 1, Value}, {3, 0, Variance}, {3, 2, Variance}}},
 	} {

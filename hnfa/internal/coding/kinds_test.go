@@ -1,0 +1,129 @@
+package coding
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+)
+
+// shapes make each kind of column from a standard normal.
+var shapes = []struct {
+	kind  string
+	value func(z float64, rng *rand.Rand) float64
+}{
+	{"real", func(z float64, _ *rand.Rand) float64 { return 170 + 9*z }},
+	{"real", func(z float64, _ *rand.Rand) float64 { return math.Round(170 + 9*z) }},
+	{"real", func(z float64, rng *rand.Rand) float64 { return z * math.Exp(rng.NormFloat64()) }},
+	{"binary", func(z float64, _ *rand.Rand) float64 { return min(max(math.Ceil(z-1), 0), 1) }},
+	{"ordinal", func(z float64, _ *rand.Rand) float64 { return min(max(math.Round(4+1.5*z), 1), 6) }},
+	{"count", func(z float64, rng *rand.Rand) float64 { return distuv.Poisson{Lambda: math.Exp(z), Src: rng}.Rand() }},
+	{"count", func(z float64, rng *rand.Rand) float64 { return distuv.Poisson{Lambda: 20 + 2*z, Src: rng}.Rand() }},
+	{"positive, skewed", func(z float64, _ *rand.Rand) float64 { return math.Exp(z) }},
+	{"bounded, skewed", func(z float64, _ *rand.Rand) float64 { return 1 / (1 + math.Exp(-2*z)) }},
+	{"floor at -0.3", func(z float64, _ *rand.Rand) float64 { return max(z, -0.3) }},
+	{"ceiling at 1", func(z float64, _ *rand.Rand) float64 { return min(z, 1) }},
+	{"pile at 0", func(z float64, rng *rand.Rand) float64 { return z * float64(rng.IntN(2)) }},
+}
+
+// shaped has a column of each shape, all with one source in common.
+func shaped(t *testing.T, rows int, seed uint64) (Schema, View) {
+	t.Helper()
+	rng, values := rand.New(rand.NewPCG(seed, 1)), mat.NewDense(rows, len(shapes), nil)
+	for row := range rows {
+		source := rng.NormFloat64()
+		for j, shape := range shapes {
+			values.Set(row, j, shape.value(0.9*source+math.Sqrt(0.19)*rng.NormFloat64(), rng))
+		}
+	}
+	table, err := dataset.New(nil, values)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, v, err := Learn(table, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s, v
+}
+
+func TestEachShapeGetsItsKind(t *testing.T) {
+	for seed := range uint64(5) {
+		s, _ := shaped(t, 400+600*int(seed), seed)
+		for j, kind := range s.Describe() {
+			if kind != shapes[j].kind {
+				t.Errorf("seed %d: column %d is %q, not %q", seed, j, kind, shapes[j].kind)
+			}
+		}
+	}
+}
+
+func TestCellsDecodeToTheirValues(t *testing.T) {
+	s, v := shaped(t, 500, 7)
+	for j, c := range s.Coding {
+		for row := range v.Rows {
+			x := v.At(row, j)
+			if cell, miss := c.cell(x, 0); miss != 0 || !(math.Abs(c.Decode(cell.Value)-x) <= 1e-9*c.Scale) {
+				t.Fatalf("%s: %g is coded as %+v, which misses by %g and decodes to %g", shapes[j].kind, x, cell, miss, c.Decode(cell.Value))
+			}
+		}
+	}
+}
+
+// Under a standard normal latent value, the windows' probabilities and the density between them must add up to 1.
+func TestEveryKindIsADistribution(t *testing.T) {
+	s, _ := shaped(t, 500, 8)
+	for j, c := range s.Coding {
+		total, seen := 0.0, map[float64]bool{}
+		const steps = 4000
+		for k := range steps {
+			from, to := c.Decode(-6+12*float64(k)/steps), c.Decode(-6+12*float64(k+1)/steps)
+			if cell, _ := c.cell(from, 0); cell.Windowed() && !seen[from] {
+				total, seen[from] = total+distuv.UnitNormal.CDF(cell.Upper)-distuv.UnitNormal.CDF(cell.Lower), true
+			}
+			if c.Kind == Real && from < to {
+				total += quad.Fixed(func(x float64) float64 {
+					cell, _ := c.cell(x, 0)
+					return distuv.UnitNormal.Prob(cell.Value) / c.slope(cell.Value)
+				}, from, to, 2, nil, 0)
+			}
+		}
+		if !(math.Abs(total-1) < 2e-3) {
+			t.Errorf("%s: the probabilities add up to %g", shapes[j].kind, total)
+		}
+	}
+}
+
+func TestValuesWithNoRoomTakeTheNearestWindow(t *testing.T) {
+	s, _ := shaped(t, 500, 9)
+	for _, c := range []struct {
+		kind           string
+		value, nearest float64
+	}{{"ordinal", 9, 6}, {"ordinal", 2.2, 2}, {"binary", -3, 0}, {"count", -2, 0}, {"count", 1.4, 1}, {"floor at -0.3", -5, -0.3}} {
+		column := s.Coding[slices.Index(s.Describe(), c.kind)]
+		got, miss := column.cell(c.value, 0)
+		if want, _ := column.cell(c.nearest, 0); got != want || !(column.logNovelty(miss) < -math.Log(500)) {
+			t.Errorf("%s: %g is %+v with the log probability %g, and %g is %+v", c.kind, c.value, got, column.logNovelty(miss), c.nearest, want)
+		}
+	}
+}
+
+func TestMixturesOfSkewedSignalsStayOnTheirOwnScale(t *testing.T) {
+	const rows, columns = 1000, 8
+	rng, values := rand.New(rand.NewPCG(1, 1)), mat.NewDense(rows, columns, nil)
+	for row := range rows {
+		a, b := rng.ExpFloat64(), rng.ExpFloat64()
+		for j := range columns {
+			values.Set(row, j, 0.2+float64(j)*a+float64(columns-j)*b+0.03*rng.NormFloat64())
+		}
+	}
+	if got := Describe(&dataset.Table{Columns: make([]string, columns), Values: values}); !slices.Equal(slices.Compact(got), []string{"positive"}) {
+		t.Errorf("the columns are %q", got)
+	}
+}
