@@ -14,9 +14,13 @@ from playwright.sync_api import Locator, Page
 @contextmanager
 def serve(root: Path, home: Path) -> Iterator[str]:
     """Serve root, with all settings in home, and yield a template for the address of a notebook."""
-    announcements = home / "lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
-    announcements.parent.mkdir(parents=True)
-    announcements.write_text('{"fetchNews": "false", "checkForUpdates": false}')
+    for plugin, settings in {
+        "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+        "completer-extension/manager": {"providerTimeout": PATIENCE * 1000},  # for a loaded machine
+    }.items():
+        path = home / f"lab/user-settings/@jupyterlab/{plugin}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(settings))
     command = ["jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
     command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
     environment = {**os.environ, "JUPYTER_CONFIG_DIR": str(home), "JUPYTER_RUNTIME_DIR": str(home)}
