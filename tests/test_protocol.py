@@ -97,9 +97,9 @@ def test_papermill_replaces_parameters(tmp_path):
     notebook.cells[0].metadata.tags = ["parameters"]
     nbformat.write(notebook, tmp_path / "in.ipynb")
     data, note = "Zoë's table.csv", 'a "b" \\n $HOME # é'
-    (tmp_path / data).write_text("a,b,c\n" + "".join(f"{i},{i % 3},{i % 7}\n" for i in range(30)))
+    (tmp_path / data).write_text("a,b,c\n" + "".join(f"{i % 11}.5,{i % 3}.25,{i % 7}.75\n" for i in range(30)))
     command = ["papermill", "in.ipynb", "out.ipynb", "-k", "hnfalab", "-l", "bash"]
     subprocess.run([*command, "-p", "data", data, "-p", "units", "2", "-p", "note", note], cwd=tmp_path, check=True)
     *_, fit, go = nbformat.read(tmp_path / "out.ipynb", as_version=4).cells
-    assert re.search(r"f: 2 units.*30 rows", fit.outputs[0].data["text/plain"], re.DOTALL)
+    assert re.search(r"f: 2 units.*30 rows", fit.outputs[-1].data["text/plain"], re.DOTALL)
     assert "".join(output.text for output in go.outputs) == note
