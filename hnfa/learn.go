@@ -232,7 +232,7 @@ func (l *learner) finish() (*Fit, error) {
 	if !s.Appraise() {
 		return nil, fmt.Errorf("%w at the first sweep: the priors may be far from the scale of the data", ErrNotFinite)
 	}
-	if !s.Stopped() {
+	if s.Recentre(); !s.Stopped() {
 		explain.Simplify(s.Net)
 	}
 	explain.Canonicalise(s.Net)

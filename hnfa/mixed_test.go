@@ -127,6 +127,16 @@ func TestPredictionsOfEveryKindAreCalibrated(t *testing.T) {
 	}
 }
 
+func TestWindowsDoNotShrinkLoadings(t *testing.T) {
+	t.Parallel()
+	l := must(linearFit(t, mixed(1500, 0, 6)).Loadings(hnfa.Unrotated))
+	for j := 1; j < 3; j++ {
+		if got := mat.Dot(l.Mean.RowView(0), l.Mean.RowView(j)); !(math.Abs(got-0.81) < 0.04) {
+			t.Errorf("the loadings give %s and the height the correlation %.3f, not 0.81:\n%.2f", l.Columns[j], got, mat.Formatted(l.Mean))
+		}
+	}
+}
+
 func TestPValuesOfAMixedTableAreCalibratedAndNoticeNewValues(t *testing.T) {
 	t.Parallel()
 	fit, fresh := linearFit(t, mixed(800, 0.05, 4)), mixed(1000, 0.1, 5)

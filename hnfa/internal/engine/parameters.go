@@ -279,3 +279,26 @@ func (p *Parameters) Collapse(dispersion float64, rng *rand.Rand) {
 		}
 	}
 }
+
+// Recentre moves a variational posterior to the means of another of the same shape, and keeps its spreads.
+func (p *Parameters) Recentre(to *Parameters) {
+	links, trees := to.allLinks(), to.Trees()
+	for k, link := range p.allLinks() {
+		for i, row := range link.Weights {
+			for j, w := range links[k].Weights[i] {
+				row[j].Mean, row[j].Tail = w.Mean, w.Tail
+			}
+		}
+	}
+	for k, t := range p.Trees() {
+		if t.LearnsGroup() {
+			t.Group = t.Group.scaled(math.Exp(trees[k].Group.Log - t.Group.Log))
+		}
+		for j, sub := range t.Sub {
+			t.Sub[j] = sub.scaled(math.Exp(trees[k].Sub[j].Log - sub.Log))
+		}
+		if !t.LearnsSub() {
+			t.tie()
+		}
+	}
+}
