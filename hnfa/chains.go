@@ -22,7 +22,8 @@ type Chains struct {
 // A Trace follows a quantity that the data identify, whatever the sources' order, signs and rotation. For each
 // column, up to 32, these are its "spread", the standard deviation that the model implies in a typical row;
 // its "residual spread", the same given the other columns; and, with variance neurons, its
-// "volatility", the standard deviation over rows of the logarithm of its spread.
+// "volatility", the standard deviation over rows of the logarithm of its spread. For each input, up to 32, it is the
+// largest "sigma" of the weights out of it.
 type Trace struct {
 	Name  string
 	Draws [][]float64 // by chain
@@ -59,6 +60,11 @@ func (c *Chains) clone() *Chains {
 func (f *Fit) judgeChains(result mcmc.Result, chains int) *Chains {
 	c, columns := &Chains{Chains: chains}, f.schema.Varying()
 	for q, quantity := range result.Quantities {
+		if draws := result.Traces[q]; quantity.Kind == mcmc.Relevance {
+			d := mixing.Diagnose(draws)
+			c.Traces = append(c.Traces, Trace{"sigma of " + f.inputOf(quantity.Column), draws, d.RHat, d.BulkESS, d.TailESS})
+			continue
+		}
 		j, draws := columns[quantity.Column], result.Traces[q]
 		for _, chain := range draws {
 			if c.Draws = len(chain); quantity.Kind != mcmc.Volatility {

@@ -76,6 +76,9 @@ func TestRelevanceTellsMeansFromVariances(t *testing.T) {
 			t.Errorf("sigmas of the mean %v, and of the variance %v", mean, variance)
 		}
 	}
+	if traces := sample.Summary().Chains.Traces; len(traces) != 3+4 || traces[6].Name != "sigma of group" {
+		t.Errorf("the verdict rests on %d traces, of which the last is %q", len(traces), traces[len(traces)-1].Name)
+	}
 	subgroups := 0
 	for _, h := range f.Hyperparameters() {
 		if h.From == f.Structure().Inputs.Number && h.To == 1 && h.Prior == "A" && h.Unit >= 0 {

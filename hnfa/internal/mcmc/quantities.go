@@ -2,6 +2,7 @@ package mcmc
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -17,7 +18,7 @@ type Quantity struct {
 	Column int
 }
 
-// Kind is what a Quantity measures. All follow from the covariances that the model implies in some evenly spaced rows.
+// Kind is what a Quantity measures. The first three follow from the covariances that the model implies in some evenly spaced rows.
 type Kind int
 
 // The kinds.
@@ -25,6 +26,9 @@ const (
 	Spread     Kind = iota // the column's standard deviation in a typical row
 	Residual               // the same, given the other columns that are followed
 	Volatility             // the standard deviation over rows of the logarithm of its spread, where there are variance neurons
+
+	// Relevance is of an input, whose first unit stands in Column: the largest sigma of the weights out of it.
+	Relevance
 )
 
 // followed lists the columns whose quantities are traced: all of them, or evenly spaced ones of a wide table.
@@ -41,8 +45,31 @@ func quantities(n *engine.Network) []Quantity {
 			all = append(all, Quantity{Volatility, i})
 		}
 	}
+	for _, unit := range followedInputs(n) {
+		all = append(all, Quantity{Relevance, unit})
+	}
 	return all
 }
+
+// followedInputs lists the first unit of each input, or of evenly spaced ones, if inputs have sigmas of their own.
+func followedInputs(n *engine.Network) (units []int) {
+	const most = 32
+	if n.Inputs() < 0 || !slices.ContainsFunc(n.LinksFrom(n.Inputs()), hasSigmas) {
+		return nil
+	}
+	var firsts []int
+	for unit, tied := range n.Layers[n.Inputs()].Plan.Tied {
+		if !tied {
+			firsts = append(firsts, unit)
+		}
+	}
+	for _, k := range engine.Spaced(len(firsts), most) {
+		units = append(units, firsts[k])
+	}
+	return units
+}
+
+func hasSigmas(link *engine.Link) bool { return !link.Empty() && link.Tree.LearnsSub() }
 
 // measure gives the quantities of a chain's present state.
 func measure(chain *engine.Network) []float64 {
@@ -68,6 +95,15 @@ func measure(chain *engine.Network) []float64 {
 			}
 			values = append(values, stat.PopStdDev(logs, nil))
 		}
+	}
+	for _, unit := range followedInputs(chain) {
+		sigma := 0.0
+		for _, link := range chain.LinksFrom(chain.Inputs()) {
+			if hasSigmas(link) {
+				sigma = max(sigma, 1/math.Sqrt(link.Tree.Sub[unit].Mean))
+			}
+		}
+		values = append(values, sigma)
 	}
 	return values
 }
