@@ -113,7 +113,7 @@ func (f *Fit) inputRemarks(start *regress.Start) (said []string) {
 		}
 		verdict := "so direct weights suffice"
 		if start.Units(engine.Part(part)) > 0 {
-			verdict = "so they were used"
+			verdict = "so the fit started with them"
 		}
 		said = append(said, fmt.Sprintf("For the %s, gauss units on the inputs gained %.2f ± %.2f nats a held-back row, %s.", of, start.Leads[part].Nats, start.Leads[part].SE, verdict))
 	}

@@ -16,7 +16,7 @@ import (
 // regression predicts the test rows of tables from their inputs, and prints the scores in the targets' units.
 func regression(flags *flag.FlagSet) func(context.Context) error {
 	dir := flags.String("data", "", "a directory whose subdirectories hold concrete.csv and concrete.test.csv; without it, the robot arm alone")
-	seeds := flags.Uint64("seeds", 5, "the number of fits of each table")
+	seeds := flags.Uint64("seeds", 10, "the number of fits of each table")
 	return func(ctx context.Context) error {
 		type problem struct {
 			name, train, test string

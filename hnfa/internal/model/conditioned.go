@@ -25,7 +25,7 @@ func (m *Model) Conditioned(curves, spreads bool) *Model {
 		}
 	}
 	// The gauss units have been chosen by then, and share one sigma.
-	const units = 64
+	const units = 96
 	even := prior.MustParse("0.1:0.5")
 	for _, l := range []Layer{
 		{Name: "curves", Units: units, NoVarianceNeurons: true, Mean: []string{DataLayer}, Variance: []string{}, Priors: Priors{A: even}},

@@ -1,7 +1,6 @@
 package regress
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -83,31 +82,33 @@ func duel(ctx context.Context, p problem, units int, rng *rand.Rand) (lead Lead)
 	return lead
 }
 
-// committee trains a function from several starts. Where the good ones agree it keeps the best. Where they do not, it keeps
+// committee trains a function from several starts. Where the good ones agree it keeps the one with the most evidence. Where they do not, it keeps
 // the average of as many as there is room for, whose squared error in any row is less than theirs by their variance there.
 func committee(ctx context.Context, p problem, units, most int, rng *rand.Rand) function {
 	const (
-		starts    = 4
-		worst     = 1.5  // the ratio of a member's noise variance to the best's
+		starts    = 6
+		worst     = 1.5  // the ratio of a member's noise variance to that one's
 		agreement = 0.05 // the variance among members, in units of the noise, up to which they agree
 	)
-	members := make([]function, starts)
-	trainers := make([]*trainer, starts)
+	trainers, evidence, order := make([]*trainer, starts), make([]float64, starts), make([]int, starts)
 	for k := range trainers {
 		trainers[k] = newTrainer(p, units, rng)
 	}
-	parallel.NewPool(min(p.threads, starts)).Run(starts, func(_, k int) { members[k] = trainers[k].train(ctx).result() })
-	sharpness := func(f function) float64 { return stat.GeometricMean(f.noise, nil) }
-	slices.SortStableFunc(members, func(a, b function) int { return cmp.Compare(sharpness(b), sharpness(a)) })
-	count, total := 1, members[0].units()
-	for ; count < len(members) && total+members[count].units() <= most && sharpness(members[count])*worst > sharpness(members[0]); count++ {
-		total += members[count].units()
+	parallel.NewPool(min(p.threads, starts)).Run(starts, func(_, k int) { evidence[k] = trainers[k].train(ctx).evidence() })
+	floats.ArgsortStable(evidence, order)
+	precision := func(f function) float64 { return stat.GeometricMean(f.noise, nil) }
+	var members []function
+	for _, k := range slices.Backward(order) {
+		if f := trainers[k].result(); len(members) == 0 || f.units() <= most && precision(f)*worst > precision(members[0]) {
+			members, most = append(members, f), most-f.units()
+		}
 	}
-	mean, variance := average(members[:count]), 0.0
+	mean, variance := average(members), 0.0
 	centre := mean.predict(p.x)
-	for _, member := range members[:count] {
+	for _, member := range members {
 		for i, prediction := range member.predict(p.x) {
-			variance += mean.noise[i] * math.Pow(floats.Distance(prediction, centre[i], 2), 2) / float64(max(count-1, 1)*p.rows()*len(p.y))
+			floats.Mul(floats.SubTo(prediction, prediction, centre[i]), p.sharpness)
+			variance += mean.noise[i] * floats.Dot(prediction, prediction) / float64(max(len(members)-1, 1)*p.rows()*len(p.y))
 		}
 	}
 	if variance < agreement {

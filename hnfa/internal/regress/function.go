@@ -14,11 +14,12 @@ import (
 
 // A problem is targets y, whose NaNs are gaps, and inputs x, each by variable and row.
 type problem struct {
-	x, y     [][]float64
-	tied     []bool // as in an engine.LayerPlan
-	indirect bool   // the inputs may reach the targets only through units
-	turns    bool   // see turnable
-	threads  int
+	x, y      [][]float64
+	sharpness []float64 // of each row: the root of the factor by which its noise is more precise than usual
+	tied      []bool    // as in an engine.LayerPlan
+	indirect  bool      // the inputs may reach the targets only through units
+	turns     bool      // see turnable
+	threads   int
 }
 
 func (p problem) rows() int { return len(p.x[0]) }
@@ -33,7 +34,7 @@ func (p problem) pick(rows []int) problem {
 		}
 		return picked
 	}
-	p.x, p.y = each(p.x), each(p.y)
+	p.x, p.y, p.sharpness = each(p.x), each(p.y), each([][]float64{p.sharpness})[0]
 	return p
 }
 
@@ -96,11 +97,11 @@ func (f function) predict(x [][]float64) [][]float64 {
 	return predictions
 }
 
-// residuals gives y less its prediction.
+// residuals gives y less its prediction, times the row's sharpness.
 func (f function) residuals(p problem) [][]float64 {
 	residuals := f.predict(p.x)
 	for i, r := range residuals {
-		floats.SubTo(r, p.y[i], r)
+		floats.Mul(floats.SubTo(r, p.y[i], r), p.sharpness)
 	}
 	return residuals
 }

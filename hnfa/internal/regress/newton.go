@@ -12,7 +12,7 @@ import (
 
 // A quadratic is the Gauss–Newton model of the losses around a function.
 //
-// A cell with the residual r has the weight w = (ν + 1)/(ν + β·r²), or 0 at a gap. Target i's prediction has the
+// A cell with the residual r has the weight w = (ν + 1)/(ν + β·r²), or 0 at a gap. Up to the row's sharpness, target i's prediction has the
 // gradient a_ij·z_j in in_j, where z_j = f′_j·[x, 1] and a is out's part for the units, and φ = [f, x, 1] in out_i.
 // The slopes are exact. The curvature takes w to be a row's factor times a target's, so that one Gram matrix of [z, φ] serves all.
 type quadratic struct {
@@ -37,14 +37,14 @@ func newQuadratic(f function, p problem) *quadratic {
 		for t, r := range pull {
 			if pull[t] = 0; !math.IsNaN(r) {
 				w := (freedom + 1) / (freedom + f.noise[i]*r*r)
-				pull[t], roots[t], total = f.noise[i]*w*r, roots[t]+w, total+w
+				pull[t], roots[t], total = f.noise[i]*w*r*p.sharpness[t], roots[t]+w, total+w
 				q.scale[i] += f.noise[i] * w / float64(rows)
 				q.counts[i], q.squares[i] = q.counts[i]+1, q.squares[i]+w*r*r
 			}
 		}
 	}
 	for t, sum := range roots {
-		roots[t] = math.Sqrt(sum * float64(rows) / max(total, 1e-300))
+		roots[t] = p.sharpness[t] * math.Sqrt(sum*float64(rows)/max(total, 1e-300))
 	}
 	outputs, slopes := f.features(p.x)
 	x := append(slices.Clone(p.x), slices.Repeat([]float64{1}, rows))
@@ -107,6 +107,7 @@ type system struct {
 	own               []mat.SymDense // D_i⁻¹
 	follow            []mat.Dense    // D_i⁻¹·C_i
 	schur             mat.Cholesky
+	logDet            float64 // of the whole
 }
 
 // factor also adds damping to the diagonal. It gives nil if rounding has left the system singular.
@@ -121,7 +122,7 @@ func (q *quadratic) factor(priorIn, priorOut []float64, damping float64) *system
 		if !factor.Factorize(withDiagonal(own.RawMatrix().Data, priorOut, damping)) || factor.InverseTo(&s.own[i]) != nil {
 			return nil
 		}
-		if n == 0 {
+		if s.logDet += factor.LogDet(); n == 0 {
 			continue
 		}
 		for k := range gains {
@@ -138,8 +139,11 @@ func (q *quadratic) factor(priorIn, priorOut []float64, damping float64) *system
 			}
 		}
 	}
-	if n > 0 && !s.schur.Factorize(withDiagonal(schur, priorIn, damping)) {
-		return nil
+	if n > 0 {
+		if !s.schur.Factorize(withDiagonal(schur, priorIn, damping)) {
+			return nil
+		}
+		s.logDet += s.schur.LogDet()
 	}
 	return s
 }

@@ -13,7 +13,7 @@ import (
 
 // planted has standard normal inputs, and targets that are functions of them plus noise.
 func planted(rows, inputs int, noise float64, rng *rand.Rand, targets ...func(x []float64) float64) problem {
-	p := problem{x: newTable(inputs, rows), y: newTable(len(targets), rows), tied: make([]bool, inputs), threads: 2}
+	p := problem{x: newTable(inputs, rows), y: newTable(len(targets), rows), sharpness: slices.Repeat([]float64{1}, rows), tied: make([]bool, inputs), threads: 2}
 	x := make([]float64, inputs)
 	for t := range rows {
 		for k := range x {
@@ -80,6 +80,9 @@ func TestStepAgreesWithADenseSolve(t *testing.T) {
 	if got, want := flat(s.step()), floats.SubTo(start, start, step.RawVector().Data); !floats.EqualApprox(got, want, 1e-5) {
 		t.Errorf("the step leads to %.5f, want %.5f", got, want)
 	}
+	if want, _ := mat.LogDet(&curvature); !(math.Abs(s.logDet-want) < 1e-5) {
+		t.Errorf("the log determinant is %g, want %g", s.logDet, want)
+	}
 	in, out := s.determined()
 	for k, got := range slices.Concat(in, out[0], out[1]) {
 		if want := 1 - priors[k]*covariance.At(k, k); !(math.Abs(got-want) < 1e-5) {
@@ -88,10 +91,11 @@ func TestStepAgreesWithADenseSolve(t *testing.T) {
 	}
 }
 
-func TestSlopesAreExactWithGaps(t *testing.T) {
+func TestSlopesAreExactWithGapsAndUnevenNoise(t *testing.T) {
 	rng, first := rand.New(rand.NewPCG(2, 1)), func(x []float64) float64 { return x[0] }
 	p := planted(40, 2, 1, rng, first, first)
 	p.y[0][3], p.y[1][3], p.y[1][17] = math.NaN(), math.NaN(), math.NaN()
+	floats.Span(p.sharpness, 0.5, 2)
 	f := scrambled(p, rng).function
 	q := newQuadratic(f, p)
 	want := fd.Gradient(nil, func(weights []float64) float64 { return -floats.Sum(f.with(weights).losses(p)) }, flat(f), &fd.Settings{Formula: fd.Central})

@@ -50,7 +50,7 @@ func routes(a engine.Architecture) (found [2]route) {
 func Find(ctx context.Context, a engine.Architecture, rows int, data []engine.Column, seed uint64, threads int) *Start {
 	columns, rng := a.Layers[engine.Data].Units, rand.New(rand.NewPCG(seed, 0x4e64e55))
 	s := &Start{rows: rows, data: data, x: newTable(len(data)-columns, rows)}
-	p := problem{x: s.x, y: newTable(columns, rows), tied: a.Layers[len(a.Layers)-1].Tied, threads: threads}
+	p := problem{x: s.x, y: newTable(columns, rows), sharpness: slices.Repeat([]float64{1}, rows), tied: a.Layers[len(a.Layers)-1].Tied, threads: threads}
 	var live []int
 	for t := range rows {
 		for k, c := range data[columns:] {
@@ -68,17 +68,32 @@ func Find(ctx context.Context, a engine.Architecture, rows int, data []engine.Co
 	const mostRows, mostCells, fewestRows = 3000, 100_000, 300 // the sweeps see the rest
 	rng.Shuffle(len(live), func(a, b int) { live[a], live[b] = live[b], live[a] })
 	live = live[:min(len(live), mostRows, max(mostCells/columns, fewestRows))]
-	for part, r := range routes(a) {
-		most := 0
+	learn := func(part engine.Part, p problem) {
+		r, most := routes(a)[part], 0
 		if p.indirect = !r.direct; r.layer > 0 {
 			most = a.Layers[r.layer].Units
 		}
 		s.parts[part], s.Leads[part] = fit(ctx, p.pick(live), most, rng)
-		if engine.Part(part) == engine.Value {
-			p.y = s.logPrecisions(s.parts[part].residuals(p))
-		}
+	}
+	learn(engine.Value, p)
+	noise := p
+	noise.y = s.logPrecisions(s.parts[engine.Value].residuals(p))
+	learn(engine.Variance, noise)
+	if p.sharpen(s.parts[engine.Variance].predict(p.x)) && ctx.Err() == nil {
+		learn(engine.Value, p)
 	}
 	return s
+}
+
+// sharpen weighs the rows by their mean log precision, and reports whether that varies enough to matter.
+// Unweighted, units would chase the noise of the wild rows, and an input that only widens it would seem to move the mean.
+func (p problem) sharpen(logPrecisions [][]float64) bool {
+	const matters, farthest = 0.5, 3
+	levels := combine(append(slices.Repeat([]float64{1 / float64(len(logPrecisions))}, len(logPrecisions)), 0), logPrecisions)
+	for t, level := range levels {
+		p.sharpness[t] = math.Exp(min(max(level, -farthest), farthest) / 2)
+	}
+	return stat.PopStdDev(levels, nil) > matters
 }
 
 // logPrecisions turns each column's residuals r into noisy readings of its log precision, −ln(r² + floor), centred. The floor

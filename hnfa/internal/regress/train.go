@@ -65,7 +65,7 @@ const leastVariance = 1e-10
 
 // train goes on until the function has settled, or ctx ends.
 func (tr *trainer) train(ctx context.Context) *trainer {
-	const stepsARound, mostRounds = 4, 30
+	const stepsARound, mostRounds = 4, 40
 	const free = 5 // rounds in which the priors stay as they started, while the units find something to do
 	last := math.Inf(1)
 	for round := 0; round < mostRounds && ctx.Err() == nil; round++ {
@@ -99,6 +99,20 @@ func (tr *trainer) energy(f function) float64 {
 	add(f.in, tr.priorIn)
 	add(f.out, tr.priorOut)
 	return energy
+}
+
+// evidence is Laplace's approximation to the log density of the targets given the precisions, up to a constant:
+// −energy + ½ Σ ln (a weight's prior precision) − ½ ln det (the curvature).
+func (tr *trainer) evidence() float64 {
+	s := tr.factor(newQuadratic(tr.function, tr.problem), 0)
+	if s == nil {
+		return math.Inf(-1)
+	}
+	evidence := -tr.energy(tr.function) - s.logDet/2
+	for _, prior := range slices.Concat(s.priorIn, slices.Repeat(s.priorOut, len(tr.out))) {
+		evidence += math.Log(prior) / 2
+	}
+	return evidence
 }
 
 func (tr *trainer) factor(q *quadratic, damping float64) *system {
