@@ -111,7 +111,7 @@ var wirings = []model{
 func TestWiringsHaveEveryKind(t *testing.T) {
 	for _, kind := range Kinds {
 		for _, neurons := range []bool{false, true} {
-			if !(kind == Input && neurons) && !slices.ContainsFunc(wirings, func(m model) bool {
+			if (kind != Input || !neurons) && !slices.ContainsFunc(wirings, func(m model) bool {
 				return slices.ContainsFunc(m.layers, func(s shape) bool { return s.kind == kind && s.neurons == neurons })
 			}) {
 				t.Errorf("no wiring has a layer of the kind %v with variance neurons %v", kind, neurons)

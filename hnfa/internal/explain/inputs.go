@@ -40,7 +40,8 @@ func Outlooks(p *engine.Parameters, rows int, inputs []engine.Column) []Outlook 
 			for from, spread := range spreads {
 				if link := p.Link(from, l, engine.Value); link != nil {
 					for j, variance := range spread {
-						floats.AddScaled(o.Variance, math.Pow(link.Weights[i][j].Mean, 2), variance)
+						w := link.Weights[i][j].Mean
+						floats.AddScaled(o.Variance, w*w, variance)
 					}
 				}
 			}

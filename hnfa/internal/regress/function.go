@@ -90,7 +90,7 @@ func (f function) features(x [][]float64) (outputs, slopes [][]float64) {
 // predict gives each target's prediction in each row.
 func (f function) predict(x [][]float64) [][]float64 {
 	outputs, _ := f.features(x)
-	variables, predictions := append(outputs, x...), make([][]float64, len(f.out))
+	variables, predictions := slices.Concat(outputs, x), make([][]float64, len(f.out))
 	for i, weights := range f.out {
 		predictions[i] = combine(weights, variables)
 	}

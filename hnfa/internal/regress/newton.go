@@ -48,7 +48,7 @@ func newQuadratic(f function, p problem) *quadratic {
 	}
 	outputs, slopes := f.features(p.x)
 	x := append(slices.Clone(p.x), slices.Repeat([]float64{1}, rows))
-	phi := append(outputs, x...)
+	phi := slices.Concat(outputs, x)
 	for i, pull := range pulls {
 		for k, variable := range phi {
 			q.slope.Set(i, k, floats.Dot(pull, variable))

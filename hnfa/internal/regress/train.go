@@ -160,8 +160,12 @@ func (tr *trainer) reweigh(priors bool) {
 
 // shrink sets the precision of each of the first len(tied) columns of some weights.
 func shrink(priors []float64, weights, determined [][]float64, tied []bool) {
-	for from, to := 0, 0; from < len(tied); from = to {
-		for to = from + 1; to < len(tied) && tied[to]; {
+	for from := range tied {
+		if tied[from] {
+			continue
+		}
+		to := from + 1
+		for to < len(tied) && tied[to] {
 			to++
 		}
 		count, squares := alpha, alpha*width*width
