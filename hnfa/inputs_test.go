@@ -104,11 +104,18 @@ func TestRobotArm(t *testing.T) {
 	if !(10*max(r["junk1"].Sigma, r["junk2"].Sigma) < min(r["angle1"].Sigma, r["angle2"].Sigma)) {
 		t.Errorf("the junk is not silenced: %v", r)
 	}
-	// The chosen model, once declared, does as well, and continuing it loses nothing.
-	for _, opts := range []hnfa.Options{{Seed: 12}, {From: f}} {
-		again := must(must(hnfa.ParseModel([]byte(f.Model().String()))).Fit(t.Context(), table, opts))
+	// The chosen model does as well once it is declared, even if that fit is interrupted at once. Continuing loses nothing.
+	model := must(hnfa.ParseModel([]byte(f.Model().String())))
+	ended, end := context.WithCancel(t.Context())
+	end()
+	interrupted, err := model.Fit(ended, table, hnfa.Options{})
+	if interrupted == nil || !errors.Is(err, context.Canceled) {
+		t.Fatalf("an interrupt gives %v", err)
+	}
+	for _, from := range []*hnfa.Fit{interrupted, f} {
+		again := must(model.Fit(t.Context(), table, hnfa.Options{From: from}))
 		if a := must(again.Predict(t.Context(), test, []string{"x"}, hnfa.UseOptions{})).Accuracy[0]; !(a.Fit.RMSE < 0.06) {
-			t.Errorf("from %v: %+v", opts.From != nil, a.Fit)
+			t.Errorf("from %d sweeps: %+v", from.Summary().Sweeps, a.Fit)
 		}
 	}
 	if other := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 11, Threads: 3})); other.Cost() != f.Cost() {

@@ -14,6 +14,10 @@ import (
 // resume starts the search from an earlier fit.
 func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 	from := l.opts.From.asLearnt()
+	if len(l.schema.Inputs) > 0 && from.report.Summary.Sweeps == 0 { // it was cut short in its regressions, which sweeps cannot finish
+		l.begin(ctx, l.fresh(ctx, plan))
+		return nil
+	}
 	origin, err := origins(from, l.model)
 	if err != nil {
 		return err
