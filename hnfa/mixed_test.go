@@ -129,10 +129,12 @@ func TestPredictionsOfEveryKindAreCalibrated(t *testing.T) {
 
 func TestWindowsDoNotShrinkLoadings(t *testing.T) {
 	t.Parallel()
-	l := must(linearFit(t, mixed(1500, 0, 6)).Loadings(hnfa.Unrotated))
-	for j := 1; j < 3; j++ {
-		if got := mat.Dot(l.Mean.RowView(0), l.Mean.RowView(j)); !(math.Abs(got-0.81) < 0.04) {
-			t.Errorf("the loadings give %s and the height the correlation %.3f, not 0.81:\n%.2f", l.Columns[j], got, mat.Formatted(l.Mean))
+	one := &hnfa.Model{Data: hnfa.Data{NoVarianceNeurons: true}, Layers: []hnfa.Layer{{Units: 1, Activation: hnfa.Linear, NoVarianceNeurons: true}}}
+	table := must(mixed(1500, 0, 6).Apply(dataset.Options{Columns: []string{"height", "yes", "item", "income"}, Drop: []string{"colour"}}))
+	l := must(must(one.Fit(t.Context(), table, hnfa.Options{Seed: 1})).Loadings(hnfa.Unrotated))
+	for j, name := range l.Columns {
+		if got := l.Mean.At(j, 0); !(math.Abs(got-0.9) < 0.03) {
+			t.Errorf("%s has the loading %.3f, not 0.9", name, got)
 		}
 	}
 }
