@@ -16,6 +16,7 @@ type benchmark func(*flag.FlagSet) func(context.Context) error
 
 var benchmarks = map[string]benchmark{
 	"bars":       bars,
+	"choice":     choice,
 	"kernels":    kernels,
 	"latency":    latency,
 	"million":    million,

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"slices"
+	"syscall"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 )
@@ -26,4 +28,11 @@ func yesOrNo(met bool) string {
 		return "yes"
 	}
 	return "no"
+}
+
+// cpuSeconds is the processor time that the program has used, which other work on the machine does not inflate.
+func cpuSeconds() float64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }

@@ -25,19 +25,21 @@ func tables(flags *flag.FlagSet) func(context.Context) error {
 	seed := flags.Uint64("seed", 0, "of the fits")
 	mask := flags.Uint64("mask", 0, "if not 0, the seed of a fresh mask")
 	return func(ctx context.Context) error {
-		header("Table", "Method", "Units", "RMSE", "NLPD", "90% coverage", "Seconds")
+		header("Table", "Method", "Units", "RMSE", "NLPD", "90% coverage", "CPU seconds")
 		for name := range strings.SplitSeq(*names, ",") {
 			masked, truth, err := loadPair(*dir, name, *mask, dataset.Options{})
 			if err != nil {
 				return err
 			}
+			began := cpuSeconds()
 			f, err := fitWith(ctx, *preset, masked, hnfa.Options{Seed: *seed})
 			if err == nil {
-				err = printScores(ctx, name, "fit", f, masked, truth)
+				err = printScores(ctx, name, "fit", cpuSeconds()-began, f, masked, truth)
 			}
 			if err == nil && *sample {
+				began = cpuSeconds()
 				if f, err = f.Sample(ctx, hnfa.SampleOptions{Seed: *seed}); err == nil {
-					err = printScores(ctx, name, "sample", f, masked, truth)
+					err = printScores(ctx, name, "sample", cpuSeconds()-began, f, masked, truth)
 				}
 			}
 			if err != nil {
@@ -107,12 +109,12 @@ func score(ctx context.Context, f *hnfa.Fit, masked, truth *dataset.Table) (scor
 	return scores{math.Sqrt(s.rmse / count), s.nlpd / count, s.coverage / count}, nil
 }
 
-func printScores(ctx context.Context, name, method string, f *hnfa.Fit, masked, truth *dataset.Table) error {
+func printScores(ctx context.Context, name, method string, seconds float64, f *hnfa.Fit, masked, truth *dataset.Table) error {
 	s, err := score(ctx, f, masked, truth)
 	if err != nil {
 		return err
 	}
-	row("%s | %s | %s | %.4g | %.3f | %.1f%% | %.1f", name, method, unitsOf(f), s.rmse, s.nlpd, 100*s.coverage, f.Summary().Seconds)
+	row("%s | %s | %s | %.4g | %.3f | %.1f%% | %.1f", name, method, unitsOf(f), s.rmse, s.nlpd, 100*s.coverage, seconds)
 	return nil
 }
 
