@@ -2,27 +2,32 @@ package hnfa
 
 import (
 	"context"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/contest"
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// A Stage is one of the models that [AutoFit] tried, with its error on the cells that were held back:
-// the root mean square, and the mean negative log predictive density, both for standardised columns.
+// A Stage is how one of the presets fared in [AutoFit].
 type Stage struct {
-	Name       string
-	RMSE, NLPD float64
-	Chosen     bool
+	Name string
+	// RMSE and NLPD are the root mean squared error and the mean negative log predictive density on held-back cells,
+	// for standardised columns. SE is the standard error of the NLPD's difference from that of the chosen stage.
+	// All are NaN for a stage that dropped out before it was judged.
+	RMSE, NLPD, SE float64
+	Chosen         bool
+	// Pending says that the fit was cut short before this stage was through.
+	Pending bool
 }
 
-// AutoFit chooses a model for data and fits it. It builds linear sources, their variance neurons, sources of
-// variance and then gauss units. The cost judges the moves within each of these stages, cells that were held back
-// choose among the stages, and the winner is refitted on all cells. With opts.From it continues that fit under
-// its own model. In all else it is like [Model.Fit].
+// AutoFit fits the presets to data, from the simplest up, and returns the fit of the simplest that no later one clearly
+// beats, above all in predicting held-back cells. With opts.From it continues that fit: under its own model or, if it was
+// cut short while it was choosing, against all the presets again. In all else it is like [Model.Fit].
 func AutoFit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, error) {
-	if opts.From != nil {
+	if opts.From != nil && !opts.From.undecided() {
 		return opts.From.model.Fit(ctx, data, opts)
 	}
 	table, err := coding.AsTable(data)
@@ -30,27 +35,61 @@ func AutoFit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, error) {
 		return nil, err
 	}
 	_, columns := table.Dims()
-	largest, err := contest.Largest(columns)
+	largest, err := Preset("hnfa-hvs", columns)
 	if err != nil {
 		return nil, err
 	}
-	l, err := newLearner(table, (*Model)(largest), opts)
+	l, err := newLearner(table, largest, opts)
 	if err != nil {
 		return nil, err
 	}
-	if err := l.setInputsAside(ctx); err != nil {
+	if err := l.choose(ctx); err != nil {
 		return nil, err
-	}
-	won, err := contest.Run(ctx, l.partRows, l.part, l.searchOptions(), func(stage string, share float64) { l.enter(stage, l.to, l.to+0.9*share) })
-	if err != nil {
-		return nil, err
-	}
-	l.model, l.search = (*Model)(won.Model), won.Search
-	for _, stage := range won.Stages {
-		l.stages = append(l.stages, Stage(stage))
 	}
 	if err := l.tryTime(ctx); err != nil {
 		return nil, err
 	}
 	return l.finish()
+}
+
+// undecided reports whether the fit is one that AutoFit was cut short in choosing.
+func (f *Fit) undecided() bool {
+	return slices.ContainsFunc(f.report.Summary.Stages, func(s Stage) bool { return s.Pending })
+}
+
+// choose holds the contest, and leaves the search at its winner.
+func (l *learner) choose(ctx context.Context) error {
+	from, sources, first := l.opts.From, l.opts.Sources, 0
+	if from != nil && sources == 0 {
+		if k := slices.IndexFunc(from.model.Layers, func(layer Layer) bool { return layer.KeepAll }); k >= 0 {
+			sources = from.model.Layers[k].Units
+		}
+	}
+	entrants, err := contest.Entrants(len(l.schema.Varying()), sources)
+	if err != nil {
+		return err
+	}
+	if err := l.setInputsAside(ctx); err != nil {
+		return err
+	}
+	enter := func(name string) { l.enter(name, l.to, l.to+0.9/float64(len(entrants))) }
+	if from != nil && l.start == nil { // a fit with inputs is no start for one of what they leave
+		first = max(0, slices.IndexFunc(entrants, func(e *contest.Entrant) bool {
+			return slices.ContainsFunc(from.report.Summary.Stages, func(s Stage) bool { return s.Chosen && s.Name == e.Name })
+		}))
+		l.model = (*Model)(entrants[first].Model)
+		if err := l.resume(ctx, entrants[first].Plan); err != nil {
+			return err
+		}
+	} else {
+		l.begin(ctx, engine.New(entrants[first].Plan, l.partRows, l.part))
+	}
+	enter(entrants[first].Name)
+	l.search.Build(from != nil)
+	winner, stages := l.judge.Run(entrants, first, enter)
+	l.model = (*Model)(winner.Model)
+	for _, stage := range stages {
+		l.stages = append(l.stages, Stage(stage))
+	}
+	return nil
 }

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/contest"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 )
 
 // diagnose says in words what a reader should know about a variational fit. The first sentence is about convergence.
-func (f *Fit) diagnose(stop error) []string {
+func (f *Fit) diagnose(stop error, count *contest.Count, account explain.Account) []string {
 	s := &f.report.Summary
 	var said []string
 	say := func(format string, args ...any) { said = append(said, fmt.Sprintf(format, args...)) }
@@ -26,17 +27,50 @@ func (f *Fit) diagnose(stop error) []string {
 	default:
 		say("Converged after %d sweeps.", s.Sweeps)
 	}
-	switch {
-	case len(s.Shares) > 0:
-		said = append(said, f.layerRemarks()...)
+	const fewRows = 20
+	switch found := len(s.Shares) > 0; {
+	case found && s.Rows < fewRows:
+		say("Too few rows to tell: what was found in %d rows may be chance.", s.Rows)
+	case found:
+		said = append(said, countRemark(count)...)
 	case len(f.schema.Inputs) > 0:
 		say("There are no sources: given the inputs, each column stands alone.")
-	case len(f.model.Layers) > 0 && s.Converged:
-		say("No sources were found: under this model and its priors, the data give no evidence that the columns depend on one another.")
-	default:
+	case len(f.model.Layers) == 0 || !s.Converged:
 		say("There are no sources: each column stands alone.")
+	case s.Rows < fewRows:
+		say("Too few rows to tell: no sources were found, but %d rows cannot show that the columns are independent.", s.Rows)
+	default:
+		say("No sources were found: this model sees no dependence between the columns, though a weak one could hide in %d rows.", s.Rows)
 	}
-	return slices.Concat(said, f.columnRemarks(), f.timeRemarks())
+	if account.Steady && len(s.Shares) > 0 {
+		say("The variances hardly move from row to row, so no source is given a share of them.")
+	}
+	if len(account.Wild) > 0 {
+		var rows []string
+		for _, t := range account.Wild {
+			rows = append(rows, fmt.Sprintf("row %d", t+1))
+		}
+		say("Farther out than all the other rows together, and left out of the shares: %s. Check for a mistake.", listNames(rows))
+	}
+	return slices.Concat(said, f.layerRemarks(), f.columnRemarks(), f.timeRemarks())
+}
+
+// countRemark gives the evidence for the number of linear sources.
+func countRemark(c *contest.Count) []string {
+	switch {
+	case c == nil:
+		return nil
+	case c.Lead.Clear():
+		return []string{fmt.Sprintf("The number of linear sources: the cost is lowest with %d, but more were kept, "+
+			"since they predict held-back cells better by %.3f ± %.3f nats a cell.", c.Pared, c.Lead.Nats, c.Lead.SE)}
+	case math.IsNaN(c.Weakest):
+		return nil
+	}
+	remark := fmt.Sprintf("The number of linear sources: the cost is about %.0f nats higher with %d", c.Weakest, c.Pared-1)
+	if c.Found > c.Pared {
+		remark += fmt.Sprintf(", and %.0f higher with %d, which predict no better", c.Saving, c.Found)
+	}
+	return []string{remark + "."}
 }
 
 func (f *Fit) layerRemarks() []string {
@@ -53,9 +87,10 @@ func (f *Fit) layerRemarks() []string {
 
 func (f *Fit) columnRemarks() []string {
 	const unexplained, persistent, standardErrors = 0.05, 0.2, 4
-	var empty, constant, alone, correlated []string
+	var empty, constant, alone, correlated, derived []string
 	correlations, pairs := explain.Persistence(f.net)
-	strongest, unit := 0.0, 0
+	var varying []int
+	strongest, units := 0.0, f.schema.Units()
 	for j, c := range f.schema.Coding {
 		name := f.schema.Names[j]
 		switch {
@@ -68,10 +103,14 @@ func (f *Fit) columnRemarks() []string {
 		case f.report.Summary.Explained[j] < unexplained && len(f.report.Summary.Shares) > 0:
 			alone = append(alone, name)
 		}
+		unit := units[j][0]
 		if r := math.Abs(correlations[unit]); !f.Timed() && r > persistent && r*math.Sqrt(float64(pairs[unit])) > standardErrors {
 			correlated, strongest = append(correlated, name), max(strongest, r)
 		}
-		unit++
+		varying = append(varying, j)
+	}
+	for _, j := range explain.Combinations(f.table, varying) {
+		derived = append(derived, f.schema.Names[j])
 	}
 	var said []string
 	for _, remark := range []struct {
@@ -80,6 +119,7 @@ func (f *Fit) columnRemarks() []string {
 	}{
 		{empty, "Empty or seen only once, and left out: ", "."},
 		{constant, "Constant, and left out of the cost: ", "."},
+		{derived, "An exact linear combination of earlier columns, such as their total, which can take a source of its own: ", ". Consider leaving it out."},
 		{alone, "Unexplained: the sources account for under 5% of the variance of ", "."},
 		{correlated, "Residuals are correlated along the rows in ", fmt.Sprintf(" (up to %.2f between neighbours). "+
 			"The model takes rows to be exchangeable, so it misses this, and is surer of its parameters than it should be.", strongest)},

@@ -102,7 +102,7 @@ func (f *Fit) exportedSummary() export.Object {
 			return export.Object{"layer": share.Layer, "unit": share.Unit + 1, "means": share.Means, "variances": share.Variances, "drives": append([]string{}, share.Drives...)}
 		}),
 		"stages": export.List(s.Stages, func(_ int, stage Stage) export.Object {
-			return export.Object{"name": stage.Name, "rmse": stage.RMSE, "nlpd": stage.NLPD, "chosen": stage.Chosen}
+			return export.Object{"name": stage.Name, "rmse": stage.RMSE, "nlpd": stage.NLPD, "se": stage.SE, "chosen": stage.Chosen}
 		}),
 		"events": export.List(f.report.History.Events, func(_ int, e Event) export.Object {
 			return export.Object{"sweep": e.Sweep, "kind": e.Kind, "layer": e.Layer, "units": e.Units}

@@ -32,13 +32,15 @@ var fixtures = map[string]string{
 	"format2-logged-bare":   "logged-bare",
 }
 
+const rounding = 1e-9 // the last digits depend on the processor
+
 func fixture(name string) *hnfa.Fit { return must(hnfa.Load("testdata/" + name + ".hnfa")) }
 
 func TestFixturesExportAsTheyDid(t *testing.T) {
 	t.Parallel()
 	for name, record := range fixtures {
 		f := fixture(name)
-		checkRecord(t, name, exported(t, f), record)
+		checkRecord(t, name, exported(t, f), record, func(string) float64 { return rounding })
 		if len(f.History().Costs) == 0 || (f.Table() == nil) != strings.HasSuffix(name, "bare") {
 			t.Errorf("%s lost its history or its table", name)
 		}
@@ -53,6 +55,7 @@ func TestFixturesExportAsTheyDid(t *testing.T) {
 }
 
 // The records hold what the first release's shell commands wrote for logged.csv, with their default seed.
+// These fits have gauss units, under which rows now start in more places than they did then.
 func TestFixturesPredictAsTheyDid(t *testing.T) {
 	t.Parallel()
 	table := func(name string) *dataset.Table {
@@ -82,7 +85,17 @@ func TestFixturesPredictAsTheyDid(t *testing.T) {
 		checkRecord(t, name, map[string]string{
 			"impute.csv": text(filled.Table), "cells.csv": cells.String(), "score.csv": scores.String(), "simulate.csv": text(must(f.Simulate(6, 1))),
 			"denoise.csv": text(must(f.Denoise(t.Context(), gappy, opts))), "transform.csv": text(must(f.Transform(t.Context(), gappy, opts))),
-		}, record+"-predictions")
+		}, record+"-predictions", func(file string) float64 {
+			switch {
+			case file == "simulate.csv":
+				return rounding
+			case file == "transform.csv" && f.Sampled():
+				return 0.4 // the error of 120 correlated draws of a source whose sd is 1
+			case file == "impute.csv", file == "cells.csv":
+				return 0.15 // the same with the linear sources integrated out
+			}
+			return 0.01 // of sweeps that start elsewhere
+		})
 	}
 }
 
@@ -101,7 +114,7 @@ func TestFixturesKeepTheirTables(t *testing.T) {
 }
 
 // checkRecord compares files with a record of them. They may have gained columns and keys since.
-func checkRecord(t *testing.T, name string, got map[string]string, record string) {
+func checkRecord(t *testing.T, name string, got map[string]string, record string, tolerance func(file string) float64) {
 	t.Helper()
 	var want map[string]string
 	if err := json.Unmarshal(must(os.ReadFile("testdata/"+record+".json")), &want); err != nil || len(want) == 0 {
@@ -117,8 +130,7 @@ func checkRecord(t *testing.T, name string, got map[string]string, record string
 			}
 			return text
 		}
-		const tolerance = 1e-9 // the last digits depend on the processor
-		if fault := lacks(decode(got[file]), decode(text), tolerance); fault != "" {
+		if fault := lacks(decode(got[file]), decode(text), tolerance(file)); fault != "" {
 			t.Errorf("%s, %s%s", name, file, fault)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
+	"github.com/hnfalab/hnfalab/hnfa/internal/contest"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 	"github.com/hnfalab/hnfalab/hnfa/internal/model"
@@ -36,6 +37,8 @@ type Options struct {
 	Threads int
 	// MaxSweeps is the budget, counting the sweeps of moves that are undone; 0 means 20000.
 	MaxSweeps int
+	// Sources, if not 0, is the exact number of linear sources that feed the data.
+	Sources int
 	// From is a fit to continue. The model must have its layers, and may add further ones.
 	// A layer that had reached its upper bound, and is given a higher one, starts afresh.
 	From *Fit
@@ -60,7 +63,13 @@ func (m *Model) Fit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, e
 	if err := m.fittable(); err != nil {
 		return nil, err
 	}
-	l, err := newLearner(data, m.clone(), opts)
+	m = m.clone()
+	if opts.Sources > 0 {
+		if err := m.declared().FixSources(opts.Sources); err != nil {
+			return nil, err
+		}
+	}
+	l, err := newLearner(data, m, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +109,7 @@ type learner struct {
 	partial  bool
 
 	search *search.Search
+	judge  *contest.Judge
 	stages []Stage
 	start  *regress.Start // nil without inputs
 
@@ -110,8 +120,8 @@ type learner struct {
 }
 
 func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
-	if opts.Threads < 0 || opts.MaxSweeps < 0 {
-		return nil, errors.New("the numbers of threads and of sweeps cannot be negative")
+	if opts.Threads < 0 || opts.MaxSweeps < 0 || opts.Sources < 0 {
+		return nil, errors.New("the numbers of threads, sweeps and sources cannot be negative")
 	}
 	opts.Threads, opts.MaxSweeps = parallel.Threads(opts.Threads), cmp.Or(opts.MaxSweeps, defaultMaxSweeps)
 	l := &learner{opts: opts, began: time.Now(), model: m}
@@ -138,13 +148,25 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 	if l.data, err = l.schema.Encode(l.view); err != nil {
 		return nil, err
 	}
+	if most := min(len(l.schema.Varying()), model.MaxUnits); opts.Sources > most {
+		return nil, fmt.Errorf("%d sources are too many: this table can have at most %d", opts.Sources, most)
+	}
 	l.part, l.partRows = l.data, rows
-	if enough := searchRows(columns); rows > enough*3/2 {
-		picked := rand.New(rand.NewPCG(opts.Seed, 1)).Perm(rows)[:enough]
-		slices.Sort(picked)
-		l.part, l.partRows, l.partial = engine.PickRows(l.data, picked), enough, true
+	if picked := partOf(rows, columns, opts.Seed); picked != nil {
+		l.part, l.partRows, l.partial = engine.PickRows(l.data, picked), len(picked), true
 	}
 	return l, nil
+}
+
+// partOf picks the rows of a long table that are searched and judged on. For any other table it gives nil.
+func partOf(rows, columns int, seed uint64) []int {
+	enough := searchRows(columns)
+	if rows <= enough*3/2 {
+		return nil
+	}
+	picked := rand.New(rand.NewPCG(seed, 1)).Perm(rows)[:enough]
+	slices.Sort(picked)
+	return picked
 }
 
 // searchRows is the number of rows that is enough to find a structure on.
@@ -160,7 +182,7 @@ func checkSize(m *Model, rows, columns, threads int) error {
 	}
 	const (
 		cellCopies  = 4 // the caller's table, the fit's, and the coded values and bins
-		stateCopies = 5 // on the rows that are searched: the best, a trial, their predecessors and a snapshot
+		stateCopies = 8 // on the rows that are searched: the best, a trial, their predecessors and the rivals
 	)
 	state, runner := engine.Footprint(plan, rows, threads)
 	searched := min(1, 1.5*float64(searchRows(columns))/float64(rows))
@@ -199,6 +221,7 @@ func (l *learner) searchOptions() search.Options {
 
 func (l *learner) begin(ctx context.Context, net *engine.Network) {
 	l.search = search.New(ctx, net, l.searchOptions())
+	l.judge = contest.NewJudge(ctx, l.search)
 }
 
 // enter names the stage that the coming sweeps belong to.
@@ -222,6 +245,7 @@ func (l *learner) observe(sweep int, cost float64, best *engine.Network) {
 func (l *learner) finish() (*Fit, error) {
 	s := l.search
 	l.enter("converging", 0.9, 1)
+	count := l.judge.CountSources()
 	if err := l.takeInputsBack(); err != nil {
 		return nil, err
 	}
@@ -247,7 +271,10 @@ func (l *learner) finish() (*Fit, error) {
 		Cost: s.TableCost(), Sweeps: s.Sweeps(), Stages: l.stages,
 		Converged: !s.Stopped(), Interrupted: err != nil && !errors.Is(err, ErrNotFinite),
 	}
-	f.describe(err)
+	if from := l.opts.From; s.Stopped() && from != nil && f.fallsShortOf(from) {
+		f.net, f.rowCosts, f.report.Summary.Cost = from.net, from.rowCosts, from.Cost()
+	}
+	f.describe(err, count)
 	f.report.Summary.Diagnosis = append(f.report.Summary.Diagnosis, f.inputRemarks(l.start)...)
 	f.report.Summary.Seconds = time.Since(l.began).Seconds()
 	return f.ready(), err

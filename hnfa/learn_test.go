@@ -249,7 +249,7 @@ func TestFromAddsLayers(t *testing.T) {
 	first := fitPreset(t, "fa", table)
 	for _, from := range []*hnfa.Fit{first, first.WithoutData(), must(first.Sample(t.Context(), hnfa.SampleOptions{Iterations: 10}))} {
 		f := must(must(hnfa.Preset("hvs", 8)).Fit(t.Context(), table, hnfa.Options{From: from}))
-		if ranks := must(hnfa.Compare(first, f)); units(f, 3) != 1 || ranks[0].Index != 1 || !below(100, ranks[1].Behind) {
+		if ranks := must(hnfa.Compare(t.Context(), hnfa.UseOptions{}, first, f)); units(f, 3) != 1 || ranks[0].Index != 1 || !below(4*ranks[1].SE, ranks[1].Behind) {
 			t.Errorf("%d variance sources, and the ranks %+v", units(f, 3), ranks)
 		}
 	}
@@ -316,7 +316,7 @@ func TestRefusals(t *testing.T) {
 			return err
 		},
 		"not of the same cells": func() error {
-			_, err := hnfa.Compare(fitPreset(t, "fa", table), fitPreset(t, "fa", withGaps(table, 0.1, 1)))
+			_, err := hnfa.Compare(t.Context(), hnfa.UseOptions{}, fitPreset(t, "fa", table), fitPreset(t, "fa", withGaps(table, 0.1, 1)))
 			return err
 		},
 	} {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 
@@ -134,7 +135,11 @@ func restoreReport(r saved.Report) report {
 		return Share{Layer: s.Layer, Unit: s.Unit - 1, Means: float64(s.Means), Variances: float64(s.Variances), Drives: s.Drives}
 	})
 	s.Stages = saved.Each(r.Stages, func(s saved.Stage) Stage {
-		return Stage{Name: s.Name, RMSE: float64(s.RMSE), NLPD: float64(s.NLPD), Chosen: s.Chosen}
+		stage := Stage{Name: s.Name, RMSE: float64(s.RMSE), NLPD: float64(s.NLPD), SE: math.NaN(), Chosen: s.Chosen, Pending: s.Pending}
+		if s.SE != nil {
+			stage.SE = float64(*s.SE)
+		}
+		return stage
 	})
 	if c := r.Chains; c != nil {
 		s.Chains = &Chains{Chains: c.Chains, Draws: c.Draws, Verdict: c.Verdict}

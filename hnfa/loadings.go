@@ -222,7 +222,7 @@ func (f *Fit) asLearnt() *Fit {
 	if explain.Unsimplify(c.net); f.table != nil {
 		explain.Canonicalise(c.net)
 		c.report.Summary.Shares = nil
-		c.describe(nil)
+		c.describe(nil, nil)
 	}
 	return c.ready()
 }

@@ -42,8 +42,14 @@ func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 	return nil
 }
 
+// fallsShortOf reports whether an earlier fit of the same model to the same cells has a lower cost.
+func (f *Fit) fallsShortOf(earlier *Fit) bool {
+	return earlier.table != nil && bytes.Equal(f.report.Cells, earlier.report.Cells) &&
+		reflect.DeepEqual(f.net.Given(), earlier.net.Given()) && f.model.String() == earlier.model.String() && earlier.Cost() < f.Cost()
+}
+
 // origins matches the layers of a model to those of a fit that it builds on: by name, or else by number.
-// A layer that was full, and may now have more units, starts afresh.
+// A layer that was full and may now have more units, or that must have more, starts afresh.
 func origins(from *Fit, m *Model) ([]int, error) {
 	if from.model.scaled() != m.scaled() {
 		return nil, errors.New("the model and the fit that it builds on must have the same setting of scale")
@@ -63,7 +69,7 @@ func origins(from *Fit, m *Model) ([]int, error) {
 			return nil, fmt.Errorf("%q is %v in the fit, but %v in the model", old[o].Name, old[o].Activation, layers[l].Activation)
 		case layers[l].Units < units:
 			return nil, fmt.Errorf("the fit has %d units in %q, but the model allows only %d", units, old[o].Name, layers[l].Units)
-		case layers[l].Units > units && units == old[o].Units:
+		case layers[l].Units > units && (units == old[o].Units || layers[l].KeepAll):
 			origin[l] = -1
 		}
 	}

@@ -2,6 +2,7 @@ package hnfa
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/saved"
 	"github.com/hnfalab/hnfalab/hnfa/outfile"
@@ -48,7 +49,11 @@ func (r report) saved() saved.Report {
 		return saved.Share{Layer: s.Layer, Unit: s.Unit + 1, Means: number(s.Means), Variances: number(s.Variances), Drives: s.Drives}
 	})
 	to.Stages = saved.Each(s.Stages, func(s Stage) saved.Stage {
-		return saved.Stage{Name: s.Name, RMSE: number(s.RMSE), NLPD: number(s.NLPD), Chosen: s.Chosen}
+		stage := saved.Stage{Name: s.Name, RMSE: number(s.RMSE), NLPD: number(s.NLPD), Chosen: s.Chosen, Pending: s.Pending}
+		if !math.IsNaN(s.SE) {
+			stage.SE = new(number(s.SE))
+		}
+		return stage
 	})
 	to.History.Events = saved.Each(r.History.Events, func(e Event) saved.Event { return saved.Event(e) })
 	if c := s.Chains; c != nil {

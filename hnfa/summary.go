@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/contest"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 )
 
@@ -53,11 +54,12 @@ func (f *Fit) Summary() Summary {
 }
 
 // describe fills in the parts of the summary that need the rows. Stop is what ended the fit early, if anything did.
-func (f *Fit) describe(stop error) {
+func (f *Fit) describe(stop error, count *contest.Count) {
 	s := &f.report.Summary
 	s.Rows, s.Gaps = f.net.Rows(), sum(f.table.Gaps()[:len(f.schema.Names)])
 	f.report.InputShares = f.inputShares()
-	shares, explained := explain.Shares(f.net)
+	account := explain.Shares(f.net)
+	shares, explained := account.Shares, account.Explained
 	s.Explained = slices.Repeat([]float64{math.NaN()}, len(f.schema.Names))
 	for j, units := range f.schema.Units() {
 		if len(units) > 0 {
@@ -69,7 +71,7 @@ func (f *Fit) describe(stop error) {
 			s.Shares = append(s.Shares, Share{Layer: l + 1, Unit: j, Means: share.Means, Variances: share.Variances, Drives: f.driven(share.Drives)})
 		}
 	}
-	s.Diagnosis = f.diagnose(stop)
+	s.Diagnosis = f.diagnose(stop, count, account)
 }
 
 // driven names the children that a unit affects nearly as much as any.

@@ -67,9 +67,15 @@ func (l *learner) tryTime(ctx context.Context) error {
 	if m == nil || checkSize((*Model)(m), l.view.Rows, len(timed.part), l.opts.Threads) != nil {
 		return nil
 	}
+	if l.opts.Sources > 0 {
+		if err := m.FixSources(l.opts.Sources); err != nil {
+			return err
+		}
+	}
 	l.enter("time", l.to-0.3, l.to)
 	trial, err := contest.TryTime(ctx, l.search, m, evident, timed.partRows, timed.part, l.searchOptions())
 	if trial == nil {
+		l.stages = append(l.stages, Stage{Name: "time, with outages", RMSE: math.NaN(), NLPD: math.NaN(), SE: math.NaN(), Pending: l.search.Stopped()})
 		return err
 	}
 	for k := range l.stages {

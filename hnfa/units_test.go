@@ -47,7 +47,7 @@ func TestRowsMayComeLoggedOrNot(t *testing.T) {
 			t.Errorf("%s, the rows are filled otherwise", name)
 		}
 		more := must(hnfa.AutoFit(t.Context(), rows, hnfa.Options{From: f, MaxSweeps: 2}))
-		if _, err := hnfa.Compare(f, reopen(t, more)); err != nil {
+		if _, err := hnfa.Compare(t.Context(), hnfa.UseOptions{}, f, reopen(t, more)); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

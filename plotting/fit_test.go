@@ -3,7 +3,6 @@ package plotting_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -182,8 +181,8 @@ func TestFiguresShowWhatWasPlanted(t *testing.T) {
 	wantTexts(t, must(plotting.Variances(ordinary(), plotting.Options{Smooth: 10})), "smoothed over 11 rows")
 
 	independent := learn("layers: []", ordinary().Table(), 0)
-	f := must(plotting.Comparison([]string{"independent", "sources"}, []*hnfa.Fit{independent, ordinary()}, plotting.Options{}))
-	if want := fmt.Sprintf("sources: best, at %.0f nats", ordinary().Cost()); !strings.Contains(f.Alt, want) {
+	f := must(plotting.Comparison([]string{"independent", "sources"}, must(hnfa.Compare(t.Context(), hnfa.UseOptions{}, independent, ordinary())), plotting.Options{}))
+	if want := "sources: best. independent: 1."; !strings.Contains(f.Alt, want) {
 		t.Errorf("want %q in %q", want, f.Alt)
 	}
 }

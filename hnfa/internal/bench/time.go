@@ -55,7 +55,7 @@ func runInTime(ctx context.Context, dir, name, task string, fits int) error {
 	if err != nil {
 		return err
 	}
-	return printScores(ctx, name, fmt.Sprintf("%s, time %v", task, f.Timed()), f, masked, truth)
+	return printScores(ctx, name, fmt.Sprintf("%s, time %v", task, f.Timed()), f.Summary().Seconds, f, masked, truth)
 }
 
 // printForecasts learns from the first 70% of the rows, and forecasts each later one from all before it. Columns are

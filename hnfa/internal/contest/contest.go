@@ -1,167 +1,147 @@
-// Package contest chooses a model for a table: it fits several to most of the cells, and lets the others judge them.
+// Package contest chooses among fits of a table, by how well they predict cells that are held back from them.
 package contest
 
 import (
-	"context"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 	"github.com/hnfalab/hnfalab/hnfa/internal/search"
-	"github.com/hnfalab/hnfalab/prior"
 )
 
-// A Stage is one of the models that were tried, with its errors on the cells that were held back.
-type Stage struct {
-	Name       string
-	RMSE, NLPD float64
-	Chosen     bool
+// An Entrant is a preset in the contest.
+type Entrant struct {
+	Name  string
+	Model *model.Model
+	Plan  engine.Architecture
+
+	base *Entrant      // the one whose fit it starts from, if any
+	fit  *search.State // nil until it has been built
+	idle bool          // its fit has nothing that a simpler entrant's lacks, or was left behind
+	done bool          // it has been built and judged
 }
 
-// A Result is the model that won, and a search that stands at its fit with all cells in view.
-type Result struct {
-	Model  *model.Model
-	Search *search.Search
-	Stages []Stage
-}
-
-// A candidate is a stage's fit to the cells that were not held back.
-type candidate struct {
-	stage int
-	model *model.Model
-	state search.State
-	marks marks
-}
-
-var presetStages = []struct{ name, preset string }{
-	{"linear sources", "fa"},
-	{"variance neurons", "ifa"},
-	{"variance sources", "hvs"},
-}
-
-// The priors of the stages that have variance neurons. The variational posterior penalises a weak source in
-// proportion to how much the variances vary. So that this does not silence the sources that the first stage
-// found, their weights are shrunk less from there on, and variance neurons may vary less.
-var (
-	autoLoadings      = prior.MustParse("0.5::2")
-	autoVarianceNoise = prior.MustParse("0.3::2")
-)
-
-type contest struct {
-	Result
-	ctx   context.Context
-	opts  search.Options
-	enter func(stage string, share float64)
-	rows  int
-	exam  exam
-	best  candidate
-}
-
-// Run holds the contest. It calls enter before each stage, with the share of the work that this is likely to be.
-func Run(ctx context.Context, rows int, data []engine.Column, opts search.Options, enter func(stage string, share float64)) (Result, error) {
-	c := &contest{ctx: ctx, opts: opts, enter: enter, rows: rows, exam: holdBack(data, rows, opts.Seed)}
-	var linear, last candidate
-	for _, stage := range presetStages {
-		m, err := model.Preset(stage.preset, len(data))
+// Entrants lists the presets for a table, the simplest first. If sources is not 0,
+// they are those that have linear sources, each with exactly so many.
+func Entrants(columns, sources int) ([]*Entrant, error) {
+	var all []*Entrant
+	for _, info := range model.Presets() {
+		m, err := model.Preset(info.Name, columns)
 		if err != nil {
-			return Result{}, err
+			return nil, err
 		}
-		if linear.model != nil {
-			m.Priors.VarianceNoise, m.Layers[0].Priors.A = autoVarianceNoise, autoLoadings
+		if sources > 0 && m.FixSources(sources) != nil {
+			continue
 		}
-		if last, err = c.run(stage.name, m, linear); err != nil {
-			return Result{}, err
+		e := &Entrant{Name: info.Name, Model: m}
+		if e.Plan, err = m.Architecture(columns); err != nil {
+			return nil, err
 		}
-		if linear.model == nil {
-			linear = last
+		if k := slices.IndexFunc(all, func(o *Entrant) bool { return o.Name == model.Extends(e.Name) }); k >= 0 {
+			e.base = all[k]
 		}
+		all = append(all, e)
 	}
-	if !c.Search.Stopped() && last.state.Net.Layers[1].Size() > 0 {
-		m := withFeatures(last.model)
-		if last.state.Net.Layers[2].Size() == 0 { // the variance sources have had their chance
-			m.Layers = m.Layers[:2]
-		}
-		if _, err := c.run("gauss units", m, last); err != nil {
-			return Result{}, err
-		}
-	}
-	if c.best.marks.taken() {
-		c.Stages[c.best.stage].Chosen = true
-	}
-	c.Model = c.best.model
-	c.Search.Resume(c.best.state)
-	c.Search.Reveal(data)
-	return c.Result, nil
+	return all, nil
 }
 
-// Largest is the model of the contest that needs the most memory.
-func Largest(columns int) (*model.Model, error) {
-	m, err := model.Preset("hvs", columns)
-	if err != nil {
-		return nil, err
-	}
-	return withFeatures(m), nil
+// A Stage is how an entrant fared. Its errors are NaN if it was not judged.
+type Stage struct {
+	Name            string
+	RMSE, NLPD, SE  float64
+	Chosen, Pending bool
 }
 
-// run builds a stage on an earlier one, if there is any, and lets it challenge the best so far.
-func (c *contest) run(name string, m *model.Model, base candidate) (candidate, error) {
-	plan, err := m.Architecture(len(c.exam.visible))
-	added := -1 // the layer that the stage adds, if any
-	switch {
-	case err != nil:
-		return base, err
-	case base.model == nil:
-		c.Search = search.New(c.ctx, engine.New(plan, c.rows, c.exam.visible), c.opts)
-	case c.Search.Stopped():
-		return base, nil
-	default:
-		origin := m.Namesakes(base.model)
+// Run takes the search's state for the fit of the entrant first, fits the others, and leaves the search at the winner.
+// One that comes later in the list must be clearly better than one that comes earlier.
+// It calls enter before the work on each.
+func (j *Judge) Run(entrants []*Entrant, first int, enter func(name string)) (winner *Entrant, stages []Stage) {
+	s, best := j.search, first
+	start := s.State
+	entrants[first].fit, entrants[first].done = &start, !s.Stopped()
+	for k, e := range entrants {
+		if k == first || s.Stopped() {
+			continue
+		}
+		enter(e.Name)
+		j.build(e, entrants[:k])
+		if e.done = !s.Stopped(); !e.done || e.idle {
+			continue
+		}
+		simpler, richer := min(k, best), max(k, best)
+		var l Lead
+		if l, e.done = j.duel(entrants[richer].fit.Net, entrants[simpler].fit.Net); e.done {
+			if best = simpler; prevails(*entrants[richer].fit, *entrants[simpler].fit, l) {
+				best = richer
+			}
+		}
+	}
+	winner = entrants[best]
+	for _, e := range entrants {
+		stages = append(stages, j.stage(e, winner))
+	}
+	s.Resume(*winner.fit)
+	return winner, stages
+}
+
+// prevails reports whether a richer fit, which has the given lead, is clearly better than a simpler one. Cells that are
+// predicted from the rest of their row say little about how the sources are distributed, so where they cannot tell the two apart, the cost may.
+func prevails(richer, simpler search.State, l Lead) bool {
+	cells := float64(richer.Net.Rows() * len(richer.Net.Modelled()))
+	return l.Clear() || !(Lead{-l.Nats, l.SE}).Clear() && Lead{(simpler.Cost - richer.Cost) / cells, l.SE}.Clear()
+}
+
+// build fits an entrant, after the simpler ones. Gauss units are slow to learn, so they run a race in the cost:
+// they must get halfway from the lowest without any to the lowest of all. Nothing is built on a fit that has lost them all.
+func (j *Judge) build(e *Entrant, simpler []*Entrant) {
+	if e.base != nil && bends(e.base.Plan) && !e.base.fit.Net.Curved() {
+		e.idle = true
+		return
+	}
+	s, added := j.search, -1
+	linear, lowest := math.Inf(1), math.Inf(1)
+	for _, o := range simpler {
+		if o.fit == nil {
+			continue
+		}
+		if lowest = min(lowest, o.fit.Cost); !bends(o.Plan) {
+			linear = min(linear, o.fit.Cost)
+		}
+	}
+	if e.base == nil {
+		s.Restart(e.Plan)
+	} else {
+		origin := e.Model.Namesakes(e.base.Model)
 		added = slices.Index(origin, -1)
-		c.Search.Resume(base.state)
-		c.Search.Rewire(plan, origin)
+		s.Resume(*e.base.fit)
+		s.Rewire(e.Plan, origin)
 	}
-	c.enter(name, 1/float64(len(presetStages)+1))
-	c.Search.Build(false)
-	next := candidate{stage: len(c.Stages), model: m, state: c.Search.State}
-	if !c.Search.Stopped() {
-		next.marks = c.exam.mark(c.ctx, next.state.Net, c.opts.Seed, c.opts.Threads)
-	}
-	if next.marks.taken() {
-		c.Stages = append(c.Stages, Stage{Name: name, RMSE: next.marks.rmse(), NLPD: next.marks.nlpd()})
-	}
-	unexamined := c.best.marks.taken() && !next.marks.taken() // it was cut short
-	idle := added >= 0 && next.state.Net.Layers[added].Size() == 0
-	if base.model == nil || !unexamined && !idle && next.beats(c.best, c.exam.tied) {
-		c.best = next
-	}
-	return next, nil
+	inRace := s.Race((linear + lowest) / 2)
+	fit := s.State
+	e.fit, e.idle = &fit, !inRace || added > 0 && fit.Net.Layers[added].Size() == 0 || bends(e.Plan) && !fit.Net.Curved()
 }
 
-// beats reports whether a later stage should replace an earlier one. The held-back cells decide where they
-// can tell the two apart, in squared error first, and otherwise the cost does.
-func (c candidate) beats(earlier candidate, tied bool) bool {
-	if c.marks.taken() && earlier.marks.taken() {
-		if tied {
-			return evidence(c.marks.squares, earlier.marks.squares) > 2
-		}
-		// Heavy tails can buy density by writing off what is hard to predict, so squared error
-		// has a veto, at 3% plus what chance allows so many cells.
-		if c.marks.rmse() > (1.03+1/math.Sqrt(2*float64(len(c.marks.squares))))*earlier.marks.rmse() {
-			return false
-		}
-		if z := evidence(c.marks.losses, earlier.marks.losses); z > 1 || z < -2 {
-			return z > 0
-		}
-	}
-	return c.state.Merit() < earlier.state.Merit()
+func bends(a engine.Architecture) bool {
+	return slices.ContainsFunc(a.Layers, func(l engine.LayerPlan) bool { return l.Kind == engine.Gauss })
 }
 
-// withFeatures puts gauss units between a preset's linear sources and the data, as corrections to the linear map.
-func withFeatures(m *model.Model) *model.Model {
-	m = m.Clone()
-	features := model.Layer{Name: "features", Units: 24, NoVarianceNeurons: true}
-	m.Layers[0].Mean = []string{features.Name, model.DataLayer}
-	m.Layers = slices.Insert(m.Layers, 0, features)
-	return m
+// stage reports an entrant's errors. Entrants sit different numbers of folds, so
+// each one's are the winner's, changed by how the two differ on the cells that they share.
+func (j *Judge) stage(e, winner *Entrant) Stage {
+	stage := Stage{Name: e.Name, RMSE: math.NaN(), NLPD: math.NaN(), SE: math.NaN(), Chosen: e == winner, Pending: !e.done}
+	if e.fit == nil {
+		return stage
+	}
+	own, best := j.marks[e.fit.Net], j.marks[winner.fit.Net]
+	if own == nil || best == nil || own.folds == 0 || best.folds == 0 {
+		return stage
+	}
+	l, n := lead(best, own), min(len(own.squares), len(best.squares))
+	stage.NLPD, stage.SE = stat.Mean(best.losses, nil)+l.Nats, l.SE
+	stage.RMSE = math.Sqrt(stat.Mean(best.squares, nil) * floats.Sum(own.squares[:n]) / floats.Sum(best.squares[:n]))
+	return stage
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -26,20 +25,6 @@ func (n *Network) SetValues(l, j int, means []float64, variance float64) {
 	copy(value.Mean, means)
 	for t := range value.Var {
 		value.Var[t] = variance
-	}
-}
-
-// Connect gives a hidden layer's first units these weights to the means of another layer, a row for each
-// of that layer's units, and takes their average effect out of its biases.
-func (n *Network) Connect(from, to int, weights mat.Matrix) {
-	link, bias := n.Link(from, to, Value), n.Link(Constant, to, Value)
-	_, units := weights.Dims()
-	for j := range units {
-		output := stat.Mean(n.Output(from, j).Mean, nil)
-		for i, row := range link.Weights {
-			row[j].Mean = weights.At(i, j)
-			bias.Weights[i][0].Mean -= row[j].Mean * output
-		}
 	}
 }
 

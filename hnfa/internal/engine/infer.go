@@ -9,10 +9,20 @@ import (
 
 // Infer finds the nodes of rows that have just been attached, with the parameters held, and returns each row's cost.
 // Before each sweep it asks more, with the number of sweeps so far and the fall in the cost, in nats a cell,
-// that the last one brought. It is the only way in which rows are inferred afresh.
+// that the last one brought.
 func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []float64 {
 	r := NewRunner(n, threads)
 	r.anneal()
+	return r.refine(more)
+}
+
+// Refine is [Infer] for rows whose values have been put where they should start.
+func Refine(n *Network, threads int, more func(sweeps int, fall float64) bool) []float64 {
+	return NewRunner(n, threads).refine(more)
+}
+
+func (r *Runner) refine(more func(sweeps int, fall float64) bool) []float64 {
+	n := r.net
 	p := &pricing{costs: n.filled(math.Inf(1))}
 	costs, last := p.costs[:n.rows], make([]float64, n.rows)
 	whole := math.Inf(1)

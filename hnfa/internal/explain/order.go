@@ -13,7 +13,7 @@ import (
 // Canonicalise settles what the model leaves free: it sorts each layer's units by their shares,
 // and gives each a sign by a fixed rule.
 func Canonicalise(n *engine.Network) {
-	shares, _ := Shares(n)
+	shares := Shares(n).Shares
 	for _, l := range n.Hidden() {
 		order := make([]int, n.Layers[l].Size())
 		for j := range order {

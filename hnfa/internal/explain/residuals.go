@@ -11,7 +11,7 @@ import (
 // Persistence gives, for each column, the correlation of its residuals in neighbouring rows and
 // the number of such pairs. Residuals are in units of their noise, so that no burst decides it.
 func Persistence(n *engine.Network) (correlations []float64, pairs []int) {
-	n = manageable(n)
+	n = manageable(n, nil)
 	outputs := n.Outputs()
 	for i, column := range n.Modelled() {
 		residual, cells := n.Expected(0, i, engine.Value, n.Rows(), outputs), n.Node(0, i, engine.Value).Mean

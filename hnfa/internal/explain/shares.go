@@ -86,13 +86,25 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 	return d
 }
 
-// Shares gives every unit's share, by layer, and the fraction of each column's variance that is explained.
+// An Account says what a network's units explain.
+type Account struct {
+	Shares    [][]Share // by layer and unit
+	Explained []float64 // the fraction of each column's variance
+	Wild      []int     // the rows that were left out, since they would drown the others
+	// Steady says that there are variance neurons, but that they move too little for shares of their movement to mean anything.
+	Steady bool
+}
+
+// Shares gives every unit's share.
 //
 // Every column counts alike. A unit hands on to its parents the fraction of its share that they
 // explain, except to those that reach the data directly as well. The variation in variances is that of every
 // variance neuron, weighted by its unit's share of the means; what its parents leave of it belongs to its unit.
-func Shares(n *engine.Network) (shares [][]Share, explained []float64) {
-	n = manageable(n)
+func Shares(n *engine.Network) Account {
+	var shares [][]Share
+	var explained []float64
+	wild := wildRows(n)
+	n = manageable(n, wild)
 	outputs := n.Outputs()
 	spreads := make([][]float64, len(outputs))
 	for l, layer := range n.Layers {
@@ -104,7 +116,7 @@ func Shares(n *engine.Network) (shares [][]Share, explained []float64) {
 	for i := range shares[0] {
 		shares[0][i].Means = 1 / float64(len(shares[0]))
 	}
-	pool := 0.0
+	pool, moved, weight := 0.0, 0.0, 0.0
 	for l, layer := range n.Layers {
 		for i := range layer.Size() {
 			own := &shares[l][i]
@@ -127,12 +139,18 @@ func Shares(n *engine.Network) (shares [][]Share, explained []float64) {
 			}
 			d = divide(n, l, i, engine.Variance, outputs, spreads)
 			amount := max(own.Means, 0) * d.variation
+			moved, weight = moved+max(own.Means, 0)*stat.PopVariance(n.Node(l, i, engine.Variance).Mean, nil), weight+max(own.Means, 0)
 			pool, own.Variances = pool+amount, own.Variances+amount*(1-d.explained)
 			for _, p := range d.parts {
 				shares[p.layer][p.unit].Variances += amount * p.fraction
 				shares[p.layer][p.unit].drive(l, i, p.fraction)
 			}
 		}
+	}
+	const slight = 0.2 // the sd of a log variance whose sigma moves by a tenth
+	steady := moved < slight*slight*weight
+	if steady {
+		pool = math.Inf(1)
 	}
 	for l := range shares {
 		for i := range shares[l] {
@@ -141,18 +159,20 @@ func Shares(n *engine.Network) (shares [][]Share, explained []float64) {
 			slices.SortStableFunc(s.Drives, func(a, b Drive) int { return cmp.Compare(b.Fraction, a.Fraction) })
 		}
 	}
-	return shares, explained
+	return Account{shares, explained, wild, steady}
 }
 
-// manageable gives a network itself or, for a long table, evenly spaced runs of its rows.
-func manageable(n *engine.Network) *engine.Network {
+// manageable gives a network without its wild rows and, of a long table, only evenly spaced runs of rows.
+func manageable(n *engine.Network, wild []int) *engine.Network {
 	const runs, length = 100, 500
-	if n.Rows() <= runs*length {
-		return n
-	}
-	rows := make([]int, runs*length)
+	rows := make([]int, min(n.Rows(), runs*length))
 	for k := range rows {
-		rows[k] = k/length*(n.Rows()/runs) + k%length
+		if rows[k] = k; len(rows) < n.Rows() {
+			rows[k] = k/length*(n.Rows()/runs) + k%length
+		}
+	}
+	if rows = slices.DeleteFunc(rows, func(t int) bool { return slices.Contains(wild, t) }); len(rows) == n.Rows() {
+		return n
 	}
 	return n.Pick(rows)
 }

@@ -73,7 +73,7 @@ func ColumnSD(n *engine.Network, i int) float64 {
 
 // impliedVariance adds up that of a column's expected mean over the rows, the doubt about its sources, and its noise.
 func impliedVariance(n *engine.Network, i int) float64 {
-	n = manageable(n)
+	n = manageable(n, nil)
 	sum := stat.PopVariance(n.Expected(engine.Data, i, engine.Value, n.Rows(), n.Outputs()), nil) + stat.Mean(variances(n.LogPrecision(engine.Data, i).Mean), nil)
 	for _, l := range n.Hidden() {
 		if link := n.Link(l, engine.Data, engine.Value); link != nil {

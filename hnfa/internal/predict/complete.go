@@ -22,14 +22,14 @@ func (p Predictor) Complete(ctx context.Context, rows int, data []engine.Column,
 	listen := func(row, column int, given engine.Conditional) {
 		latent[column][row], logPrecisions[column][row] = given.Drawn, given.LogPrecision
 	}
-	w := walker{Predictor: p, from: p.inferring(ctx, rows, data), rng: rng, burnIn: burnIn, settling: between}
+	w := walker{Predictor: p, from: p.inferring(meter.Part(ctx, 0, 1, 10), thorough, rows, data), rng: rng, burnIn: burnIn, settling: between}
 	spaced := p.Components(copies)
 	for c := range copies {
 		parameters := spaced[c%len(spaced)]
 		if !p.Sampled() {
 			parameters = p.Draw(rng)
 		}
-		if err := w.enter(ctx, parameters); err != nil {
+		if err := w.enter(ctx, parameters, c, copies); err != nil {
 			return err
 		}
 		w.runner.DrawRows(w.seed, listen)

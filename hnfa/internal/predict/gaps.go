@@ -14,7 +14,7 @@ type Gap struct {
 	Row, Column int
 	Width       float64 // of the bin to which the column's values are rounded
 
-	// For [Test] alone.
+	// For [Test] and [Predictor.Sit] alone.
 	Truth            engine.Cell
 	Mean, LogDensity float64
 }
@@ -22,6 +22,18 @@ type Gap struct {
 // Fill calls answer with the distribution of each gap, on several goroutines. The gaps must be in order of their rows.
 // It works through those rows a part at a time, so that its memory does not grow with the table.
 func (p Predictor) Fill(ctx context.Context, data []engine.Column, gaps []Gap, answer func(gap int, d *Distribution)) error {
+	return p.fill(ctx, thorough, data, gaps, answer)
+}
+
+// Sit is [Test] for rows that are inferred afresh, so that nothing is left of their having seen the truths.
+func (p Predictor) Sit(ctx context.Context, data []engine.Column, gaps []Gap) error {
+	return p.fill(ctx, quick, data, gaps, func(k int, d *Distribution) {
+		gaps[k].Mean, _ = d.Moments()
+		gaps[k].LogDensity = d.LogDensity(gaps[k].Truth)
+	})
+}
+
+func (p Predictor) fill(ctx context.Context, e effort, data []engine.Column, gaps []Gap, answer func(gap int, d *Distribution)) error {
 	const mostGaps = 1 << 15
 	for done := 0; len(gaps) > 0; {
 		count := min(len(gaps), mostGaps)
@@ -38,7 +50,7 @@ func (p Predictor) Fill(ctx context.Context, data []engine.Column, gaps []Gap, a
 			places[k] = len(rows) - 1
 		}
 		part, size := p.surroundings(data, rows, places)
-		if err := p.forecast(ctx, p.inferring(ctx, size, part), size, gaps[:count], places, fullWalk, func(k int, d *Distribution) { answer(done+k, d) }); err != nil {
+		if err := p.forecast(ctx, e, p.inferring(meter.Part(ctx, 0, 1, 10), e, size, part), size, gaps[:count], places, func(k int, d *Distribution) { answer(done+k, d) }); err != nil {
 			return err
 		}
 		gaps, done = gaps[count:], done+count
@@ -69,23 +81,24 @@ func Test(ctx context.Context, fit *engine.Network, gaps []Gap, seed uint64, thr
 		places[k] = gap.Row
 	}
 	const work = 1.5e10 // multiply-adds
-	asItIs := func(*engine.Parameters) (*engine.Network, error) { return fit, nil }
-	return p.forecast(ctx, asItIs, fit.Rows(), gaps, places, int(min(max(work/fit.Work(), fullWalk/5), fullWalk)), func(k int, d *Distribution) {
+	asItIs := func(*engine.Parameters, int, int) (*engine.Network, error) { return fit, nil }
+	e := effort{legs: 4, steps: min(max(int(work/fit.Work()), quick.steps), thorough.steps)}
+	return p.forecast(ctx, e, asItIs, fit.Rows(), gaps, places, func(k int, d *Distribution) {
 		gaps[k].Mean, _ = d.Moments()
 		gaps[k].LogDensity = d.LogDensity(gaps[k].Truth)
 	})
 }
 
 // forecast predicts gaps that lie at the given places among so many rows.
-func (p Predictor) forecast(ctx context.Context, from start, rows int, gaps []Gap, places []int, steps int, answer func(gap int, d *Distribution)) error {
-	columns := p.Moments.Layers[engine.Data].Size()
+func (p Predictor) forecast(ctx context.Context, e effort, from start, rows int, gaps []Gap, places []int, answer func(gap int, d *Distribution)) error {
+	columns, steps := p.Moments.Layers[engine.Data].Size(), e.steps
 	slots := make([]int32, rows*columns) // 1 + the index of the gap at a cell
 	for k, gap := range gaps {
 		slots[places[k]*columns+gap.Column] = int32(k + 1)
 	}
 	r := newRecord(p.Moments.Layers[engine.Data], gaps, steps)
 	step := 0
-	err := p.walk(ctx, steps, from, func(row, column int, given engine.Conditional) {
+	err := p.walk(ctx, e, from, func(row, column int, given engine.Conditional) {
 		if k := int(slots[row*columns+column]) - 1; k >= 0 {
 			if p.Sampled() { // a variational fit's noise has the rounding in it already
 				given.Variance += gaps[k].Width * gaps[k].Width / 12

@@ -6,9 +6,11 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/branch"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 )
@@ -23,55 +25,104 @@ type Predictor struct {
 // fewDraws is the number of draws under which rows are inferred from the start.
 const fewDraws = 8
 
-// infer returns the variational posterior of rows under some parameters.
-func (p Predictor) infer(ctx context.Context, parameters *engine.Parameters, rows int, data []engine.Column) (*engine.Network, error) {
-	const tolerance = 2e-5 // nats a cell
-	most := 200
-	if p.Sampled() {
-		most = 20 // the errors under several draws average out
-	}
-	if parameters.Timed() {
-		most = min(most, 30) // each sweep solves whole paths
-	}
-	n := parameters.Attach(engine.Variational, rows, data)
-	engine.Infer(n, p.Threads, func(sweeps int, fall float64) bool {
-		meter.Report(ctx, math.Sqrt(min(float64(sweeps)/float64(most), 1))) // most rows settle long before the last sweep
-		return ctx.Err() == nil && sweeps < most && fall > tolerance
-	})
-	return n, ctx.Err()
+// An effort says how much work a prediction takes.
+type effort struct {
+	sweeps, curvedSweeps int // the most for the variational posterior of the rows, without gauss units and with them
+	legs                 int // the most starts of a walk under gauss units
+	steps                int // the draws of each row
 }
 
-// eachDraw calls visit with the variational posterior of rows under each of a few
-// components of the posterior in turn. Its weight is the one that keeps a running mixture of them even.
-func (p Predictor) eachDraw(ctx context.Context, rows int, data []engine.Column, visit func(n *engine.Network, weight float64)) error {
-	components := p.Components(fewDraws)
-	for k, parameters := range components {
-		n, err := p.infer(meter.Part(ctx, k, k+1, len(components)), parameters, rows, data)
-		if err != nil {
-			return err
-		}
-		visit(n, 1/float64(k+1))
+var (
+	thorough = effort{sweeps: 200, curvedSweeps: 200, legs: 16, steps: 120}
+	quick    = effort{sweeps: 4, curvedSweeps: 60, legs: 8, steps: 24}
+)
+
+// starts is the number of times that rows start afresh under gauss units. The more
+// units there are, the dearer a start is, and the less likely to land near a further mode.
+func (p Predictor) starts(e effort) int {
+	const few = 12
+	units := 0
+	for _, l := range p.Moments.Hidden() {
+		units += p.Moments.Layers[l].Size()
 	}
-	return nil
+	return min(max(e.legs*few*few/max(units*units, 1), e.legs/4), e.legs)
+}
+
+// survey finds the variational posterior of rows under some parameters.
+func (p Predictor) survey(ctx context.Context, e effort, parameters *engine.Parameters, rows int, data []engine.Column) *branch.Survey {
+	const tolerance = 2e-5 // nats a cell
+	scouts := p.starts(e) / 3
+	if parameters.Curved() {
+		e.sweeps = e.curvedSweeps
+	}
+	if parameters.Timed() {
+		e.sweeps = 30 // each sweep solves whole paths
+	}
+	if p.Sampled() { // the errors under several draws average out
+		e.sweeps, scouts = min(e.sweeps, 20), min(scouts, 1)
+	}
+	return branch.Explore(parameters, rows, data, branch.Options{
+		Seed: p.Seed, Threads: p.Threads, Scouts: scouts,
+		More: func(sweeps int, fall float64) bool {
+			meter.Report(ctx, math.Sqrt(min(float64(sweeps)/float64(e.sweeps), 1))) // most rows settle long before the last sweep
+			return ctx.Err() == nil && sweeps < e.sweeps && fall > tolerance
+		},
+	})
+}
+
+// legs gives the parameters under which rows start afresh, one after another: a few
+// draws of a sample or, for a variational fit with gauss units, the same again for each of several modes.
+func (p Predictor) legs(e effort) []*engine.Parameters {
+	if p.Moments.Curved() && !p.Sampled() {
+		return slices.Repeat([]*engine.Parameters{p.Moments}, p.starts(e))
+	}
+	return p.Components(fewDraws)
+}
+
+// A start gives the kth of count variational posteriors of some rows, whose even mixture weighs their modes.
+type start func(parameters *engine.Parameters, k, count int) (*engine.Network, error)
+
+func (p Predictor) inferring(ctx context.Context, e effort, rows int, data []engine.Column) start {
+	var last *engine.Parameters
+	var survey *branch.Survey
+	return func(parameters *engine.Parameters, k, count int) (*engine.Network, error) {
+		if parameters != last {
+			last, survey = parameters, p.survey(ctx, e, parameters, rows, data)
+		}
+		return survey.Draw(k, count), ctx.Err()
+	}
 }
 
 // Costs gives a bound on minus the log density of each row.
 func (p Predictor) Costs(ctx context.Context, rows int, data []engine.Column) ([]float64, error) {
 	costs := make([]float64, rows)
-	return costs, p.eachDraw(ctx, rows, data, func(n *engine.Network, weight float64) {
+	components := p.Components(fewDraws)
+	for k, parameters := range components {
+		n, weight := p.survey(meter.Part(ctx, k, k+1, len(components)), thorough, parameters, rows, data).Best, 1/float64(k+1)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		for t, cost := range engine.RowCosts(n, p.Threads) {
 			costs[t] = -floats.LogSumExp([]float64{math.Log(1-weight) - costs[t], math.Log(weight) - cost})
 		}
-	})
+	}
+	return costs, nil
 }
 
 // Signal gives the posterior of each column without its noise.
 func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) (mixture []engine.Node, err error) {
-	err = p.eachDraw(ctx, rows, data, func(n *engine.Network, weight float64) {
-		signal := engine.Signal(n, p.Threads)
-		if mixture == nil {
+	legs := p.legs(thorough)
+	from := p.inferring(meter.Part(ctx, 0, 1, len(legs)), thorough, rows, data)
+	for k, parameters := range legs {
+		n, err := from(parameters, k, len(legs))
+		if err != nil {
+			return nil, err
+		}
+		meter.Report(ctx, float64(k+1)/float64(len(legs)))
+		signal, weight := engine.Signal(n, p.Threads), 1/float64(k+1)
+		if k == 0 {
 			mixture = signal
-			return
+			continue
 		}
 		for i, sum := range mixture {
 			for t, mean := range signal[i].Mean {
@@ -80,31 +131,19 @@ func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) (
 				sum.Var[t] = (1-weight)*(sum.Var[t]+weight*d*d) + weight*signal[i].Var[t]
 			}
 		}
-	})
-	return mixture, err
+	}
+	return mixture, nil
 }
 
-// Rows gives the posterior of rows: the variational one, or the summary of a sample under the draws.
+// Rows gives the posterior of rows: the variational one in its best mode, or the summary of a sample under the draws.
 func (p Predictor) Rows(ctx context.Context, rows int, data []engine.Column) (*engine.Network, error) {
 	if !p.Sampled() {
-		return p.infer(ctx, p.Moments, rows, data)
+		return p.survey(ctx, thorough, p.Moments, rows, data).Best, ctx.Err()
 	}
 	var summary engine.Summary
-	err := p.walk(ctx, fullWalk, p.inferring(ctx, rows, data), nil, summary.Add)
+	err := p.walk(ctx, thorough, p.inferring(meter.Part(ctx, 0, 1, 10), thorough, rows, data), nil, summary.Add)
 	return summary.Network(), err
 }
-
-// A start gives the variational posterior of some rows under the given parameters.
-type start func(parameters *engine.Parameters) (*engine.Network, error)
-
-func (p Predictor) inferring(ctx context.Context, rows int, data []engine.Column) start {
-	return func(parameters *engine.Parameters) (*engine.Network, error) {
-		return p.infer(meter.Part(ctx, 0, 1, 10), parameters, rows, data) // the start of a walk
-	}
-}
-
-// fullWalk is the number of draws of each row that a prediction rests on.
-const fullWalk = 120
 
 // A walker samples the nodes of some rows under one set of parameters after another. Rows follow a change of
 // parameters in a few sweeps, unless gauss units can strand them in a wrong mode: then they start afresh each time.
@@ -119,12 +158,12 @@ type walker struct {
 	seed   uint64
 }
 
-// enter leaves the rows drawn under the parameters.
-func (w *walker) enter(ctx context.Context, parameters *engine.Parameters) error {
+// enter leaves the rows drawn under the parameters, which are the kth of count.
+func (w *walker) enter(ctx context.Context, parameters *engine.Parameters, k, count int) error {
 	sweeps := w.settling
 	w.seed = w.rng.Uint64()
 	if w.chain == nil || w.Moments.Curved() {
-		n, err := w.from(parameters)
+		n, err := w.from(parameters, k, count)
 		if err != nil {
 			return err
 		}
@@ -138,19 +177,22 @@ func (w *walker) enter(ctx context.Context, parameters *engine.Parameters) error
 	return ctx.Err()
 }
 
-// walk samples the nodes of some rows, and in each of so many steps lets forecast listen and then calls visit.
+// walk samples the nodes of some rows, and in each of its steps lets forecast listen and then calls visit.
 //
 // Under a variational posterior of the parameters, the rows are drawn from exp E_q ln p: the best posterior
-// for them, free of the form that the fit assumed. Under a sample, the walk moves through the draws, or a few of them if it must start afresh.
-func (p Predictor) walk(ctx context.Context, steps int, from start, forecast engine.Forecast, visit func(chain *engine.Network)) error {
+// for them, free of the form that the fit assumed. Under a sample, the walk moves through the draws.
+// Under gauss units it has several legs, each from a fresh start.
+func (p Predictor) walk(ctx context.Context, e effort, from start, forecast engine.Forecast, visit func(chain *engine.Network)) error {
+	steps := e.steps
 	w := walker{Predictor: p, from: from, rng: rand.New(rand.NewPCG(p.Seed, 0x3a1c)), burnIn: steps / 4, settling: 2}
 	draws := p.Components(steps)
-	if p.Moments.Curved() && p.Sampled() {
-		draws, w.burnIn = p.Components(fewDraws), steps/10
+	if p.Moments.Curved() {
+		draws = p.legs(e)
+		w.burnIn = steps / max(len(draws), 10)
 	}
 	taken := 0
 	for k, parameters := range draws {
-		if err := w.enter(ctx, parameters); err != nil {
+		if err := w.enter(ctx, parameters, k, len(draws)); err != nil {
 			return err
 		}
 		for range (k+1)*steps/len(draws) - k*steps/len(draws) {

@@ -97,10 +97,12 @@ type Share struct {
 
 // A Stage is one of the models that were tried.
 type Stage struct {
-	Name   string `json:"name"`
-	RMSE   Number `json:"rmse"`
-	NLPD   Number `json:"nlpd"`
-	Chosen bool   `json:"chosen"`
+	Name    string  `json:"name"`
+	RMSE    Number  `json:"rmse"`
+	NLPD    Number  `json:"nlpd"`
+	SE      *Number `json:"se,omitempty"`
+	Chosen  bool    `json:"chosen"`
+	Pending bool    `json:"pending,omitempty"`
 }
 
 // History is the path of the cost.

@@ -51,6 +51,16 @@ func (s *Search) Build(revisit bool) {
 	s.unturned = nil
 }
 
+// Race is Build for a state that is of use only if its gauss units bring it near to a rival's cost.
+// It gives up as soon as they cannot, and reports whether it went the whole way.
+func (s *Search) Race(rival float64) bool {
+	s.rival = rival
+	s.Build(false)
+	outrun := s.outrun
+	s.rival, s.outrun = math.Inf(1), false
+	return !outrun
+}
+
 // Polish gives every layer a last chance to shed units, and sweeps until the cost has converged with none of them dead.
 func (s *Search) Polish() {
 	for l := len(s.Net.Layers) - 1; l > 0; l-- {
@@ -60,7 +70,7 @@ func (s *Search) Polish() {
 		s.settle(fine, math.MaxInt)
 		buried = false
 		for l := len(s.Net.Layers) - 1; l > 0; l-- {
-			buried = s.bury(l) || buried
+			buried = s.Bury(l) || buried
 		}
 	}
 }
@@ -105,19 +115,13 @@ func bypassers(n *engine.Network, l int) []int {
 
 // start gives an empty layer its first units, and keeps it if, once refined, it has lowered the cost.
 func (s *Search) start(l int) {
-	if s.Stopped() {
+	if s.halted() {
 		return
 	}
 	plan, before := s.Net.Layers[l].Plan, s.State
-	m := move{kind: "start", layer: l, edit: s.firstUnits(l), hold: holding(s.Net, l)}
-	if m.edit == nil {
+	if !s.open(l) {
 		return
 	}
-	trial := s.attempt(m)
-	if trial == nil {
-		return
-	}
-	s.adopt(m, trial.State)
 	s.settle(rough, settling)
 	s.refine(l)
 	if s.Merit() > before.Merit() && !plan.KeepAll {
@@ -125,22 +129,45 @@ func (s *Search) start(l int) {
 	}
 }
 
-// firstUnits gives the edit that starts a layer, or nil if nothing calls for it.
-func (s *Search) firstUnits(l int) func(*engine.Network) {
+// open tries each way of starting a layer, adopts the one that is ahead after a few sweeps, and reports whether there was any.
+func (s *Search) open(l int) bool {
+	const heat = 12
+	m := move{kind: "start", layer: l, hold: holding(s.Net, l)}
+	edits := s.openings(l)
+	var best *State
+	for _, m.edit = range edits {
+		trial := s.attempt(m)
+		if trial == nil {
+			continue
+		}
+		for going := len(edits) > 1; going; {
+			going = len(trial.costs) <= heat && s.spend() && trial.step()
+		}
+		if best == nil || trial.Cost < best.Cost {
+			best = trial.State
+		}
+	}
+	if best != nil {
+		s.adopt(m, best)
+	}
+	return best != nil
+}
+
+// openings gives the edits that may start a layer, which are none if nothing calls for it.
+func (s *Search) openings(l int) (edits []func(*engine.Network)) {
 	plan := s.Net.Layers[l].Plan
 	var seeds []seed
 	if parents := bypassers(s.Net, l); len(parents) == 0 {
 		seeds = s.seeds(s.Net, l, plan.Units)
-	} else if b := s.findBends(s.Net.Layers[parents[0]].Size(), plan.Units); len(b.seeds) > 0 {
-		return func(n *engine.Network) {
-			s.plantBends(n, l, parents[0], b)
-			plant(n, l, s.pad(b.seeds, plan)[len(b.seeds):])
+	} else {
+		for _, c := range s.charts(s.Net.Layers[parents[0]].Plan.Units, plan.Units) {
+			edits = append(edits, func(n *engine.Network) { s.plantChart(n, l, parents[0], c) })
 		}
 	}
-	if seeds = s.pad(seeds, plan); len(seeds) == 0 {
-		return nil
+	if seeds = s.pad(seeds, plan); len(edits) == 0 && len(seeds) > 0 {
+		edits = append(edits, func(n *engine.Network) { plant(n, l, seeds) })
 	}
-	return func(n *engine.Network) { plant(n, l, seeds) }
+	return edits
 }
 
 // retreat goes back to before a layer was started, and remembers how the data judged its units.

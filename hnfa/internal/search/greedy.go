@@ -11,6 +11,7 @@ import (
 type greedy struct {
 	basis   [][]float64 // orthonormal, starting with the constant
 	targets [][]float64 // what the basis leaves of them
+	cost    float64     // of the targets that were promoted and the candidates that were chosen, in nats but for a constant
 }
 
 func newGreedy(targets [][]float64) *greedy {
@@ -39,9 +40,12 @@ func (g *greedy) extend(x []float64) {
 // promote makes a regressor of what is left of the first target, and returns it, or nil if nothing is.
 func (g *greedy) promote() []float64 {
 	x := g.targets[0]
-	if g.targets = g.targets[1:]; floats.Norm(x, 2) == 0 {
+	g.targets = g.targets[1:]
+	length := floats.Norm(x, 2)
+	if length < 1e-9 {
 		return nil
 	}
+	g.cost += float64(len(x)) * math.Log(length)
 	g.extend(x)
 	return x
 }
@@ -50,7 +54,7 @@ func (g *greedy) promote() []float64 {
 // of the targets by more than a unit costs. It returns them, and uses the candidates up.
 func (g *greedy) choose(candidates [][]float64, count int) (chosen []int) {
 	rows := float64(len(candidates[0]))
-	price := 0.01*rows + float64(len(g.targets))*math.Log(rows)/2 // its rows' entropy, and its weights
+	price := 0.04*rows + float64(len(g.targets))*math.Log(rows)/2 // its rows' entropy, and its weights
 	faint := 1e-3 * rows                                          // a candidate with less that is new would need enormous weights
 	for _, b := range g.basis {
 		project(b, candidates...)
@@ -76,7 +80,7 @@ func (g *greedy) choose(candidates [][]float64, count int) (chosen []int) {
 		}
 		g.extend(slices.Clone(candidates[best]))
 		project(g.basis[len(g.basis)-1], candidates...)
-		chosen = append(chosen, best)
+		chosen, g.cost = append(chosen, best), g.cost+price
 	}
 	return chosen
 }

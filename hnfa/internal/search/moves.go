@@ -13,13 +13,13 @@ func (s *Search) refine(l int) {
 	if s.Net.Layers[l].Plan.Kind == engine.Linear { // it starts with all that its children ask for, and so does a bypassed layer
 		moves = []func(int) bool{s.centre}
 	} else if len(bypassers(s.Net, l)) > 0 {
-		moves = nil
+		moves = []func(int) bool{s.reboot}
 	}
 	for range mostRounds {
 		s.prune(l)
 		changed := false
 		for _, try := range moves {
-			if !s.Stopped() && try(l) {
+			if !s.halted() && try(l) {
 				changed = true
 				s.settle(rough, settling)
 			}
@@ -50,24 +50,12 @@ func (s *Search) add(l int) bool {
 // reboot infers every row's nodes afresh under the same weights, and gives them to the rows that
 // they suit better: those that had settled on a poor explanation early on.
 func (s *Search) reboot(l int) bool {
-	const sweeps, worthwhile = 12, 1e-3 // nats a cell
+	const worthwhile = 1e-3 // nats a cell
 	if s.Net.Layers[l].Size() == 0 {
 		return false
 	}
 	before := s.Cost
-	s.try(move{kind: "reboot", layer: l, patience: 1, edit: func(n *engine.Network) {
-		fresh := n.Attach(engine.Variational, n.Rows(), n.Data())
-		spent := false // the sweep that prices the rows is free
-		costs := engine.Infer(fresh, s.opts.Threads, func(done int, _ float64) bool {
-			if spent {
-				return false
-			}
-			spent = done == sweeps || !s.spend()
-			return true
-		})
-		old := engine.RowCosts(n, s.opts.Threads)
-		n.TakeRows(fresh, func(t int) bool { return costs[t] < old[t] })
-	}})
+	s.try(move{kind: "reboot", layer: l, patience: 1, edit: func(n *engine.Network) { s.mend(n, upTo(n.Rows())) }})
 	return before-s.Cost > worthwhile*s.cells()
 }
 

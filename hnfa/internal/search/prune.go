@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -42,8 +43,8 @@ func removal(l int, units ...int) move {
 	return move{kind: "remove", layer: l, patience: 40, edit: func(n *engine.Network) { n.RemoveUnits(l, units...) }}
 }
 
-// bury removes the dead units of a layer, and reports whether it removed any.
-func (s *Search) bury(l int) bool {
+// Bury removes the dead units of a layer, and reports whether it removed any.
+func (s *Search) Bury(l int) bool {
 	if s.Net.Layers[l].Plan.KeepAll {
 		return false
 	}
@@ -66,26 +67,41 @@ func (s *Search) bury(l int) bool {
 // which one stage can silence and the next revive.
 func (s *Search) buryInPassing() (buried bool) {
 	for l := len(s.Net.Layers) - 1; l > 0; l-- {
-		buried = !feedsDataLinearly(s.Net, l) && s.bury(l) || buried
+		buried = !feedsDataLinearly(s.Net, l) && s.Bury(l) || buried
 	}
 	return buried
 }
 
-// prune removes the weakest units of a layer for as long as that pays. It spares the linear sources
-// of the data, which die by themselves if they are idle: the cost is biased against a weak one, since
-// the posterior covers just one of the many rotations that it allows. It spares those with lags too,
-// whose place the slow parts can take in hindsight, but not in a forecast.
+// prune removes the dead units of a layer, and the weakest for as long as that pays.
+// The weak among the linear sources of the data are left to whoever calls Pare.
+// Sources with lags are spared: the slow parts can take their place in hindsight, but not in a forecast.
 func (s *Search) prune(l int) {
 	if s.Net.Features(l) { // the cost is no judge of those
 		return
 	}
-	s.bury(l)
-	if s.Net.Layers[l].Plan.KeepAll || feedsDataLinearly(s.Net, l) || s.Net.Layers[l].Plan.Lags > 0 {
-		return
+	s.Bury(l)
+	if !s.Net.Layers[l].Plan.KeepAll && !feedsDataLinearly(s.Net, l) && s.Net.Layers[l].Plan.Lags == 0 {
+		s.Pare(l)
 	}
+}
+
+// Pare removes the weakest units of a layer for as long as that lowers the cost.
+// It returns about how much removing the next would raise it, or NaN if it did not find out.
+func (s *Search) Pare(l int) float64 {
 	for s.Net.Layers[l].Size() > 0 {
-		if !s.try(removal(l, ascending(strengths(s.Net, l))[0])) {
-			return
+		if lead := s.outcome(removal(l, ascending(strengths(s.Net, l))[0])); !(lead > 0) {
+			return -lead
 		}
 	}
+	return math.NaN()
+}
+
+// Sources is the layer of the data's linear sources, or -1 if there is none whose size is learnt.
+func (s *Search) Sources() int {
+	for _, l := range s.Net.Hidden() {
+		if feedsDataLinearly(s.Net, l) && !s.Net.Layers[l].Plan.KeepAll {
+			return l
+		}
+	}
+	return -1
 }

@@ -1,12 +1,31 @@
 package search
 
-import "github.com/hnfalab/hnfalab/hnfa/internal/engine"
+import (
+	"math"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/branch"
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
 
 // Infer finds the nodes of rows that have just been attached to the best state's parameters.
 // Even a search that has stopped makes the few sweeps that give every row a posterior.
 func (s *Search) Infer() {
 	const fewest, most = 2, 15
 	engine.Infer(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < fewest || sweeps < most && s.spend() })
+	if s.Net.Curved() && !s.Stopped() {
+		const suspects = 20_000 // rows in a wrong mode are among the costliest
+		order := ascending(engine.RowCosts(s.Net, s.opts.Threads))
+		s.mend(s.Net, order[max(len(order)-suspects, 0):])
+	}
+}
+
+// mend moves the listed rows of a network to better modes, where it finds any.
+func (s *Search) mend(n *engine.Network, rows []int) {
+	const scouts, most = 2, 10
+	branch.Mend(n, rows, branch.Options{
+		Seed: s.rng.Uint64(), Threads: s.opts.Threads, Scouts: scouts,
+		More: func(sweeps int, _ float64) bool { return sweeps < most && s.spend() },
+	})
 }
 
 // Extend carries the best state over from a subsample to all the rows of a long table, and sweeps them until
@@ -41,6 +60,23 @@ func (s *Search) Appraise() bool {
 		s.record()
 	}
 	return finite(s.Cost)
+}
+
+// Relearn gives the parameters to which a fit settles when it sees other cells of the same rows,
+// or nil if the search stops first. It changes neither the fit nor the best state.
+func (s *Search) Relearn(fit *engine.Network, data []engine.Column) *engine.Parameters {
+	n := fit.Clone()
+	n.Observe(data)
+	d := s.descend(&State{Net: n, Cost: math.Inf(1), pace: math.Inf(1)})
+	for len(d.costs) < 3*window && !(d.pace < rough*s.cells()) {
+		if !s.spend() {
+			return nil
+		}
+		if !d.step() {
+			break
+		}
+	}
+	return n.Parameters
 }
 
 // Reveal shows the best state the same rows with the cells that had been held back.

@@ -82,12 +82,15 @@ type Search struct {
 	sweeps int
 	stop   error
 
+	rival  float64 // the cost that gauss units must be able to reach, or +Inf
+	outrun bool    // they cannot, so the moves have ended
+
 	unturned []int // linear layers that have just gained variance neurons
 }
 
 // New starts a search from a network, which it takes over.
 func New(ctx context.Context, net *engine.Network, opts Options) *Search {
-	s := &Search{ctx: ctx, opts: opts, rng: rand.New(rand.NewPCG(opts.Seed, 0x5ea2c4))}
+	s := &Search{ctx: ctx, opts: opts, rival: math.Inf(1), rng: rand.New(rand.NewPCG(opts.Seed, 0x5ea2c4))}
 	s.view(net)
 	return s
 }
@@ -100,6 +103,24 @@ func (s *Search) view(net *engine.Network) {
 
 // TableCost is the cost of the best state in the table's units.
 func (s *Search) TableCost() float64 { return s.Cost + s.offset }
+
+// Options are those that the search was given.
+func (s *Search) Options() Options { return s.opts }
+
+// Restart continues from nothing, under another architecture.
+func (s *Search) Restart(a engine.Architecture) {
+	s.replace(engine.New(a, s.Net.Rows(), s.Net.Data()))
+	s.Path = Path{}
+}
+
+// Fork continues from a copy of the best state, which stays as it is for whoever holds it.
+func (s *Search) Fork() {
+	s.Resume(s.State)
+	s.Net = s.Net.Clone()
+}
+
+// halted reports whether no more moves are to be made for now.
+func (s *Search) halted() bool { return s.outrun || s.Stopped() }
 
 // Sweeps is the number of sweeps so far, those of undone moves included.
 func (s *Search) Sweeps() int { return s.sweeps }

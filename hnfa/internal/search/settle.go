@@ -56,16 +56,22 @@ func (s *Search) advance(d *descent) bool {
 // Units that die on the way are removed, which makes the remaining sweeps cheaper.
 func (s *Search) settle(tolerance float64, most int) {
 	const census = 25 // sweeps between looks for dead units
-	if s.Stopped() {
+	if s.halted() {
 		return
 	}
 	d := s.descend(&s.State)
 	for sweep := 1; sweep <= most && s.advance(d); sweep++ {
-		if len(d.costs) > window && s.pace < tolerance*s.cells() {
+		if len(d.costs) > window && (s.fallsBehind() || s.pace < tolerance*s.cells()) {
 			return
 		}
 		if sweep%census == 0 && s.buryInPassing() {
 			d = s.descend(&s.State)
 		}
 	}
+}
+
+// fallsBehind ends a race if the best state has gauss units, and at its pace would not reach the rival's cost in good time.
+func (s *Search) fallsBehind() bool {
+	s.outrun = s.Net.Curved() && s.Cost-s.rival > s.pace*settling
+	return s.outrun
 }

@@ -40,7 +40,7 @@ func (s *Search) addSlowParts(a engine.Architecture) {
 		s.Rewire(a, upTo(len(a.Layers)))
 		s.settle(rough, 2*window)
 		for _, l := range s.Net.Hidden() {
-			s.bury(l)
+			s.Bury(l)
 		}
 		s.settle(rough, settling)
 	}

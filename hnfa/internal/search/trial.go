@@ -18,7 +18,7 @@ type move struct {
 
 // attempt makes a move on a copy, and sweeps that once. It returns nil if the search has stopped or the cost is not finite.
 func (s *Search) attempt(m move) *descent {
-	if s.Stopped() {
+	if s.halted() {
 		return nil
 	}
 	trial := &State{Net: s.Net.Clone(), Cost: math.Inf(1), pace: math.Inf(1)}
@@ -35,10 +35,13 @@ func (s *Search) attempt(m move) *descent {
 
 // try races a move against the best state, and keeps it if it wins. Whenever the trial is ahead, the best state
 // gets as many sweeps as the trial has had, so that no move is credited with what sweeping alone would have gained.
-func (s *Search) try(m move) bool {
+func (s *Search) try(m move) bool { return s.outcome(m) > 0 }
+
+// outcome is try, and gives the trial's last lead in nats, which is NaN if the race was not run to its end.
+func (s *Search) outcome(m move) float64 {
 	trial := s.attempt(m)
 	if trial == nil {
-		return false
+		return math.NaN()
 	}
 	lead := func() float64 {
 		if m.clearing {
@@ -54,16 +57,19 @@ func (s *Search) try(m move) bool {
 				rival = s.descend(&s.State)
 			}
 			if !s.advance(rival) {
-				return false
+				return math.NaN()
 			}
 		}
-		if lead() > 0 {
+		if won := lead(); won > 0 {
 			s.adopt(m, trial.State)
-			return true
+			return won
 		}
 		hopeless := -lead() > trial.pace*float64(m.patience-sweeps)
-		if sweeps == m.patience || hopeless || !s.spend() || !trial.step() {
-			return false
+		if sweeps == m.patience || hopeless {
+			return lead()
+		}
+		if !s.spend() || !trial.step() {
+			return math.NaN()
 		}
 	}
 }

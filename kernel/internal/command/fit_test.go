@@ -148,8 +148,9 @@ func TestKeepingAndComparing(t *testing.T) {
 		t.Error("saving changed the fit, or kept the data")
 	}
 	p := u.cell("%compare flat g")
-	u.contains(p.text()+u.shell("compare flat.hnfa f.hnfa -o c.pdf")+u.read("c.pdf")[:4], "g has the lowest cost", "f.hnfa has the lowest cost", "%PDF")
+	u.contains(p.text()+u.shell("compare flat.hnfa f.hnfa -o c.pdf")+u.read("c.pdf")[:4], "g predicts best", "f.hnfa predicts best", "%PDF")
 	u.cellFails("%compare f other", "cells")
+	u.contains(u.cell("%fit one data.csv --model fa --sources 1").text(), "1 of 1")
 
 	u.cell("%export f a")
 	u.shell("export f.hnfa b")

@@ -40,12 +40,12 @@ func summaryCommand() command {
 
 func compareCommand() command {
 	return command{
-		name: "compare", summary: "rank fits of the same cells by their cost",
+		name: "compare", summary: "rank fits of the same cells by how well they predict",
 		example: "%compare linear deep",
 		params:  []param{{name: "FIT", takes: aFit, repeated: true}},
 		flags: func(f *flagSet) action {
 			output := f.output(outfile.Figure, "save the figure to `FILE`: .png, .svg or .pdf")
-			options := f.figureOptions("size")
+			options, seed, threads := f.figureOptions("size"), f.seed(), f.threads()
 			return func(c *call) (err error) {
 				fits := make([]*hnfa.Fit, len(c.args))
 				for i, arg := range c.args {
@@ -53,7 +53,7 @@ func compareCommand() command {
 						return err
 					}
 				}
-				ranks, err := hnfa.Compare(fits...)
+				ranks, err := hnfa.Compare(c.ctx, hnfa.UseOptions{Seed: *seed, Threads: *threads}, fits...)
 				if err != nil {
 					return err
 				}
@@ -61,7 +61,7 @@ func compareCommand() command {
 				if c.at == shell && !output.given() {
 					return nil
 				}
-				figure, err := plotting.Comparison(c.args, fits, *options)
+				figure, err := plotting.Comparison(c.args, ranks, *options)
 				if err != nil {
 					return err
 				}

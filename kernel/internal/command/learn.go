@@ -12,7 +12,7 @@ import (
 	"github.com/hnfalab/hnfalab/kernel/internal/report"
 )
 
-const mostSweeps = 10_000_000
+const mostSweeps, mostSources = 10_000_000, 256
 
 func fitCommand() command {
 	return command{
@@ -25,10 +25,11 @@ func fitCommand() command {
 			result := f.fitResult()
 			model := f.operand("model", aModel, "the `MODEL`: a name, a preset or a YAML file")
 			from := f.operand("from", aFit, "continue `FIT`, or add the model's further layers to it")
+			sources := f.count("sources", 0, mostSources, "fit exactly `K` linear sources")
 			sweeps := f.count("sweeps", 0, mostSweeps, "stop after `N` sweeps, converged or not")
 			seed, threads, loading := f.seed(), f.threads(), f.loadingOptions()
 			return func(c *call) (err error) {
-				opts := hnfa.Options{Seed: *seed, Threads: *threads, MaxSweeps: *sweeps}
+				opts := hnfa.Options{Seed: *seed, Threads: *threads, MaxSweeps: *sweeps, Sources: *sources}
 				var data *dataset.Table
 				if *from == "" {
 					data, err = c.table(c.args[0], *loading)

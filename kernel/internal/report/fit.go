@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -178,13 +179,22 @@ func explained(d *Document, columns []string, fractions []float64) {
 func stages(d *Document, stages []hnfa.Stage) {
 	var rows [][]string
 	for _, s := range stages {
-		row := []string{s.Name, number(s.RMSE, 4), fixed(s.NLPD, 3), ""}
-		if s.Chosen {
-			row[3] = "chosen"
+		row := []string{s.Name, "", "", "", "dropped out"}
+		if !math.IsNaN(s.NLPD) {
+			row = []string{s.Name, number(s.RMSE, 4), fixed(s.NLPD, 3), "", ""}
+		}
+		if s.SE > 0 {
+			row[3] = fixed(s.SE, 3)
+		}
+		switch {
+		case s.Chosen:
+			row[4] = "chosen"
+		case s.Pending:
+			row[4] = "not reached"
 		}
 		rows = append(rows, row)
 	}
-	d.Grid("lrrl", []string{"stage", "held-back RMSE", "held-back NLPD", ""}, rows)
+	d.Grid("lrrrl", []string{"stage", "held-back RMSE", "held-back NLPD", "± against the chosen", ""}, rows)
 }
 
 // traces lists the quantities that mixed worst.
@@ -209,9 +219,20 @@ func Comparison(names []string, fits []*hnfa.Fit, ranks []hnfa.Rank) *Document {
 		if fit.Summary().Converged {
 			converged = "yes"
 		}
-		rows = append(rows, []string{names[rank.Index], Nats(rank.Cost), Nats(rank.Behind), Sizes(fit.Structure()), converged})
+		behind := ""
+		if rank.SE > 0 {
+			behind = fixed(rank.Behind, 3) + " ± " + fixed(rank.SE, 3)
+		}
+		rows = append(rows, []string{names[rank.Index], behind, Nats(rank.Cost), Sizes(fit.Structure()), converged})
 	}
-	return new(Document).Heading("%s has the lowest cost", names[ranks[0].Index]).
-		Grid("lrrll", []string{"fit", "cost (nats)", "behind", "size", "converged"}, rows).
-		Say("The cost is an upper bound on −ln p(data | model), so lower is better. How tight it is differs between models.")
+	verdict := "%s predicts best"
+	note := "Behind is the loss in log density on held-back cells, with its standard error."
+	if math.IsNaN(ranks[0].Behind) {
+		verdict, note = "%s has the lowest cost", "These fits have no cells to hold back, so they are ranked by cost."
+	} else if len(ranks) > 1 && ranks[1].Behind <= 2*ranks[1].SE {
+		verdict += ", but not clearly"
+	}
+	return new(Document).Heading(verdict, names[ranks[0].Index]).
+		Grid("lrrll", []string{"fit", "behind (nats a cell)", "cost (nats)", "size", "converged"}, rows).
+		Say("%s The cost is an upper bound on −ln p(data | model), and how tight it is differs between models.", note)
 }

@@ -1,0 +1,120 @@
+package contest
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
+	"github.com/hnfalab/hnfalab/hnfa/internal/search"
+)
+
+// A Judge cross-validates fits of one table. For each fold it lets a fit converge again
+// without those cells, and takes the log density that it then gives them.
+type Judge struct {
+	ctx    context.Context
+	search *search.Search // which accounts for the sweeps
+	folds  []fold
+	marks  map[*engine.Network]*marks
+}
+
+// marks are a fit's errors on the cells of its first few folds.
+type marks struct {
+	folds           int
+	rows            []int
+	squares, losses []float64
+}
+
+// NewJudge prepares to judge fits of the cells that a search has in view.
+func NewJudge(ctx context.Context, s *search.Search) *Judge {
+	return &Judge{ctx, s, deal(s.Net.Rows(), s.Net.Modelled(), s.Options().Seed), map[*engine.Network]*marks{}}
+}
+
+// mark gives a fit's marks on at least so many folds, or nil if the search stops first.
+func (j *Judge) mark(fit *engine.Network, count int) *marks {
+	if j.marks[fit] == nil {
+		j.marks[fit] = new(marks)
+	}
+	m, opts := j.marks[fit], j.search.Options()
+	for ; m.folds < count; m.folds++ {
+		f := j.folds[m.folds]
+		visible, hidden := f.hide(fit.Data())
+		relearnt := j.search.Relearn(fit, visible)
+		p := predict.Predictor{Posterior: engine.Posterior{Moments: relearnt}, Seed: opts.Seed, Threads: opts.Threads}
+		if relearnt == nil || p.Sit(j.ctx, visible, hidden) != nil {
+			return nil
+		}
+		for k, gap := range hidden {
+			units := 1.0
+			if !gap.Truth.Windowed() { // fits may have scaled a column differently
+				units = gap.Truth.Width / f[k].Truth.Width
+			}
+			miss := (gap.Mean - gap.Truth.Value) / units
+			m.rows, m.squares, m.losses = append(m.rows, gap.Row), append(m.squares, miss*miss), append(m.losses, -gap.LogDensity-math.Log(units))
+		}
+	}
+	return m
+}
+
+// A Lead is by how many nats a held-back cell one fit predicts better than another, with its standard error.
+type Lead struct{ Nats, SE float64 }
+
+// trivial is a lead that is not worth a larger model, however certain it is.
+const trivial = 0.002
+
+// Clear reports whether the lead is beyond both doubt and triviality.
+func (l Lead) Clear() bool { return l.Nats > max(2*l.SE, trivial) }
+
+// settled reports whether further folds could hardly change that.
+func (l Lead) settled() bool {
+	return l.Nats > max(4*l.SE, trivial) || l.Nats+2*l.SE < trivial
+}
+
+// lead compares two fits on the cells that both were marked on. One of n cells counts for at most ln n
+// nats, as if each fit had hedged its forecast with 1/n of the other's. The cells of a row share
+// its sources, so the standard error takes rows to be independent, not cells.
+func lead(a, b *marks) Lead {
+	n := min(len(a.losses), len(b.losses))
+	if n < 2 {
+		return Lead{0, math.Inf(1)}
+	}
+	gains, most := make([]float64, n), math.Log(float64(n))
+	for k := range gains {
+		if gain := b.losses[k] - a.losses[k]; !math.IsNaN(gain) {
+			gains[k] = min(max(gain, -most), most)
+		}
+	}
+	mean := floats.Sum(gains) / float64(n)
+	var byRow []float64
+	for k, t := range a.rows[:n] {
+		byRow = append(byRow, make([]float64, max(t+1-len(byRow), 0))...)
+		byRow[t] += gains[k] - mean
+	}
+	return Lead{mean, floats.Norm(byRow, 2) / float64(n-1)}
+}
+
+// duel gives the lead of a over b, from no more folds than it takes to tell whether that is clear.
+// It reports whether the search let it finish.
+func (j *Judge) duel(a, b *engine.Network) (l Lead, finished bool) {
+	return j.compare(a, b, Lead.settled)
+}
+
+// Lead gives the lead of a over b on all the folds, or on as many as there were before the search stopped.
+func (j *Judge) Lead(a, b *engine.Network) Lead {
+	l, _ := j.compare(a, b, func(Lead) bool { return false })
+	return l
+}
+
+func (j *Judge) compare(a, b *engine.Network, enough func(Lead) bool) (Lead, bool) {
+	l := lead(new(marks), new(marks))
+	for count := 1; count <= len(j.folds) && !enough(l); count++ {
+		ours, theirs := j.mark(a, count), j.mark(b, count)
+		if ours == nil || theirs == nil {
+			return l, false
+		}
+		l = lead(ours, theirs)
+	}
+	return l, true
+}

@@ -1,0 +1,72 @@
+package contest
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// sheets gives the marks of two fits on rows of four cells, where the first gains what gain says.
+func sheets(rows int, gain func(row, cell int) float64) (a, b *marks) {
+	a, b = new(marks), new(marks)
+	for t := range rows {
+		for cell := range 4 {
+			a.rows, a.losses, b.losses = append(a.rows, t), append(a.losses, 0), append(b.losses, gain(t, cell))
+		}
+	}
+	return a, b
+}
+
+func TestNoCellDecidesAlone(t *testing.T) {
+	for _, wild := range []float64{1e6, math.Inf(1)} {
+		worse, better := sheets(100, func(row, cell int) float64 {
+			if row == 0 && cell == 0 {
+				return wild
+			}
+			return -0.1
+		})
+		better.rows = worse.rows
+		if lead(worse, better).Clear() || !lead(better, worse).Clear() {
+			t.Errorf("one loss of %g outweighs 399 gains: %+v", wild, lead(better, worse))
+		}
+	}
+}
+
+func TestStandardErrorMatchesTheScatterOfLeads(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	var leads, errors []float64
+	for range 400 {
+		shared := 0.0
+		l := lead(sheets(50, func(_, cell int) float64 {
+			if cell == 0 {
+				shared = rng.NormFloat64()
+			}
+			return shared + 0.3*rng.NormFloat64()
+		}))
+		leads, errors = append(leads, l.Nats), append(errors, l.SE)
+	}
+	if ratio := stat.Mean(errors, nil) / stat.StdDev(leads, nil); math.Abs(ratio-1) > 0.12 {
+		t.Errorf("the standard error is %.2f times the scatter", ratio)
+	}
+}
+
+func TestShortTablesAreHeldBackWholeAndNoRowAtOnce(t *testing.T) {
+	const rows = 40
+	column := engine.NewColumn(rows, func(t int) engine.Cell { return engine.Bin(float64(t), 1) })
+	data, times := []engine.Column{column, column}, map[[2]int]int{}
+	for _, f := range deal(rows, data, 3) {
+		visible, hidden := f.hide(data)
+		for _, gap := range hidden {
+			if times[[2]int{gap.Row, gap.Column}]++; visible[gap.Column].Seen(gap.Row) || !visible[1-gap.Column].Seen(gap.Row) || gap.Truth.Value != float64(gap.Row) {
+				t.Errorf("%+v is in view, or its whole row is hidden", gap)
+			}
+		}
+	}
+	if len(times) != 2*rows {
+		t.Errorf("%d of %d cells are held back", len(times), 2*rows)
+	}
+}

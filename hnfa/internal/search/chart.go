@@ -1,0 +1,190 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/factor"
+)
+
+// A chart is a start for gauss units and the linear sources that bypass them: a few coordinates for
+// each row, and ridges in those whose bumps explain the table. The residuals of a linear fit are no use
+// for this, since its sources hide the bends in their weaker directions, or find nothing at all.
+type chart struct {
+	coordinates [][]float64 // of unit variance
+	ridges      [][]float64
+	cost        float64 // of a triangular regression, by which those of the same cells can be compared
+}
+
+// charts proposes up to two, with at most so many coordinates and ridges. One is for columns that are
+// functions of others: the best triangular regression, on the principal components or on the columns
+// in a few random orders. The other follows a path through the rows, which can be a loop.
+func (s *Search) charts(coordinates, ridges int) []chart {
+	const orders, fewRows = 12, 500
+	cells := cellsOf(s.Net)
+	scores, filled := components(cells)
+	if len(scores) < 2 {
+		return nil
+	}
+	triangle := s.triangular(scores, coordinates, ridges)
+	if len(scores) == len(cells) {
+		var best []int
+		least := math.Inf(1)
+		for range orders {
+			order, rows := s.rng.Perm(len(cells)), engine.Spaced(s.Net.Rows(), fewRows)
+			few := make([][]float64, len(order))
+			for k, i := range order {
+				few[k] = pick(filled[i], rows)
+			}
+			if c := s.triangular(few, coordinates, ridges); c.cost < least {
+				best, least = order, c.cost
+			}
+		}
+		if best != nil {
+			if c := s.triangular(pick(filled, best), coordinates, ridges); c.cost < triangle.cost {
+				triangle = c
+			}
+		}
+	}
+	var path chart
+	s.extend(&path, newGreedy(append([][]float64{factor.Path(cells, s.rng)}, scores...)), (ridges+1)/2)
+	return slices.DeleteFunc([]chart{triangle, path}, func(c chart) bool { return len(c.ridges) == 0 })
+}
+
+func cellsOf(n *engine.Network) [][]float64 {
+	cells := make([][]float64, len(n.Modelled()))
+	for i, column := range n.Modelled() {
+		cells[i] = make([]float64, n.Rows())
+		for t := range cells[i] {
+			if cells[i][t] = column.Cell(t).Value; !column.Seen(t) {
+				cells[i][t] = math.NaN()
+			}
+		}
+	}
+	return cells
+}
+
+// components gives the scores of the strongest principal components, and the centred columns as those have them, gaps filled.
+func components(cells [][]float64) (scores, filled [][]float64) {
+	const most = 64
+	_, axes, scores, _ := factor.Principal(cells, most)
+	for i, column := range cells {
+		filled = append(filled, make([]float64, len(column)))
+		for k, score := range scores {
+			floats.AddScaled(filled[i], axes[k][i], score)
+		}
+	}
+	return scores, filled
+}
+
+func pick[T any](x []T, places []int) []T {
+	picked := make([]T, len(places))
+	for k, place := range places {
+		picked[k] = x[place]
+	}
+	return picked
+}
+
+// triangular regresses each series in turn on bumps of what was new in those before it.
+func (s *Search) triangular(series [][]float64, coordinates, ridges int) chart {
+	const mostCoordinates, mostEach = 8, 4
+	var c chart
+	g, used := newGreedy(series), 0
+	for len(c.coordinates) < min(mostCoordinates, coordinates) && len(g.targets) > 1 {
+		if s.extend(&c, g, min(ridges-len(c.ridges), mostEach)) {
+			used = len(c.coordinates)
+		}
+	}
+	for len(g.targets) > 0 {
+		g.promote()
+	}
+	c.coordinates, c.cost = c.coordinates[:used], g.cost
+	return c
+}
+
+// extend makes a coordinate of what is left of the first target, and adds up to count ridges that involve it.
+// It reports whether any was worth its price.
+func (s *Search) extend(c *chart, g *greedy, count int) bool {
+	const candidates = 120
+	direction := g.promote()
+	if direction == nil || count == 0 {
+		return false
+	}
+	c.coordinates = append(c.coordinates, floats.ScaleTo(make([]float64, len(direction)), math.Sqrt(float64(len(direction))), direction))
+	ridges, bumps := make([][]float64, candidates), make([][]float64, candidates)
+	for k := range ridges {
+		ridges[k] = s.randomRidge(c.coordinates)
+		bumps[k] = bump(ridges[k])
+	}
+	chosen := g.choose(bumps, count)
+	for _, k := range chosen {
+		c.ridges = append(c.ridges, ridges[k])
+	}
+	return len(chosen) > 0
+}
+
+// randomRidge is a random mixture of the last coordinate and some others, that crosses zero at a random row.
+func (s *Search) randomRidge(coordinates [][]float64) []float64 {
+	values, density := make([]float64, len(coordinates[0])), s.rng.Float64()
+	for j, x := range coordinates {
+		if j == len(coordinates)-1 || s.rng.Float64() < density {
+			floats.AddScaled(values, s.rng.NormFloat64(), x)
+		}
+	}
+	floats.Scale(0.25*math.Pow(6, s.rng.Float64())/stat.PopStdDev(values, nil), values)
+	floats.AddConst(-values[s.rng.IntN(len(values))], values)
+	return values
+}
+
+func bump(values []float64) []float64 {
+	outputs := make([]float64, len(values))
+	for t, v := range values {
+		outputs[t] = math.Exp(-v * v)
+	}
+	return outputs
+}
+
+// plantChart gives an empty gauss layer a chart's ridges. The sources that bypass it start
+// afresh: as the chart's coordinates, and then on what the chart leaves of the data.
+func (s *Search) plantChart(n *engine.Network, l, sources int, c chart) {
+	// With all the sources back, the noise would start so low that the doubt about a bump's output
+	// would cost more than the bump saves, before the weights had settled.
+	further := (7*n.Layers[sources].Size()+9)/10 - len(c.coordinates)
+	n.Arrange(sources, nil)
+	plant(n, l, s.pad(sure(c.ridges), n.Layers[l].Plan))
+	seeds := sure(c.coordinates)
+	if further > 0 {
+		seeds = append(seeds, principalSeeds(leftOver(n, slices.Concat(c.coordinates, n.Outputs()[l][:len(c.ridges)])), further)...)
+	}
+	plant(n, sources, s.pad(seeds, n.Layers[sources].Plan))
+}
+
+// sure gives seeds that are in little doubt about their values.
+func sure(values [][]float64) (seeds []seed) {
+	for _, means := range values {
+		seeds = append(seeds, seed{means, 0.001})
+	}
+	return seeds
+}
+
+// leftOver gives the residuals of the columns' regressions on some series.
+func leftOver(n *engine.Network, regressors [][]float64) (left []signal) {
+	_, filled := components(cellsOf(n))
+	g := newGreedy(slices.Concat(regressors, filled))
+	for range regressors {
+		g.promote()
+	}
+	for i, residual := range g.targets {
+		for t := range residual {
+			if !n.Data()[i].Seen(t) {
+				residual[t] = math.NaN()
+			}
+		}
+		left = append(left, signal{residual: residual})
+	}
+	return left
+}
