@@ -25,11 +25,11 @@ func TestOutline(t *testing.T) {
 
 func TestPresetWiring(t *testing.T) {
 	for name, want := range map[string]string{
-		"fa":      "{[{1 data gauss 0 0 false} {2 sources linear 11 11 false}] [{A 2 1}]}",
-		"ifa":     "{[{1 data gauss 0 0 true} {2 sources linear 11 11 true}] [{A 2 1}]}",
-		"hvs":     "{[{1 data gauss 0 0 true} {2 sources linear 11 11 true} {3 volatility linear 4 4 false}] [{A 2 1} {B 3 1} {B 3 2}]}",
-		"hnfa":    "{[{1 data gauss 0 0 false} {2 features gauss 24 24 false} {3 sources linear 11 11 false}] [{A 2 1} {A 3 1} {A 3 2}]}",
-		"hnfa-vm": "{[{1 data gauss 0 0 true} {2 layer 2 gauss 12 12 true} {3 layer 3 gauss 5 5 true}] [{A 2 1} {B 2 1} {A 3 2} {B 3 2}]}",
+		"fa":      "{[{1 data gauss 0 0 false} {2 sources linear 11 11 false}] <nil> [{A 2 1}]}",
+		"ifa":     "{[{1 data gauss 0 0 true} {2 sources linear 11 11 true}] <nil> [{A 2 1}]}",
+		"hvs":     "{[{1 data gauss 0 0 true} {2 sources linear 11 11 true} {3 volatility linear 4 4 false}] <nil> [{A 2 1} {B 3 1} {B 3 2}]}",
+		"hnfa":    "{[{1 data gauss 0 0 false} {2 features gauss 24 24 false} {3 sources linear 11 11 false}] <nil> [{A 2 1} {A 3 1} {A 3 2}]}",
+		"hnfa-vm": "{[{1 data gauss 0 0 true} {2 layer 2 gauss 12 12 true} {3 layer 3 gauss 5 5 true}] <nil> [{A 2 1} {B 2 1} {A 3 2} {B 3 2}]}",
 	} {
 		m, err := Preset(name, 12)
 		if err != nil {
