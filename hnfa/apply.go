@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -64,32 +63,6 @@ func (f *Fit) read(data mat.Matrix) (coding.View, []engine.Column, error) {
 		return v, nil, err
 	}
 	return v, inTime(grid, v.Rows, coded), nil
-}
-
-// Denoise returns the table with each of the fit's columns replaced by what the sources predict for it,
-// gaps included, in the file's units.
-func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*dataset.Table, error) {
-	v, coded, err := f.read(data)
-	if err != nil {
-		return nil, err
-	}
-	signal, err := f.predictor(opts).Signal(opts.watch(ctx, "denoising"), v.Rows, coded)
-	if err != nil {
-		return nil, err
-	}
-	result := v.InFileUnits()
-	for j, d := range f.schema.Decoders() {
-		for t := range v.Rows {
-			if len(d.Units) > 0 || math.IsNaN(v.At(t, v.Places[j])) {
-				result.Values.Set(t, v.Places[j], d.Value(func(unit int) float64 { return signal[unit].Mean[t] }))
-			}
-		}
-		if len(d.Units) > 0 && result.Censored[f.schema.Names[j]] != nil {
-			result.Censored = maps.Clone(result.Censored)
-			delete(result.Censored, f.schema.Names[j])
-		}
-	}
-	return result, result.Validate()
 }
 
 // Transform returns the sources of each row, under the table's labels: first every hidden unit's

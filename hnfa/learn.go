@@ -260,7 +260,7 @@ func (l *learner) finish() (*Fit, error) {
 		explain.Simplify(s.Net)
 	}
 	explain.Canonicalise(s.Net)
-	f := Fit{model: l.model, schema: l.schema, table: l.view.Table, net: s.Net, rowCosts: engine.RowCosts(s.Net, l.opts.Threads)}
+	f := Fit{model: l.model, schema: l.schema.WithRepeats(s.Net.Data(), l.view.Rows), table: l.view.Table, net: s.Net, rowCosts: engine.RowCosts(s.Net, l.opts.Threads)}
 	f.report.Cells = l.view.Digest()
 	f.report.History = History{Sweeps: s.Path.Sweeps, Costs: s.Path.Costs}
 	for _, e := range s.Path.Events {

@@ -34,7 +34,11 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 		if err != nil {
 			return nil, err
 		}
-		return f.scoreInTime(ctx, h, opts)
+		scores, err := f.scoreInTime(ctx, h, opts)
+		if err != nil {
+			return nil, err
+		}
+		return scores, f.noticeStuck(data, scores)
 	}
 	v, coded, err := f.read(data)
 	if err != nil {
@@ -61,6 +65,20 @@ func (f *Fit) withNovelties(scores []Score, v coding.View) []Score {
 		}
 	}
 	return scores
+}
+
+// stuckShare is the part of a p-value's false alarms that is spent on sensors that stick.
+const stuckShare = 0.05
+
+// noticeStuck lowers the p-values of rows in which a column has kept one value for improbably long.
+func (f *Fit) noticeStuck(data mat.Matrix, scores []Score) error {
+	v, coded, err := f.read(data)
+	for j := 0; j < len(f.schema.Names) && err == nil; j++ {
+		for t, chance := range f.schema.Stuck(coded, v.Rows, j) {
+			scores[t].PValue = min(scores[t].PValue, chance*float64(len(f.schema.Names))/stuckShare)
+		}
+	}
+	return err
 }
 
 // Surprise returns the scores of the rows that were fitted, with p-values under the seed 1.
@@ -110,27 +128,45 @@ func (f *Fit) ScoreCells(ctx context.Context, data mat.Matrix, opts UseOptions) 
 	if err != nil {
 		return nil, err
 	}
-	type ranked struct {
-		CellScore
-		column   int
-		distance float64 // for where p-values underflow
+	all, err := f.rankCells(opts.watch(ctx, "scoring cells"), v, coded, func(int) bool { return true }, opts)
+	if err != nil {
+		return nil, err
 	}
+	cells := make([]CellScore, len(all))
+	for k, c := range all {
+		cells[k] = c.CellScore
+	}
+	return cells, nil
+}
+
+type ranked struct {
+	CellScore
+	column   int
+	distance float64 // for where p-values underflow
+}
+
+// rankCells scores the cells of the wanted rows.
+func (f *Fit) rankCells(ctx context.Context, v coding.View, coded []engine.Column, wanted func(row int) bool, opts UseOptions) ([]ranked, error) {
 	var all []ranked
+	var stuck [][]float64
+	for j := range f.schema.Names {
+		stuck = append(stuck, f.schema.Stuck(coded, v.Rows, j))
+	}
 	var omissions []predict.Omission
 	decoders, given := f.schema.Decoders(), v.InFileUnits()
 	for t := range v.Rows {
 		for j, d := range decoders {
-			if x := given.At(t, v.Places[j]); len(d.Units) > 0 && !math.IsNaN(x) {
+			if x := given.At(t, v.Places[j]); wanted(t) && len(d.Units) > 0 && !math.IsNaN(x) {
 				all = append(all, ranked{CellScore: CellScore{Row: t, Column: f.schema.Names[j], Value: x}, column: j})
 				omissions = append(omissions, predict.Omission{Row: t, Units: d.Units, Width: d.Rounding()})
 			}
 		}
 	}
-	if err := f.predictor(opts).LeaveOut(opts.watch(ctx, "scoring cells"), coded, omissions, func(k int, z *predict.Distribution) {
+	if err := f.predictor(opts).LeaveOut(ctx, coded, omissions, func(k int, z *predict.Distribution) {
 		c := &all[k]
 		d, truth := decoders[c.column], v.Truth(c.Row, c.column)
 		p := d.Predict(z, truth, []float64{0.05, 0.95})
-		c.Expected, c.SD, c.PValue = p.Mean, p.SD, d.PValue(z, truth, p)
+		c.Expected, c.SD, c.PValue = p.Mean, p.SD, min(d.PValue(z, truth, p), stuck[c.column][c.Row]/stuckShare)
 		c.distance = math.Abs(c.Value-p.Mean) / (p.Quantiles[1] - p.Quantiles[0])
 		if f.schema.Coding[c.column].Kind == coding.Category && finite(p.Fill) {
 			c.Expected, c.Levels = p.Fill, given.Levels[c.Column]
@@ -141,9 +177,5 @@ func (f *Fit) ScoreCells(ctx context.Context, data mat.Matrix, opts UseOptions) 
 	slices.SortStableFunc(all, func(a, b ranked) int {
 		return cmp.Or(a.Row-b.Row, cmp.Compare(a.PValue, b.PValue), cmp.Compare(b.distance, a.distance))
 	})
-	cells := make([]CellScore, len(all))
-	for k, c := range all {
-		cells[k] = c.CellScore
-	}
-	return cells, nil
+	return all, nil
 }

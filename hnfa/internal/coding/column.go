@@ -29,6 +29,7 @@ type Column struct {
 	Censored bool // some cell was
 	// Novelty is the probability of a value that the column has no room for, by Laplace's rule of succession.
 	Novelty float64
+	Repeats Repeats
 
 	// A categorical column holds indices into Levels.
 	Levels []string
@@ -72,7 +73,7 @@ func realColumn(m *marginal, standardise bool) Column {
 // Valid reports whether the arithmetic can work with the coding.
 func (c Column) Valid() bool {
 	switch {
-	case !(c.Novelty >= 0 && c.Novelty < 1):
+	case !(c.Novelty >= 0 && c.Novelty < 1 && c.Repeats.First >= 0 && c.Repeats.Again >= 0) || c.Repeats.First > 0 && !c.Varies:
 		return false
 	case !c.Varies:
 		return c.Scale == 1 && !math.IsInf(c.Centre, 0) && (c.Levels == nil || math.IsNaN(c.Centre) || c.Centre >= 0 && c.Centre < float64(len(c.Levels)))

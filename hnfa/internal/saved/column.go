@@ -12,6 +12,7 @@ func ColumnOf(name string, c coding.Column) Column {
 	s := Column{
 		Name: name, Kind: Fixed, Centre: Number(c.Centre), Scale: Number(c.Scale), Step: Number(c.Step),
 		Whole: c.Whole, Skewed: c.Skewed, Censored: c.Censored, Novelty: Number(c.Novelty), Levels: c.Levels, Order: c.Order, Cuts: Cast[Number](c.Cuts),
+		Repeats: [2]Number{Number(c.Repeats.First), Number(c.Repeats.Again)},
 	}
 	if c.Varies {
 		s.Kind = coding.Kinds[c.Kind]
@@ -29,6 +30,7 @@ func (s Column) Restore() (coding.Column, error) {
 	c := coding.Column{
 		Kind: coding.Kind(max(kind, 0)), Varies: kind >= 0, Centre: float64(s.Centre), Scale: float64(s.Scale), Step: float64(s.Step),
 		Whole: s.Whole, Skewed: s.Skewed, Censored: s.Censored, Novelty: float64(s.Novelty), Levels: s.Levels, Order: s.Order, Cuts: Cast[float64](s.Cuts),
+		Repeats: coding.Repeats{First: float64(s.Repeats[0]), Again: float64(s.Repeats[1])},
 	}
 	c.Atoms = Each(s.Atoms, func(a Atom) coding.Atom { return coding.Atom{Value: float64(a.Value), Width: float64(a.Width)} })
 	if l := s.Ladder; l != nil {

@@ -40,11 +40,12 @@ type Column struct {
 	Step   Number `json:"step"`
 	Atoms  []Atom `json:"atoms,omitempty"`
 
-	Ladder   *Ladder `json:"ladder,omitempty"`
-	Whole    bool    `json:"whole,omitempty"`
-	Skewed   bool    `json:"skewed,omitempty"`
-	Censored bool    `json:"censored,omitempty"`
-	Novelty  Number  `json:"novelty,omitempty"`
+	Ladder   *Ladder   `json:"ladder,omitempty"`
+	Whole    bool      `json:"whole,omitempty"`
+	Skewed   bool      `json:"skewed,omitempty"`
+	Censored bool      `json:"censored,omitempty"`
+	Novelty  Number    `json:"novelty,omitempty"`
+	Repeats  [2]Number `json:"repeats,omitzero"` // first and again
 
 	Levels []string `json:"levels,omitempty"`
 	Order  []int    `json:"order,omitempty"` // indices into Levels, from 0
