@@ -114,7 +114,7 @@ func (f *Fit) Backtest(ctx context.Context, data mat.Matrix, opts BacktestOption
 	b.Seen = f.seen(h, b.Rows)
 	b.Forecasters = append([]Forecaster{{"fit", make([][]Outlook, len(b.Rows))}}, b.rivals(h, opts.Cumulative)...)
 
-	fit, length := f, opts.Refit
+	fit, learnt, length := f, f, opts.Refit
 	if length == 0 {
 		length = h.Rows
 	}
@@ -122,8 +122,14 @@ func (f *Fit) Backtest(ctx context.Context, data mat.Matrix, opts BacktestOption
 	length = min(length, end)
 	for from := first; from < end; from += length {
 		if opts.Refit > 0 && (from > first || b.Seen > 0) {
-			if fit, err = fit.refit(ctx, h, func(row int) bool { return turns[row] >= 0 && turns[row] <= from-opts.Steps }, opts); err != nil {
+			if learnt, err = learnt.refit(ctx, h, func(row int) bool { return turns[row] >= 0 && turns[row] <= from-opts.Steps }, opts); err != nil {
 				return nil, err
+			}
+			if fit = learnt; f.Sampled() { // a sample is tested as a sample throughout
+				chains := f.report.Summary.Chains
+				if fit, err = learnt.Sample(ctx, SampleOptions{Seed: opts.Seed, Threads: opts.Threads, Chains: chains.Chains, Iterations: chains.Draws}); err != nil {
+					return nil, err
+				}
 			}
 			b.Seen = 0
 		}

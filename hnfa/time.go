@@ -64,7 +64,7 @@ func (l *learner) tryTime(ctx context.Context) error {
 		timed.part = clock.Stamp(timed.part)
 	}
 	m, evident := contest.TimeCandidate(timed.partRows, timed.part)
-	if m == nil || checkSize((*Model)(m), l.view.Rows, len(timed.part), l.opts.Threads) != nil {
+	if affordable := m != nil && checkSize((*Model)(m), l.view.Rows, len(timed.part), l.opts.Threads) == nil; !affordable {
 		return nil
 	}
 	if l.opts.Sources > 0 {

@@ -64,7 +64,7 @@ func continued(f *hnfa.Forecast) (*dataset.Table, [][]hnfa.Outlook) {
 		if rows = rows[max(len(rows)-max(3*len(s.Outlooks), 40), 0):]; f.Cumulative {
 			rows, last = nil, make([]float64, len(last))
 		}
-		for k := 0; k < len(rows)-1; k++ {
+		for k := range max(len(rows)-1, 0) {
 			add(s, k+1-len(rows), rows[k], f.Past.Values.RawRowView(rows[k]), nil)
 		}
 		known := make([]hnfa.Outlook, len(last))

@@ -16,6 +16,8 @@ func BenchmarkSweep(b *testing.B) {
 		{"three" + withWindows, []shape{{3, Observed, true}, {2, Linear, true}}, []wire{{1, 0, Value}}},
 		{"three plain reals", []shape{{3, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}}},
 		{"three plain" + withWindows, []shape{{3, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}}},
+		{"no lag", []shape{{30, Observed, true}, {10, Linear, true}}, []wire{{1, 0, Value}}},
+		{"one lag", []shape{{30, Observed, true}, {10, Linear, true}}, []wire{{1, 0, Value}, {Past, 1, Value}}},
 		{"ridge", []shape{{13, Observed, true}, {12, Gauss, false}, {12, Linear, true}, {2, Linear, false}},
 			[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 0, Value}, {2, 1, Value}, {3, 0, Variance}, {3, 2, Variance}}},
 	} {

@@ -133,8 +133,8 @@ func (c *Clock) Around(rows []int, reach int) []bool {
 		}
 	}
 	near := make([]bool, len(distance))
-	for t := len(distance) - 1; t >= 0; t-- {
-		if near[t] = distance[t] <= reach; c.age[t] > 0 {
+	for t, age := range slices.Backward(c.age) {
+		if near[t] = distance[t] <= reach; age > 0 {
 			distance[t-1] = min(distance[t-1], distance[t]+1)
 		}
 	}

@@ -28,7 +28,8 @@ type FilterOptions struct {
 }
 
 // filterRounds is the number of times that each track is filtered. It is fixed, so that no later row has a say in it.
-const filterRounds = 10
+// Most settle in a few. Sources of variance and slow parts take longer to agree on which of them holds a common level.
+const filterRounds = 20
 
 // Filter infers each row from itself and the state that the earlier rows left, under the means of the parameters.
 //
@@ -119,7 +120,6 @@ type filtering struct {
 }
 
 func (f *filtering) open() (filters []filter) {
-	const newtonSteps = 3
 	for _, l := range f.hidden {
 		if f.full.Layers[l].Plan.Lags > 0 {
 			filters = append(filters, newSourceFilter(f, l))
@@ -140,7 +140,7 @@ func (f *filtering) open() (filters []filter) {
 		b.ridgeBlocks = slices.DeleteFunc(b.ridgeBlocks, func(r *ridgeBlock) bool { return f.full.Layers[r.feed.From].Plan.Lags > 0 })
 		for _, l := range b.layers {
 			for _, n := range l.neurons.groups {
-				n.fixedSteps = newtonSteps
+				n.apart = true
 			}
 		}
 	}

@@ -119,3 +119,31 @@ func TestTightenedDensityAgreesWithMonteCarlo(t *testing.T) {
 		t.Errorf("the bound is %.3f and the estimate %.3f, for a log density of %.3f", bound, tight, want)
 	}
 }
+
+// After a calm, one wild cell asks its variance neuron to fall a long way. An exponential can then throw a Newton step far off.
+func TestAWildCellCostsWhatItsTailsSay(t *testing.T) {
+	t.Parallel()
+	const rows, wild = 40, 1000.0
+	a := model{layers: []shape{{1, Observed, true}}, links: []wire{{Past, 0, Variance}}}.architecture(priors{"1", "0.001", "0.1", math.Inf(1)})
+	p := FromPrior(a, rand.New(rand.NewPCG(1, 1)))
+	data := []Column{NewColumn(rows, func(row int) Cell {
+		if row == rows-1 {
+			return Bin(wild, 1e-6)
+		}
+		return Bin(float64(row%2*2-1), 1e-6)
+	})}
+	f, err := Filter(t.Context(), p, rows, data, FilterOptions{Origins: []int{rows - 2}, Threads: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	g, phi := f.States[0].slow[Data], p.Persistence(Data, 0)
+	u := distuv.Normal{Mu: phi * g.Mean[0], Sigma: math.Sqrt(phi*phi*g.Var[0] + 1/p.Layers[Data].Drift.Sub[0].Mean + 1/p.Layers[Data].Noise.Sub[0].Mean)}
+	var logs []float64
+	const step = 0.001
+	for x := -20.0; x < 0; x += step {
+		logs = append(logs, u.LogProb(x)+distuv.Normal{Sigma: math.Exp(-x / 2)}.LogProb(wild))
+	}
+	if got, want := f.Costs[rows-1], -floats.LogSumExp(logs)-math.Log(step); !(got > want-0.1 && got < want+1) {
+		t.Errorf("the cell costs %.2f, and %.2f by quadrature", got, want)
+	}
+}

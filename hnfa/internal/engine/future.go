@@ -98,10 +98,10 @@ func (f *Future) Start(s *State, rng *rand.Rand) {
 			fl.factor(sources)
 		}
 		f.normal(fl.past, fl.sign)
-		for j := len(fl.past) - 1; j >= 0; j-- { // x = μ + L·z
+		for j, mean := range slices.Backward(sources.mean) { // x = μ + L·z
 			var sum single
 			vec.SumProducts(&sum[0], fl.root[vec.Pair(j, 0):][:j+1], fl.past[:j+1])
-			vec.Plus(at(fl.past, j), sum[:], sources.mean[j])
+			vec.Plus(at(fl.past, j), sum[:], mean)
 		}
 	}
 	f.state = s

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
@@ -19,8 +20,8 @@ type neuronBlock struct {
 // and its value adds the energy halfSquare·exp(u) − half·u, where half is ½, or 0 at a gap.
 // The centre varies by lead, a variance, with the sources that the neuron is joint with.
 type neurons struct {
-	from, to   int // the units
-	fixedSteps int // if not 0, the length of every solve, so that no row affects another
+	from, to int  // the units
+	apart    bool // each neuron stops solving by itself, so that no row affects another
 
 	centre, precision, halfSquare, half, lead lanes
 
@@ -100,7 +101,11 @@ const bestGaussian, mode = true, false
 func (n *neurons) solve(gaussian bool, near float64) {
 	const mostSteps, largestRise = 200, 2
 	n.linearise()
-	for step := range mostSteps {
+	moving := n.proposal // 1 until a neuron that is apart has stopped
+	if n.apart {
+		vec.Fill(moving, 1)
+	}
+	for range mostSteps {
 		n.mean(n.excess)
 		vec.Sub(n.excess, n.level, n.excess)
 		vec.Div(n.slope, n.curvature, n.precision)
@@ -118,12 +123,26 @@ func (n *neurons) solve(gaussian bool, near float64) {
 		fall := n.term
 		vec.Div(fall, n.excess, n.slope)
 		vec.Clamp(fall, fall, -largestRise, math.Inf(1))
+		if n.apart {
+			vec.Mul(fall, fall, moving)
+			n.stopWithin(near, moving)
+		}
 		vec.Sub(n.level, n.level, fall)
 		n.linearise()
-		if step+1 == n.fixedSteps || n.fixedSteps == 0 && !(vec.Sum(&squares) > near*near*float64(len(fall))) {
+		if n.apart && !slices.ContainsFunc(moving, func(x vec.Lanes) bool { return x != vec.Lanes{} }) ||
+			!n.apart && !(vec.Sum(&squares) > near*near*float64(len(fall))) {
 			return
 		}
 	}
+}
+
+// stopWithin clears moving where the excess is within near of 0, or is NaN.
+func (n *neurons) stopWithin(near float64, moving lanes) {
+	square, limit, zero := n.excess, n.before, n.after
+	vec.Square(square, n.excess)
+	vec.Fill(limit, near*near)
+	clear(zero)
+	vec.Where(moving, limit, square, moving, zero)
 }
 
 // improve gives the neurons their optimal posterior, starting from the level E u + ½ Var u. The variance
