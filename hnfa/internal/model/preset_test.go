@@ -15,6 +15,9 @@ func TestPresetsAreFittableAtAnyWidth(t *testing.T) {
 			if err := m.Fittable(); err != nil {
 				t.Errorf("%s for %d columns: %v", p.Name, columns, err)
 			}
+			if _, err := m.Architecture(columns); err != nil {
+				t.Errorf("%s on %d columns: %v", p.Name, columns, err)
+			}
 			checkModelRoundTrip(t, m)
 		}
 	}

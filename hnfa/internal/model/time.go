@@ -29,7 +29,7 @@ func planTime(plan *engine.LayerPlan, i int, l Layer, priors Priors) error {
 		return lags.errorf("a layer has from 0 to %d lags, not %d", MaxLags, l.Lags)
 	case l.Lags > 0 && l.Activation != Linear:
 		return lags.errorf(`only a linear layer can have lags; add "activation: linear", or give them to a linear layer that feeds this one`)
-	case l.Units*(l.Lags+1) > maxWindow:
+	case l.Lags > 0 && l.Units*(l.Lags+1) > maxWindow:
 		return lags.errorf("units × (lags + 1) is %d, and the limit is %d; use fewer of either", l.Units*(l.Lags+1), maxWindow)
 	case l.Persistent && l.NoVarianceNeurons:
 		return place{i, "persistent"}.errorf("it is variance neurons that persist, and the layer has none; turn them on, or remove it")
