@@ -116,6 +116,9 @@ func (f *Fit) exportedSummary() export.Object {
 			return export.Object{"input": r.Input, "target": r.Target, "of": r.Of, "share": r.Share, "sigma": r.Sigma}
 		})
 	}
+	if f.Timed() {
+		f.exportTime(summary, s)
+	}
 	if c := s.Chains; c != nil {
 		summary["chains"], summary["verdict"] = c.Chains, c.Verdict
 		summary["traces"] = export.List(c.Traces, func(_ int, t Trace) export.Object {

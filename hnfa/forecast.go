@@ -269,6 +269,7 @@ func (t *targets) outlooks(columns [][]float64) []Outlook {
 
 // Covariance gives the covariance of the fit's columns in a row of data, given the earlier rows, in the file's units.
 // The row is the first in the span or, for the zero span, the one after the last. Data may be nil, as for [Fit.Forecast].
+// A category has NaN.
 func (f *Fit) Covariance(ctx context.Context, data mat.Matrix, at dataset.Span, opts UseOptions) (*mat.SymDense, error) {
 	h, targets, err := f.prepareForecast(data, &ForecastOptions{})
 	if err != nil {
@@ -298,6 +299,11 @@ func (f *Fit) Covariance(ctx context.Context, data mat.Matrix, at dataset.Span, 
 	return &covariance, f.predictor(opts).Fly(opts.watch(ctx, "forecasting"), h.rows, h.data, []predict.Flight{flight}, paths, func(_ int, drawn [][][]float64) {
 		targets.each(drawn, func(_ int, columns [][]float64) {
 			stat.CovarianceMatrix(&covariance, mat.NewDense(len(columns), paths, slices.Concat(columns...)).T(), nil)
+			for i := range columns {
+				for j := 0; targets.category(i) && j < len(columns); j++ {
+					covariance.SetSym(i, j, math.NaN())
+				}
+			}
 		})
 	})
 }

@@ -8,7 +8,7 @@ import (
 // A Hyperparameter is one sigma of one of Neal's hierarchies. Like the priors, it is on the scale
 // of the standardised columns, unless the model leaves them unscaled.
 type Hyperparameter struct {
-	// Prior is "A", "B", "bias", "variance_bias", "noise", "variance_noise" or "adjust".
+	// Prior is "A", "B", "bias", "variance_bias", "noise", "variance_noise", "drift" or "adjust".
 	Prior string
 	// To is the layer that it governs, and From, for A and B, the layer that the weights leave.
 	From, To int
@@ -73,6 +73,7 @@ func (f *Fit) eachHyperparameter(visit func(Hyperparameter, func(*engine.Paramet
 	for l, layer := range f.net.Layers {
 		noise := []string{"noise", "variance_noise"}[layer.NoisyPart()]
 		tree(Hyperparameter{Prior: noise, To: l + 1}, layer.Size() > 0, func(n *engine.Parameters) *engine.Tree { return &n.Layers[l].Noise })
+		tree(Hyperparameter{Prior: "drift", To: l + 1}, len(layer.Drift.Sub) > 0, func(n *engine.Parameters) *engine.Tree { return &n.Layers[l].Drift })
 		tree(Hyperparameter{Prior: "adjust", To: l + 1}, layer.Size() > 0, func(n *engine.Parameters) *engine.Tree { return &n.Layers[l].Adjust })
 	}
 }

@@ -5,10 +5,13 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/contest"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
+	"github.com/hnfalab/hnfalab/hnfa/internal/export"
 )
 
 // Timed reports whether the fit's model has each row depend on the earlier ones, through lags or persistence.
@@ -81,13 +84,53 @@ func (l *learner) tryTime(ctx context.Context) error {
 	for k := range l.stages {
 		l.stages[k].Chosen = l.stages[k].Chosen && !trial.Won
 	}
-	l.stages = append(l.stages,
-		Stage{Name: "the best of those, with outages", RMSE: trial.Flat.RMSE, NLPD: trial.Flat.NLPD},
-		Stage{Name: "time, with outages", RMSE: trial.Timed.RMSE, NLPD: trial.Timed.NLPD, Chosen: trial.Won})
+	flat := Stage{Name: "the best of those, with outages", RMSE: trial.Flat.RMSE, NLPD: trial.Flat.NLPD}
+	challenger := Stage{Name: "time, with outages", RMSE: trial.Timed.RMSE, NLPD: trial.Timed.NLPD, SE: trial.SE, Chosen: trial.Won}
 	if trial.Won {
+		flat.SE, challenger.SE = trial.SE, 0
 		l.model, l.data, l.part, l.partRows, l.start = (*Model)(m), timed.data, timed.part, timed.partRows, timed.start
 	}
+	l.stages = append(l.stages, flat, challenger)
 	return nil
+}
+
+// Dynamics is the posterior of the weights Φ of a layer's sources on their own values so many rows before,
+// with a row for each source now and a column for each then.
+type Dynamics struct {
+	Layer, Lag int
+	Mean, SD   *mat.Dense
+}
+
+// Dynamics returns those of every layer that has lags and units.
+func (f *Fit) Dynamics() (all []Dynamics) {
+	for l, layer := range f.net.Layers {
+		for lag := 1; lag <= layer.Plan.Lags && layer.Size() > 0; lag++ {
+			d := Dynamics{l + 1, lag, f.net.Dynamics(l, lag), mat.NewDense(layer.Size(), layer.Size(), nil)}
+			weights := f.net.PastOf(l, engine.Value).Weights
+			d.SD.Apply(func(i, j int, _ float64) float64 { return math.Sqrt(weights[i][j*layer.Plan.Lags+lag-1].Var) }, d.SD)
+			all = append(all, d)
+		}
+	}
+	return all
+}
+
+// exportTime adds to an export's summary what a fit with time has besides.
+func (f *Fit) exportTime(summary export.Object, s Summary) {
+	for k, share := range summary["shares"].([]export.Object) {
+		share["half_life"], share["variance_half_life"] = s.Shares[k].HalfLife, s.Shares[k].VarianceHalfLife
+	}
+	for j, life := range s.NoiseHalfLives {
+		summary["columns"].([]export.Object)[j]["variance_half_life"] = life
+	}
+	weights := []export.Object{}
+	for _, d := range f.Dynamics() {
+		for i := range d.Mean.RawMatrix().Rows {
+			for j, mean := range d.Mean.RawRowView(i) {
+				weights = append(weights, export.Object{"layer": d.Layer, "lag": d.Lag, "from_unit": j + 1, "to_unit": i + 1, "mean": mean, "sd": d.SD.At(i, j)})
+			}
+		}
+	}
+	summary["dynamics"] = weights
 }
 
 // addHalfLives completes a summary.

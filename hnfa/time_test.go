@@ -238,3 +238,17 @@ func TestAForecastTakesItsInputsFromTheLastRows(t *testing.T) {
 	}
 	must(f.Backtest(t.Context(), table, hnfa.BacktestOptions{From: dataset.Span{First: 195}, Refit: 100}))
 }
+
+// The file is a sample of two stacked series, each of which lacks a day, and must open in every release.
+func TestASavedFitWithTimeOpens(t *testing.T) {
+	t.Parallel()
+	f := fixture("format2-time")
+	phi, next := f.Dynamics()[1], must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: 2})).Series[1]
+	got := fmt.Sprintf("%d %.4f %.4f %.1f %s %.2f", phi.Lag, phi.Mean.At(0, 0), phi.SD.At(0, 0), f.Summary().NoiseHalfLives[1], next.Times[1].Format(time.DateOnly), next.Outlooks[1][0].Mean)
+	if want := "2 0.3229 0.1318 9.6 2024-01-26 -0.15"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if summary := exported(t, f)["summary.json"]; !strings.Contains(summary, `"dynamics"`) || !strings.Contains(summary, `"variance_half_life"`) {
+		t.Errorf("the summary is %s", summary)
+	}
+}

@@ -67,13 +67,14 @@ func TryTime(ctx context.Context, s *search.Search, m *model.Model, evident bool
 	lead := t.compare(answers, flatAnswers, engine.ClockOf(data))
 	// Squared error comes first, since one column that is a function of others can buy any density. Where the cells
 	// cannot tell the two apart, an evident memory decides before the cost does: the bound is much looser under time.
+	cheaper := s.Merit() < flat.Merit()
 	switch margin := 1.03 + 2/math.Sqrt(float64(len(hidden))); {
-	case t.Flat.RMSE > margin*t.Timed.RMSE || t.Timed.RMSE > margin*t.Flat.RMSE:
+	case t.Flat.RMSE > margin*t.Timed.RMSE || t.Timed.RMSE > margin*t.Flat.RMSE && !cheaper:
 		t.Won = t.Timed.RMSE < t.Flat.RMSE
 	case math.Abs(lead) > 2*t.SE:
 		t.Won = lead > 0
 	default:
-		t.Won = evident || s.Merit() < flat.Merit()
+		t.Won = evident || cheaper
 	}
 	if t.Won {
 		s.Reveal(data)
@@ -117,12 +118,15 @@ func holdStretches(rows int, data []engine.Column, seed uint64) []predict.Gap {
 	return gaps
 }
 
+// errorsOf leaves windows out of the squared error: they have no one value, and nothing fixes the scale of a yes or no.
 func errorsOf(answers []predict.Gap) (e Errors) {
+	values := 0.0
 	for _, gap := range answers {
-		e.RMSE += (gap.Mean - gap.Truth.Value) * (gap.Mean - gap.Truth.Value) / float64(len(answers))
-		e.NLPD -= gap.LogDensity / float64(len(answers))
+		if e.NLPD -= gap.LogDensity / float64(len(answers)); !gap.Truth.Windowed() {
+			e.RMSE, values = math.Hypot(e.RMSE, gap.Mean-gap.Truth.Value), values+1
+		}
 	}
-	e.RMSE = math.Sqrt(e.RMSE)
+	e.RMSE /= math.Sqrt(values)
 	return e
 }
 

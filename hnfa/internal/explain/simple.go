@@ -23,7 +23,7 @@ func FreeLinks(p *engine.Parameters) []*engine.Link {
 			continue
 		}
 		link := out[0]
-		if layer.Plan.Kind == engine.Linear && !layer.Plan.VarianceNeurons && link.To == engine.Data && link.Part == engine.Value &&
+		if layer.Plan.Kind == engine.Linear && !layer.Plan.VarianceNeurons && layer.Plan.Lags == 0 && link.To == engine.Data && link.Part == engine.Value &&
 			math.IsInf(link.Tree.Prior.Parameter, 1) {
 			free = append(free, link)
 		}

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -43,4 +45,21 @@ func TestForecastsBacktestsAndCovariances(t *testing.T) {
 	u.shellFails("backtest f.hnfa example:macro --from 2020-01", 1, "the dates run from")
 	u.shell("fit example:macro --columns gdp,prices --model m.yaml --without-data -o bare.hnfa")
 	u.shellFails("forecast bare.hnfa", 1, "needs a table of the latest rows")
+}
+
+func TestTimeIsKeptAmongColumnsOfEveryKind(t *testing.T) {
+	u, rng, source := newUser(t), rand.New(rand.NewPCG(1, 1)), 0.0
+	lines := []string{"x,y,level,flag"}
+	for range 200 {
+		source = 0.9*source + 0.5*rng.NormFloat64()
+		noisy := func() float64 { return source + 0.3*rng.NormFloat64() }
+		lines = append(lines, fmt.Sprintf("%.4f,%.4f,%s,%d", noisy(), noisy(), []string{"low", "mid", "high"}[int(min(max(noisy()+1.5, 0), 2))], int(min(max(noisy()+1, 0), 1))))
+	}
+	u.write("t.csv", strings.Join(lines, "\n"))
+	u.shell("fit t.csv --time rows --categorical level -o f.hnfa")
+	u.contains(u.shell("summary f.hnfa"), "half-life", "level: ")
+	if got := u.records(u.shell("forecast f.hnfa")); got[3][1] != "level" || got[3][2] != "" || got[4][4] != "0" {
+		t.Errorf("the forecasts are %v", got)
+	}
+	u.contains(u.shell("forecast f.hnfa --draws 50"), ",mid,")
 }

@@ -11,7 +11,7 @@ import (
 func sigmas(d *Document, f *hnfa.Fit) {
 	const most = 12
 	var rows [][]string
-	columns, counts, leftOut := f.Columns(), map[string]int{}, 0
+	columns, counts, leftOut := f.DataUnits(), map[string]int{}, 0
 	hidden := len(f.Structure().Layers)
 	for _, h := range f.Hyperparameters() {
 		prior, layer := fmt.Sprintf("%s of layer %d", h.Prior, h.To), cmp.Or(h.From, h.To)
