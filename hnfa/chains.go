@@ -39,7 +39,7 @@ func (t Trace) trusted() bool {
 }
 
 func (c *Chains) mixed() bool {
-	return !slices.ContainsFunc(c.Traces, func(t Trace) bool { return !t.trusted() })
+	return c.Chains > 1 && !slices.ContainsFunc(c.Traces, func(t Trace) bool { return !t.trusted() })
 }
 
 func (c *Chains) clone() *Chains {
@@ -93,6 +93,8 @@ func (c *Chains) verdict() string {
 	switch {
 	case math.IsNaN(fewest):
 		return "There are too few draws to tell whether the chains have mixed."
+	case doubted == 0 && c.Chains == 1:
+		return fmt.Sprintf("One chain cannot show that it has mixed, though its halves agree: %s. Sample with two or more.", figures)
 	case doubted == 0:
 		return fmt.Sprintf("The chains have mixed: %s.", figures)
 	}

@@ -1,13 +1,13 @@
 package hnfa_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,7 +22,7 @@ import (
 // mixed has one source behind a column of every kind, and the given share of gaps.
 func mixed(rows int, gaps float64, seed uint64) *dataset.Table {
 	rng, holes := rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
-	text := "height,yes,item,visits,income,share,assay,colour\n"
+	text := bytes.NewBufferString("height,yes,item,visits,income,share,assay,colour\n")
 	for range rows {
 		source := rng.NormFloat64()
 		z := func() float64 { return 0.9*source + math.Sqrt(0.19)*rng.NormFloat64() }
@@ -36,12 +36,12 @@ func mixed(rows int, gaps float64, seed uint64) *dataset.Table {
 		}
 		for j, cell := range cells {
 			if holes.Float64() >= gaps {
-				text += fmt.Sprint(cell)
+				fmt.Fprint(text, cell)
 			}
-			text += string(",\n"[j/(len(cells)-1)])
+			text.WriteByte(",\n"[j/(len(cells)-1)])
 		}
 	}
-	return must(dataset.Read(strings.NewReader(text), dataset.Options{Categorical: []string{dataset.All}}))
+	return must(dataset.Read(text, dataset.Options{Categorical: []string{dataset.All}}))
 }
 
 // possible says what each column of mixed can hold.
@@ -104,7 +104,7 @@ func TestPredictionsOfEveryKindAreCalibrated(t *testing.T) {
 	for j, target := range fresh.Columns {
 		p := must(fit.Predict(t.Context(), fresh, []string{target}, hnfa.UseOptions{Seed: 1}))
 		a := p.Accuracy[0]
-		if !(a.Fit.NLPD < a.Baseline.NLPD-0.2) || a.Fit.Coverage < 0.84 && target != "assay" || a.Fit.Coverage > 0.95 && !strings.Contains("yes item visits", target) {
+		if !(a.Fit.NLPD < a.Baseline.NLPD-0.2) || a.Fit.Coverage < 0.84 && target != "assay" || a.Fit.Coverage > 0.95 && !slices.Contains([]string{"yes", "item", "visits"}, target) {
 			t.Errorf("%s: %+v", target, a)
 		}
 		// A probability is honest if what it expects of the true level's is what that turns out to be.

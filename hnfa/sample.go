@@ -101,6 +101,9 @@ func sampleDiagnosis(from *Fit, chains *Chains, iterations int, stop error) []st
 	} else if stop != nil {
 		said = append(said, fmt.Sprintf("Sampling was interrupted after %d iterations a chain; these are the draws so far.", iterations))
 	}
+	if !from.report.Summary.Converged {
+		said = append(said, "The fit that it started from had not converged, so it may lack units that the data support.")
+	}
 	said = append(said, "The sample is conditional on the structure that the variational fit kept, whose shares it shows.")
 	return append(said, from.report.Summary.Diagnosis[1:]...)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -11,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
 func TestSampleMatchesAConjugatePosterior(t *testing.T) {
@@ -81,4 +83,20 @@ func TestInterruptKeepsTheDraws(t *testing.T) {
 		t.Fatalf("after 130 iterations: %v", err)
 	}
 	checkSound(t, reopen(t, s), table)
+}
+
+func TestASampleClaimsNoMoreThanItShows(t *testing.T) {
+	t.Parallel()
+	table := must(dataset.New([]string{"mg/l"}, mat.NewDense(6, 1, []float64{0.3, -1.2, 0.8, 2.1, -0.4, 0.1})))
+	alone := &hnfa.Model{Data: hnfa.Data{NoVarianceNeurons: true}}
+	fit := must(alone.Fit(t.Context(), table, hnfa.Options{MaxSweeps: 1}))
+	for chains, mixed := range map[int]bool{1: false, 2: true} {
+		sample := must(fit.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Chains: chains, Iterations: 1000}))
+		if s := sample.Summary(); s.Converged != mixed || !strings.Contains(strings.Join(s.Diagnosis, " "), "had not converged") {
+			t.Errorf("%d chains: converged %v, and %q", chains, s.Converged, s.Diagnosis)
+		}
+		if traces := exported(t, sample)["traces.json"]; !strings.Contains(traces, "spread of mg∕l") {
+			t.Errorf("ArviZ would refuse the names in %.60s", traces)
+		}
+	}
 }

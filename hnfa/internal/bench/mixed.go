@@ -149,6 +149,7 @@ func rubin(x, y []float64, rows int) (estimate, halfWidth float64) {
 	}
 	estimate, between := stat.MeanVariance(slopes, nil)
 	total := within + (1+1/m)*between
-	freedom := (m - 1) / math.Pow((1+1/m)*between/total, 2)
+	share := (1 + 1/m) * between / total
+	freedom := (m - 1) / (share * share)
 	return estimate, distuv.StudentsT{Sigma: math.Sqrt(total), Nu: freedom}.Quantile(0.975)
 }

@@ -92,7 +92,8 @@ func (m *marginal) choose(c Column, ownUnits bool) choice {
 	}
 	const near = 4 // standard deviations from 0, within which a positive column may owe its shape to that
 	positive := ownUnits && m.least() >= 0 && m.mean < near*m.sd
-	if squeezed := finite(floor) && finite(ceiling) || c.Censored && bounded; !squeezed && !((bounded || positive) && m.skewed()) {
+	squeezed, lopsided := finite(floor) && finite(ceiling) || c.Censored && bounded, (bounded || positive) && m.skewed()
+	if !squeezed && !lopsided {
 		return ch
 	}
 	if positive {

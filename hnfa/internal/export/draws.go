@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -13,7 +14,12 @@ import (
 const tracesName, drawsName = "traces.json", "draws.json"
 
 func (p *Posterior) traces(w io.Writer) error {
-	return json.NewEncoder(w).Encode(Object{"posterior": p.Traces})
+	// ArviZ takes a slash for a path, so a division slash stands in for it.
+	traces := map[string][][]float64{}
+	for name, draws := range p.Traces {
+		traces[strings.ReplaceAll(name, "/", "∕")] = draws
+	}
+	return json.NewEncoder(w).Encode(Object{"posterior": traces})
 }
 
 func (p *Posterior) draws(w io.Writer) error {

@@ -83,8 +83,10 @@ func headline(f *hnfa.Fit, s hnfa.Summary) string {
 	switch {
 	case s.Interrupted:
 		state = "interrupted"
-	case f.Sampled():
+	case f.Sampled() && s.Converged:
 		state = "sampled"
+	case f.Sampled():
+		state = "sampled, not mixed"
 	case s.Converged:
 		state = "converged"
 	}
