@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"io"
 	"os"
@@ -140,9 +141,16 @@ func exercise(t *testing.T, file []byte) {
 	_, _, _ = fit.Hyperparameters(), fit.Weights(), fit.Summary()
 	_, _ = fit.Variance(1, 0)
 	_, _ = fit.Spread(0)
-	_, _ = fit.Surprise()
 	if rows, err := fit.Simulate(3, 1); err == nil {
-		_, _ = fit.Impute(t.Context(), withGaps(rows, 0.2, 1), nil, hnfa.UseOptions{Threads: 1})
+		// A few sweeps reach all that a file decides.
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		_, _ = fit.Impute(ctx, withGaps(rows, 0.2, 1), nil, hnfa.UseOptions{Threads: 1})
+		_, _ = fit.Score(ctx, rows, hnfa.UseOptions{Threads: 1, Observer: func(p hnfa.Progress) {
+			if p.Sweep > 5 {
+				cancel()
+			}
+		}})
 	}
 }
 
