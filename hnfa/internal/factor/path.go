@@ -114,6 +114,7 @@ func kMeans(rows [][]float64, k int, rng *rand.Rand) (centres [][]float64) {
 }
 
 // shorten reverses stretches of an open polygon for as long as that makes it shorter, which is 2-opt.
+// A polygon that is nearly a loop may also be opened elsewhere.
 func shorten(polygon [][]float64) {
 	side := func(a, b int) float64 {
 		if a < 0 || b == len(polygon) {
@@ -124,6 +125,10 @@ func shorten(polygon [][]float64) {
 	for shorter := true; shorter; {
 		shorter = false
 		for last := range polygon {
+			if end := len(polygon) - 1; last < end && side(0, end) < (1-1e-9)*side(last, last+1) {
+				copy(polygon, slices.Concat(polygon[last+1:], polygon[:last+1]))
+				shorter = true
+			}
 			for first := range last {
 				if side(first-1, last)+side(first, last+1) < (1-1e-9)*(side(first-1, first)+side(last, last+1)) {
 					slices.Reverse(polygon[first : last+1])
