@@ -20,9 +20,10 @@ type chart struct {
 	cost        float64 // of a triangular regression, by which those of the same cells can be compared
 }
 
-// charts proposes up to two, with at most so many coordinates and ridges. One is for columns that are
+// charts proposes up to three, with at most so many coordinates and ridges. One is for columns that are
 // functions of others: the best triangular regression, on the principal components or on the columns
-// in a few random orders. The other follows a path through the rows, which can be a loop.
+// in a few random orders. Another follows a path through the rows, which can be a loop. The last
+// bends the strongest component alone, which is enough to part clusters, and leaves the rest to linear sources.
 func (s *Search) charts(coordinates, ridges int) []chart {
 	const orders, fewRows = 12, 500
 	cells := cellsOf(s.Net)
@@ -52,7 +53,7 @@ func (s *Search) charts(coordinates, ridges int) []chart {
 	}
 	var path chart
 	s.extend(&path, newGreedy(append([][]float64{factor.Path(cells, s.rng)}, scores...)), (ridges+1)/2)
-	return slices.DeleteFunc([]chart{triangle, path}, func(c chart) bool { return len(c.ridges) == 0 })
+	return slices.DeleteFunc([]chart{triangle, path, s.triangular(scores, 1, ridges)}, func(c chart) bool { return len(c.ridges) == 0 })
 }
 
 func cellsOf(n *engine.Network) [][]float64 {
