@@ -54,6 +54,7 @@ BENCH := $(BIN)/go run ./hnfa/internal/bench
 bench: install $(if $(PEERS_PYTHON),,.peers/ready)
 	$(BENCH) bars -ranks
 	$(BENCH) patterns
+	$(BENCH) pooled
 	$(BENCH) kernels
 	$(BENCH) scaling
 	$(BENCH) latency
@@ -63,6 +64,7 @@ ifdef SHARED
 	$(BENCH) sweep -shared "$(SHARED)" $(PEERS_PYTHON:%=-python %)
 	$(BENCH) peers -shared "$(SHARED)" $(PEERS_PYTHON:%=-python %)
 	$(BENCH) regression -data "$(SHARED)/data"
+	$(BENCH) mixed -data "$(SHARED)/data"
 	$(BENCH) tables -sample -data "$(SHARED)/data"
 	$(BENCH) time -data "$(SHARED)/data"
 endif

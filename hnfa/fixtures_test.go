@@ -20,16 +20,19 @@ import (
 // release's export made of it. Those of format 2 are those of format 1, saved again.
 //
 // The first two are of richModel. The others have labels, a constant column, a pile of zeros and a
-// logged column: a fit of logged.csv with gauss units and Student-t noise, its sample, and a default fit without data.
+// logged column: a fit of logged.csv with gauss units and Student-t noise, its sample, a default fit without data,
+// and a linear fit (hvs) with its sample.
 var fixtures = map[string]string{
-	"format1-fit":           "format1-fit",
-	"format1-sample":        "format1-sample",
-	"format1-logged-fit":    "logged-fit",
-	"format1-logged-sample": "logged-sample",
-	"format1-logged-bare":   "logged-bare",
-	"format2-logged-fit":    "logged-fit",
-	"format2-logged-sample": "logged-sample",
-	"format2-logged-bare":   "logged-bare",
+	"format1-fit":                  "format1-fit",
+	"format1-sample":               "format1-sample",
+	"format1-logged-fit":           "logged-fit",
+	"format1-logged-sample":        "logged-sample",
+	"format1-logged-bare":          "logged-bare",
+	"format1-logged-linear-fit":    "logged-linear-fit",
+	"format1-logged-linear-sample": "logged-linear-sample",
+	"format2-logged-fit":           "logged-fit",
+	"format2-logged-sample":        "logged-sample",
+	"format2-logged-bare":          "logged-bare",
 }
 
 const rounding = 1e-9 // the last digits depend on the processor
@@ -55,7 +58,7 @@ func TestFixturesExportAsTheyDid(t *testing.T) {
 }
 
 // The records hold what the first release's shell commands wrote for logged.csv, with their default seed.
-// These fits have gauss units, under which rows now start in more places than they did then.
+// Linear fits give the same to rounding. Under gauss units rows start in more places than they did then.
 func TestFixturesPredictAsTheyDid(t *testing.T) {
 	t.Parallel()
 	table := func(name string) *dataset.Table {
@@ -87,7 +90,7 @@ func TestFixturesPredictAsTheyDid(t *testing.T) {
 			"denoise.csv": text(must(f.Denoise(t.Context(), gappy, opts))), "transform.csv": text(must(f.Transform(t.Context(), gappy, opts))),
 		}, record+"-predictions", func(file string) float64 {
 			switch {
-			case file == "simulate.csv":
+			case file == "simulate.csv", strings.Contains(name, "linear"):
 				return rounding
 			case file == "transform.csv" && f.Sampled():
 				return 0.4 // the error of 120 correlated draws of a source whose sd is 1
