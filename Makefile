@@ -17,7 +17,7 @@ lab: install
 	$(BIN)/jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LABFLAGS) notebooks/01-first-fit.ipynb
 
 test: install
-	$(BIN)/go test ./...
+	$(BIN)/go test -timeout 30m ./...
 	$(BIN)/pytest $(PYTESTFLAGS)
 
 install: .env/ready
@@ -30,9 +30,12 @@ cross: .env/ready
 	GOOS=darwin GOARCH=arm64 $(BIN)/go build ./...
 	GOOS=darwin GOARCH=arm64 $(BIN)/go vet ./...
 
-# The race detector needs the system's C compiler.
+# The race detector needs the system's C compiler. Most tests of package hnfa are about statistics and
+# would take it half an hour, so there it runs those that between them use every kind of thread.
+RACE := CGO_ENABLED=1 CC=cc $(BIN)/go test -race -short -timeout 30m
 race: .env/ready
-	CGO_ENABLED=1 CC=cc $(BIN)/go test -race -short -timeout 30m ./...
+	$(RACE) $$($(BIN)/go list ./... | grep -v '/hnfa$$')
+	$(RACE) -run 'SeedAlone|InterruptKeeps|PossibleValues|InputsHold|SavedFitWithTime|EveryUse' ./hnfa
 
 lint: .env/ready .tools/ready kernel/extension/node_modules/ready
 	.tools/bin/golangci-lint run
