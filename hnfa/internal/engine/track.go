@@ -52,6 +52,9 @@ func (r *Runner) improveTracks(p emitting) {
 }
 
 func (r *Runner) improveTrack(p emitting) {
+	if t, lagged := p.track.(*laggedTrack); lagged {
+		t.solved = false // the blocks are about to write over its covariances
+	}
 	p.follow = withFollowers
 	r.emitting = p
 	r.run(&r.emitting)
