@@ -78,15 +78,16 @@ func (w *weaver) carryNeuron(l, i int) {
 		}
 	}
 	w.residual(z, l, i, Value)
-	floats.Mul(z, z)
-	floats.MulTo(w.growths, seen, u)
-	vec.Exp(vec.View(w.growths), vec.View(w.growths))
-	floats.Mul(z, w.growths)
-	floats.Mul(z, seen) // exp(u)·(s − A·x)², twice the curvature
+	weighed, mask, step, growths := vec.View(z), vec.View(seen), vec.View(w.step), vec.View(w.growths)
+	vec.Square(weighed, weighed)
+	vec.Mul(growths, mask, vec.View(u))
+	vec.Exp(growths, growths)
+	vec.Mul(weighed, weighed, growths)
+	vec.Mul(weighed, weighed, mask) // exp(u)·(s − A·x)², twice the curvature
 
 	// try adds the step Δ to the neuron if the given log ratio and its value's, ½·Σ(Δ − z·(exp Δ − 1)), allow it.
 	try := func(m move, logRatio float64) bool {
-		vec.Exp(vec.View(w.growths), vec.View(w.step))
+		vec.Exp(growths, step)
 		logRatio += (floats.Sum(w.step) - floats.Dot(z, w.growths) + floats.Sum(z)) / 2
 		w.moves[m].tried++
 		if !(logRatio > -w.rng.ExpFloat64()) {
@@ -94,7 +95,7 @@ func (w *weaver) carryNeuron(l, i int) {
 			return false
 		}
 		floats.Add(u, w.step)
-		floats.Mul(z, w.growths)
+		vec.Mul(weighed, weighed, growths)
 		return true
 	}
 	const stride = 2.4 // the best for a Gaussian, in standard deviations
@@ -104,7 +105,7 @@ func (w *weaver) carryNeuron(l, i int) {
 		}
 		j := w.rng.IntN(len(link.Tree.Sub))
 		weight, precision := &link.Weights[i][j].Mean, w.priorPrecision(link, i, j)
-		floats.MulTo(w.step, seen, w.input(link, j))
+		vec.Mul(step, mask, vec.View(w.input(link, j)))
 		c := stride * w.rng.NormFloat64() / math.Sqrt(precision+floats.Dot(w.step, w.step)/2)
 		floats.Scale(c, w.step)
 		if try(carriedWeight, -precision*c*(*weight+c/2)) {
@@ -122,7 +123,7 @@ func (w *weaver) carryNeuron(l, i int) {
 	proposal := point(noise.Mean * math.Exp(d))
 	back := d / spread(proposal.Mean)
 	w.residual(w.step, l, i, Variance)
-	floats.Mul(w.step, seen)
+	vec.Mul(step, step, mask)
 	floats.Scale(math.Expm1(-d/2), w.step)
 	prior := h * (d - (proposal.Mean-noise.Mean)*layer.Noise.Group.Inverse)
 	if try(carriedNoise, prior+(forth*forth-back*back)/2+math.Log(spread(noise.Mean)/spread(proposal.Mean))) {
