@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -140,6 +141,7 @@ func (p *path) leap(b *block, from, to int) {
 
 // stretch gives a worker's workspace of n zeros.
 func (b *block) stretch(n int) []float64 {
-	b.scratch = append(b.scratch[:0], make([]float64, n)...)
+	b.scratch = slices.Grow(b.scratch[:0], n)[:n]
+	clear(b.scratch)
 	return b.scratch
 }
