@@ -54,7 +54,7 @@ type History struct {
 }
 
 // An Event is a change of structure: "start", "add", "remove", "merge", "split", "reboot", "rotate" or "centre" in
-// a layer, its gaining "variance neurons", or a "refit" on cells that had been left out.
+// a layer, its gaining "variance neurons", a last turn of all its sources to "varimax", or a "refit" on cells that had been left out.
 type Event struct {
 	Sweep int
 	Kind  string

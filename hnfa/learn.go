@@ -257,7 +257,9 @@ func (l *learner) finish() (*Fit, error) {
 		return nil, fmt.Errorf("%w at the first sweep: the priors may be far from the scale of the data", ErrNotFinite)
 	}
 	if s.Recentre(); !s.Stopped() {
-		explain.Simplify(s.Net)
+		for _, layer := range explain.Simplify(s.Net, l.opts.Threads) {
+			s.Mark(turnEvent, layer)
+		}
 	}
 	explain.Canonicalise(s.Net)
 	f := Fit{model: l.model, schema: l.schema.WithRepeats(s.Net.Data(), l.view.Rows), table: l.view.Table, net: s.Net, rowCosts: engine.RowCosts(s.Net, l.opts.Threads)}

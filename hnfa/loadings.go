@@ -18,7 +18,7 @@ import (
 )
 
 // A Rotation turns loadings towards a simple structure. The zero value is Unrotated, except for a
-// sample of sources that are free to rotate, where it is Varimax as in the fit.
+// sample of sources that came out of the fit in their varimax structure, where it is Varimax too.
 type Rotation string
 
 // The rotations. Neither normalises the columns' rows first.
@@ -44,7 +44,7 @@ type Loadings struct {
 // the lowest linear layer, and applies to each draw from the posterior.
 func (f *Fit) Loadings(how Rotation) (*Loadings, error) {
 	if how == "" {
-		if how = Unrotated; f.Sampled() && len(explain.FreeLinks(f.net.Parameters)) > 0 {
+		if how = Unrotated; f.Sampled() && f.simplified() {
 			how = Varimax
 		}
 	}
@@ -66,6 +66,14 @@ func (f *Fit) Loadings(how Rotation) (*Loadings, error) {
 	}
 	l.rotate(f.loadingDraws(s))
 	return l, nil
+}
+
+// turnEvent is the kind of the event in which all the sources of a layer with variance neurons or gauss children gave way to the varimax structure.
+const turnEvent = "varimax"
+
+// simplified reports whether the data leave the directions of a whole layer open.
+func (f *Fit) simplified() bool {
+	return len(explain.FreeLinks(f.net.Parameters)) > 0 || slices.ContainsFunc(f.report.History.Events, func(e Event) bool { return e.Kind == turnEvent })
 }
 
 func sourceName(l, unit int) string { return fmt.Sprintf("source_%d_%d", l+1, unit+1) }

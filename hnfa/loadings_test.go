@@ -99,3 +99,78 @@ func TestAPeriodIsPutDownToItsSource(t *testing.T) {
 		t.Error("took a weight for no column")
 	}
 }
+
+// Respondents differ in how far out they answer, so every source has variance neurons that pay, and the fit
+// has some direction in which they pay a little more.
+func TestSourcesWithVarianceNeuronsComeOutSimpleWhereTheDataLetThem(t *testing.T) {
+	t.Parallel()
+	table, rng := questionnaire(2000, 0, 4), newRand(5)
+	for i := range 2000 {
+		floats.Scale(math.Exp(0.25*rng.NormFloat64()), table.RawRowView(i))
+	}
+	for _, preset := range []string{"ifa", "hvs"} {
+		f := must(must(hnfa.Preset(preset, 12)).Fit(t.Context(), table, hnfa.Options{Seed: 1, Sources: 3}))
+		checkSimple(t, preset, must(f.Loadings("")))
+		sources := must(f.Transform(t.Context(), table, hnfa.UseOptions{}))
+		if !floats.EqualApprox(sources.Column("source_2_2"), must(f.Source(2, 1)).Mean, 0.05) {
+			t.Errorf("%s: the rows' sources were not turned with the weights", preset)
+		}
+		checkSimple(t, "a sample of "+preset, must(must(f.Sample(t.Context(), hnfa.SampleOptions{Chains: 2, Warmup: 20, Iterations: 60})).Loadings("")))
+	}
+}
+
+func TestASpikySourceKeepsItsDirectionWhileTheTraitsTurn(t *testing.T) {
+	t.Parallel()
+	table, rng := questionnaire(2000, 0, 6), newRand(7)
+	spikes := make([]float64, 2000)
+	for i := range spikes {
+		spikes[i] = rng.NormFloat64() * math.Exp(rng.NormFloat64()-1)
+		for j := range 12 { // it lies across all the traits
+			table.Set(i, j, table.At(i, j)+float64(1+j)*spikes[i]*(0.5*itemLoading(j)+0.4*float64(j%2)))
+		}
+	}
+	f := must(must(hnfa.Preset("ifa", 12)).Fit(t.Context(), table, hnfa.Options{Seed: 1, Sources: 4}))
+	loadings, spiky, traits := must(f.Loadings("")).Mean, 0, map[int]bool{}
+	for j := range 4 {
+		if math.Abs(stat.Correlation(must(f.Source(2, j)).Mean, spikes, nil)) > 0.85 {
+			spiky++
+			continue
+		}
+		column := mat.Col(nil, j, loadings)
+		for trait := range 3 {
+			if floats.Norm(column[4*trait:][:4], 2) > 0.97*floats.Norm(column, 2) {
+				traits[trait] = true
+			}
+		}
+	}
+	if spiky != 1 || len(traits) != 3 {
+		t.Errorf("%d sources are the spikes, and %d traits have a source of their own:\n%.2f", spiky, len(traits), mat.Formatted(loadings))
+	}
+}
+
+func TestSourcesThatFeedGaussUnitsComeOutSimple(t *testing.T) {
+	t.Parallel()
+	base := questionnaire(1000, 0, 8)
+	table := matrix(1000, 13, func(i, j int) float64 {
+		if j < 12 {
+			return base.At(i, j)
+		}
+		trait := base.At(i, 0) + base.At(i, 1)/2 + base.At(i, 2)/3
+		return math.Exp(-trait*trait/8) + 0.05*math.Sin(float64(i*i))
+	})
+	f := must(must(hnfa.Preset("hnfa", 13)).Fit(t.Context(), table, hnfa.Options{Seed: 1, Sources: 3}))
+	if f.Structure().Layers[1].Units == 0 {
+		t.Fatal("the fit has no gauss units")
+	}
+	own, turned := must(f.Loadings("")), must(f.Loadings(hnfa.Varimax))
+	for j := range 3 {
+		factor, best := mat.Col(nil, j, turned.Mean), 0.0
+		for k := range own.Sources {
+			source := mat.Col(nil, k, own.Mean)
+			best = max(best, math.Abs(floats.Dot(factor, source))/floats.Norm(factor, 2)/floats.Norm(source, 2))
+		}
+		if best < 0.97 {
+			t.Errorf("no source is nearer to factor %d than %.2f:\n%.2f", j+1, best, mat.Formatted(own.Mean))
+		}
+	}
+}

@@ -101,10 +101,26 @@ func TestCleanRowsAreSeldomSurprising(t *testing.T) {
 
 func TestAMovedCellIsCaughtAndNamed(t *testing.T) {
 	t.Parallel()
-	const fitted, fresh, columns = 1500, 120, 12
-	clean, _ := factors(fitted+fresh, columns, 3, 0.3, 31)
-	table := unequal(clean)
-	f := fitPreset(t, "fa", table.Slice(0, fitted, 0, columns))
+	linear, _ := factors(1620, 12, 3, 0.3, 31)
+	checkBlame(t, "fa", unequal(linear))
+	rng := newRand(2)
+	curved := mat.NewDense(520, 7, nil)
+	for i := range 520 {
+		x := 4*rng.Float64() - 2
+		for j, y := range []float64{x, x * x, math.Sin(2 * x), math.Cos(2 * x), math.Abs(x), x * x * x / 3, math.Tanh(2 * x)} {
+			curved.Set(i, j, y+0.08*rng.NormFloat64())
+		}
+	}
+	checkBlame(t, "hnfa", unequal(curved))
+}
+
+// checkBlame fits all but the last rows of a table, and moves a well-explained cell in each of those by three standard deviations.
+func checkBlame(t *testing.T, preset string, table *mat.Dense) {
+	t.Helper()
+	const fresh = 120
+	fitted, columns := table.Dims()
+	fitted -= fresh
+	f := fitPreset(t, preset, table.Slice(0, fitted, 0, columns))
 	rows, moved, rng := mat.DenseCopyOf(table.Slice(fitted, fitted+fresh, 0, columns)), make([]string, fresh), newRand(1)
 	for i := range fresh {
 		j := rng.IntN(columns)
@@ -128,6 +144,6 @@ func TestAMovedCellIsCaughtAndNamed(t *testing.T) {
 		previous = c.Row
 	}
 	if min(caught, named) < fresh*9/10 {
-		t.Errorf("of %d moved cells, %d are caught and %d named", fresh, caught, named)
+		t.Errorf("%s: of %d moved cells, %d are caught and %d named", preset, fresh, caught, named)
 	}
 }

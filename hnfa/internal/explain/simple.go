@@ -11,36 +11,83 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/rotation"
 )
 
-// FreeLinks returns the links out of the layers that are free to rotate. Such a layer's sources are
-// independent standard Gaussians with Gaussian weights, to the data's means alone, so the density
-// of a row is the same in every rotation.
+// turnable lists the layers whose rotation changes nothing but the shape of their own sources' distribution. Such a layer's
+// sources are linear and uncorrelated and have no memory, and they feed means alone, the data's among them, through Gaussian weights.
+func turnable(p *engine.Parameters) []int {
+	return slices.DeleteFunc(p.Hidden(), func(l int) bool {
+		plan, direct := p.Layers[l].Plan, p.Link(l, engine.Data, engine.Value)
+		fed := slices.ContainsFunc(p.Links, func(link *engine.Link) bool { return link.To == l && link.Part == engine.Value && !link.Empty() })
+		pinned := slices.ContainsFunc(linksOut(p, l), func(link *engine.Link) bool {
+			return link.Part != engine.Value || !math.IsInf(link.Tree.Prior.Parameter, 1)
+		})
+		remembers := plan.Lags > 0 || plan.VarianceNeurons && p.Timed()
+		return plan.Kind != engine.Linear || p.Layers[l].Size() < 2 || direct == nil || direct.Empty() || fed || pinned || remembers
+	})
+}
+
+func linksOut(p *engine.Parameters, l int) []*engine.Link {
+	return slices.DeleteFunc(p.LinksFrom(l), (*engine.Link).Empty)
+}
+
+// FreeLinks returns the links out of the layers that are plain factor analysis: their
+// sources are independent standard Gaussians with Gaussian weights, to the data's means alone.
 func FreeLinks(p *engine.Parameters) []*engine.Link {
 	var free []*engine.Link
-	for _, l := range p.Hidden() {
-		layer, out := p.Layers[l], p.LinksFrom(l)
-		fed := slices.ContainsFunc(p.Links, func(link *engine.Link) bool { return link.To == l && !link.Empty() })
-		if out = slices.DeleteFunc(out, (*engine.Link).Empty); fed || len(out) != 1 || layer.Size() < 2 {
-			continue
-		}
-		link := out[0]
-		if layer.Plan.Kind == engine.Linear && !layer.Plan.VarianceNeurons && layer.Plan.Lags == 0 && link.To == engine.Data && link.Part == engine.Value &&
-			math.IsInf(link.Tree.Prior.Parameter, 1) {
-			free = append(free, link)
+	for _, l := range turnable(p) {
+		if isFree(p, l) {
+			free = append(free, p.Link(l, engine.Data, engine.Value))
 		}
 	}
 	return free
 }
 
-// Simplify turns each layer that is free to rotate to its varimax structure.
-func Simplify(n *engine.Network) {
-	for _, link := range FreeLinks(n.Parameters) {
-		loadings := means(link)
-		for i := range link.Weights {
-			row := loadings.RowView(i).(*mat.VecDense)
-			row.ScaleVec(1/ColumnSD(n, i), row)
+func isFree(p *engine.Parameters, l int) bool {
+	return !p.Layers[l].Plan.VarianceNeurons && len(linksOut(p, l)) == 1
+}
+
+// Simplify turns to their varimax structure the sources whose directions the data leave open: all those of a layer without
+// variance neurons, and otherwise the ones that [loose] finds. It lists the layers that it turned whole and [Unsimplify] does not turn back.
+func Simplify(n *engine.Network, threads int) (whole []int) {
+	for _, l := range turnable(n.Parameters) {
+		loadings, turned := standardised(n, l), n.Layers[l].Size()
+		switch {
+		case isFree(n.Parameters, l):
+			n.Rotate(l, mat.DenseCopyOf(rotation.Varimax(loadings).T()))
+			continue
+		case n.Layers[l].Plan.VarianceNeurons:
+			var turn *mat.Dense
+			if turn, turned = loose(n, l, loadings, threads); turn != nil {
+				turnRows(n, l, turn, threads)
+			}
+		default:
+			n.Turn(l, mat.DenseCopyOf(rotation.Varimax(loadings).T()))
 		}
-		n.Rotate(link.From, mat.DenseCopyOf(rotation.Varimax(loadings).T()))
+		if turned == n.Layers[l].Size() {
+			whole = append(whole, l)
+		}
 	}
+	return whole
+}
+
+// standardised gives the weights of a layer's sources to each of their children, over that child's standard deviation.
+// Gauss units count like columns, so a source that many of them bend along keeps its direction.
+func standardised(n *engine.Network, l int) *mat.Dense {
+	var loadings []float64
+	for _, link := range linksOut(n.Parameters, l) {
+		for i, row := range link.Weights {
+			var sd float64
+			if link.To == engine.Data {
+				sd = ColumnSD(n, i)
+			} else {
+				value := n.Node(link.To, i, engine.Value)
+				sd = math.Sqrt(stat.PopVariance(value.Mean, nil) + stat.Mean(value.Var, nil))
+			}
+			for _, w := range row {
+				loadings = append(loadings, w.Mean/sd)
+			}
+		}
+	}
+	return mat.NewDense(len(loadings)/n.Layers[l].Size(), n.Layers[l].Size(), loadings)
 }
 
 // Unsimplify turns those layers to their principal axes, where a sigma for each source has its least cost.
