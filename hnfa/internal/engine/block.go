@@ -40,10 +40,11 @@ type block struct {
 	ridgeBlocks []*ridgeBlock
 	gathering   gatherSpace
 	learning    weightSpace // the update of the weights borrows the workers
+	bounding    wideSpace
 }
 
 func newBlock(w *wiring) *block {
-	b := &block{wiring: w, live: make(lanes, 1), gathering: newGatherSpace(w), learning: newWeightSpace(w.widest)}
+	b := &block{wiring: w, live: make(lanes, 1), gathering: newGatherSpace(w), learning: newWeightSpace(w.widest), bounding: newWideSpace(w.widestBound)}
 	b.rng = rand.New(&b.stream)
 	for l := range w.net.Layers {
 		b.layers = append(b.layers, newLayerBlock(b, l))

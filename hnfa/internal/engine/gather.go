@@ -13,7 +13,8 @@ func newGatherSpace(w *wiring) gatherSpace {
 	for _, layer := range w.net.Layers {
 		largest, widest = max(largest, layer.Size()), max(widest, layer.Size()*(layer.Plan.Lags+1)*min(layer.Plan.Lags, 1))
 	}
-	g := gatherSpace{x: make(lanes, widest+1), second: make(lanes, vec.Pairs(widest+1))}
+	stack := max(widest, w.widestBound) + 1
+	g := gatherSpace{x: make(lanes, stack), second: make(lanes, max(vec.Pairs(widest+1), stack))}
 	allocate(largest, &g.weight, &g.product)
 	return g
 }
@@ -45,11 +46,15 @@ func (l *layerBlock) gather(part Part, m *moments) {
 		return
 	}
 
-	x, second := space.x[:y.width], space.second[:vec.Pairs(y.width)]
+	x := space.x[:y.width]
 	for _, e := range y.parents {
 		copy(x[e.offset:], e.from.output)
 	}
 	vec.Scale(weight, y.weight, &live[0])
+	if y.wide() {
+		l.gatherWide(y, m, weight, x)
+		return
+	}
 	if y.carried != nil {
 		vec.Sub(product, y.mean, y.carried)
 		vec.Mul(product, weight, product)
@@ -58,6 +63,7 @@ func (l *layerBlock) gather(part Part, m *moments) {
 	}
 	vec.Dots(m.cross, y.width, product, x)
 
+	second := space.second[:vec.Pairs(y.width)]
 	vec.Outer(second, x)
 	for k, e := range y.parents {
 		if l.b.drawn() {

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
@@ -19,6 +21,7 @@ type regression struct {
 	learnt  []float64 // scale as the last sweep left it
 	uniform bool      // those factors are the same for every target, so one Gram matrix serves all
 	pinned  bool      // see Parameters.Features
+	level   []float64 // each target's typical weight w, if the regression is wide; see wide.go
 	total   moments   // the statistics of the last pass
 }
 
@@ -52,9 +55,14 @@ func newRegression(n *Network, layer int, part Part) *regression {
 		r.inputs = append(r.inputs, m)
 		r.width += k
 	}
-	r.total, r.pinned = newMoments(r), part == Value && n.Features(layer)
+	if r.pinned = part == Value && n.Features(layer); r.suitsBound(n) {
+		r.level = slices.Repeat([]float64{1}, r.targets)
+	}
+	r.total = newMoments(r)
 	return r
 }
+
+func (r *regression) wide() bool { return r.level != nil }
 
 func dense(rows, columns int) vec.Matrix {
 	return vec.Matrix{Data: make([]float64, rows*columns), RowStride: columns, ColStride: 1}

@@ -57,7 +57,7 @@ func NewRunner(n *Network, threads int) *Runner {
 		}
 	}
 	slices.SortStableFunc(r.batches, func(a, b batch) int { return b.width - a.width })
-	largest := max(slices.Max(n.Sizes()), r.widest)
+	largest := max(slices.Max(n.Sizes()), r.widest, r.widestBound)
 	r.work = tally{make([]float64, largest), make([]float64, largest)}
 	r.refresh, r.visit, r.reduce, r.learn = r.refreshBatch, r.visitShard, r.reduceBatch, r.learnBatch
 	return r
@@ -148,6 +148,11 @@ func (r *Runner) learnFrom(p pass) {
 	r.gathering = false
 	r.pool.Run(len(r.batches), r.reduce)
 	r.pool.Run(len(r.batches), r.learn)
+	for _, reg := range r.all {
+		if reg.wide() {
+			reg.relevel()
+		}
+	}
 }
 
 func (r *Runner) refreshBatch(_, task int) {
@@ -184,7 +189,9 @@ func (r *Runner) learnBatch(worker, task int) {
 		b.key(r.sampling.seed, r.turn, -2-task)
 		rng = b.rng
 	}
-	if batch := r.batches[task]; batch.width > 0 {
+	if batch := r.batches[task]; batch.wide() {
+		b.bounding.update(r.net.Parameters, batch)
+	} else if batch.width > 0 {
 		b.learning.update(r.net.Parameters, batch, rng)
 	}
 }

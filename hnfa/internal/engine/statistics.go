@@ -20,6 +20,9 @@ type moments struct {
 	cross  []float64   // Σ w·E y·E x
 	gram   []float64   // Σ w·E x xᵀ, packed; once only for a uniform regression
 	joint  [][]float64 // by input, for those joint with y: Σ w·gain·Cov x, packed
+
+	// In a wide regression cross is Σ w·e·E x, and gram is the one that all targets share, not packed.
+	diagonal, spread []float64 // Σ w·E x² and Σ w·Var x; once only for a uniform regression
 }
 
 func newMoments(r *regression) moments {
@@ -29,8 +32,13 @@ func newMoments(r *regression) moments {
 	}
 	m := moments{
 		count: make([]float64, n), square: make([]float64, n), cross: make([]float64, n*r.width),
-		gram: make([]float64, grams*vec.Pairs(r.width)), joint: make([][]float64, len(r.inputs)),
+		joint: make([][]float64, len(r.inputs)),
 	}
+	if r.wide() {
+		m.gram, m.diagonal, m.spread = make([]float64, r.width*r.width), make([]float64, grams*r.width), make([]float64, grams*r.width)
+		return m
+	}
+	m.gram = make([]float64, grams*vec.Pairs(r.width))
 	for k, input := range r.inputs {
 		if input.joint {
 			m.joint[k] = make([]float64, n*vec.Pairs(input.sources))
@@ -61,6 +69,8 @@ func (s *statistics) reset() {
 			clear(m.square)
 			clear(m.cross)
 			clear(m.gram)
+			clear(m.diagonal)
+			clear(m.spread)
 			for _, joint := range m.joint {
 				clear(joint)
 			}
@@ -69,8 +79,12 @@ func (s *statistics) reset() {
 }
 
 // reduce sums the shards' moments of targets [from, to), always in the same order.
-// A uniform regression's Gram matrix goes with target 0.
+// A shared Gram matrix goes with target 0.
 func (r *regression) reduce(shards []*statistics, from, to int) {
+	gram := vec.Pairs(r.width)
+	if r.wide() {
+		gram = r.width * r.width
+	}
 	for k, s := range shards {
 		m := &s.moments[r.layer][r.part]
 		add := func(dst, src []float64, stride int) {
@@ -84,9 +98,14 @@ func (r *regression) reduce(shards []*statistics, from, to int) {
 		add(r.total.count, m.count, 1)
 		add(r.total.square, m.square, 1)
 		add(r.total.cross, m.cross, r.width)
-		add(r.total.gram, m.gram, vec.Pairs(r.width))
+		add(r.total.gram, m.gram, gram)
+		add(r.total.diagonal, m.diagonal, r.width)
+		add(r.total.spread, m.spread, r.width)
 		for j, input := range r.inputs {
 			add(r.total.joint[j], m.joint[j], vec.Pairs(input.sources))
 		}
+	}
+	if r.wide() && from == 0 {
+		r.mirror()
 	}
 }

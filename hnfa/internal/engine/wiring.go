@@ -7,7 +7,8 @@ type wiring struct {
 	net         *Network
 	regressions [][2]*regression // by layer and part
 	all         []*regression    // those that have targets
-	widest      int              // the most inputs that any has
+	widest      int              // the most inputs that any has, of those that are solved exactly
+	widestBound int              // and of the others
 	readers     [][]*matrix      // by layer: the matrices that read it
 	hidden      []int            // the hidden layers that have units, from the data upwards
 	tails       []tail           // by layer: the lowest level of its noise
@@ -56,7 +57,11 @@ func newWiring(n *Network) *wiring {
 func (w *wiring) add(r *regression) {
 	w.regressions[r.layer][r.part] = r
 	if r.targets > 0 {
-		w.all, w.widest = append(w.all, r), max(w.widest, r.width)
+		if w.all = append(w.all, r); r.wide() {
+			w.widestBound = max(w.widestBound, r.width)
+		} else {
+			w.widest = max(w.widest, r.width)
+		}
 	}
 	for _, m := range r.inputs {
 		if m.From != Constant && m.From != Past {
