@@ -49,7 +49,11 @@ func Compare(ctx context.Context, opts UseOptions, fits ...*Fit) ([]Rank, error)
 	}
 	var picked []int
 	if !slices.ContainsFunc(fits, (*Fit).Timed) {
-		picked = partOf(fits[0].Rows(), len(fits[0].schema.Names), opts.Seed)
+		enough := 0
+		for _, f := range fits {
+			enough = max(enough, searchRows(f.net.Architecture(), len(f.schema.Names)))
+		}
+		picked = partOf(fits[0].Rows(), enough, opts.Seed)
 	}
 	nets := make([]*engine.Network, len(fits))
 	for k, f := range fits {

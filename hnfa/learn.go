@@ -151,16 +151,19 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 	if most := min(len(l.schema.Varying()), model.MaxUnits); opts.Sources > most {
 		return nil, fmt.Errorf("%d sources are too many: this table can have at most %d", opts.Sources, most)
 	}
+	declared, err := m.architecture(columns)
+	if err != nil {
+		return nil, err
+	}
 	l.part, l.partRows = l.data, rows
-	if picked := partOf(rows, columns, opts.Seed); picked != nil {
+	if picked := partOf(rows, searchRows(declared, columns), opts.Seed); picked != nil {
 		l.part, l.partRows, l.partial = engine.PickRows(l.data, picked), len(picked), true
 	}
 	return l, nil
 }
 
 // partOf picks the rows of a long table that are searched and judged on. For any other table it gives nil.
-func partOf(rows, columns int, seed uint64) []int {
-	enough := searchRows(columns)
+func partOf(rows, enough int, seed uint64) []int {
 	if rows <= enough*3/2 {
 		return nil
 	}
@@ -170,7 +173,9 @@ func partOf(rows, columns int, seed uint64) []int {
 }
 
 // searchRows is the number of rows that is enough to find a structure on.
-func searchRows(columns int) int { return min(max(300_000/columns, 5000), 20000) }
+func searchRows(plan engine.Architecture, columns int) int {
+	return min(max(300_000/columns, 5000, search.RowsToStart(plan)), 20000)
+}
 
 func checkSize(m *Model, rows, columns, threads int) error {
 	if columns > maxColumns {
@@ -185,7 +190,7 @@ func checkSize(m *Model, rows, columns, threads int) error {
 		stateCopies = 8 // on the rows that are searched: the best, a trial, their predecessors and the rivals
 	)
 	state, runner := engine.Footprint(plan, rows, threads)
-	searched := min(1, 1.5*float64(searchRows(columns))/float64(rows))
+	searched := min(1, 1.5*float64(searchRows(plan, columns))/float64(rows))
 	return checkMemory(fmt.Sprintf("fitting %d rows of %d columns", rows, columns),
 		8*cellCopies*float64(rows)*float64(columns)+state*max(1, stateCopies*searched)+runner, "use fewer rows, columns or units")
 }

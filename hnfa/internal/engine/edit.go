@@ -28,6 +28,26 @@ func (n *Network) SetValues(l, j int, means []float64, variance float64) {
 	}
 }
 
+// SteadyNeurons puts the noise of a layer's variance neurons at a precision, as far as the prior lets it. Sweeps raise it only slowly.
+func (p *Parameters) SteadyNeurons(l int, precision float64) {
+	if layer := p.Layers[l]; layer.Plan.VarianceNeurons {
+		units := layer.Size()
+		for layer.Noise.Sub = nil; len(layer.Noise.Sub) < units; {
+			layer.Noise.grow(precision)
+		}
+	}
+}
+
+// SetInto copies the weights and biases into a layer, and its noise, from parameters of the same shape.
+func (p *Parameters) SetInto(l int, from *Parameters) {
+	p.Layers[l].Noise = from.Layers[l].Noise.clone()
+	for k, link := range p.Links {
+		for i := 0; link.To == l && i < len(link.Weights); i++ {
+			copy(link.Weights[i], from.Links[k].Weights[i])
+		}
+	}
+}
+
 // Remember takes over what a trial of the same architecture knows of the units that were removed from a layer.
 func (p *Parameters) Remember(trial *Parameters, l int) {
 	for _, link := range trial.LinksFrom(l) {

@@ -14,12 +14,17 @@ import (
 // R·x least Gaussian, by Hyvärinen's symmetric FastICA with the contrast ln cosh.
 // The variables of x must be finite, and about white: centred, uncorrelated and of
 // unit variance. With no variables, the matrix is empty.
-func Independent(x [][]float64, rng *rand.Rand) *mat.Dense {
+func Independent(x [][]float64, rng *rand.Rand) *mat.Dense { return independent(thin(x), 1e9, rng) }
+
+// IndependentInFull is [Independent] on every row, with the patience that a hundred variables need.
+func IndependentInFull(x [][]float64, rng *rand.Rand) *mat.Dense { return independent(x, 3e10, rng) }
+
+func independent(x [][]float64, budget float64, rng *rand.Rand) *mat.Dense {
 	k := len(x)
 	if k == 0 {
 		return new(mat.Dense)
 	}
-	data := pack(thin(x))
+	data := pack(x)
 	rotation, start := mat.NewDense(k, k, nil), mat.NewDense(k, k, nil)
 	for i := range k {
 		rotation.Set(i, i, 1)
@@ -29,7 +34,7 @@ func Independent(x [][]float64, rng *rand.Rand) *mat.Dense {
 		return rotation
 	}
 	// Directions that are Gaussian never settle, so the budget often decides.
-	const budget, tolerance = 1e9, 1e-7
+	const tolerance = 1e-7
 	work := float64(k) * (float64(data.rows)*float64(2*k+40) + 200*float64(k*k))
 	g := newPanel(k, data.rows)
 	previous := mat.NewDense(k, k, nil)

@@ -12,6 +12,10 @@ const settling = 300 // the most sweeps between moves
 // Build starts each empty layer in turn from the posteriors below it, and refines it.
 // If revisit is set, it also refines the layers that had units already.
 func (s *Search) Build(revisit bool) {
+	patterns := s.signedPatterns()
+	if s.sparse = patterns != nil; s.sparse && slices.Max(s.Net.Sizes()[sparseLayer:]) == 0 && !s.halted() {
+		s.startSparse(patterns)
+	}
 	var started, empty []int
 	for _, l := range buildOrder(s.Net) {
 		if s.Net.Layers[l].Size() > 0 {
@@ -25,9 +29,12 @@ func (s *Search) Build(revisit bool) {
 	}
 	// Variance neurons get their linear sources at once. Left to explain a common
 	// volatility one by one, they would silence the data's weaker sources for good.
-	if len(s.unturned) > 0 || len(empty) > 0 && s.Net.Layers[empty[0]].Plan.Kind == engine.Linear {
+	switch {
+	case s.sparse:
+		s.settle(rough, math.MaxInt)
+	case len(s.unturned) > 0 || len(empty) > 0 && s.Net.Layers[empty[0]].Plan.Kind == engine.Linear:
 		s.settle(rough, window)
-	} else {
+	default:
 		s.settle(rough, settling)
 	}
 	for _, l := range started {
@@ -65,6 +72,9 @@ func (s *Search) Race(rival float64) bool {
 func (s *Search) Polish() {
 	for l := len(s.Net.Layers) - 1; l > 0; l-- {
 		s.prune(l)
+	}
+	if s.sparse { // Build has taken it as far as pays
+		return
 	}
 	for buried := true; buried; {
 		s.settle(fine, math.MaxInt)

@@ -10,9 +10,12 @@ import (
 func (s *Search) refine(l int) {
 	const mostRounds = 12
 	moves := []func(int) bool{s.merge, s.restart, s.add, s.split, s.reboot}
-	if s.Net.Layers[l].Plan.Kind == engine.Linear { // it starts with all that its children ask for, and so does a bypassed layer
+	switch {
+	case s.sparse:
+		moves = nil
+	case s.Net.Layers[l].Plan.Kind == engine.Linear: // it starts with all that its children ask for, and so does a bypassed layer
 		moves = []func(int) bool{s.centre}
-	} else if len(bypassers(s.Net, l)) > 0 {
+	case len(bypassers(s.Net, l)) > 0:
 		moves = []func(int) bool{s.reboot}
 	}
 	for range mostRounds {

@@ -33,6 +33,22 @@ func strengths(n *engine.Network, l int) []float64 {
 	return strength
 }
 
+// clarities gives the mean of (E w)²/Var w over each unit's weights, in the matrix where that is largest. Strengths
+// would flatter a sparse feature, since they credit it with the precision of the faint rows in which it idles.
+func clarities(n *engine.Network, l int) []float64 {
+	clarity := make([]float64, n.Layers[l].Size())
+	for _, link := range n.LinksFrom(l) {
+		for j := range clarity {
+			sum := 0.0
+			for _, row := range link.Weights {
+				sum += row[j].Mean * row[j].Mean / row[j].Var
+			}
+			clarity[j] = max(clarity[j], sum/float64(len(link.Weights)))
+		}
+	}
+	return clarity
+}
+
 func ascending(x []float64) []int {
 	order := upTo(len(x))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(x[a], x[b]) })
@@ -52,8 +68,12 @@ func (s *Search) Bury(l int) bool {
 	if feedsDataLinearly(s.Net, l) { // what a source makes of mere noise is worth up to about a nat a column
 		dead, patience = float64(s.Net.Layers[0].Size()), 30
 	}
+	worth := strengths
+	if s.sparse && l == sparseLayer {
+		worth, dead = clarities, 4 // weights within about two standard deviations of 0
+	}
 	var units []int
-	for j, strength := range strengths(s.Net, l) {
+	for j, strength := range worth(s.Net, l) {
 		if strength < dead {
 			units = append(units, j)
 		}
@@ -80,7 +100,7 @@ func (s *Search) prune(l int) {
 		return
 	}
 	s.Bury(l)
-	if !s.Net.Layers[l].Plan.KeepAll && !feedsDataLinearly(s.Net, l) && s.Net.Layers[l].Plan.Lags == 0 {
+	if !s.sparse && !s.Net.Layers[l].Plan.KeepAll && !feedsDataLinearly(s.Net, l) && s.Net.Layers[l].Plan.Lags == 0 {
 		s.Pare(l)
 	}
 }

@@ -36,8 +36,15 @@ func (d *descent) step() (finite bool) {
 	return true
 }
 
-// cells is the size of the table, by which tolerances are multiplied.
-func (s *Search) cells() float64 { return float64(s.Net.Rows() * s.Net.Layers[0].Size()) }
+// cells is the size of the table, by which tolerances are multiplied. A sparse layer's values count too: they
+// can outnumber the cells, and every one creeps outwards along exp(−s²) for as long as it is swept.
+func (s *Search) cells() float64 {
+	width := s.Net.Layers[engine.Data].Size()
+	if s.sparse {
+		width += s.Net.Layers[sparseLayer].Size()
+	}
+	return float64(s.Net.Rows() * width)
+}
 
 // advance makes one sweep of the best state, and reports whether the search goes on.
 func (s *Search) advance(d *descent) bool {
