@@ -16,6 +16,9 @@ func (t *Table) Apply(opts Options) (*Table, error) {
 	if reflect.ValueOf(opts).IsZero() {
 		return t, nil
 	}
+	if !opts.Patches.IsZero() {
+		return nil, errNoPhotograph
+	}
 	return t.apply(request{Options: opts})
 }
 
@@ -54,6 +57,7 @@ func (t *Table) apply(r request) (*Table, error) {
 	}
 	o := &u.Options
 	o.Separator, o.Encoding, o.Header, o.Skip, o.Sheet, o.Table = had.Separator, had.Encoding, had.Header, had.Skip, had.Sheet, had.Table
+	o.Patches = had.Patches
 	o.Transpose, o.Pivot = had.Transpose || o.Transpose, cmp.Or(had.Pivot, o.Pivot)
 	o.Missing, o.Drop, o.Labels = union(had.Missing, o.Missing), union(had.Drop, o.Drop), union(had.Labels, o.Labels)
 	o.Real = union(o.Real, u.among(kept(had.Real, asked.Categorical)))
@@ -139,6 +143,10 @@ func (t *Table) PartlyLike(columns []string, opts Options) (_ *Table, lacking []
 }
 
 func (t *Table) like(r request) (*Table, error) {
+	t, err := t.whitenedAs(r.Patches)
+	if err != nil {
+		return nil, err
+	}
 	had, present := t.Options, setOf(t.Columns)
 	same := len(without(r.Missing, had.Missing))+len(without(r.GapCodes, had.GapCodes)) == 0 && slices.Equal(r.Inputs, had.Inputs) &&
 		(r.By == "" || r.By == had.By) && (r.Time == "" || r.Time == had.Time)

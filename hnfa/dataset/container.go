@@ -50,6 +50,11 @@ func unpack(s *stream, r request) (*Table, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case format == photographFormat:
+		only := photograph{read: func() ([]byte, error) { return io.ReadAll(&budget{in, maxPhotographBytes, errPhotographTooLarge}) }}
+		return cutPatches([]photograph{only}, r, s.step)
+	case !r.Patches.IsZero() && r.like == nil:
+		return nil, errNoPhotograph
 	case format == "text" && r.Sheet != "":
 		return nil, errors.New("--sheet is for workbooks and archives, and this is text")
 	case format == "text":

@@ -11,7 +11,7 @@ import (
 // ExamplePrefix marks a source as the name of a bundled table.
 const ExamplePrefix = "example:"
 
-//go:embed examples/*.csv.gz
+//go:embed examples/*.csv.gz examples/photographs
 var exampleFiles embed.FS
 
 // An ExampleInfo describes a bundled table.
@@ -22,6 +22,12 @@ type ExampleInfo struct {
 }
 
 const robotArmCredit = "Synthetic, after D. MacKay's robot arm as R. Neal used it in Bayesian Learning for Neural Networks (1996)."
+
+const (
+	photographsExample = "photographs"
+	photographsCredit  = "From scikit-image: camera (Lav Varshney), chelsea (Stefan van der Walt), coffee (Rachel Michetti), " +
+		"grass (linolafett) and gravel (CC0Textures). CC0."
+)
 
 // Examples lists the bundled tables.
 func Examples() []ExampleInfo {
@@ -38,9 +44,12 @@ func Examples() []ExampleInfo {
 	}, {
 		Name:        "patches",
 		Description: "3000 patches of 8 × 8 grey levels from five photographs",
-		Credit: "From scikit-image: camera (Lav Varshney), chelsea (Stefan van der Walt), coffee (Rachel Michetti), " +
-			"grass (linolafett) and gravel (CC0Textures). CC0.",
-		labels: []string{"top", "left"},
+		Credit:      photographsCredit,
+		labels:      []string{"top", "left"},
+	}, {
+		Name:        photographsExample,
+		Description: "Patches cut at random from five grey photographs",
+		Credit:      photographsCredit,
 	}, {
 		Name:        "bars",
 		Description: "1000 images of 6 × 6 pixels made of bars and variance bars",
@@ -74,6 +83,9 @@ func loadExample(name string, r request) (*Table, error) {
 		names = append(names, ExamplePrefix+e.Name)
 		if e.Name != name {
 			continue
+		}
+		if name == photographsExample {
+			return cutFolder(exampleFiles, "examples/"+name, r, func(int64, int64) error { return nil })
 		}
 		data, err := exampleFiles.ReadFile("examples/" + name + ".csv.gz")
 		if err != nil {

@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// Load reads the table at a path, or the bundled table example:NAME.
+// Load reads the table at a path, or the bundled table example:NAME. From a PNG or JPEG file, or a folder of them, it cuts [Patches].
 func Load(source string, opts Options) (*Table, error) {
 	return Loader{}.Load(context.Background(), source, opts)
 }
@@ -105,6 +105,9 @@ func (l Loader) loadFile(ctx context.Context, path string, r request) (*Table, e
 	info, err := f.Stat()
 	if err != nil {
 		return nil, err
+	}
+	if info.IsDir() {
+		return cutFolder(os.DirFS(path), ".", r, func(int64, int64) error { return ctx.Err() })
 	}
 	size, shown := info.Size(), int64(0)
 	if size > MaxBytes {

@@ -23,6 +23,9 @@ type Options struct {
 	Table     int    `json:"table,omitempty"`     // among several in one text or sheet, from 1
 	Dates     string `json:"dates,omitempty"`     // "dmy", "mdy" or "ymd": how to read 01/02/03
 
+	// How photographs become a table.
+	Patches Patches `json:"patches,omitzero"`
+
 	// How its cells are laid out.
 	Transpose bool   `json:"transpose,omitempty"` // the file's rows are the columns
 	Pivot     string `json:"pivot,omitempty"`     // a column of a long table, each of whose values becomes a column
@@ -69,7 +72,7 @@ func (o Options) validate() error {
 	case o.Pivot != "" && (o.Pivot == o.By || o.Pivot == o.Time):
 		return fmt.Errorf("--pivot does away with column %q, so --by and --time cannot use it", o.Pivot)
 	}
-	return nil
+	return o.Patches.validate()
 }
 
 func (o Options) differences() bool { return len(o.Diff)+len(o.LogReturn) > 0 }

@@ -33,6 +33,8 @@ var foreignFormats = []struct {
 	{"an SQLite database", "save the table as Parquet or CSV", 0, []string{"SQLite format 3\x00"}},
 	{"a Python pickle", "save the table as Parquet or CSV", 0, []string{"\x80\x02", "\x80\x03", "\x80\x04", "\x80\x05"}},
 	{"an encrypted Parquet file", "save it without encryption", 0, []string{"PARE\x15", "PARE\x1c"}},
+	{"a GIF, TIFF, WebP or HEIC image", "save it as PNG or JPEG", 0, []string{"GIF87a", "GIF89a", "II*\x00", "MM\x00*"}},
+	{"a GIF, TIFF, WebP or HEIC image", "save it as PNG or JPEG", 8, []string{"WEBPVP8", "heic\x00"}},
 	{"a tar archive", unpackIt, 257, []string{"ustar\x00", "ustar  \x00"}},
 	{"a bzip2 file", unpackIt, 4, []string{"1AY&SY"}},
 	{"an xz file", unpackIt, 0, []string{"\xfd7zXZ\x00"}},
@@ -49,6 +51,8 @@ func identify(head string) (string, error) {
 		return "Parquet", nil
 	case strings.HasPrefix(head, "\x93NUMPY"):
 		return "npy", nil
+	case strings.HasPrefix(head, "\x89PNG"), strings.HasPrefix(head, "\xff\xd8\xff"):
+		return photographFormat, nil
 	}
 	for _, f := range foreignFormats {
 		for _, signature := range f.signatures {

@@ -113,7 +113,7 @@ func TestTimes(t *testing.T) {
 func TestExamples(t *testing.T) {
 	want := map[string][3]int{
 		"macro": {202, 9, 1}, "wine": {178, 13, 1}, "patches": {3000, 64, 3}, "bars": {1000, 36, 2},
-		"penguins": {344, 5, 3}, "anes96": {944, 10, 0}, "robot-arm": {200, 8, 0}, "robot-arm-test": {1000, 8, 0},
+		"photographs": {10000, 100, 3}, "penguins": {344, 5, 3}, "anes96": {944, 10, 0}, "robot-arm": {200, 8, 0}, "robot-arm-test": {1000, 8, 0},
 	}
 	for _, e := range Examples() {
 		table, err := Example(e.Name)

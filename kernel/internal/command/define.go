@@ -13,7 +13,7 @@ import (
 func dataCommand() command {
 	return command{
 		name: "data", summary: "load a table; show its shape, gaps and first rows",
-		details: "SOURCE is delimited text, xlsx, Parquet or npy, also gzipped or zipped, or one of " + strings.Join(exampleNames(), ", ") +
+		details: "SOURCE is delimited text, xlsx, Parquet or npy, also gzipped or zipped; a PNG or JPEG file or a folder of them, to cut patches from; or one of " + strings.Join(exampleNames(), ", ") +
 			". Dates and text become row labels.",
 		example: "%data prices prices.csv --log-return all",
 		params:  []param{nameParam, {name: "SOURCE", takes: aTable}},

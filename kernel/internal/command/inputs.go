@@ -42,6 +42,11 @@ func (f *flagSet) loadingOptions() *dataset.Options {
 	f.IntVar(&o.Table, "table", 0, "read table `N` of several in the file")
 	f.StringVar(&o.Encoding, "encoding", "", "the text's encoding is `NAME`, not UTF-8")
 	f.StringVar(&o.Sheet, "sheet", "", "read the workbook's sheet, or the archive's file, `NAME`")
+	f.IntVar(&o.Patches.Count, "patches", 0, "cut `N` patches from photographs; 10000 by default")
+	f.IntVar(&o.Patches.Side, "side", 0, "a patch is `N` pixels square; 10 by default")
+	f.Uint64Var(&o.Patches.Seed, "patch-seed", 0, "cut the patches at the places that seed `N` gives")
+	f.BoolVar(&o.Patches.Centre, "centre", false, "take away each patch's mean")
+	f.Float64Var(&o.Patches.Whiten, "whiten", 0, "whiten the patches by their covariance to minus this `POWER`, such as 0.4")
 	f.loading = f.names()[before:]
 	f.choices["separator"], f.choices["decimal"] = []string{",", ";", "tab", "space"}, []string{".", ","}
 	f.choices["header"], f.choices["encoding"] = []string{"yes", "no"}, []string{"windows-1252", "shift_jis", "utf-16le"}
@@ -91,6 +96,8 @@ func (c *call) table(arg string, o dataset.Options) (*dataset.Table, error) {
 	if err != nil {
 		if slices.ContainsFunc(dataset.Examples(), func(e dataset.ExampleInfo) bool { return e.Name == arg }) {
 			err = fmt.Errorf("%w; the bundled table is %s%s", err, dataset.ExamplePrefix, arg)
+		} else if dataset.Photographs(arg) != nil {
+			err = fmt.Errorf("%w; the folder of photographs is %s/", err, arg)
 		}
 		return nil, err
 	}
@@ -113,8 +120,10 @@ func (c *call) passOnNotes(source string, t *dataset.Table) {
 }
 
 func (c *call) readTable(path string, load func(dataset.Loader) (*dataset.Table, error)) (*dataset.Table, error) {
-	if err := c.reads(path); err != nil {
-		return nil, err
+	for _, file := range append(dataset.Photographs(path), path) {
+		if err := c.reads(file); err != nil {
+			return nil, err
+		}
 	}
 	if hnfa.IsSavedFit(path) {
 		return nil, fmt.Errorf("%s is a saved fit, and a table is needed here", path)
@@ -153,6 +162,11 @@ func (c *call) partOfTableFor(fit *hnfa.Fit, arg string, o dataset.Options) (t *
 		if o.Pivot != "" || o.Transpose {
 			like.Pivot, like.Transpose, like.Columns, like.Drop, like.Labels = o.Pivot, o.Transpose, o.Columns, o.Drop, o.Labels
 		}
+		if o.Patches.Side != 0 && o.Patches.Side != like.Patches.Side || o.Patches.Centre && !like.Patches.Centre || o.Patches.Whiten != 0 && o.Patches.Whiten != like.Patches.Whiten {
+			return nil, nil, errors.New("new patches are prepared as the fitted ones were; only --patches and --patch-seed can differ")
+		}
+		like.Patches.Count, like.Patches.Seed = cmp.Or(o.Patches.Count, like.Patches.Count), cmp.Or(o.Patches.Seed, like.Patches.Seed)
+		o.Patches = dataset.Patches{}
 		like.NotMissing = slices.Concat(like.NotMissing, o.NotMissing)
 		like.Missing, o.Missing, fitted.Missing = slices.Concat(like.Missing, o.Missing), nil, nil
 		load := func(l dataset.Loader) (t *dataset.Table, err error) {
@@ -213,14 +227,14 @@ func (c *call) kindOf(arg string) workspace.Kind {
 	switch ext := extension(arg); {
 	case ext == ".yaml", ext == ".yml", err != nil && slices.Contains(presetNames(), arg):
 		return workspace.Model
-	case isTableFile(arg), strings.HasPrefix(arg, dataset.ExamplePrefix):
+	case isTableFile(arg), dataset.Photographs(arg) != nil, strings.HasPrefix(arg, dataset.ExamplePrefix):
 		return workspace.Table
 	}
 	return workspace.Fit
 }
 
 func isTableFile(path string) bool {
-	return slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet", ".npy", ".npz", ".zip"}, extension(strings.TrimSuffix(path, ".gz")))
+	return slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet", ".npy", ".npz", ".zip", ".png", ".jpg", ".jpeg"}, extension(strings.TrimSuffix(path, ".gz")))
 }
 
 // model returns the named model, the preset for so many columns, or the model file that an argument stands for.
