@@ -22,10 +22,13 @@ const (
 
 // Check is a posterior predictive check. It sets the quantiles of each column, and
 // the correlations between columns, against those of tables simulated from the fit
-// with the same gaps. It takes Rows, Columns and Seed.
+// with the same gaps. With Shape it sets rows beside simulated ones, as images. It takes Rows, Columns, Shape and Seed.
 func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if err := needData(fit); err != nil {
 		return nil, err
+	}
+	if o.Shape != (Shape{}) {
+		return checkImages(fit, o)
 	}
 	chosen, err := fit.Table().Rows(o.Rows)
 	if err != nil {

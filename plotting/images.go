@@ -5,81 +5,148 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 )
 
-const (
-	tileGap     = 6 * px
-	tileCaption = 14 * px
-)
+// mostImages is the most sources whose weights one figure draws as images.
+const mostImages = 256
 
-// weightImages draws the weights into the data as images, in the data's own
-// units: a mosaic for each matrix, over its scale.
-func (f *Figure) weightImages(fit *hnfa.Fit, maps []weightMap, o Options) (*Figure, error) {
+// weightImages draws the weights into the data as images, in the data's own units: a mosaic for
+// each matrix, over its scale. A unit that feeds those sources is drawn through them.
+func (f *Figure) weightImages(fit *hnfa.Fit, sources []source, maps []weightMap, o Options) (*Figure, error) {
 	all := len(maps)
-	if maps = slices.DeleteFunc(maps, func(m weightMap) bool { return m.To != 1 }); len(maps) == 0 {
-		return nil, fmt.Errorf("those sources have no weights into the data, so they make no image of %d by %d", o.Shape.Height, o.Shape.Width)
+	maps = slices.DeleteFunc(maps, func(m weightMap) bool { return m.To != 1 })
+	higher := f.drivenFeatures(fit, sources, o)
+	if len(maps)+len(higher) == 0 {
+		return nil, fmt.Errorf("those sources feed neither the data nor their features, so they make no image of %d by %d", o.Shape.Height, o.Shape.Width)
 	}
 	f.note("Each image has %d by %d of the table's columns, row by row. Red raises a mean or a standard deviation, and blue lowers it.",
 		o.Shape.Height, o.Shape.Width)
-	if len(maps) < all {
+	if fit.Loading().Patches.Whitening != nil {
+		f.note("Means are in pixels, with the whitening undone.")
+	}
+	var panels []func() int
+	images := 0
+	for _, m := range maps {
+		m = inPixels(fit, m)
+		wide := len(m.sources) > maxPanels
+		if wide && m.Matrix == hnfa.B {
+			m.sources = f.tellingSources(m)
+		}
+		if images += len(m.sources); len(m.sources) > 0 {
+			panels = append(panels, func() int { return f.addWeights(m, wide && m.Matrix == hnfa.A, fit.Columns(), o) })
+		}
+	}
+	for _, h := range higher {
+		images, panels = images+len(h.tiles), append(panels, func() int { return f.addMosaic(h, o) })
+	}
+	if len(higher) > 0 {
+		f.note("A higher unit has a row of the features that it rouses most, each on its own scale.")
+	} else if len(maps) < all {
 		f.note("Weights between hidden layers make no images, and are left out.")
 	}
-	maps = firstPanels(f, maps, o.down(40, 200, len(maps)))
-	width := vg.Length(defaultWidth) * px
-	if o.Width != 0 {
-		width = vg.Length(o.Width) * px
-	}
-	width -= 4 * margin
-	aspect := vg.Length(o.Shape.Height) / vg.Length(o.Shape.Width)
-	height, images := 0, 0
-	for _, m := range maps {
-		f.recordWeights(m, fit.Columns())
-		n := len(m.sources)
-		across := min(n, max(int(width/(72*px)*vg.Length(math.Sqrt(float64(aspect)))), 1))
-		down := (n + across - 1) / across
-		across = (n + down - 1) / down
-		tile := min(width/vg.Length(across)*aspect, 120*px)
-		pixels := float64(vg.Length(down) * (tile + tileCaption) / px)
-		f.Panels = append(f.Panels,
-			[]*plot.Plot{drawing(m.title(), func(c draw.Canvas) { m.drawMosaic(c, o.Shape) })},
-			[]*plot.Plot{m.colorBar("change in mean, in the table's units")})
-		f.rows = append(f.rows, track{share: pixels}, track{fixed: colorBarHeight})
-		height, images = height+int(pixels)+78, images+n
+	height := 0
+	for _, add := range firstPanels(f, panels, o.down(40, 200, len(panels))) {
+		height += add()
 	}
 	return f.finish(o, height, count(images, "image")+" of weights.")
 }
 
-// drawMosaic draws an image for each source, with square pixels, in the
-// arrangement that makes them largest.
-func (m weightMap) drawMosaic(c draw.Canvas, shape Shape) {
-	n := len(m.sources)
-	var pixel vg.Length
-	across := n
-	for try := 1; try <= n; try++ {
-		down := (n + try - 1) / try
-		size := min(((c.Size().X+tileGap)/vg.Length(try)-tileGap)/vg.Length(shape.Width),
-			(c.Size().Y/vg.Length(down)-tileGap-tileCaption)/vg.Length(shape.Height))
-		if size > pixel {
-			pixel, across = size, try
+// inPixels undoes the whitening of patches in the weights to their means.
+func inPixels(fit *hnfa.Fit, m weightMap) weightMap {
+	patches := fit.Loading().Patches
+	if m.Matrix != hnfa.A || patches.Whitening == nil {
+		return m
+	}
+	pixels := len(m.targets)
+	var squares, variances mat.Dense
+	identity := mat.NewDiagDense(pixels, slices.Repeat([]float64{1}, pixels))
+	undo := patches.ToPixels(mat.DenseCopyOf(identity))
+	squares.MulElem(undo, undo)
+	variances.MulElem(m.SD, m.SD)
+	mean := m.Mean
+	m.Mean, m.SD = new(mat.Dense), new(mat.Dense)
+	m.Mean.Mul(undo, mean)
+	m.SD.Mul(&squares, &variances)
+	m.SD.Apply(func(_, _ int, variance float64) float64 { return math.Sqrt(variance) }, m.SD)
+	return m
+}
+
+// tellingSources keeps the sources that have a weight well clear of zero, and says so.
+func (f *Figure) tellingSources(m weightMap) []source {
+	kept := slices.DeleteFunc(slices.Clone(m.sources), func(s source) bool {
+		return !slices.ContainsFunc(m.targets, func(i int) bool { return math.Abs(m.Mean.At(i, s.unit)) > 2*bandWidth*m.SD.At(i, s.unit) })
+	})
+	if len(kept) < len(m.sources) {
+		f.note("B leaves out %s whose weights are all near zero.", count(len(m.sources)-len(kept), "source"))
+	}
+	return kept
+}
+
+// addWeights adds the images of a matrix and their scale, which may be each image's own, and returns their height.
+func (f *Figure) addWeights(m weightMap, ownScales bool, columns []string, o Options) int {
+	f.recordWeights(m, columns)
+	images, limit := mosaic{title: m.title()}, m.limit()
+	bar := m.colorBar("change in mean, in the table's units")
+	if ownScales {
+		bar = colorBar(diverging, -1, 1, "change in mean, as a fraction of the image's largest")
+	}
+	for _, s := range m.sources {
+		if ownScales {
+			limit = m.of(s).limit()
+		}
+		images.tiles = append(images.tiles, m.tile(s, limit))
+	}
+	return f.addMosaic(images, o) + f.addScale(bar)
+}
+
+// of is the map of one source.
+func (m weightMap) of(s source) weightMap {
+	m.sources = []source{s}
+	return m
+}
+
+func (m weightMap) tile(s source, limit float64) tile {
+	t := tile{caption: s.String()}
+	for _, target := range m.targets {
+		t.pixels = append(t.pixels, diverging.at(0.5+m.at(target, s)/limit/2))
+	}
+	return t
+}
+
+// drivenFeatures gives a mosaic for each layer of the sources that feeds a layer of features, with a row for each source.
+func (f *Figure) drivenFeatures(fit *hnfa.Fit, sources []source, o Options) (mosaics []mosaic) {
+	for _, w := range fit.Weights() {
+		if w.To != 1 || w.Matrix != hnfa.A {
+			continue
+		}
+		pixels, units := w.Mean.Dims()
+		features := inPixels(fit, weightMap{Weights: w, targets: upTo(pixels), scale: func(int) float64 { return 1 }})
+		for layer := w.From + 1; layer <= len(fit.Structure().Layers); layer++ {
+			drive, drivers := fit.Drive(layer, w.From), slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.layer != layer })
+			if drive == nil || len(drivers) == 0 {
+				continue
+			}
+			if most := o.down(130, 55, usualPanels); len(drivers) > most {
+				f.omit(most, len(drivers), "higher units", "Of %s in layer %d, the first %d are shown.", count(len(drivers), "source"), layer, most)
+				drivers = drivers[:most]
+			}
+			m := mosaic{title: fmt.Sprintf("Layer %d, through the features of layer %d", layer, w.From), across: 1 + min(units, o.imagesAcross())}
+			for _, s := range drivers {
+				m.tiles = append(m.tiles, tile{caption: s.String() + ":"})
+				for _, unit := range ranked(units, func(j int) float64 { return drive.At(j, s.unit) })[:m.across-1] {
+					feature, t := source{w.From, unit}, tile{}
+					if drive.At(unit, s.unit) > 0 {
+						t = features.tile(feature, features.of(feature).limit())
+						f.record(m.title, "source "+s.String(), named("source "+feature.String(), drive.At(unit, s.unit)))
+					}
+					m.tiles = append(m.tiles, t)
+				}
+			}
+			mosaics = append(mosaics, m)
 		}
 	}
-	width, height, limit := pixel*vg.Length(shape.Width), pixel*vg.Length(shape.Height), m.limit()
-	for i, s := range m.sources {
-		left := c.Min.X + vg.Length(i%across)*(width+tileGap)
-		top := c.Max.Y - vg.Length(i/across)*(height+tileGap+tileCaption) - tileCaption
-		if caption := textStyle(tickSize, ink); caption.Width(s.String()) < width+tileGap {
-			write(c, caption, vg.Point{X: left, Y: top + tileCaption/2}, s.String())
-		}
-		for _, target := range m.targets {
-			x, y := left+pixel*vg.Length(target%shape.Width), top-pixel*vg.Length(target/shape.Width)
-			fillBox(c, diverging.at(0.5+m.at(target, s)/limit/2), box(x, y-pixel, x+pixel, y))
-		}
-		c.SetLineStyle(stroke(tint(grey, 0.6), 0.6))
-		c.Stroke(box(left, top-height, left+width, top).Path())
-	}
+	return mosaics
 }

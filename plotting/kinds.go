@@ -35,7 +35,7 @@ func Kinds() []Kind {
 		kind("structure", Structure, "the network that was learnt"),
 		kind("scatter", Scatter, "sources against each other, coloured by a label", rowsOption, layerOption, unitsOption, labelOption),
 		kind("reconstruction", Reconstruction, "the data against the fit, with gaps and intervals",
-			rowsOption, seriesOption, columnsOption, labelOption, seedOption),
+			rowsOption, seriesOption, columnsOption, labelOption, shapeOption, seedOption),
 		kind("explained", Explained, "variance explained, by source and by column; or what drove a period or a portfolio",
 			rowsOption, columnsOption, layerOption, unitsOption, portfolioOption),
 		kind("relevance", Relevance, "which inputs drive each column's mean, and which its variance", columnsOption, inputsOption),
@@ -43,7 +43,7 @@ func Kinds() []Kind {
 		kind("correlations", Correlations, "correlations between columns as they change along the rows",
 			rowsOption, seriesOption, columnsOption, smoothOption, labelOption),
 		kind("surprise", Surprise, "how unexpected each row is", rowsOption, seriesOption, smoothOption, labelOption, dataOption),
-		kind("check", Check, "the data against tables simulated from the fit", rowsOption, columnsOption, seedOption),
+		kind("check", Check, "the data against tables simulated from the fit", rowsOption, columnsOption, shapeOption, seedOption),
 		kind("traces", Traces, "the chains of a sample, worst first"),
 	}
 }

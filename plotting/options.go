@@ -23,7 +23,7 @@ type Options struct {
 	Label   string   // the column that names the rows, or sorts them into classes
 	Smooth  int      // add a curve smoothed over this many rows
 	Scale   Scale    // on which to show a spread
-	Shape   Shape    // draw weights as images of this shape
+	Shape   Shape    // draw weights or rows as images of this shape
 	Seed    uint64   // for the figures that draw random numbers
 
 	Portfolio *hnfa.Portfolio // the sum of columns to explain

@@ -18,13 +18,16 @@ const mostImputed = maxBins
 
 // Reconstruction draws the data against what the sources make of it, with a 90% interval. At a gap,
 // the estimate and the interval are those of [hnfa.Fit.Impute]. It takes Rows, Series, Columns,
-// Label and Seed.
+// Label and Seed; and Shape, with which it draws rows as images.
 func Reconstruction(fit *hnfa.Fit, o Options) (*Figure, error) {
 	axis, err := fitRows(fit, o)
 	if err != nil {
 		return nil, err
 	}
 	f, t := &Figure{Title: "The data and their reconstruction"}, fit.Table()
+	if o.Shape != (Shape{}) {
+		return f.reconstructionImages(fit, o)
+	}
 	f.note("The interval includes the noise.")
 	columns, err := f.chooseNumbers(fit, o, bestExplained(fit, f.share(axis, o, o.stacked(6))))
 	if err != nil {

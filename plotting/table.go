@@ -8,7 +8,7 @@ import (
 )
 
 // Table draws the columns of a table along its rows, with breaks at the gaps. It
-// takes Rows, Series, Columns and Label.
+// takes Rows, Series, Columns and Label; and Shape, with which it draws rows as images.
 func Table(t *dataset.Table, o Options) (*Figure, error) {
 	axis, err := newRowAxis(t, o)
 	if err != nil {
@@ -16,6 +16,13 @@ func Table(t *dataset.Table, o Options) (*Figure, error) {
 	}
 	rows, _ := t.Dims()
 	f := &Figure{Title: fmt.Sprintf("A table of %s and %s", count(rows, "row"), count(len(t.Columns), "column"))}
+	if o.Shape != (Shape{}) {
+		images, err := f.firstRows(t, "", o)
+		if err != nil {
+			return nil, err
+		}
+		return f.rowImages(t, o, images)
+	}
 	columns, err := f.chooseColumns(t.Columns, o, inOrder(f.share(axis, o, o.stacked(usualPanels))))
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package plotting
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -61,20 +60,11 @@ func (m weightMap) colorBar(label string) *plot.Plot {
 	if m.Matrix == hnfa.B {
 		label = "change in ln sd (−B/2)"
 	}
-	p := NewPanel("", label, "")
-	hideAxis(&p.Y)
-	p.X.Min, p.X.Max, p.X.Padding = -m.limit(), m.limit(), 0
-	p.Add(painter(func(c draw.Canvas, _ *plot.Plot) {
-		const steps = 64
-		for i := range steps { // each covers the rest, so that no seams show
-			fillBox(c, diverging.at((float64(i)+0.5)/steps), box(c.X(float64(i)/steps), c.Min.Y, c.Max.X, c.Max.Y))
-		}
-	}))
-	return p
+	return colorBar(diverging, -m.limit(), m.limit(), label)
 }
 
 // Weights draws the posterior means of A and B as maps, or with Shape as an image
-// for each source. B is shown as its effect on the logarithm of a standard
+// for each source, and for a higher source those of the features that it drives. B is shown as its effect on the logarithm of a standard
 // deviation, so that red is always more. It takes Columns, Layer, Units and Shape.
 func Weights(fit *hnfa.Fit, o Options) (*Figure, error) {
 	f := &Figure{Title: "Weights out of each source"}
@@ -84,6 +74,9 @@ func Weights(fit *hnfa.Fit, o Options) (*Figure, error) {
 		}
 	}
 	most := maxPanels
+	if o.Shape != (Shape{}) {
+		most = mostImages
+	}
 	if o.Height != 0 && o.Shape != (Shape{}) {
 		most = min(o.across(45, most)*o.down(130, 55, most), most)
 	}
@@ -106,19 +99,9 @@ func Weights(fit *hnfa.Fit, o Options) (*Figure, error) {
 	case len(maps) == 0:
 		return statement(f.Title, whyNone(o), o)
 	case o.Shape != Shape{}:
-		return f.weightImages(fit, maps, o)
+		return f.weightImages(fit, sources, maps, o)
 	}
 	return f.weightMaps(fit, maps, o)
-}
-
-func checkShape(columns int, o Options) error {
-	if len(o.Columns) > 0 {
-		return errors.New("an image shows every column: give a shape or columns, not both")
-	}
-	if s := o.Shape; s.Height < 1 || s.Width < 1 || columns%s.Height != 0 || columns/s.Height != s.Width {
-		return fmt.Errorf("an image of %d by %d does not have the table's %s for pixels", s.Height, s.Width, count(columns, "column"))
-	}
-	return nil
 }
 
 // weightMaps gives each target layer a row of maps, over a row of their scales.

@@ -45,7 +45,7 @@ var figureFlags = []figureFlag{
 			o.Portfolio, err = parsePortfolio(text)
 			return err
 		}},
-	{"shape", "HEIGHTxWIDTH", "draw each source's weights as an image, such as 6x6",
+	{"shape", "HEIGHTxWIDTH", "draw each source's weights, or each row, as an image, such as 6x6",
 		func(o *plotting.Options, text string) (err error) {
 			o.Shape.Height, o.Shape.Width, err = parsePair(text)
 			return err
