@@ -17,6 +17,7 @@ type benchmark func(*flag.FlagSet) func(context.Context) error
 var benchmarks = map[string]benchmark{
 	"bars":       bars,
 	"choice":     choice,
+	"images":     images,
 	"kernels":    kernels,
 	"latency":    latency,
 	"million":    million,
