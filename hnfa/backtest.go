@@ -126,8 +126,9 @@ func (f *Fit) Backtest(ctx context.Context, data mat.Matrix, opts BacktestOption
 				return nil, err
 			}
 			if fit = learnt; f.Sampled() { // a sample is tested as a sample throughout
+				const enough = 150 // iterations, to predict from
 				chains := f.report.Summary.Chains
-				if fit, err = learnt.Sample(ctx, SampleOptions{Seed: opts.Seed, Threads: opts.Threads, Chains: chains.Chains, Iterations: chains.Draws}); err != nil {
+				if fit, err = learnt.Sample(ctx, SampleOptions{Seed: opts.Seed, Threads: opts.Threads, Chains: chains.Chains, Iterations: min(chains.Draws, enough)}); err != nil {
 					return nil, err
 				}
 			}

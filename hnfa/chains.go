@@ -5,25 +5,26 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
-	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
 	"github.com/hnfalab/hnfalab/hnfa/internal/mixing"
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
 
 // Chains says how well a sample's chains mixed.
 type Chains struct {
-	Chains, Draws int // Draws is the length of each trace: every iteration, thinned to at most 1000
-	Traces        []Trace
-	Verdict       string
+	Chains int
+	// Iterations is the length of each chain after its warm-up, or 0 if the saved sample does not say.
+	// Draws is the length of each trace: every iteration, thinned to at most 1000.
+	Iterations, Draws int
+	Traces            []Trace
+	Verdict           string
 }
 
-// A Trace follows a quantity that the data identify, whatever the sources' order, signs and rotation. For each
-// column, up to 32, these are its "spread", the standard deviation that the model implies in a typical row;
-// its "residual spread", the same given the other columns; and, with variance neurons, its
-// "volatility", the standard deviation over rows of the logarithm of its spread. For each input, up to 32, it is the
-// largest "sigma" of the weights out of it.
+// A Trace follows something that is read off a sample. With at most 32 of each kind, these are:
+//   - a column's "spread", the standard deviation that the model implies in a typical row; its "residual spread", the same
+//     given the other columns; and, with variance neurons, its "volatility", the standard deviation over rows of the logarithm of its spread;
+//   - the "largest loading" of a linear source, in size, once the draw's units have been aligned;
+//   - the "sigma" of each [Hyperparameter], among which are those that say how relevant an input is;
+//   - a source's "persistence", the sum of its weights on its own past, and the "variance persistence" φ of a slow part.
 type Trace struct {
 	Name  string
 	Draws [][]float64 // by chain
@@ -57,30 +58,19 @@ func (c *Chains) clone() *Chains {
 	return &copied
 }
 
-func (f *Fit) judgeChains(result mcmc.Result, chains int) *Chains {
-	c, columns := &Chains{Chains: chains}, f.schema.Varying()
-	for q, quantity := range result.Quantities {
-		if draws := result.Traces[q]; quantity.Kind == mcmc.Relevance {
-			d := mixing.Diagnose(draws)
-			c.Traces = append(c.Traces, Trace{"sigma of " + f.inputOf(quantity.Column), draws, d.RHat, d.BulkESS, d.TailESS})
-			continue
-		}
-		j, draws := columns[quantity.Column], result.Traces[q]
-		for _, chain := range draws {
-			if c.Draws = len(chain); quantity.Kind != mcmc.Volatility {
-				floats.Scale(f.schema.Coding[j].Scale, chain)
-			}
-		}
-		d := mixing.Diagnose(draws)
-		name := [...]string{"spread", "residual spread", "volatility"}[quantity.Kind] + " of " + f.unitName(engine.Data, quantity.Column)
-		c.Traces = append(c.Traces, Trace{name, draws, d.RHat, d.BulkESS, d.TailESS})
-	}
-	c.Verdict = c.verdict()
+// judge diagnoses traces, which are by quantity, chain and draw.
+func (t *traced) judge(traces [][][]float64, threads int) *Chains {
+	c := &Chains{Chains: len(traces[0]), Draws: len(traces[0][0]), Traces: make([]Trace, len(traces))}
+	parallel.NewPool(threads).Run(len(traces), func(_, q int) {
+		d := mixing.Diagnose(traces[q])
+		c.Traces[q] = Trace{t.names[q], traces[q], d.RHat, d.BulkESS, d.TailESS}
+	})
 	return c
 }
 
-func (c *Chains) verdict() string {
-	worst, fewest, doubted := c.Traces[0], math.Inf(1), 0
+// worst gives the trace with the largest R-hat, the smallest effective sample size, and the number of traces that are not trusted.
+func (c *Chains) worst() (worst Trace, fewest float64, doubted int) {
+	worst, fewest = c.Traces[0], math.Inf(1)
 	for _, t := range c.Traces {
 		if t.RHat > worst.RHat {
 			worst = t
@@ -89,6 +79,11 @@ func (c *Chains) verdict() string {
 			doubted++
 		}
 	}
+	return worst, fewest, doubted
+}
+
+func (c *Chains) verdict() string {
+	worst, fewest, doubted := c.worst()
 	figures := fmt.Sprintf("the largest R-hat is %.2f, for the %s, and the smallest effective sample size is %.0f", worst.RHat, worst.Name, fewest)
 	switch {
 	case math.IsNaN(fewest):
@@ -96,8 +91,8 @@ func (c *Chains) verdict() string {
 	case doubted == 0 && c.Chains == 1:
 		return fmt.Sprintf("One chain cannot show that it has mixed, though its halves agree: %s. Sample with two or more.", figures)
 	case doubted == 0:
-		return fmt.Sprintf("The chains have mixed: %s.", figures)
+		return fmt.Sprintf("The chains have mixed in %d iterations each: %s.", c.Iterations, figures)
 	}
-	return fmt.Sprintf("The chains have not mixed in %d of %d quantities: %s (wanted: at most %g, and at least %d). "+
-		"Sample with more iterations before relying on those.", doubted, len(c.Traces), figures, trustedRHat, trustedESS)
+	return fmt.Sprintf("The chains have not mixed in %d of %d quantities after %d iterations each: %s (wanted: at most %g, and at least %d). "+
+		"Continue the sample before relying on those.", doubted, len(c.Traces), c.Iterations, figures, trustedRHat, trustedESS)
 }

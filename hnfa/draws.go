@@ -76,7 +76,7 @@ func (f *Fit) doubt(ctx context.Context, draws int, p predict.Predictor) (engine
 	if iterations < fewest {
 		return p.Posterior, nil
 	}
-	run, err := mcmc.Run(ctx, search.Widen(f.net, p.Threads), mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Warmup: iterations / 2, Iterations: iterations})
+	run, err := mcmc.Run(ctx, search.Widen(f.net, p.Threads), mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Plan: mcmc.Plan{Warmup: iterations / 2, Iterations: iterations}})
 	return engine.Posterior{Moments: f.net.Parameters, Draws: run.Draws}, err
 }
 

@@ -18,15 +18,6 @@ func (f *Fit) Inputs() []string { return f.schema.Header()[len(f.schema.Names):]
 // InputUnits names what the inputs are coded as: a standardised number, or an indicator of a level or of gaps, less its mean.
 func (f *Fit) InputUnits() []string { return f.schema.InputUnits() }
 
-// inputOf names the input that has a unit.
-func (f *Fit) inputOf(unit int) string {
-	k := 0
-	for spans := f.schema.Spans(); unit >= spans[k]; k++ {
-		unit -= spans[k]
-	}
-	return f.schema.Inputs[k].Name
-}
-
 func (m *Model) inputsInfo(count int) *LayerInfo {
 	if m.Inputs == nil {
 		return nil

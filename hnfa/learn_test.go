@@ -201,7 +201,7 @@ func TestSeedAloneFixesTheResult(t *testing.T) {
 	table := withGaps(curved(300, 9), 0.05, 1)
 	run := func(threads int) []any {
 		f := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 3, Threads: threads}))
-		s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 3, Threads: threads, Iterations: 10}))
+		s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 3, Threads: threads, Chains: 2, Warmup: 80, Iterations: 10}))
 		return []any{f.History(), f.Weights(), s.Weights(), must(f.Impute(t.Context(), table, curved(300, 9), hnfa.UseOptions{Threads: threads})).Cells}
 	}
 	if !reflect.DeepEqual(run(1), run(9)) {

@@ -229,7 +229,6 @@ func (f *Fit) asLearnt() *Fit {
 	c.net = f.net.Clone()
 	if explain.Unsimplify(c.net); f.table != nil {
 		explain.Canonicalise(c.net)
-		c.report.Summary.Shares = nil
 		c.describe(nil, nil)
 	}
 	return c.ready()

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -21,7 +23,7 @@ func TestSampleMatchesAConjugatePosterior(t *testing.T) {
 	const rows = 12
 	table := normals(rows, 1, newRand(1))
 	f := must(parse("layers: []\ndata: {scale: false, variance_neurons: false, bias: '1000', noise: '0.5::3'}").Fit(t.Context(), table, hnfa.Options{}))
-	s := must(f.Sample(t.Context(), hnfa.SampleOptions{}))
+	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Iterations: 2000}))
 	exact := distuv.Gamma{Alpha: (3 + rows - 1) / 2.0, Beta: (3*0.25 + (rows-1)*stat.Variance(mat.Col(nil, 0, table), nil)) / 2}
 	chains := s.Summary().Chains
 	for _, p := range []float64{0.1, 0.5, 0.9} {
@@ -98,5 +100,59 @@ func TestASampleClaimsNoMoreThanItShows(t *testing.T) {
 		if traces := exported(t, sample)["traces.json"]; !strings.Contains(traces, "spread of mg∕l") {
 			t.Errorf("ArviZ would refuse the names in %.60s", traces)
 		}
+	}
+}
+
+// nearlyExact has two Gaussian factors, of which the first column shows one almost without noise.
+func nearlyExact() *mat.Dense {
+	rng := newRand(4)
+	var table mat.Dense
+	table.Mul(normals(200, 2, rng), normals(2, 6, rng))
+	table.Apply(func(_, j int, x float64) float64 { return x + min(0.01+float64(j), 0.5)*rng.NormFloat64() }, &table)
+	return &table
+}
+
+func TestDefaultSampleRunsUntilItMixesThoughANoiseIsTiny(t *testing.T) {
+	t.Parallel()
+	f, last := fitPreset(t, "fa", nearlyExact()), hnfa.Progress{}
+	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Observer: func(p hnfa.Progress) { last = p }}))
+	chains := s.Summary().Chains
+	if !s.Summary().Converged || chains.Iterations > 2000 || last.Sweep <= chains.Iterations {
+		t.Errorf("after %d sweeps: %s", last.Sweep, chains.Verdict)
+	}
+	for _, kind := range []string{"residual spread of", "largest loading of", "noise sigma of", "A sigma into layer 1 of"} {
+		if !slices.ContainsFunc(chains.Traces, func(t hnfa.Trace) bool { return strings.HasPrefix(t.Name, kind) }) {
+			t.Errorf("the verdict does not cover the %s anything", kind)
+		}
+	}
+	// The chains wander among rotations, which would blur the weights towards 0 unless each draw were turned back.
+	if got, want := mat.Norm(s.Weights()[0].Mean, 2), mat.Norm(f.Weights()[0].Mean, 2); !within(got/want-1, 0.03) {
+		t.Errorf("the sample's weights have the norm %.3f, and the fit's %.3f", got, want)
+	}
+	if own, fits := s.Summary().Explained, f.Summary().Explained; slices.Equal(own, fits) || !floats.EqualApprox(own, fits, 0.05) {
+		t.Errorf("the sample explains %.3f, and the fit %.3f", own, fits)
+	}
+}
+
+func TestASampleGoesOn(t *testing.T) {
+	t.Parallel()
+	f := must(must(hnfa.Preset("fa", 6)).Fit(t.Context(), nearlyExact(), hnfa.Options{MaxSweeps: 30}))
+	short := reopen(t, must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Chains: 3, Warmup: 100, Iterations: 25})))
+	before := short.Summary()
+	if before.Converged || !says(short, "after 25 iterations each") {
+		t.Fatal(before.Diagnosis)
+	}
+	longer := must(short.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Iterations: 200}))
+	after := longer.Summary()
+	if c := after.Chains; c.Chains != 3 || c.Iterations != 225 || !slices.Equal(c.Traces[0].Draws[2][:25], before.Chains.Traces[0].Draws[2]) ||
+		slices.Equal(c.Traces[0].Draws[2][25:50], before.Chains.Traces[0].Draws[2]) {
+		t.Errorf("%d chains of %d iterations, which should start with the old draws and go on with new ones", c.Chains, c.Iterations)
+	}
+	if !slices.Equal(after.Diagnosis[1:], before.Diagnosis[1:]) || !says(longer, "had not converged") {
+		t.Errorf("the remarks were %q, and are %q", before.Diagnosis, after.Diagnosis)
+	}
+	checkSound(t, reopen(t, longer), nearlyExact())
+	if _, err := short.Sample(t.Context(), hnfa.SampleOptions{Chains: 4}); err == nil {
+		t.Error("three chains went on as four")
 	}
 }

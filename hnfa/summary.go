@@ -55,7 +55,14 @@ func (f *Fit) Summary() Summary {
 
 // describe fills in the parts of the summary that need the rows. Stop is what ended the fit early, if anything did.
 func (f *Fit) describe(stop error, count *contest.Count) {
+	account := f.account()
+	f.report.Summary.Diagnosis = f.diagnose(stop, count, account)
+}
+
+// account fills in the figures among those.
+func (f *Fit) account() explain.Account {
 	s := &f.report.Summary
+	s.Shares = nil
 	s.Rows, s.Gaps = f.net.Rows(), sum(f.table.Gaps()[:len(f.schema.Names)])
 	f.report.InputShares = f.inputShares()
 	account := explain.Shares(f.net)
@@ -71,7 +78,7 @@ func (f *Fit) describe(stop error, count *contest.Count) {
 			s.Shares = append(s.Shares, Share{Layer: l + 1, Unit: j, Means: share.Means, Variances: share.Variances, Drives: f.driven(share.Drives)})
 		}
 	}
-	s.Diagnosis = f.diagnose(stop, count, account)
+	return account
 }
 
 // driven names the children that a unit affects nearly as much as any.

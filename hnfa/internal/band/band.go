@@ -102,6 +102,14 @@ func (m Matrix) LogDet() float64 {
 
 // Forward replaces x by U⁻ᵀx, in a matrix that has been factored.
 func (m Matrix) Forward(x []float64) {
+	if m.tridiagonal() {
+		entries, carried := m.Data[:2*len(x)], 0.0
+		for i := range x {
+			x[i] = (x[i] - carried) * entries[2*i]
+			carried = x[i] * entries[2*i+1]
+		}
+		return
+	}
 	for first := 0; first < len(x); first += m.Size {
 		for a := range m.Size {
 			row := m.row(first+a, a, len(x))
@@ -117,6 +125,16 @@ func (m Matrix) Forward(x []float64) {
 
 // Backward replaces x by U⁻¹x, in a matrix that has been factored.
 func (m Matrix) Backward(x []float64) {
+	if m.tridiagonal() && len(x) > 0 {
+		entries, last := m.Data[:2*len(x)], len(x)-1
+		later := x[last] * entries[2*last]
+		x[last] = later
+		for i := last - 1; i >= 0; i-- {
+			later = x[i]*entries[2*i] - entries[2*i]*entries[2*i+1]*later
+			x[i] = later
+		}
+		return
+	}
 	for first := len(x) - m.Size; first >= 0; first -= m.Size {
 		for a := m.Size - 1; a >= 0; a-- {
 			row := m.row(first+a, a, len(x))

@@ -34,6 +34,8 @@ type block struct {
 	moves    acceptance
 	forecast Forecast // if not nil, is told of each gap as the block is drawn
 
+	logDensity single // of each row, in a flight
+
 	slowPath *path // the tracks borrow the workers
 	scratch  []float64
 
@@ -128,11 +130,7 @@ func (b *block) relate() {
 		l.squared = false
 		for _, part := range l.Parts() {
 			node := &l.nodes[part]
-			clear(node.residual)
-			copy(node.residual, node.carried)
-			for _, e := range node.parents {
-				vec.Apply(node.residual, e.mean, e.from.output)
-			}
+			node.predict(node.residual)
 			vec.Sub(node.residual, node.mean, node.residual)
 			l.weigh(part)
 		}

@@ -28,12 +28,18 @@ func (w *wiring) chooseForecaster() {
 			return
 		}
 	}
-	largest := 0
+	w.forecaster = w.mainSources()
+}
+
+// mainSources is the largest linear layer that feeds the data's means, or Data if none does.
+func (w *wiring) mainSources() int {
+	layer, largest := Data, 0
 	for _, m := range w.regressions[Data][Value].inputs {
 		if m.linear && m.sources > largest {
-			w.forecaster, largest = m.From, m.sources
+			layer, largest = m.From, m.sources
 		}
 	}
+	return layer
 }
 
 // forecastSpace is the workspace of a forecast.

@@ -70,6 +70,13 @@ func (v *gaussValues) twiceCost(dst lanes) {
 	vec.Minus(dst, -1, dst)
 }
 
+// backward multiplies by df/ds = −2·s·f.
+func (v *gaussValues) backward(gradient lanes) {
+	vec.Mul(gradient, gradient, v.nodes[Value].mean)
+	vec.Mul(gradient, gradient, v.output)
+	vec.Times(gradient, -2, gradient)
+}
+
 func (v *gaussValues) prepare(bool) {}
 
 func (v *gaussValues) improve() { v.visit(func(j int) { v.unit.improve(v.b.turn + j) }) }

@@ -125,7 +125,7 @@ func (n *Network) Feed(from int, part Part, weights mat.Matrix) {
 	}
 	for _, l := range []*Link{link, n.Link(n.Inputs(), from, Value)} {
 		if l != nil {
-			n.updateLink(l, tally{make([]float64, len(l.Tree.Sub)), make([]float64, len(l.Tree.Sub))}, nil)
+			n.suitSigmas(l)
 		}
 	}
 }

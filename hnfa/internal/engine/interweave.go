@@ -36,6 +36,11 @@ func newWeaver(n *Network, b *block) *weaver {
 }
 
 func (w *weaver) weave() {
+	for i, column := range w.Modelled() {
+		if cut := column.threshold(); !math.IsNaN(cut) {
+			w.stretchColumn(i, cut)
+		}
+	}
 	w.outputs = nil
 	for l, layer := range w.Layers {
 		if !layer.Plan.VarianceNeurons {
@@ -48,6 +53,15 @@ func (w *weaver) weave() {
 			w.carryNeuron(l, i)
 		}
 	}
+}
+
+// allows is the Metropolis test. It refuses a NaN.
+func (w *weaver) allows(m move, logRatio float64) bool {
+	allowed := logRatio > -w.rng.ExpFloat64()
+	if w.moves[m].tried++; !allowed {
+		w.moves[m].refused++
+	}
+	return allowed
 }
 
 // residual gives y − W·x.
@@ -89,9 +103,7 @@ func (w *weaver) carryNeuron(l, i int) {
 	try := func(m move, logRatio float64) bool {
 		vec.Exp(growths, step)
 		logRatio += (floats.Sum(w.step) - floats.Dot(z, w.growths) + floats.Sum(z)) / 2
-		w.moves[m].tried++
-		if !(logRatio > -w.rng.ExpFloat64()) {
-			w.moves[m].refused++
+		if !w.allows(m, logRatio) {
 			return false
 		}
 		floats.Add(u, w.step)

@@ -54,6 +54,8 @@ type values interface {
 	improve()
 	// draw makes moves that leave the posterior as it is.
 	draw()
+	// backward turns a gradient in the outputs of a draw into one in its values.
+	backward(gradient lanes)
 	// twiceCost gives twice the terms of each value's cost that need neither its precision nor its
 	// residual: 2·E ln q(s) + ln 2π.
 	twiceCost(dst lanes)
@@ -64,3 +66,4 @@ type known struct{}
 
 func (known) addSpread(lanes, *matrix) {}
 func (known) addCovariance(lanes, int) {}
+func (known) backward(lanes)           {}

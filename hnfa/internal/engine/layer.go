@@ -101,7 +101,16 @@ func (n *nodeBlock) pull() lanes {
 	return n.pulled
 }
 
-// expected gives E W·x.
+// predict works out E W·E x from the parents.
+func (n *nodeBlock) predict(dst lanes) {
+	clear(dst)
+	copy(dst, n.carried)
+	for _, e := range n.parents {
+		vec.Apply(dst, e.mean, e.from.output)
+	}
+}
+
+// expected gives E W·x from the residual.
 func (n *nodeBlock) expected(dst lanes) { vec.Sub(dst, n.mean, n.residual) }
 
 // addDoubt adds Var(W·x) = Var W·E x² + Var(E W·x) to dst, leaving out what comes from sources that the node is joint with.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
@@ -103,15 +105,21 @@ func (s weightSpace) update(p *Parameters, b batch, rng *rand.Rand) {
 				m.stride.Data[i*m.sources+j] = x[m.offset+j]
 			}
 		}
-		// A step δ lowers the sum of squares by δᵀ(2·gradient − gram·δ).
-		gradient := r.total.cross[i*r.width:][:r.width]
-		addPacked(gradient, -0.5, r.gramOf(i), x)
-		for k, d := range x {
-			r.total.square[i] -= 2 * d * gradient[k]
-		}
-		r.total.square[i] = max(r.total.square[i], 0) // whatever the rounding
+		r.descend(i, x)
 	}
 }
+
+// descend keeps a target's total in step with a step δ of its weights. That lowers the
+// gradient by gram·δ, and the sum of squares by δᵀ·(the gradients before and after).
+func (r *regression) descend(i int, step []float64) {
+	gradient := r.total.cross[i*r.width:][:r.width]
+	fall := floats.Dot(step, gradient)
+	addPacked(gradient, -1, r.gramOf(i), step)
+	r.total.square[i] = max(r.total.square[i]-fall-floats.Dot(step, gradient), 0) // whatever the rounding
+}
+
+// gramAt is an entry of target i's Gram matrix.
+func (r *regression) gramAt(i, j, k int) float64 { return r.gramOf(i)[vec.Pair(max(j, k), min(j, k))] }
 
 // tally is the workspace of a tree's update.
 type tally struct{ counts, squares []float64 }

@@ -107,6 +107,8 @@ func (v *linearValues) addCovariance(second lanes, offset int) {
 	addPackedAt(second, offset, v.covariance, v.Size())
 }
 
+func (*linearValues) backward(lanes) {}
+
 // sources is how a child that is joint with the layer finds it, with or without lags.
 func (v *linearValues) sources() *linearValues { return v }
 

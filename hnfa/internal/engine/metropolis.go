@@ -14,6 +14,8 @@ const (
 	carriedWeight             // a weight with its variance neuron
 	carriedNoise              // a noise level with its variance neuron
 	alongTime                 // a stretch of a track, with its followers
+	ofThreshold               // the scale of a column that says yes or no
+	inFlight                  // everything, by Hamiltonian steps
 	moveCount
 )
 

@@ -22,6 +22,7 @@ type observedValues struct {
 	twice     lanes // see twiceCost
 	zero, one lanes
 	windows   []int // the columns that have any
+	walls     lanes // in flight, P and Q for each of those
 	truncated truncated
 	gaps      forecastSpace
 }
@@ -39,6 +40,7 @@ func (observed) open(l *layerBlock) values {
 	}
 	if len(o.windows) > 0 {
 		allocate(l.Size(), &o.bins)
+		allocate(2*len(o.windows), &o.walls)
 	}
 	vec.Fill(o.one, 1)
 	vec.Fill(o.twice, logTwoPi)

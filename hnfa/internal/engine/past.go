@@ -181,7 +181,7 @@ func (n *Network) rotateLags(l int, rotation *mat.Dense) {
 		}
 	}
 	if link != nil {
-		n.updateLink(link, tally{make([]float64, len(link.Tree.Sub)), make([]float64, len(link.Tree.Sub))}, nil)
+		n.suitSigmas(link)
 	}
 }
 

@@ -22,10 +22,10 @@ type Runner struct {
 	work    tally
 	weaver  *weaver
 
-	turn      int // the number of passes so far
-	pass      pass
-	gathering bool // the pass adds up statistics
-	fresh     bool // the shards describe the network as it stands
+	turn   int // the number of passes so far
+	pass   pass
+	gather func(*block, *statistics) // if not nil, adds up the pass's rows
+	fresh  bool                      // the shards describe the network as it stands
 
 	improving improving
 	sampling  sampling
@@ -100,6 +100,9 @@ func (r *Runner) Draw(seed uint64) float64 {
 	r.learnFrom(&r.sampling)
 	b := r.workers[0]
 	b.key(seed, r.turn, -1)
+	for _, reg := range r.all {
+		reg.rescale(b.learning.vector, b.rng)
+	}
 	r.updatePrecisions(r.work, b.rng)
 	r.solveCouplings(b.rng)
 	if r.weaver == nil {
@@ -143,10 +146,7 @@ func (r *Runner) run(p pass) {
 
 // learnFrom makes a pass that adds up statistics, and updates the weights from those.
 func (r *Runner) learnFrom(p pass) {
-	r.gathering = true
-	r.run(p)
-	r.gathering = false
-	r.pool.Run(len(r.batches), r.reduce)
+	r.sum(p, (*block).gather)
 	r.pool.Run(len(r.batches), r.learn)
 	for _, reg := range r.all {
 		if reg.wide() {
@@ -155,13 +155,21 @@ func (r *Runner) learnFrom(p pass) {
 	}
 }
 
+// sum makes a pass, and adds up its rows in each regression's total.
+func (r *Runner) sum(p pass, gather func(*block, *statistics)) {
+	r.gather = gather
+	r.run(p)
+	r.gather = nil
+	r.pool.Run(len(r.batches), r.reduce)
+}
+
 func (r *Runner) refreshBatch(_, task int) {
 	b := r.batches[task]
 	b.refresh(r.net.Layers[b.layer], b.from, b.to)
 }
 
 func (r *Runner) visitShard(worker, shard int) {
-	if r.gathering {
+	if r.gather != nil {
 		if r.shards[shard] == nil {
 			r.shards[shard] = newStatistics(r.wiring)
 		}
@@ -171,8 +179,8 @@ func (r *Runner) visitShard(worker, shard int) {
 	b.turn = r.turn
 	for b.index = shard * blocks / len(r.shards); b.index < (shard+1)*blocks/len(r.shards); b.index++ {
 		r.pass.visit(b)
-		if r.gathering {
-			b.gather(r.shards[shard])
+		if r.gather != nil {
+			r.gather(b, r.shards[shard])
 		}
 	}
 }

@@ -104,8 +104,7 @@ func (n *Network) logPrecisionOf(l int, part Part, t int) float64 {
 // geweke starts many short chains from the joint distribution, and alternates sweeps with fresh data.
 // A correct sampler leaves that distribution alone, so each probe's change has a mean of zero.
 // It returns the largest |z| among them, and how the moves fared.
-func geweke(m model, p priors, spoil func(*Runner)) (worst float64, moves acceptance) {
-	const chains = 2000
+func geweke(m model, p priors, chains int, move func(r *Runner, seed uint64, redraw func())) (worst float64, moves acceptance) {
 	rng, a := rand.New(rand.NewPCG(7, 11)), m.architecture(p)
 	var changes [][]float64
 	for chain := range chains {
@@ -113,11 +112,7 @@ func geweke(m model, p priors, spoil func(*Runner)) (worst float64, moves accept
 		m.redraw(n, rng)
 		before := probes(n)
 		r := NewRunner(n, 1)
-		spoil(r)
-		for range 5 {
-			m.redraw(n, rng)
-			r.Draw(uint64(chain))
-		}
+		move(r, uint64(chain), func() { m.redraw(n, rng) })
 		changes = slices.Grow(changes, len(before))[:len(before)]
 		for k, after := range probes(n) {
 			changes[k] = append(changes[k], after-before[k])
@@ -128,7 +123,7 @@ func geweke(m model, p priors, spoil func(*Runner)) (worst float64, moves accept
 	}
 	for _, change := range changes {
 		if mean, sd := stat.MeanStdDev(change, nil); sd != 0 {
-			worst = max(worst, math.Abs(mean)/sd*math.Sqrt(chains))
+			worst = max(worst, math.Abs(mean)/sd*math.Sqrt(float64(chains)))
 		}
 	}
 	return worst, moves
@@ -136,12 +131,25 @@ func geweke(m model, p priors, spoil func(*Runner)) (worst float64, moves accept
 
 const gewekeLimit = 4.3
 
+// gewekeOfSweeps checks the sweeps of a runner that may have been spoilt.
+func gewekeOfSweeps(m model, p priors, spoil func(*Runner)) (float64, acceptance) {
+	return geweke(m, p, 2000, func(r *Runner, seed uint64, redraw func()) {
+		spoil(r)
+		for range 5 {
+			redraw()
+			r.Draw(seed)
+		}
+	})
+}
+
+var tamePriors = priors{"0.25:12:12:12", "0.7:8:8", "0.4:12:12:12", 12} // tame enough for exp(u) of a variance source
+
 func TestSamplerKeepsTheJointDistribution(t *testing.T) {
 	skipIfShort(t)
 	const leastAcceptance = 0.2
 	var tried [moveCount]atomic.Bool
 	t.Cleanup(func() {
-		for k := range tried {
+		for k := range tried[:inFlight] { // flights have a test of their own
 			if !tried[k].Load() {
 				t.Errorf("no wiring tries move %d", k)
 			}
@@ -150,7 +158,7 @@ func TestSamplerKeepsTheJointDistribution(t *testing.T) {
 	check := func(m model, p priors) {
 		t.Run(fmt.Sprint(m.name, p), func(t *testing.T) {
 			t.Parallel()
-			z, moves := geweke(m, p, func(*Runner) {})
+			z, moves := gewekeOfSweeps(m, p, func(*Runner) {})
 			if t.Logf("largest |z| %.1f, moves %v", z, moves); !(z < gewekeLimit) {
 				t.Error("the chains drift from the joint distribution")
 			}
@@ -165,7 +173,7 @@ func TestSamplerKeepsTheJointDistribution(t *testing.T) {
 		})
 	}
 	for _, m := range wirings {
-		check(m, priors{"0.25:12:12:12", "0.7:8:8", "0.4:12:12:12", 12}) // tame enough for exp(u) of a variance source
+		check(m, tamePriors)
 	}
 	check(wirings[2], priors{"1", "1", "0.3", math.Inf(1)})                // variance neurons that cling to their sources
 	check(wirings[0], priors{"2:6", "0.7:6", "0.5:6", math.Inf(1)})        // strong gauss units, and group levels alone
@@ -184,7 +192,7 @@ func TestGewekeNoticesAWrongConditional(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			z, _ := geweke(wirings[0], priors{"1.5:8:8:8", "0.7:8:8", "0.5:8:8:8", 8}, spoil)
+			z, _ := gewekeOfSweeps(wirings[0], priors{"1.5:8:8:8", "0.7:8:8", "0.5:8:8:8", 8}, spoil)
 			if t.Logf("largest |z| %.1f", z); z < gewekeLimit {
 				t.Error("the test does not notice")
 			}

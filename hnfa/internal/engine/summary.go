@@ -8,6 +8,11 @@ type Summary struct {
 	count float64
 }
 
+// Resume goes on from the summary of so many draws, which it leaves as it is.
+func (s *Summary) Resume(summary *Network, count int) {
+	s.net, s.count = summary.Clone(), float64(count)
+}
+
 // Add takes in the state of a chain. Its units must be aligned with those of the earlier ones.
 func (s *Summary) Add(chain *Network) {
 	if s.net == nil {

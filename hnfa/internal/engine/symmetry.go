@@ -28,12 +28,14 @@ func (n *Network) Flip(l, j int) {
 }
 
 // Rotate replaces the values s of a linear layer by R·s, for an orthogonal R, and its weights W by W·Rᵀ.
-// What described the old directions alone starts afresh.
+// In a variational posterior, what described the old directions alone starts afresh. A draw keeps its sigmas.
 func (n *Network) Rotate(l int, rotation *mat.Dense) {
 	layer, size := n.Layers[l], n.Layers[l].Size()
 	old := slices.Clone(n.units[l])
 	for j := range n.units[l] {
-		n.units[l][j] = n.newUnit(l, 0, 0, 0)
+		if n.units[l][j] = n.newUnit(l, 0, 0, 0); n.form == Drawn {
+			n.units[l][j].nodes[Value].Var = nil
+		}
 		value := n.units[l][j].nodes[Value]
 		for k, r := range rotation.RawRowView(j) {
 			floats.AddScaled(value.Mean, r, old[k].nodes[Value].Mean)
@@ -59,7 +61,7 @@ func (n *Network) Rotate(l int, rotation *mat.Dense) {
 			for _, row := range link.Weights {
 				rotate(func(j int) *Weight { return &row[j] })
 			}
-			n.updateLink(link, tally{make([]float64, size), make([]float64, size)}, nil)
+			n.suitSigmas(link)
 		case link.To == l && link.Part == Value:
 			for k := range link.Tree.Sub {
 				rotate(func(j int) *Weight { return &link.Weights[j][k] })
@@ -73,6 +75,19 @@ func (n *Network) Rotate(l int, rotation *mat.Dense) {
 			}
 		}
 	}
+}
+
+// suitSigmas gives the precisions of a link in a variational posterior their optimum for its weights.
+func (n *Network) suitSigmas(link *Link) {
+	if n.form != Drawn {
+		n.updateLink(link, tally{make([]float64, len(link.Tree.Sub)), make([]float64, len(link.Tree.Sub))}, nil)
+	}
+}
+
+// Isotropic reports whether a layer has several sources, and no rotation of them would change the density of any row.
+func (p *Parameters) Isotropic(l int) bool {
+	layer := p.Layers[l]
+	return layer.Plan.Kind == Linear && !layer.Plan.VarianceNeurons && layer.Size() > 1
 }
 
 // Centre gives a linear layer's sources a mean of 0 without changing the likelihood. Its children's biases take up

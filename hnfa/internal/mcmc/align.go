@@ -6,48 +6,62 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/rotation"
 )
 
-// align reorders and flips a chain's units so that their outputs match those of a reference. The posterior
-// and the sampler are blind to both, so the chain goes on as it would have.
-func align(chain, reference *engine.Network) {
-	const mostRows = 1024
-	rows := engine.Spaced(chain.Rows(), mostRows)
-	some, same := chain.Pick(rows), reference.Pick(rows)
-	for _, l := range chain.Hidden() {
-		linear := chain.Layers[l].Plan.Kind == engine.Linear
-		own, wanted := directions(some, l), directions(same, l)
-		type match struct {
-			unit, place int
-			cosine      float64
+// align reorders, flips and turns the units of a draw so that their outputs match those of the fit in the same rows.
+// That changes no row's density. It does the same to the copies, which may have other rows.
+func align(draw, fit *engine.Network, copies ...*engine.Network) {
+	all := append([]*engine.Network{draw}, copies...)
+	for _, l := range draw.Hidden() {
+		order := match(directions(draw, l), directions(fit, l), draw.Layers[l].Plan.Kind == engine.Linear)
+		for _, n := range all {
+			n.Arrange(l, order)
 		}
-		var matches []match
-		for j := range own {
-			for k := range wanted {
-				cosine := floats.Dot(own[j], wanted[k])
-				if linear {
-					cosine = math.Abs(cosine)
+		for j := range order {
+			if floats.Dot(draw.Node(l, j, engine.Value).Mean, fit.Node(l, j, engine.Value).Mean) < 0 {
+				for _, n := range all {
+					n.Flip(l, j)
 				}
-				matches = append(matches, match{j, k, cosine})
 			}
 		}
-		slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.cosine, a.cosine) })
-		order := slices.Repeat([]int{-1}, len(own))
-		for _, m := range matches {
-			if order[m.place] < 0 && !slices.Contains(order, m.unit) {
-				order[m.place] = m.unit
-			}
-		}
-		chain.Arrange(l, order)
-		for k, j := range order {
-			if floats.Dot(some.Node(l, j, engine.Value).Mean, same.Node(l, k, engine.Value).Mean) < 0 {
-				chain.Flip(l, k)
+		if draw.Isotropic(l) {
+			turn := mat.DenseCopyOf(rotation.Procrustes(values(draw, l), values(fit, l)).T())
+			for _, n := range all {
+				n.Rotate(l, turn)
 			}
 		}
 	}
+}
+
+// match gives, for each wanted direction, the own one that takes its place: the closest pairs first.
+func match(own, wanted [][]float64, eitherSign bool) []int {
+	type pair struct {
+		unit, place int
+		cosine      float64
+	}
+	var pairs []pair
+	for j := range own {
+		for k := range wanted {
+			cosine := floats.Dot(own[j], wanted[k])
+			if eitherSign {
+				cosine = math.Abs(cosine)
+			}
+			pairs = append(pairs, pair{j, k, cosine})
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.cosine, a.cosine) })
+	order := slices.Repeat([]int{-1}, len(own))
+	for _, p := range pairs {
+		if order[p.place] < 0 && !slices.Contains(order, p.unit) {
+			order[p.place] = p.unit
+		}
+	}
+	return order
 }
 
 // directions gives the outputs of each unit of a layer, centred and of unit length.
@@ -60,4 +74,13 @@ func directions(n *engine.Network, l int) [][]float64 {
 		all[j] = d
 	}
 	return all
+}
+
+// values gives those of a layer's units, with a column for each.
+func values(n *engine.Network, l int) mat.Matrix {
+	m := mat.NewDense(n.Layers[l].Size(), n.Rows(), nil)
+	for j := range n.Layers[l].Size() {
+		m.SetRow(j, n.Node(l, j, engine.Value).Mean)
+	}
+	return m.T()
 }

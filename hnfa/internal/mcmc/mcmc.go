@@ -1,4 +1,4 @@
-// Package mcmc runs several chains of the engine's sampler, and keeps a bounded record of them.
+// Package mcmc runs several chains of the engine's sampler until they have mixed, and keeps a bounded record of them.
 package mcmc
 
 import (
@@ -15,19 +15,20 @@ import (
 // ErrBroken says that a chain reached a state whose density is not a finite number.
 var ErrBroken = errors.New("a chain reached a state that is not finite")
 
-// Options are the settings of a run. Warmup and Iterations are for each chain.
+// Options are the settings of a run.
 type Options struct {
-	Seed                                uint64
-	Threads, Chains, Warmup, Iterations int
-	// Observer, if not nil, is told how many iterations each chain has made, its warm-up included.
+	Plan
+	Seed            uint64
+	Threads, Chains int
+	Quantities      []Quantity
+	// From, if not nil, is the record of a run with these chains. They go on from its last draws, after a warm-up
+	// that finds their rows again. The record is continued too, unless it has no iterations.
+	From *Result
+	// Enough, if not nil, is asked now and then whether the traces so far will do.
+	Enough func(traces [][][]float64) bool
+	// Observer, if not nil, is told how many iterations each chain has made in this run, its warm-up included.
 	Observer func(done int)
 }
-
-// Limits on what is kept of each chain, however long it is.
-const (
-	KeptDraws = 64
-	keptTrace = 1000
-)
 
 // dispersion widens the variational posterior, which is too narrow, into starting points.
 const dispersion = 2
@@ -36,121 +37,124 @@ const dispersion = 2
 type Result struct {
 	Summary    *engine.Network      // the moments of the parameters and the rows, or nil if there was no draw
 	Draws      []*engine.Parameters // thinned parameters, chain after chain
-	Quantities []Quantity
-	Traces     [][][]float64 // by quantity, chain and draw
-	Iterations int           // that each chain made after its warm-up
+	Traces     [][][]float64        // by quantity, chain and draw
+	Iterations int                  // that each chain made after its warm-up
 }
 
 type chain struct {
 	net    *engine.Network
 	runner *engine.Runner
 	seed   uint64
-	draws  []*engine.Parameters
-	trace  [][]float64 // by draw and quantity
-	latest []float64
 	broken bool
+
+	draws  []*engine.Parameters
+	traces [][]float64 // by quantity and draw
 }
 
-// Run samples the posterior, starting around a fit. If it is stopped, it returns the record so far with the reason.
+type run struct {
+	Options
+	chains  []*chain
+	pool    *parallel.Pool
+	pilot   *engine.Pilot
+	surveys []int
+
+	done      int             // the iterations that have been recorded
+	rows      []int           // on which draws are aligned and measured
+	reference *engine.Network // in those rows
+	summary   engine.Summary
+}
+
+// Run samples the posterior, starting around a fit or a summary. If it is stopped, it returns the record so far with the reason.
 func Run(ctx context.Context, fit *engine.Network, opts Options) (Result, error) {
+	const mostRows = 256
 	side := min(opts.Threads, opts.Chains) // chains that run side by side
-	chains := make([]*chain, opts.Chains)
-	for c := range chains {
-		rng := rand.New(rand.NewPCG(opts.Seed, uint64(c)))
-		net := fit.Chain(dispersion, rng)
-		net.Collapse(dispersion, rng)
-		chains[c] = &chain{net: net, runner: engine.NewRunner(net, opts.Threads/side), seed: rng.Uint64()}
+	r := &run{Options: opts, rows: engine.Spaced(fit.Rows(), mostRows), pool: parallel.NewPool(side)}
+	r.reference = fit.Pick(r.rows)
+	if opts.From != nil {
+		r.done = opts.From.Iterations
 	}
-	var (
-		summary engine.Summary
-		result  = Result{Quantities: quantities(fit)}
-		pool    = parallel.NewPool(side)
-		draws   = thinning{KeptDraws, 1}
-		trace   = thinning{keptTrace, 1}
-		err     error
-	)
-	for i := 1 - opts.Warmup; i <= opts.Iterations; i++ {
-		if err = ctx.Err(); err != nil {
-			break
-		}
-		pool.Run(len(chains), func(_, c int) { chains[c].step(fit, draws.due(i), trace.due(i)) })
-		if slices.ContainsFunc(chains, func(c *chain) bool { return c.broken }) {
-			err = ErrBroken
-			break
-		}
-		for _, c := range chains {
-			if draws.due(i) {
-				c.draws = keep(draws, c.draws, c.net.Parameters.Clone())
-				summary.Add(c.net)
-			}
-			if trace.due(i) {
-				c.trace = keep(trace, c.trace, c.latest)
-			}
-		}
-		draws.advance(i)
-		trace.advance(i)
-		result.Iterations = max(i, 0)
-		if opts.Observer != nil {
-			opts.Observer(i + opts.Warmup)
-		}
+	var runners []*engine.Runner
+	for k := range opts.Chains {
+		c := r.start(fit, k)
+		c.runner = engine.NewRunner(c.net, opts.Threads/side)
+		r.chains, runners = append(r.chains, c), append(runners, c.runner)
 	}
-	result.Summary = summary.Network()
-	result.collect(chains)
+	if r.done > 0 {
+		r.summary.Resume(opts.From.Summary, opts.Chains*everKept(KeptDraws, r.done))
+	}
+	if opts.Flies {
+		r.pilot, r.surveys = engine.NewPilot(r.pool, runners...), opts.surveys(fit)
+	}
+	err := r.iterate(ctx)
+	result := Result{Summary: r.summary.Network(), Traces: r.collect(), Iterations: r.done}
+	for _, c := range r.chains {
+		result.Draws = append(result.Draws, c.draws...)
+	}
 	return result, err
 }
 
-func (c *chain) step(reference *engine.Network, aligned, measured bool) {
-	if c.broken = math.IsNaN(c.runner.Draw(c.seed)); c.broken {
-		return
-	}
-	if measured {
-		c.latest = measure(c.net)
-	}
-	if aligned {
-		align(c.net, reference)
-	}
-}
-
-// A thinning keeps every so many iterations, and doubles that stride whenever it has too many.
-// The record is then evenly spaced and bounded wherever the run ends.
-type thinning struct{ most, stride int }
-
-func (t thinning) due(iteration int) bool { return iteration > 0 && iteration%t.stride == 0 }
-
-func (t *thinning) advance(iteration int) {
-	if iteration/t.stride > t.most {
-		t.stride *= 2
-	}
-}
-
-// keep appends to a record, and drops every other item if it has become too long.
-func keep[T any](t thinning, record []T, item T) []T {
-	if record = append(record, item); len(record) <= t.most {
-		return record
-	}
-	for k := range len(record) / 2 {
-		record[k] = record[2*k+1]
-	}
-	return record[:len(record)/2]
-}
-
-func (r *Result) collect(chains []*chain) {
-	r.Traces = make([][][]float64, len(r.Quantities))
-	for _, c := range chains {
-		r.Draws = append(r.Draws, c.draws...)
-		for q := range r.Traces {
-			trace := make([]float64, len(c.trace))
-			for d, values := range c.trace {
-				trace[d] = values[q]
+// start gives chain k its first state, and what it has recorded before.
+func (r *run) start(fit *engine.Network, k int) *chain {
+	rng := rand.New(rand.NewPCG(r.Seed, uint64(r.done)<<8+uint64(k)))
+	c := &chain{traces: make([][]float64, len(r.Quantities))}
+	if r.From == nil {
+		c.net = fit.Chain(dispersion, rng)
+		c.net.Collapse(dispersion, rng)
+	} else {
+		each := len(r.From.Draws) / r.Chains
+		own := r.From.Draws[k*each:][:each]
+		c.net = fit.Chain(0, rng)
+		c.net.Set(own[each-1])
+		if r.done > 0 {
+			c.draws = slices.Clone(own)
+			for q, traces := range r.From.Traces {
+				c.traces[q] = slices.Clone(traces[k])
 			}
-			r.Traces[q] = append(r.Traces[q], trace)
 		}
 	}
+	c.seed = rng.Uint64()
+	return c
 }
 
-// Budget is the default number of iterations of each chain: many where they are cheap, and never few.
-func Budget(fit *engine.Network, chains int) int {
-	const work, fewest, most = 1.5e11, 150, 2000
-	iterations := int(min(max(work/fit.Work()/float64(chains), fewest), most))
-	return iterations / 50 * 50
+// iterate runs the chains in step. Their iterations count from 1 after the warm-up.
+func (r *run) iterate(ctx context.Context) error {
+	check := max(r.Warmup/2, 1)
+	for i := 1 - r.Warmup; i <= r.Iterations; i++ {
+		if err := r.step(ctx, i); err != nil {
+			return err
+		}
+		if i > 0 {
+			r.keep()
+		}
+		if r.Observer != nil {
+			r.Observer(i + r.Warmup)
+		}
+		if r.Enough != nil && i == check {
+			if check += check/4 + 1; r.Enough(r.collect()) {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// step makes an iteration of every chain.
+func (r *run) step(ctx context.Context, iteration int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if slices.Contains(r.surveys, iteration+r.Warmup) {
+		r.pilot.Survey(ctx)
+	}
+	if r.Flies && iteration%period == 0 {
+		r.pilot.Fly(iteration <= 0)
+	}
+	r.pool.Run(len(r.chains), func(_, k int) {
+		c := r.chains[k]
+		c.broken = math.IsNaN(c.runner.Draw(c.seed))
+	})
+	if slices.ContainsFunc(r.chains, func(c *chain) bool { return c.broken }) {
+		return ErrBroken
+	}
+	return nil
 }

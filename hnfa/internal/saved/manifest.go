@@ -123,10 +123,11 @@ type Event struct {
 
 // Chains says how a sample mixed.
 type Chains struct {
-	Chains  int     `json:"chains"`
-	Draws   int     `json:"draws"`
-	Verdict string  `json:"verdict"`
-	Traces  []Trace `json:"traces"`
+	Chains     int     `json:"chains"`
+	Draws      int     `json:"draws"`
+	Iterations int     `json:"iterations,omitzero"`
+	Verdict    string  `json:"verdict"`
+	Traces     []Trace `json:"traces"`
 }
 
 // A Trace follows one quantity.

@@ -261,3 +261,11 @@ func TestInterruptedSampleKeepsItsDraws(t *testing.T) {
 		t.Error("the saved sample differs from the named one")
 	}
 }
+
+func TestASampleThatHasNotMixedSaysHowToGoOn(t *testing.T) {
+	u := newUser(t)
+	u.plant()
+	u.cell("%fit f data.csv --model fa")
+	u.contains(u.cell("%sample s f --chains 2 --iterations 20 --seed 5").text(), "not mixed", "20 iterations", "%sample s2 s --seed 5")
+	u.contains(u.cell("%sample s2 s --seed 5").text(), "2 chains", "have mixed")
+}

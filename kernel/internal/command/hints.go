@@ -17,20 +17,24 @@ import (
 
 // continuation returns the command that goes on from the fit that this call kept, in c.name or else in files.
 // The result goes where the call was asked to put its own, or next to that if the kept fit is there.
-func (c *call) continuation(asked, files []string) string {
+func (c *call) continuation(sampled bool, asked, files []string) string {
+	verb, origin, settled := "fit", []string{c.args[0], "--from"}, slices.Concat([]string{"--from"}, c.flags.loading) // a fit remembers how it was loaded
+	if sampled {
+		verb, origin, settled = "sample", nil, []string{"--chains", "--warmup", "--iterations"}
+	}
 	var words []string
 	if c.at == notebook {
 		name := c.flags.Arg(0)
 		if name == c.name {
 			name = numbered(name, "", func(name string) bool { _, taken := c.workspace.Lookup(name); return taken })
 		}
-		words = []string{"%fit", name, c.args[0], "--from", c.name}
+		words = slices.Concat([]string{"%" + verb, name}, origin, []string{c.name})
 	} else {
-		words = []string{"hnfalab", "fit", c.args[0], "--from", files[0]}
+		words = slices.Concat([]string{"hnfalab", verb}, origin, files[:1])
 	}
 	c.flags.Visit(func(flag *pflag.Flag) {
 		switch name := "--" + flag.Name; {
-		case flag.Name == "from", flag.Name == "output", slices.Contains(c.flags.loading, name): // a fit remembers how it was loaded
+		case name == "--output", slices.Contains(settled, name):
 		case flag.NoOptDefVal == "":
 			words = append(words, name, flag.Value.String())
 		case flag.Value.String() == flag.NoOptDefVal:

@@ -59,15 +59,15 @@ func fitCommand() command {
 func sampleCommand() command {
 	return command{
 		name: "sample", summary: "draw from the posterior by MCMC, starting at a fit",
-		details: "The result works wherever a fit does, but has no cost. It is conditional on the structure that the fit kept. " +
-			"An interrupt keeps the draws so far.",
+		details: "The chains run until they have mixed, within a budget. The result works wherever a fit does, but has no cost, and is " +
+			"conditional on the structure that the fit kept. An interrupt keeps the draws so far. If FIT is a sample, its chains go on.",
 		example: "%sample s f --chains 4",
 		params:  []param{nameParam, fitParam},
 		flags: func(f *flagSet) action {
 			result := f.fitResult()
 			chains := f.count("chains", 0, hnfa.MaxChains, "run `N` chains")
 			warmup := f.count("warmup", 0, hnfa.MaxIterations, "discard the first `N` iterations of each chain")
-			iterations := f.count("iterations", 0, hnfa.MaxIterations, "then run each chain for `N` iterations")
+			iterations := f.count("iterations", 0, hnfa.MaxIterations, "then run each chain for `N` iterations, mixed or not")
 			seed, threads := f.seed(), f.threads()
 			return func(c *call) error {
 				start, err := c.fit(c.args[0])
@@ -122,8 +122,8 @@ func (r fitResult) learn(c *call, doing string, run func(observer func(hnfa.Prog
 		return err
 	}
 	if err == nil {
-		if !fit.Sampled() && !fit.Summary().Converged && !*r.quiet {
-			c.hint("To go on, type:", c.continuation(asked, r.files.paths))
+		if s := fit.Summary(); !s.Converged && !*r.quiet && (s.Chains == nil || s.Chains.Chains > 1 && (c.at == notebook || !*r.withoutData)) {
+			c.hint("To go on, type:", c.continuation(fit.Sampled(), asked, r.files.paths))
 		}
 		return nil
 	}
@@ -138,7 +138,7 @@ func (r fitResult) learn(c *call, doing string, run func(observer func(hnfa.Prog
 	case fit.Sampled():
 		return &interruption{"; the draws so far are kept as " + kept}
 	}
-	return &interruption{fmt.Sprintf("; the best state so far is kept as %s. To go on, type:\n%s", kept, c.continuation(asked, r.files.paths))}
+	return &interruption{fmt.Sprintf("; the best state so far is kept as %s. To go on, type:\n%s", kept, c.continuation(false, asked, r.files.paths))}
 }
 
 // finish keeps the fit before it says anything, since nobody may be listening.

@@ -97,6 +97,9 @@ func headline(f *hnfa.Fit, s hnfa.Summary) string {
 }
 
 func effort(s hnfa.Summary) string {
+	if c := s.Chains; c != nil && c.Iterations > 0 {
+		return Count(c.Chains, "chain") + " of " + Count(c.Iterations, "iteration")
+	}
 	if s.Chains != nil {
 		return Count(s.Chains.Chains, "chain") + ", " + Count(s.Chains.Draws, "draw")
 	}

@@ -1,0 +1,270 @@
+package engine
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/hamilton"
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+)
+
+// A flight is a Hamiltonian move of a chain's weights, noise levels and hidden nodes together.
+//
+// One thing at a time, a chain crawls wherever a precise node pins its parents. So a flight integrates out the
+// linear sources of the data, and carries every other gauss unit and variance neuron along with its parents: its
+// coordinate is then ε = (y − W·x)·√p. A slow part's is g·√τ_g. Cells move within their windows. Neal's sigmas
+// of weights, the Student-t multipliers and the cells in bins stay as they are.
+type flight struct {
+	*Runner
+	integrated int       // the layer, or Data for none
+	carried    [][2]bool // by layer and part
+
+	parameters []parameter
+	weights    [][2]int // by layer and part: where a regression's weights start in the position, target by target
+	noises     []int    // by layer: where the logarithms of its noise precisions start, or Missing
+	drifts     []int    // likewise for those of its slow parts, and
+	decays     []int    // for their φ
+	nodes      []*coordinate
+	byUnit     [][][3]*coordinate // by layer and unit: its value, variance neuron and slow part, or nil
+
+	position []float64
+	mover    *hamilton.Mover
+	metric
+}
+
+// A parameter is a weight, whose coordinate is itself, or a precision, whose coordinate is its logarithm.
+type parameter struct {
+	weight    *Weight
+	precision *Precision
+	// The prior is N(0, 1/curvature) for a weight. For a precision it is a Gamma of that shape, whose mean is the parent.
+	curvature float64
+	parent    *Precision
+	above     int // the parent's place if it moves too, or Missing
+}
+
+// slowPart follows a unit's two nodes.
+const slowPart = 2
+
+// A coordinate is a node in every row. One that has a past is laid out in order of time.
+type coordinate struct {
+	layer, unit int
+	part        Part
+	timed       bool
+	start, end  int // its place in the position
+
+	// By row.
+	live     []float64 // 0 where it is integrated out, and otherwise 1
+	gradient []float64 // of the log density, leaving out the prior of a node that has a past
+	pull     []float64 // p·e, for a source with lags
+}
+
+func newFlight(r *Runner, integrated int) *flight {
+	n := r.net
+	f := &flight{Runner: r, integrated: integrated, carried: make([][2]bool, len(n.Layers)), byUnit: make([][][3]*coordinate, len(n.Layers))}
+	f.listParameters()
+	size := len(f.parameters)
+	for l, layer := range n.Layers {
+		for _, part := range layer.Parts() {
+			fed := integrated != Data && n.Link(integrated, l, part) != nil
+			f.carried[l][part] = !fed && (part == Variance || layer.Plan.Kind.traits().bends)
+		}
+		f.byUnit[l] = make([][3]*coordinate, layer.Size())
+		for j := range layer.Size() {
+			value := layer.Plan.Hidden() && l != integrated || l == Data && n.data[j].Windowed()
+			for part, moves := range [...]bool{value, layer.Plan.VarianceNeurons, layer.Plan.Persistent} {
+				if !moves {
+					continue
+				}
+				c := &coordinate{layer: l, unit: j, part: Part(part), start: size, live: n.filled(0), gradient: n.filled(0)}
+				if c.timed = part == slowPart || c.part == Value && layer.Plan.Lags > 0; c.timed && c.part == Value {
+					c.pull = n.filled(0)
+				}
+				size += len(c.live)
+				c.end, f.nodes, f.byUnit[l][j][part] = size, append(f.nodes, c), c
+			}
+		}
+	}
+	f.position, f.mover = make([]float64, size), hamilton.NewMover(size)
+	return f
+}
+
+// listParameters reads the priors as they stand.
+func (f *flight) listParameters() {
+	n, layers := f.net, len(f.net.Layers)
+	f.parameters, f.weights = f.parameters[:0], make([][2]int, layers)
+	f.noises, f.drifts, f.decays = make([]int, layers), make([]int, layers), make([]int, layers)
+	precisions := func(t *Tree) int {
+		if len(t.Sub) == 0 || !t.LearnsSub() {
+			return Missing
+		}
+		above := Missing
+		if t.LearnsGroup() {
+			above = len(f.parameters)
+			f.parameters = append(f.parameters, parameter{precision: &t.Group, curvature: t.Prior.Group / 2, parent: new(t.top()), above: Missing})
+		}
+		for j := range t.Sub {
+			f.parameters = append(f.parameters, parameter{precision: &t.Sub[j], curvature: t.Prior.Subgroup / 2, parent: &t.Group, above: above})
+		}
+		return len(f.parameters) - len(t.Sub)
+	}
+	row := func(link *Link, i int) {
+		for j := range link.Weights[i] {
+			f.parameters = append(f.parameters, parameter{weight: &link.Weights[i][j], curvature: n.priorPrecision(link, i, j)})
+		}
+	}
+	for _, r := range f.all {
+		f.weights[r.layer][r.part] = len(f.parameters)
+		for i := range r.targets {
+			for _, m := range r.inputs {
+				row(m.Link, i)
+			}
+		}
+	}
+	for l, layer := range n.Layers {
+		f.noises[l], f.drifts[l] = precisions(&layer.Noise), precisions(&layer.Drift)
+		f.decays[l] = len(f.parameters)
+		for i := 0; layer.Plan.Persistent && i < layer.Size(); i++ {
+			row(n.PastOf(l, Variance), i)
+		}
+	}
+}
+
+// kept is the network's array for a coordinate, and the factor from that to the position.
+func (f *flight) kept(c *coordinate) (rows []float64, factor float64) {
+	u := &f.net.units[c.layer][c.unit]
+	if c.part == slowPart {
+		return u.slow.Mean, math.Sqrt(f.net.Layers[c.layer].Drift.Sub[c.unit].Mean)
+	}
+	return u.nodes[c.part].Mean, 1
+}
+
+// arrange lays out factor·rows as the position has them.
+func (f *flight) arrange(dst []float64, c *coordinate, factor float64, rows []float64) {
+	if dst = dst[c.start:c.end]; !c.timed {
+		floats.ScaleTo(dst, factor, rows)
+		return
+	}
+	for t, row := range f.net.clock.order {
+		dst[t] = factor * rows[row]
+	}
+}
+
+// takeOff reads the position from the network, in which each carried node gives way to its ε until the landing.
+func (f *flight) takeOff() {
+	f.listParameters()
+	for k, p := range f.parameters {
+		if p.weight != nil {
+			f.position[k] = p.weight.Mean
+		} else {
+			f.position[k] = p.precision.Log
+		}
+	}
+	f.run((*takingOff)(f))
+	for _, c := range f.nodes {
+		rows, factor := f.kept(c)
+		f.arrange(f.position, c, factor, rows)
+	}
+}
+
+type takingOff flight
+
+func (f *takingOff) visit(b *block) {
+	b.load()
+	for _, l := range b.layers {
+		for _, part := range l.Parts() {
+			if y := &l.nodes[part]; f.carried[l.number][part] {
+				vec.Sqrt(y.mean, y.precision)
+				vec.Mul(y.mean, y.mean, y.residual)
+			}
+		}
+	}
+	for _, c := range f.nodes {
+		switch live := b.part(c.live); {
+		case c.part == Variance:
+			vec.Mul(vec.View(live[:]), b.live, at(b.layers[c.layer].seen, c.unit))
+		case c.part == Value && c.layer == Data:
+			b.cells().free(c.unit, live)
+		default:
+			*live = b.live[0]
+		}
+	}
+	b.store()
+}
+
+// place writes a position to the network. Sources that are integrated out start from 0, whatever the last position left.
+func (f *flight) place(position []float64) {
+	for j := 0; f.integrated != Data && j < len(f.net.units[f.integrated]); j++ {
+		clear(f.net.units[f.integrated][j].nodes[Value].Mean)
+	}
+	for k, p := range f.parameters {
+		if p.weight != nil {
+			p.weight.Mean = position[k]
+		} else {
+			*p.precision = point(math.Exp(position[k]))
+		}
+	}
+	for _, c := range f.nodes {
+		rows, factor := f.kept(c)
+		x, inverse := position[c.start:c.end], 1/factor
+		if !c.timed {
+			copy(rows, x)
+			continue
+		}
+		for t, row := range f.net.clock.order {
+			rows[row] = inverse * x[t]
+		}
+	}
+}
+
+// land makes the network a draw again, with fresh values for the sources that were integrated out.
+func (f *flight) land() {
+	f.place(f.position)
+	f.run((*landing)(f))
+	if t := f.lagged[f.integrated]; t != nil {
+		f.emitting = emitting{track: t}
+		f.run(&f.emitting)
+		t.solve(f.Runner, alone)
+	}
+}
+
+type landing flight
+
+func (f *landing) visit(b *block) {
+	(*flight)(f).forward(b)
+	if v, ok := b.layers[f.integrated].values.(*linearValues); ok {
+		b.key(f.sampling.seed, b.turn, b.index)
+		v.whiten(alone)
+		v.move(v.conditional.step(b.rng), alone)
+	}
+	b.store()
+}
+
+// forward is [block.load] in flight. From the top down, a carried node is y = W·x + ε/√p.
+// Its square is left holding 1/√p, or 0 where it is integrated out.
+func (f *flight) forward(b *block) {
+	b.fetch()
+	b.logDensity = single{}
+	b.cells().confine()
+	for number, l := range slices.Backward(b.layers) {
+		for _, part := range slices.Backward(l.Parts()) {
+			y := &l.nodes[part]
+			y.predict(y.residual)
+			l.weigh(part)
+			if !f.carried[number][part] {
+				vec.Sub(y.residual, y.mean, y.residual)
+				continue
+			}
+			vec.Plus(y.square, y.precision, tiny)
+			vec.Sqrt(y.square, y.square)
+			vec.Div(y.square, l.seen, y.square)
+			vec.Mul(y.pulled, y.mean, y.square)
+			vec.Add(y.mean, y.residual, y.pulled)
+			copy(y.residual, y.pulled)
+			if part == Value {
+				l.values.load()
+			}
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
+)
+
+func TestFlightsGradientIsThatOfItsDensity(t *testing.T) {
+	for _, m := range wirings {
+		rng := rand.New(rand.NewPCG(3, 5))
+		n := m.planted(everyLevel, gewekeRows, 1).Chain(1, rng)
+		n.Collapse(1, rng)
+		r := NewRunner(n, 1)
+		for range 20 {
+			r.Draw(1)
+		}
+		for _, course := range NewPilot(nil, r).courses {
+			f := course.flights[0]
+			f.takeOff()
+			gradient, scratch := slices.Clone(f.position), slices.Clone(f.position)
+			f.Gradient(gradient, f.position)
+			places := make([]int, len(f.parameters))
+			for k := range places {
+				places[k] = k
+			}
+			for _, c := range f.nodes {
+				for t := range n.span() {
+					if c.timed || c.live[t] > 0 {
+						places = append(places, c.start+t)
+					}
+				}
+			}
+			for _, k := range places {
+				const h = 1e-5
+				at := func(offset float64) float64 {
+					x := slices.Clone(f.position)
+					x[k] += offset
+					return f.Gradient(scratch, x)
+				}
+				if want := (at(h) - at(-h)) / (2 * h); !(math.Abs(gradient[k]-want) < 1e-4*(1+math.Abs(want))) {
+					t.Errorf("%s, without layer %d: coordinate %d has the gradient %g, and the difference %g", m.name, f.integrated, k, gradient[k], want)
+					break
+				}
+			}
+			f.land()
+		}
+	}
+}
+
+// gewekeOfFlights moves the parameters by short flights alone. Their masses come from other draws than those that fly.
+func gewekeOfFlights(m model, spoil func(*Runner)) (float64, acceptance) {
+	var surveyed []*Runner
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 4 {
+		_, n := FromPrior(m.architecture(tamePriors), rng).simulate(tangledClock(gewekeRows), rng, m.inputs(gewekeRows, rng))
+		m.redraw(n, rng)
+		surveyed = append(surveyed, NewRunner(n, 1))
+	}
+	guide := NewPilot(parallel.NewPool(1), surveyed...)
+	guide.Survey(context.Background())
+	return geweke(m, tamePriors, 600, func(r *Runner, seed uint64, _ func()) {
+		spoil(r)
+		for k, course := range NewPilot(nil, r).courses {
+			f := course.flights[0]
+			if len(f.nodes) != len(guide.courses[k].curvature.nodes) { // by chance no cell of a column is in a window
+				return
+			}
+			f.steer(&guide.courses[k].curvature)
+			for range 2 {
+				r.sampling.seed = seed
+				f.fly(2, 0.6)
+				r.DrawRows(seed, nil) // for the nodes that a flight integrates out
+			}
+		}
+	})
+}
+
+func TestFlightsKeepTheJointDistribution(t *testing.T) {
+	skipIfShort(t)
+	for _, m := range wirings {
+		t.Run(m.name, func(t *testing.T) {
+			t.Parallel()
+			z, moves := gewekeOfFlights(m, func(*Runner) {})
+			if t.Logf("largest |z| %.1f, flights %v", z, moves[inFlight]); !(z < gewekeLimit) || moves[inFlight].refused > 0.6*moves[inFlight].tried {
+				t.Error("the chains drift from the joint distribution, or hardly move")
+			}
+		})
+	}
+	t.Run("with a wrong prior", func(t *testing.T) {
+		t.Parallel()
+		if z, _ := gewekeOfFlights(wirings[2], func(r *Runner) { r.net.Layers[Data].Noise.Prior.Subgroup /= 2 }); z < gewekeLimit {
+			t.Errorf("the test does not notice: the largest |z| is %.1f", z)
+		}
+	})
+}

@@ -1,0 +1,285 @@
+package engine
+
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+)
+
+// Gradient gives the log density of a flight's position, up to a constant, and its gradient.
+//
+// Given the rest, the sources that are integrated out are Gaussian, with the precision Λ. So the density is
+// that at their mean, over √det Λ, and its gradient is the expectation of the one that they would have if drawn.
+func (f *flight) Gradient(gradient, position []float64) float64 {
+	logDensity := f.likelihood(gradient, position)
+	for k, p := range f.parameters {
+		if x := position[k]; p.weight != nil {
+			logDensity, gradient[k] = logDensity-p.curvature*x*x/2, gradient[k]-p.curvature*x
+			continue
+		}
+		ratio := p.precision.Mean * p.parent.Inverse
+		logDensity, gradient[k] = logDensity+p.curvature*(p.precision.Log-p.parent.Log-ratio), gradient[k]+p.curvature*(1-ratio)
+		if p.above != Missing {
+			gradient[p.above] -= p.curvature * (1 - ratio)
+		}
+	}
+	return logDensity
+}
+
+// likelihood is Gradient without the priors of the parameters.
+func (f *flight) likelihood(gradient, position []float64) (logDensity float64) {
+	f.place(position)
+	if t := f.lagged[f.integrated]; t != nil {
+		f.run((*conditioning)(f))
+		logDensity = t.integrate()
+	}
+	f.sum((*differentiating)(f), (*differentiating)(f).gather)
+	for _, s := range f.shards {
+		logDensity += s.fixed
+	}
+	clear(gradient[:len(f.parameters)])
+	for _, r := range f.all {
+		f.differentiateRegression(gradient, r)
+	}
+	for _, c := range f.nodes {
+		_, factor := f.kept(c)
+		f.arrange(gradient, c, 1/factor, c.gradient)
+	}
+	for _, c := range f.nodes {
+		switch {
+		case c.part == slowPart:
+			logDensity += f.differentiateSlow(gradient, position, c)
+		case c.timed:
+			logDensity += f.differentiateLags(gradient, position, c)
+		}
+	}
+	return logDensity
+}
+
+// differentiateRegression gives target i's weights Σ pull·E x − (Σ p·Cov x)·w, and its noise level Σ ∂/∂ ln p.
+func (f *flight) differentiateRegression(gradient []float64, r *regression) {
+	w := f.workers[0].learning.vector[:r.width]
+	for i := range r.targets {
+		own := gradient[f.weights[r.layer][r.part]+i*r.width:][:r.width]
+		copy(own, r.total.cross[i*r.width:])
+		for _, m := range r.inputs {
+			copy(w[m.offset:], m.row(i))
+		}
+		addPacked(own, -r.scale[i], r.gramOf(i), w)
+	}
+	if start := f.noises[r.layer]; start != Missing && r.part == f.net.Layers[r.layer].NoisyPart() {
+		copy(gradient[start:], r.total.square)
+	}
+}
+
+// differentiateSlow adds the prior of a slow part's coordinate, h(t) ~ N(φ·h(t−1), 1), where g = h/√τ_g.
+func (f *flight) differentiateSlow(gradient, position []float64, c *coordinate) (logDensity float64) {
+	ages, phi := f.net.clock.age, f.net.Persistence(c.layer, c.unit)
+	h, own, byPhi := position[c.start:][:len(ages)], gradient[c.start:][:len(ages)], 0.0
+	if start := f.drifts[c.layer]; start != Missing {
+		gradient[start+c.unit] = -floats.Dot(own, h) / 2
+	}
+	for t, age := range ages {
+		if age == 0 {
+			logDensity, own[t] = logDensity-h[t]*h[t]/slowOpening, own[t]-h[t]/slowOpening
+			continue
+		}
+		e := h[t] - phi*h[t-1]
+		logDensity, own[t], own[t-1], byPhi = logDensity-e*e, own[t]-e, own[t-1]+phi*e, byPhi+e*h[t-1]
+	}
+	gradient[f.decays[c.layer]+c.unit] = byPhi
+	return logDensity / 2
+}
+
+// differentiateLags adds what a source's own pull gives to it and to the sources of the last rows, and the prior of its opening rows.
+func (f *flight) differentiateLags(gradient, position []float64, c *coordinate) (logDensity float64) {
+	layer, clock, phi := f.net.Layers[c.layer], f.net.clock, f.net.PastOf(c.layer, Value).Weights[c.unit]
+	s, own, lags := position[c.start:], gradient[c.start:], layer.Plan.Lags
+	pulls := f.workers[0].stretch(clock.Ticks())
+	for t, row := range clock.order {
+		pulls[t] = c.pull[row]
+		if own[t] -= pulls[t]; clock.age[t] < lags {
+			tau := layer.Opening.Sub[c.unit].Mean
+			logDensity, own[t] = logDensity-tau*s[t]*s[t]/2, own[t]-tau*s[t]
+		}
+	}
+	for x, w := range phi {
+		if lag := x%lags + 1; lag < len(pulls) {
+			floats.AddScaled(gradient[f.byUnit[c.layer][x/lags][Value].start:][:len(pulls)-lag], w.Mean, pulls[lag:])
+		}
+	}
+	return logDensity
+}
+
+// conditioning has each block emit for the track of the sources that are integrated out.
+type conditioning flight
+
+func (f *conditioning) visit(b *block) {
+	(*flight)(f).forward(b)
+	f.lagged[f.integrated].emit(b, alone)
+}
+
+// differentiating is back-propagation. It leaves in each node's pulled the gradient in W·x, and in its square that in ln p.
+type differentiating flight
+
+func (f *differentiating) visit(b *block) {
+	(*flight)(f).forward(b)
+	if f.integrated != Data {
+		b.layers[f.integrated].values.(interface{ integrate() }).integrate()
+	}
+	for _, l := range b.layers {
+		for _, part := range l.Parts() {
+			f.differentiate(l, part)
+		}
+	}
+}
+
+// differentiate takes a node y, whose children give it the gradient G.
+//
+//	             log density       in its coordinate   in W·x   in ln p
+//	as it is     ½·(ln p − p·e²)   G − p·e             p·e      ½·(1 − p·E e²)
+//	if carried   −½·ε²             G/√p − ε            G        −½·G·e
+func (f *differentiating) differentiate(l *layerBlock, part Part) {
+	b, y := l.b, &l.nodes[part]
+	own, term := b.gathering.weight[:l.Size()], b.gathering.product[:l.Size()]
+	if part == Variance {
+		copy(own, l.nodes[Value].square)
+	} else if clear(own); l.number != f.integrated {
+		for _, e := range l.children {
+			vec.Apply(own, e.mean.T(), e.node.pulled)
+		}
+		l.values.backward(own)
+	}
+
+	vec.Mul(term, y.precision, y.residual)
+	var twice single
+	if vec.SumProducts(&twice[0], term, y.residual); f.carried[l.number][part] {
+		copy(y.pulled, own)
+		vec.Sub(own, own, term)
+		vec.Mul(own, own, y.square)
+		vec.Mul(y.square, y.pulled, y.residual)
+		vec.Times(y.square, -0.5, y.square)
+	} else {
+		copy(y.pulled, term)
+		if part == Variance || l.Plan.Lags == 0 {
+			vec.Sub(own, own, term)
+		}
+		vec.Square(y.square, y.residual)
+		f.addDoubt(y.square, l, part)
+		vec.Mul(y.square, y.square, y.precision)
+		vec.Sub(y.square, l.seen, y.square)
+		vec.Times(y.square, 0.5, y.square)
+		l.logPrecision(term, part)
+		vec.Neg(term, term)
+		vec.SumProducts(&twice[0], term, l.seen)
+	}
+	vec.AddScaled(b.logDensity[:], -0.5, twice[:])
+
+	if l.number == Data && part == Value {
+		b.cells().throughWindows(own)
+	}
+	for j, unit := range f.byUnit[l.number] {
+		c := unit[part]
+		if c == nil {
+			continue
+		}
+		*b.part(c.gradient) = own[j]
+		if c.pull != nil {
+			*b.part(c.pull) = y.pulled[j]
+		}
+		if slow := unit[slowPart]; slow != nil && part == Variance {
+			*b.part(slow.gradient) = y.pulled[j]
+		}
+	}
+}
+
+// doubts reports whether a matrix reads the sources that are integrated out.
+func (f *differentiating) doubts(m *matrix) bool {
+	return f.integrated != Data && (m.From == f.integrated || m.From == Past && m.To == f.integrated)
+}
+
+// addDoubt adds the variance that those sources give to a node's residual.
+func (f *differentiating) addDoubt(dst lanes, l *layerBlock, part Part) {
+	if l.number == f.integrated && l.number != Data && part == Value {
+		covariance := l.values.(interface{ sources() *linearValues }).sources().covariance
+		for j := range dst {
+			vec.Add(at(dst, j), at(dst, j), at(covariance, vec.Pair(j, j)))
+		}
+	}
+	for _, e := range l.nodes[part].parents {
+		if f.doubts(e.matrix) {
+			e.from.addSpread(dst, e.matrix)
+		}
+	}
+}
+
+// gather adds up the log density, and for each target Σ pull·E x as cross, Σ w·Cov x as gram and Σ ∂/∂ ln p as square.
+func (f *differentiating) gather(b *block, s *statistics) {
+	vec.Mul(b.logDensity[:], b.logDensity[:], b.live)
+	s.fixed += vec.Sum(&b.logDensity[0])
+	for _, r := range b.all {
+		y, m := &b.layers[r.layer].nodes[r.part], &s.moments[r.layer][r.part]
+		weight := b.gathering.weight[:r.targets]
+		vec.Dots(m.square, r.targets, b.live, y.square)
+		vec.Scale(y.pulled, y.pulled, &b.live[0])
+		for _, e := range y.parents {
+			vec.Dots(m.cross[e.offset:], r.width, y.pulled, e.from.output)
+			if !f.doubts(e.matrix) {
+				continue
+			}
+			second := b.gathering.second[:vec.Pairs(e.offset+e.sources)]
+			clear(second)
+			e.from.addCovariance(second, e.offset)
+			vec.Scale(weight, y.weight, &b.live[0])
+			if past, ok := e.from.parent.(pastOf); ok {
+				past.addCross(m.cross, e, weight)
+			}
+			vec.Dots(m.gram, vec.Pairs(r.width), weight[:len(m.gram)/vec.Pairs(r.width)], second)
+		}
+	}
+}
+
+// logPrecision gives ln p for one part, but for the Student-t multipliers.
+func (l *layerBlock) logPrecision(dst lanes, part Part) {
+	if part != l.NoisyPart() {
+		copy(dst, l.nodes[Variance].mean)
+		return
+	}
+	for i := range dst {
+		vec.Fill(at(dst, i), l.Noise.Sub[i].Log)
+	}
+}
+
+// integrate moves the sources to the mean of their conditional, finds its covariance, and adds −½ ln det Λ to the log density.
+func (v *linearValues) integrate() {
+	v.whiten(alone)
+	vec.Invert(v.covariance, v.conditional.precision, v.packed, v.Size())
+	product, determinant := v.fall[:1], v.b.logDensity[:]
+	for j := range v.Size() {
+		vec.Log(product, v.conditional.diagonal(j))
+		vec.Add(determinant, determinant, product)
+	}
+	v.move(v.conditional.step(nil), alone)
+}
+
+// integrate fetches the covariances that the track has found.
+func (v *laggedValues) integrate() { v.track.fetchCovariances(v.b, v.window) }
+
+// integrate moves the sources to the mean of their conditional and finds its covariances. It returns the terms
+// of the log density that no block counts: −½ ln det Λ, and the prior of the opening rows.
+func (t *laggedTrack) integrate() float64 {
+	t.refresh()
+	t.runner.pool.Run(len(t.runner.shards), t.assembleTask)
+	t.precision.Factor()
+	copy(t.step, t.slope)
+	t.precision.Forward(t.step)
+	t.precision.Backward(t.step)
+	t.move(0, len(t.order), alone)
+	twice := t.precision.LogDet()
+	t.precision.Invert()
+	for j, tau := range t.Opening.Sub {
+		_, squares := t.openings(j)
+		twice += tau.Mean * squares
+	}
+	return -twice / 2
+}

@@ -1,0 +1,40 @@
+package engine
+
+import "slices"
+
+// hop makes long random steps in noise levels alone, at a flight's position. Noise that is too small to matter
+// can be smaller by decades, and a flight crosses those slowly, since its mass must suit noise that does matter.
+//
+// It tries some of the units that have no variance neuron, and each layer of those as a whole.
+func (f *flight) hop(b *block) {
+	const most, stride = 8, 2
+	gradient, proposal := slices.Clone(f.position), slices.Clone(f.position)
+	var present float64
+	tried := false
+	try := func(from, to int) {
+		if !tried {
+			present, tried = f.Gradient(gradient, f.position), true
+		}
+		step := stride * b.rng.NormFloat64()
+		for k := from; k < to; k++ {
+			proposal[k] += step
+		}
+		if after := f.Gradient(gradient, proposal); after-present > -b.rng.ExpFloat64() {
+			present = after
+			copy(f.position[from:to], proposal[from:to])
+		}
+		copy(proposal[from:to], f.position[from:to])
+	}
+	for l, layer := range f.net.Layers {
+		start := f.noises[l]
+		if start == Missing || layer.Plan.VarianceNeurons {
+			continue
+		}
+		for _, j := range b.rng.Perm(layer.Size())[:min(layer.Size(), most)] {
+			try(start+j, start+j+1)
+		}
+		if layer.Noise.LearnsGroup() {
+			try(start-1, start+layer.Size())
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
+)
+
+// A Pilot makes the Hamiltonian moves of some chains that started from one fit. They
+// share what they find in the warm-up: the curvature of the posterior, and how long a step can be.
+type Pilot struct {
+	pool    *parallel.Pool
+	courses []*course // which take turns
+	flown   int
+}
+
+// A course is one kind of flight, in every chain.
+type course struct {
+	flights   []*flight
+	curvature curvature
+	length    float64 // of a step
+	tuned     float64 // the number of flights since the last survey
+	chances   []float64
+}
+
+// NewPilot prepares the moves of some runners' chains, which the pool runs side by side.
+//
+// With the data's sources integrated out, gauss units that those feed cannot be carried. Such a network also flies with the sources in place.
+func NewPilot(pool *parallel.Pool, runners ...*Runner) *Pilot {
+	p, layers := &Pilot{pool: pool}, []int{runners[0].mainSources()}
+	if layers[0] != Data && len(runners[0].ridges) > 0 {
+		layers = append(layers, Data)
+	}
+	for _, integrated := range layers {
+		c := &course{length: 0.5, chances: make([]float64, len(runners))}
+		for _, r := range runners {
+			c.flights = append(c.flights, newFlight(r, integrated))
+		}
+		p.courses = append(p.courses, c)
+	}
+	return p
+}
+
+// Survey adds the curvature where each chain stands to that which was found before, and gives the flights their masses.
+func (p *Pilot) Survey(ctx context.Context) {
+	for _, c := range p.courses {
+		found := make([]*curvature, len(c.flights))
+		p.pool.Run(len(found), func(_, k int) { found[k] = c.flights[k].survey(ctx) })
+		for _, one := range slices.DeleteFunc(found, func(c *curvature) bool { return c == nil }) {
+			c.curvature.add(one)
+		}
+		for k := 0; c.curvature.states > 0 && k < len(found); k++ {
+			c.flights[k].steer(&c.curvature)
+		}
+		c.tuned = 0
+	}
+}
+
+// Fly moves each chain once, if there has been a survey. If it may tune, the steps
+// then lengthen or shorten towards an aim for their acceptance, by less each time.
+func (p *Pilot) Fly(tune bool) {
+	const aim = 0.85
+	c := p.courses[p.flown%len(p.courses)]
+	if p.flown++; c.curvature.states == 0 {
+		return
+	}
+	p.pool.Run(len(c.flights), func(_, k int) { c.chances[k] = c.flights[k].fly(meanSteps, c.length) })
+	if c.tuned++; tune {
+		for _, chance := range c.chances {
+			c.length *= math.Exp((chance - aim) / float64(len(c.chances)) / math.Pow(c.tuned, 0.7))
+		}
+	}
+}
+
+// meanSteps is the mean number of steps in a flight.
+const meanSteps = 24
+
+// fly makes a move, and gives the probability that it had of being accepted. The number of steps and their
+// length vary, so that no period of the dynamics is met again and again, and a narrow place is left sooner or later.
+func (f *flight) fly(steps int, length float64) float64 {
+	f.takeOff()
+	f.weighParameters()
+	b := f.workers[0]
+	b.key(f.sampling.seed, f.turn, -1)
+	f.hop(b)
+	chance, moved := f.mover.Move(f, f.position, steps/2+b.rng.IntN(steps+1), length*math.Exp(0.4*b.rng.NormFloat64()), b.rng)
+	f.land()
+	if b.moves[inFlight].tried++; !moved {
+		b.moves[inFlight].refused++
+	}
+	return chance
+}
