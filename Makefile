@@ -69,6 +69,8 @@ ifdef SHARED
 	$(BENCH) regression -data "$(SHARED)/data"
 	$(BENCH) mixed -data "$(SHARED)/data"
 	$(BENCH) tables -sample -data "$(SHARED)/data"
+	$(BENCH) mixing -data "$(SHARED)/data"
+	$(BENCH) mixing -time rows -tables macro,industries,exrates,foetal_ecg -data "$(SHARED)/data"
 	$(BENCH) time -data "$(SHARED)/data"
 endif
 

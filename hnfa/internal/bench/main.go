@@ -22,6 +22,7 @@ var benchmarks = map[string]benchmark{
 	"latency":    latency,
 	"million":    million,
 	"mixed":      mixed,
+	"mixing":     mixing,
 	"nuts":       nuts,
 	"patterns":   patterns,
 	"peers":      peers,

@@ -31,20 +31,16 @@ func nuts(flags *flag.FlagSet) func(context.Context) error {
 	program, rows := peersPython(flags), flags.Int("rows", 200, "of the table, which has 6 columns")
 	var opts hnfa.SampleOptions
 	flags.IntVar(&opts.Chains, "chains", 4, "of each sampler")
-	flags.IntVar(&opts.Warmup, "warmup", 500, "of each chain of NUTS")
-	flags.IntVar(&opts.Iterations, "iterations", 1000, "of each chain of NUTS")
+	flags.IntVar(&opts.Warmup, "warmup", 500, "of each chain")
+	flags.IntVar(&opts.Iterations, "iterations", 1000, "of each chain")
 	flags.Uint64Var(&opts.Seed, "seed", 1, "of the samplers")
-	// Short chains would hide a slow quantity. Traces are thinned to 1000 draws, which understates the quick ones.
-	longer := flags.Int("longer", 8, "how many times as long our chains and their warm-ups are")
 	return func(ctx context.Context) error {
-		ours := opts
-		ours.Warmup, ours.Iterations = *longer*opts.Warmup, *longer*opts.Iterations
 		dir, err := os.MkdirTemp("", "hnfalab-bench")
 		if err != nil {
 			return err
 		}
 		defer func() { _ = os.RemoveAll(dir) }()
-		chains, seconds, err := exportSample(ctx, dir, *rows, ours)
+		chains, seconds, err := exportSample(ctx, dir, *rows, opts)
 		if err != nil {
 			return err
 		}
@@ -58,8 +54,8 @@ func nuts(flags *flag.FlagSet) func(context.Context) error {
 		}
 		runs := append([]samplerRun{{Name: "hnfalab", Seconds: seconds, Estimates: result.Ours}}, result.Theirs...)
 		printRates(runs)
-		fmt.Printf("\n%d chains of %d + %d iterations on %d × 6, ours %d times as long. Times include the warm-ups and our fit, but not NumPyro's compilation.\n\n",
-			opts.Chains, opts.Warmup, opts.Iterations, *rows, *longer)
+		fmt.Printf("\n%d chains of %d + %d iterations on %d × 6. Times include the warm-ups and our fit, but not NumPyro's compilation.\n\n",
+			opts.Chains, opts.Warmup, opts.Iterations, *rows)
 		printMeans(chains.Traces, runs)
 		fmt.Println()
 		printDiagnostics(chains.Traces, result.Ours)
@@ -93,6 +89,7 @@ func exportSample(ctx context.Context, dir string, rows int, opts hnfa.SampleOpt
 	}
 	// JSON's objects have no order, so the script is told that of the traces.
 	chains = sample.Summary().Chains
+	chains.Traces = chains.Traces[:3*6] // the spreads and volatilities, which do not depend on the sources' order
 	var names []byte
 	for _, trace := range chains.Traces {
 		names = fmt.Appendln(names, trace.Name)

@@ -61,16 +61,24 @@ func fitWith(ctx context.Context, preset string, table *dataset.Table, opts hnfa
 	return model.Fit(ctx, table, opts)
 }
 
-func loadPair(dir, name string, mask uint64, opts dataset.Options) (masked, truth *dataset.Table, err error) {
+func findTable(dir, name string) (string, error) {
 	paths, err := filepath.Glob(filepath.Join(dir, "*", name+".csv"))
 	if err != nil || len(paths) == 0 {
-		return nil, nil, errors.Join(fmt.Errorf("no subdirectory of %q has %s.csv; give the directory with -data", dir, name), err)
+		return "", errors.Join(fmt.Errorf("no subdirectory of %q has %s.csv; give the directory with -data", dir, name), err)
 	}
-	if truth, err = dataset.Load(paths[0], opts); err != nil {
+	return paths[0], nil
+}
+
+func loadPair(dir, name string, mask uint64, opts dataset.Options) (masked, truth *dataset.Table, err error) {
+	path, err := findTable(dir, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if truth, err = dataset.Load(path, opts); err != nil {
 		return nil, nil, err
 	}
 	if mask == 0 {
-		masked, err = dataset.Load(strings.TrimSuffix(paths[0], ".csv")+".masked.csv", opts)
+		masked, err = dataset.Load(strings.TrimSuffix(path, ".csv")+".masked.csv", opts)
 		return masked, truth, err
 	}
 	rng, values := rand.New(rand.NewPCG(mask, 0)), mat.DenseCopyOf(truth.Values)

@@ -23,7 +23,7 @@ from numpyro.infer.util import initialize_model
 from xarray import DataTree
 
 SOURCES = 2
-TRACED_ROWS = 128  # as in package mcmc
+TRACED_ROWS = 256  # as in package mcmc
 
 type Model = Callable[[jax.Array], None]
 type Sites = dict[str, jax.Array]
@@ -92,7 +92,7 @@ def quantities(draws: Sites) -> dict[str, np.ndarray]:
     weights, u, v = (np.asarray(draws[name], dtype=float) for name in "Auv")
     rows, columns = u.shape[-2:]
     count = min(rows, TRACED_ROWS)
-    traced = np.arange(count) * rows // count
+    traced = (2 * np.arange(count) + 1) * rows // (2 * count)
     u, v = u[..., traced, :], v[..., traced, :]
     typical = (weights * np.exp(-v.mean(-2, keepdims=True))) @ weights.mT
     typical += np.exp(-u.mean(-2, keepdims=True)) * np.eye(columns)
