@@ -72,7 +72,7 @@ func (l *learner) choose(ctx context.Context) error {
 	if err := l.setInputsAside(ctx); err != nil {
 		return err
 	}
-	enter := func(name string) { l.enter(name, l.to, l.to+0.9/float64(len(entrants))) }
+	enter := func(name string) { l.enter(name, l.to, l.to+0.9/float64(len(entrants)+1)) }
 	if from != nil && l.start == nil { // a fit with inputs is no start for one of what they leave
 		first = max(0, slices.IndexFunc(entrants, func(e *contest.Entrant) bool {
 			return slices.ContainsFunc(from.report.Summary.Stages, func(s Stage) bool { return s.Chosen && s.Name == e.Name })

@@ -60,7 +60,7 @@ func countRemark(c *contest.Count) []string {
 	switch {
 	case c == nil:
 		return nil
-	case c.Lead.Clear():
+	case c.Kept:
 		return []string{fmt.Sprintf("The number of linear sources: the cost is lowest with %d, but more were kept, "+
 			"since they predict held-back cells better by %.3f ± %.3f nats a cell.", c.Pared, c.Lead.Nats, c.Lead.SE)}
 	case math.IsNaN(c.Weakest):

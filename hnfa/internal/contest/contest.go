@@ -2,6 +2,7 @@
 package contest
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -19,10 +20,10 @@ type Entrant struct {
 	Model *model.Model
 	Plan  engine.Architecture
 
-	base *Entrant      // the one whose fit it starts from, if any
-	fit  *search.State // nil until it has been built
-	idle bool          // its fit has nothing that a simpler entrant's lacks, or was left behind
-	done bool          // it has been built and judged
+	base  *Entrant      // the one whose fit it starts from, if any
+	fit   *search.State // nil until work on it begins
+	built bool          // that work was not cut short
+	idle  bool          // its fit has nothing that a simpler entrant's lacks, or was left behind
 }
 
 // Entrants lists the presets for a table, the simplest first. If sources is not 0,
@@ -57,35 +58,62 @@ type Stage struct {
 }
 
 // Run takes the search's state for the fit of the entrant first, fits the others, and leaves the search at the winner.
-// One that comes later in the list must be clearly better than one that comes earlier.
-// It calls enter before the work on each.
+// One that comes later in the list must be clearly better than one that comes earlier. If the search stops
+// before that is known, the lowest cost decides. It calls enter before the work on each, and before the judging.
 func (j *Judge) Run(entrants []*Entrant, first int, enter func(name string)) (winner *Entrant, stages []Stage) {
-	s, best := j.search, first
+	s := j.search
 	start := s.State
-	entrants[first].fit, entrants[first].done = &start, !s.Stopped()
+	entrants[first].fit, entrants[first].built = &start, !s.Stopped()
+	var field []*Entrant
 	for k, e := range entrants {
-		if k == first || s.Stopped() {
-			continue
+		if k != first && !s.Stopped() {
+			enter(e.Name)
+			j.build(e, entrants[:k])
+			e.built = !s.Stopped()
 		}
-		enter(e.Name)
-		j.build(e, entrants[:k])
-		if e.done = !s.Stopped(); !e.done || e.idle {
-			continue
-		}
-		simpler, richer := min(k, best), max(k, best)
-		var l Lead
-		if l, e.done = j.duel(entrants[richer].fit.Net, entrants[simpler].fit.Net); e.done {
-			if best = simpler; prevails(*entrants[richer].fit, *entrants[simpler].fit, l) {
-				best = richer
-			}
+		if k == first || e.built && !e.idle {
+			field = append(field, e)
 		}
 	}
-	winner = entrants[best]
+	if !s.Stopped() {
+		enter("judging")
+		winner = j.champion(field)
+	}
+	decided := winner != nil
+	if !decided {
+		winner = slices.MinFunc(field, byCost)
+	}
 	for _, e := range entrants {
-		stages = append(stages, j.stage(e, winner))
+		stage := j.stage(e, winner)
+		stage.Pending = !e.built || !e.idle && !decided
+		stages = append(stages, stage)
 	}
 	s.Resume(*winner.fit)
 	return winner, stages
+}
+
+func byCost(a, b *Entrant) int { return cmp.Compare(a.fit.Cost, b.fit.Cost) }
+
+// champion gives the last of some entrants if it prevails over the champion of the rest, and otherwise that one,
+// or nil if the search stops first. Close duels are the long ones, and there is no need of any
+// among the rest if the last prevails over them all. That is worth trying if its cost is the lowest.
+func (j *Judge) champion(field []*Entrant) *Entrant {
+	last, rest := field[len(field)-1], field[:len(field)-1]
+	resists := func(simpler *Entrant) bool {
+		won, _ := j.duel(last.fit.Net, simpler.fit.Net, func(l Lead) bool { return prevails(*last.fit, *simpler.fit, l) })
+		return !won
+	}
+	if len(rest) == 0 || slices.MinFunc(field, byCost) == last && !slices.ContainsFunc(slices.SortedStableFunc(slices.Values(rest), byCost), resists) {
+		return last
+	}
+	best := j.champion(rest)
+	if best != nil && !resists(best) {
+		return last
+	}
+	if j.interrupted {
+		return nil
+	}
+	return best
 }
 
 // prevails reports whether a richer fit, which has the given lead, is clearly better than a simpler one. Cells that are
@@ -132,7 +160,7 @@ func bends(a engine.Architecture) bool {
 // stage reports an entrant's errors. Entrants sit different numbers of folds, so
 // each one's are the winner's, changed by how the two differ on the cells that they share.
 func (j *Judge) stage(e, winner *Entrant) Stage {
-	stage := Stage{Name: e.Name, RMSE: math.NaN(), NLPD: math.NaN(), SE: math.NaN(), Chosen: e == winner, Pending: !e.done}
+	stage := Stage{Name: e.Name, RMSE: math.NaN(), NLPD: math.NaN(), SE: math.NaN(), Chosen: e == winner}
 	if e.fit == nil {
 		return stage
 	}

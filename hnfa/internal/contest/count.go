@@ -6,8 +6,9 @@ type Count struct {
 	Found, Pared int
 	// Saving is by how many nats that is lower, and Weakest how many the removal of one more would add.
 	Saving, Weakest float64
-	// Lead is that of all the sources over the pared ones.
+	// Lead is that of all the sources over the pared ones, and Kept says that they all stayed for it.
 	Lead Lead
+	Kept bool
 }
 
 // CountSources removes the linear sources that do not pay for themselves in the cost, which sheds those
@@ -27,13 +28,12 @@ func (j *Judge) CountSources() *Count {
 	s.Fork()
 	c := &Count{Found: generous.Net.Layers[layer].Size(), Weakest: s.Pare(layer)}
 	c.Pared, c.Saving = s.Net.Layers[layer].Size(), generous.Cost-s.Cost
-	finished := !s.Stopped()
 	if c.Pared < c.Found {
-		if c.Lead, finished = j.duel(generous.Net, s.Net); !finished || c.Lead.Clear() {
+		if c.Kept, c.Lead = j.duel(generous.Net, s.Net, Lead.Clear); c.Kept || j.interrupted {
 			s.Resume(generous)
 		}
 	}
-	if !finished {
+	if j.interrupted || s.Stopped() {
 		return nil
 	}
 	return c

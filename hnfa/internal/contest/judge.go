@@ -18,6 +18,8 @@ type Judge struct {
 	search *search.Search // which accounts for the sweeps
 	folds  []fold
 	marks  map[*engine.Network]*marks
+
+	interrupted bool // some fold could not be finished
 }
 
 // marks are a fit's errors on the cells of its first few folds.
@@ -29,7 +31,7 @@ type marks struct {
 
 // NewJudge prepares to judge fits of the cells that a search has in view.
 func NewJudge(ctx context.Context, s *search.Search) *Judge {
-	return &Judge{ctx, s, deal(s.Net.Rows(), s.Net.Modelled(), s.Options().Seed), map[*engine.Network]*marks{}}
+	return &Judge{ctx: ctx, search: s, folds: deal(s.Net.Rows(), s.Net.Modelled(), s.Options().Seed), marks: map[*engine.Network]*marks{}}
 }
 
 // mark gives a fit's marks on at least so many folds, or nil if the search stops first.
@@ -44,6 +46,7 @@ func (j *Judge) mark(fit *engine.Network, count int) *marks {
 		relearnt := j.search.Relearn(fit, visible)
 		p := predict.Predictor{Posterior: engine.Posterior{Moments: relearnt}, Seed: opts.Seed, Threads: opts.Threads}
 		if relearnt == nil || p.Sit(j.ctx, visible, hidden) != nil {
+			j.interrupted = true
 			return nil
 		}
 		for k, gap := range hidden {
@@ -67,9 +70,12 @@ const trivial = 0.002
 // Clear reports whether the lead is beyond both doubt and triviality.
 func (l Lead) Clear() bool { return l.Nats > max(2*l.SE, trivial) }
 
-// settled reports whether further folds could hardly change that.
-func (l Lead) settled() bool {
-	return l.Nats > max(4*l.SE, trivial) || l.Nats+2*l.SE < trivial
+// foresee takes the lead on a fraction f of the cells, and gives a verdict on that of them all, which will lie about
+// SE·√(1 − f) from it and have the standard error SE·√f. The verdict must not fall as the lead rises. It is sure if the rest could hardly change it.
+func (l Lead) foresee(f float64, verdict func(Lead) bool) (likely, sure bool) {
+	const hardly = 2.5 // standard errors
+	doubt, se := hardly*l.SE*math.Sqrt(1-f), l.SE*math.Sqrt(f)
+	return verdict(Lead{l.Nats, se}), verdict(Lead{l.Nats - doubt, se}) == verdict(Lead{l.Nats + doubt, se})
 }
 
 // lead compares two fits on the cells that both were marked on. One of n cells counts for at most ln n
@@ -95,26 +101,32 @@ func lead(a, b *marks) Lead {
 	return Lead{mean, floats.Norm(byRow, 2) / float64(n-1)}
 }
 
-// duel gives the lead of a over b, from no more folds than it takes to tell whether that is clear.
-// It reports whether the search let it finish.
-func (j *Judge) duel(a, b *engine.Network) (l Lead, finished bool) {
-	return j.compare(a, b, Lead.settled)
+// duel gives a verdict on the lead of a over b, and that lead, from no more folds than it takes to be sure.
+// If the search stops first, the verdict is no.
+func (j *Judge) duel(a, b *engine.Network, verdict func(Lead) bool) (won bool, l Lead) {
+	l = j.compare(a, b, func(l Lead, f float64) (sure bool) {
+		won, sure = l.foresee(f, verdict)
+		return sure && !math.IsInf(l.SE, 1)
+	})
+	return won && !j.interrupted, l
 }
 
 // Lead gives the lead of a over b on all the folds, or on as many as there were before the search stopped.
 func (j *Judge) Lead(a, b *engine.Network) Lead {
-	l, _ := j.compare(a, b, func(Lead) bool { return false })
-	return l
+	return j.compare(a, b, func(Lead, float64) bool { return false })
 }
 
-func (j *Judge) compare(a, b *engine.Network, enough func(Lead) bool) (Lead, bool) {
+// compare adds folds until the lead on some fraction of them is enough.
+func (j *Judge) compare(a, b *engine.Network, enough func(l Lead, fraction float64) bool) Lead {
 	l := lead(new(marks), new(marks))
-	for count := 1; count <= len(j.folds) && !enough(l); count++ {
+	for count := 1; count <= len(j.folds); count++ {
 		ours, theirs := j.mark(a, count), j.mark(b, count)
 		if ours == nil || theirs == nil {
-			return l, false
+			break
 		}
-		l = lead(ours, theirs)
+		if l = lead(ours, theirs); enough(l, float64(min(ours.folds, theirs.folds))/float64(len(j.folds))) {
+			break
+		}
 	}
-	return l, true
+	return l
 }

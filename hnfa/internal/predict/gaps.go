@@ -27,7 +27,11 @@ func (p Predictor) Fill(ctx context.Context, data []engine.Column, gaps []Gap, a
 
 // Sit is [Test] for rows that are inferred afresh, so that nothing is left of their having seen the truths.
 func (p Predictor) Sit(ctx context.Context, data []engine.Column, gaps []Gap) error {
-	return p.fill(ctx, quick, data, gaps, func(k int, d *Distribution) {
+	e := quick
+	if !p.Moments.Curved() { // with one mode and the sources integrated out, little is left to chance
+		e.steps = 2 * shifts
+	}
+	return p.fill(ctx, e, data, gaps, func(k int, d *Distribution) {
 		gaps[k].Mean, _ = d.Moments()
 		gaps[k].LogDensity = d.LogDensity(gaps[k].Truth)
 	})

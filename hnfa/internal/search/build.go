@@ -48,6 +48,9 @@ func (s *Search) Build(revisit bool) {
 	for _, l := range empty {
 		s.start(l)
 	}
+	if finite(s.rival) && len(empty) > 0 && !slices.ContainsFunc(empty, func(l int) bool { return s.Net.Layers[l].Size() > 0 }) {
+		s.outrun = true
+	}
 	for _, l := range s.unturned {
 		s.settle(rough, settling/5)
 		if s.Net.Layers[l].Size() > 1 {
@@ -58,8 +61,8 @@ func (s *Search) Build(revisit bool) {
 	s.unturned = nil
 }
 
-// Race is Build for a state that is of use only if its gauss units bring it near to a rival's cost.
-// It gives up as soon as they cannot, and reports whether it went the whole way.
+// Race is Build for a state that is of use only if some new layer keeps units, and if its gauss units bring it near to a rival's cost.
+// It gives up as soon as that fails, and reports whether it went the whole way.
 func (s *Search) Race(rival float64) bool {
 	s.rival = rival
 	s.Build(false)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/factor"
@@ -116,37 +115,16 @@ func (s *Search) extend(c *chart, g *greedy, count int) bool {
 		return false
 	}
 	c.coordinates = append(c.coordinates, floats.ScaleTo(make([]float64, len(direction)), math.Sqrt(float64(len(direction))), direction))
-	ridges, bumps := make([][]float64, candidates), make([][]float64, candidates)
+	ridges := make([]ridge, candidates)
 	for k := range ridges {
 		ridges[k] = s.randomRidge(c.coordinates)
-		bumps[k] = bump(ridges[k])
 	}
-	chosen := g.choose(bumps, count)
+	g.candidates.set(ridges, c.coordinates)
+	chosen := g.choose(count)
 	for _, k := range chosen {
-		c.ridges = append(c.ridges, ridges[k])
+		c.ridges = append(c.ridges, ridges[k].values(c.coordinates))
 	}
 	return len(chosen) > 0
-}
-
-// randomRidge is a random mixture of the last coordinate and some others, that crosses zero at a random row.
-func (s *Search) randomRidge(coordinates [][]float64) []float64 {
-	values, density := make([]float64, len(coordinates[0])), s.rng.Float64()
-	for j, x := range coordinates {
-		if j == len(coordinates)-1 || s.rng.Float64() < density {
-			floats.AddScaled(values, s.rng.NormFloat64(), x)
-		}
-	}
-	floats.Scale(0.25*math.Pow(6, s.rng.Float64())/stat.PopStdDev(values, nil), values)
-	floats.AddConst(-values[s.rng.IntN(len(values))], values)
-	return values
-}
-
-func bump(values []float64) []float64 {
-	outputs := make([]float64, len(values))
-	for t, v := range values {
-		outputs[t] = math.Exp(-v * v)
-	}
-	return outputs
 }
 
 // plantChart gives an empty gauss layer a chart's ridges. The sources that bypass it start

@@ -12,6 +12,8 @@ type greedy struct {
 	basis   [][]float64 // orthonormal, starting with the constant
 	targets [][]float64 // what the basis leaves of them
 	cost    float64     // of the targets that were promoted and the candidates that were chosen, in nats but for a constant
+
+	candidates bumps
 }
 
 func newGreedy(targets [][]float64) *greedy {
@@ -51,35 +53,36 @@ func (g *greedy) promote() []float64 {
 }
 
 // choose adds up to count candidates to the basis, each for as long as it raises the Gaussian log likelihood
-// of the targets by more than a unit costs. It returns them, and uses the candidates up.
-func (g *greedy) choose(candidates [][]float64, count int) (chosen []int) {
-	rows := float64(len(candidates[0]))
+// of the targets by more than a unit costs, and returns them.
+func (g *greedy) choose(count int) (chosen []int) {
+	rows := float64(g.candidates.rows)
 	price := 0.04*rows + float64(len(g.targets))*math.Log(rows)/2 // its rows' entropy, and its weights
 	faint := 1e-3 * rows                                          // a candidate with less that is new would need enormous weights
-	for _, b := range g.basis {
-		project(b, candidates...)
-	}
-	for len(chosen) < count {
-		squares := make([]float64, len(g.targets))
-		for k, y := range g.targets {
-			squares[k] = floats.Dot(y, y)
-		}
-		best, most := -1, price
-		for c, x := range candidates {
-			length, own := floats.Dot(x, x)+faint, 0.0
-			for k, y := range g.targets {
-				d := floats.Dot(x, y)
-				own -= rows / 2 * math.Log1p(-d*d/length/squares[k])
-			}
-			if own > most {
-				best, most = c, own
+	// The targets are orthogonal to the basis, so of what that leaves of a candidate only the length is needed.
+	lengths := g.candidates.squares()
+	for known := 0; len(chosen) < count; {
+		for _, dots := range g.candidates.dots(g.basis[known:]...) {
+			for c, d := range dots {
+				lengths[c] -= d * d
 			}
 		}
-		if best < 0 {
+		known = len(g.basis)
+		left := slices.Repeat([]float64{1}, len(lengths)) // the product over the targets of the fraction that each candidate would leave
+		for k, dots := range g.candidates.dots(g.targets...) {
+			square := floats.Dot(g.targets[k], g.targets[k])
+			for c, d := range dots {
+				left[c] *= 1 - d*d/(lengths[c]+faint)/square
+			}
+		}
+		best := floats.MinIdx(left)
+		if !(-rows/2*math.Log(left[best]) > price) {
 			break
 		}
-		g.extend(slices.Clone(candidates[best]))
-		project(g.basis[len(g.basis)-1], candidates...)
+		x := g.candidates.series(best)
+		for _, b := range g.basis {
+			project(b, x)
+		}
+		g.extend(x)
 		chosen, g.cost = append(chosen, best), g.cost+price
 	}
 	return chosen

@@ -24,13 +24,16 @@ func (s *Search) centre(l int) bool {
 	return s.try(move{kind: "centre", layer: l, patience: 3, edit: func(n *engine.Network) { n.Centre(l) }})
 }
 
-// rotate tries the rotation of a linear layer that makes its sources least Gaussian.
+// rotate tries the rotation of a linear layer that makes its sources least Gaussian. Sweeps turn the sources
+// too, and where they have done as well, the race would be a long tie.
 func (s *Search) rotate(l int) bool {
-	if s.Net.Layers[l].Plan.Lags > 0 { // each sweep turns these well enough, and sweeps are dear
+	if s.Net.Layers[l].Plan.Lags > 0 || s.halted() { // each sweep turns these well enough, and sweeps are dear
 		return false
 	}
-	rotation := factor.Independent(whitened(s.Net.Innovations(l)), s.rng)
-	return s.try(move{kind: "rotate", layer: l, patience: 60, edit: func(n *engine.Network) { n.Rotate(l, rotation) }})
+	const promising = 0.01 // nats a row
+	sources := whitened(s.Net.Innovations(l))
+	rotation := factor.Independent(sources, s.rng)
+	return factor.Unmixing(sources, rotation) > promising && s.try(move{kind: "rotate", layer: l, patience: 60, edit: func(n *engine.Network) { n.Rotate(l, rotation) }})
 }
 
 func whitened(outputs [][]float64) [][]float64 {

@@ -68,7 +68,11 @@ func (s *Search) Relearn(fit *engine.Network, data []engine.Column) *engine.Para
 	n := fit.Clone()
 	n.Observe(data)
 	d := s.descend(&State{Net: n, Cost: math.Inf(1), pace: math.Inf(1)})
-	for len(d.costs) < 3*window && !(d.pace < rough*s.cells()) {
+	settled := func() bool { // it starts near its end, so half a window tells
+		n := len(d.costs) - 1
+		return n >= window/2 && d.costs[n-window/2]-d.costs[n] < window/2*rough*s.cells()
+	}
+	for len(d.costs) < 3*window && !settled() {
 		if !s.spend() {
 			return nil
 		}

@@ -38,6 +38,8 @@ type State struct {
 	Path Path
 
 	pace float64 // by how much the cost has been falling, a sweep; +Inf until that is known
+
+	settled bool // settling has ended, and no move has been made since, so the pace is this network's own
 }
 
 // Merit is the cost less the slack that sources of variance put into the bound. The posterior takes each of
@@ -145,7 +147,7 @@ func (s *Search) Resume(state State) {
 
 // replace continues from another network, whose cost is not comparable with the last.
 func (s *Search) replace(net *engine.Network) {
-	s.Net, s.Cost, s.pace = net, math.Inf(1), math.Inf(1)
+	s.Net, s.Cost, s.pace, s.settled = net, math.Inf(1), math.Inf(1), false
 }
 
 // Mark records an event in a layer.

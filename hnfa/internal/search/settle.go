@@ -63,12 +63,13 @@ func (s *Search) advance(d *descent) bool {
 // Units that die on the way are removed, which makes the remaining sweeps cheaper.
 func (s *Search) settle(tolerance float64, most int) {
 	const census = 25 // sweeps between looks for dead units
-	if s.halted() {
+	if s.halted() || s.settled && s.pace < tolerance*s.cells() {
 		return
 	}
 	d := s.descend(&s.State)
 	for sweep := 1; sweep <= most && s.advance(d); sweep++ {
 		if len(d.costs) > window && (s.fallsBehind() || s.pace < tolerance*s.cells()) {
+			s.settled = true
 			return
 		}
 		if sweep%census == 0 && s.buryInPassing() {

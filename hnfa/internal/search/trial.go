@@ -75,7 +75,7 @@ func (s *Search) outcome(m move) float64 {
 }
 
 func (s *Search) adopt(m move, trial *State) {
-	s.Net, s.Cost = trial.Net, trial.Cost
+	s.Net, s.Cost, s.settled = trial.Net, trial.Cost, false
 	s.Mark(m.kind, m.layer)
 	s.record()
 }
