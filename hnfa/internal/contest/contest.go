@@ -64,17 +64,14 @@ func (j *Judge) Run(entrants []*Entrant, first int, enter func(name string)) (wi
 	s := j.search
 	start := s.State
 	entrants[first].fit, entrants[first].built = &start, !s.Stopped()
-	var field []*Entrant
-	for k, e := range entrants {
-		if k != first && !s.Stopped() {
+	for _, e := range programme(entrants) {
+		if e != entrants[first] && !s.Stopped() {
 			enter(e.Name)
-			j.build(e, entrants[:k])
+			j.build(e, entrants)
 			e.built = !s.Stopped()
 		}
-		if k == first || e.built && !e.idle {
-			field = append(field, e)
-		}
 	}
+	field := slices.DeleteFunc(slices.Clone(entrants), func(e *Entrant) bool { return e != entrants[first] && (!e.built || e.idle) })
 	if !s.Stopped() {
 		enter("judging")
 		winner = j.champion(field)
@@ -90,6 +87,13 @@ func (j *Judge) Run(entrants []*Entrant, first int, enter func(name string)) (wi
 	}
 	s.Resume(*winner.fit)
 	return winner, stages
+}
+
+// programme is the order in which entrants are built. Of those that add no gauss units to the simplest, the richest is first, to set the pace.
+func programme(entrants []*Entrant) []*Entrant {
+	order := slices.Clone(entrants)
+	slices.Reverse(order[1:slices.IndexFunc(order, func(e *Entrant) bool { return bends(e.Plan) })])
+	return order
 }
 
 func byCost(a, b *Entrant) int { return cmp.Compare(a.fit.Cost, b.fit.Cost) }
@@ -119,27 +123,16 @@ func (j *Judge) champion(field []*Entrant) *Entrant {
 // prevails reports whether a richer fit, which has the given lead, is clearly better than a simpler one. Cells that are
 // predicted from the rest of their row say little about how the sources are distributed, so where they cannot tell the two apart, the cost may.
 func prevails(richer, simpler search.State, l Lead) bool {
-	cells := float64(richer.Net.Rows() * len(richer.Net.Modelled()))
-	return l.Clear() || !(Lead{-l.Nats, l.SE}).Clear() && Lead{(simpler.Cost - richer.Cost) / cells, l.SE}.Clear()
+	return l.Clear() || !(Lead{-l.Nats, l.SE}).Clear() && Lead{(simpler.Cost - richer.Cost) / cellsOf(richer.Net), l.SE}.Clear()
 }
 
-// build fits an entrant, after the simpler ones. Gauss units are slow to learn, so they run a race in the cost:
-// they must get halfway from the lowest without any to the lowest of all. Nothing is built on a fit that has lost them all.
-func (j *Judge) build(e *Entrant, simpler []*Entrant) {
+// build fits an entrant, in a race with those that have been built. Nothing is built on a fit that has lost all its gauss units.
+func (j *Judge) build(e *Entrant, all []*Entrant) {
 	if e.base != nil && bends(e.base.Plan) && !e.base.fit.Net.Curved() {
 		e.idle = true
 		return
 	}
 	s, added := j.search, -1
-	linear, lowest := math.Inf(1), math.Inf(1)
-	for _, o := range simpler {
-		if o.fit == nil {
-			continue
-		}
-		if lowest = min(lowest, o.fit.Cost); !bends(o.Plan) {
-			linear = min(linear, o.fit.Cost)
-		}
-	}
 	if e.base == nil {
 		s.Restart(e.Plan)
 	} else {
@@ -148,10 +141,32 @@ func (j *Judge) build(e *Entrant, simpler []*Entrant) {
 		s.Resume(*e.base.fit)
 		s.Rewire(e.Plan, origin)
 	}
-	inRace := s.Race((linear + lowest) / 2)
+	inRace := s.Race(goal(e, all))
 	fit := s.State
 	e.fit, e.idle = &fit, !inRace || added > 0 && fit.Net.Layers[added].Size() == 0 || bends(e.Plan) && !fit.Net.Curved()
 }
+
+// goal is the cost that an entrant must reach. Gauss units are slow to learn, and must get halfway from the lowest
+// cost without any to the lowest of all. Without them, it is enough to come near the lowest: the bound's slack differs by far less.
+func goal(e *Entrant, all []*Entrant) float64 {
+	const near = 0.1 // nats a cell
+	var cells float64
+	linear, lowest := math.Inf(1), math.Inf(1)
+	for _, o := range all {
+		if o.fit == nil {
+			continue
+		}
+		if cells, lowest = cellsOf(o.fit.Net), min(lowest, o.fit.Cost); !bends(o.Plan) {
+			linear = min(linear, o.fit.Cost)
+		}
+	}
+	if bends(e.Plan) {
+		return (linear + lowest) / 2
+	}
+	return linear + near*cells
+}
+
+func cellsOf(n *engine.Network) float64 { return float64(n.Rows() * len(n.Modelled())) }
 
 func bends(a engine.Architecture) bool {
 	return slices.ContainsFunc(a.Layers, func(l engine.LayerPlan) bool { return l.Kind == engine.Gauss })

@@ -20,7 +20,7 @@ type expansion struct {
 	links, biases []*Link     // biases has that of each link's targets, or is nil if some have none
 
 	pull     []float64
-	backward bool // the order of the sources alternates
+	backward bool // the last solve took the sources in reverse: the order alternates
 }
 
 // findExpansions gives one for each linear layer whose mean is 0, or follows from its own past. Under a parent, R·s would need other weights from that too.
@@ -63,7 +63,21 @@ func (e *expansion) emit(b *block, grams []float64) {
 	if !b.drawn() {
 		l.addCovariance(second, 0)
 	}
-	vec.Dots(grams, len(second), precision, second)
+	// Of a source's sums, the next solve reads only those over itself, the sources after it in its order, and 1.
+	const group = 6
+	stride := len(second)
+	for from := 0; from < k; from += group {
+		to := min(from+group, k)
+		add := func(first, end int) { vec.Dots(grams[from*stride+first:], stride, precision[from:to], second[first:end]) }
+		if !e.backward {
+			add(0, vec.Pairs(to))
+			add(vec.Pair(k, 0), stride)
+			continue
+		}
+		for a := from; a <= k; a++ {
+			add(vec.Pair(a, from), vec.Pairs(a+1))
+		}
+	}
 }
 
 // solve visits each source. It shears it only by those yet to be visited, whose moments are still the emitted ones.

@@ -61,7 +61,7 @@ func (s *Search) Build(revisit bool) {
 	s.unturned = nil
 }
 
-// Race is Build for a state that is of use only if some new layer keeps units, and if its gauss units bring it near to a rival's cost.
+// Race is Build for a state that is of use only if some new layer keeps units, and if it comes near to a rival's cost.
 // It gives up as soon as that fails, and reports whether it went the whole way.
 func (s *Search) Race(rival float64) bool {
 	s.rival = rival

@@ -84,8 +84,8 @@ type Search struct {
 	sweeps int
 	stop   error
 
-	rival  float64 // the cost that gauss units must be able to reach, or +Inf
-	outrun bool    // they cannot, so the moves have ended
+	rival  float64 // the cost that the best state must be able to reach, or +Inf
+	outrun bool    // it cannot, so the moves have ended
 
 	sparse   bool  // the data suit a sparse code. No move of one unit among so many would repay its sweeps, so none is tried.
 	unturned []int // linear layers that have just gained variance neurons

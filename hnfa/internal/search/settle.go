@@ -1,6 +1,8 @@
 package search
 
 import (
+	"slices"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
@@ -78,8 +80,10 @@ func (s *Search) settle(tolerance float64, most int) {
 	}
 }
 
-// fallsBehind ends a race if the best state has gauss units, and at its pace would not reach the rival's cost in good time.
+// fallsBehind ends a race if the best state has gauss units or is to have none, and at its pace would not reach the rival's cost in good time.
 func (s *Search) fallsBehind() bool {
-	s.outrun = s.Net.Curved() && s.Cost-s.rival > s.pace*settling
+	const goodTime = 60 // sweeps; the pace falls as they go by
+	complete := s.Net.Curved() || !slices.ContainsFunc(s.Net.Layers, func(l *engine.Layer) bool { return l.Plan.Kind == engine.Gauss })
+	s.outrun = complete && s.Cost-s.rival > s.pace*goodTime
 	return s.outrun
 }
