@@ -24,14 +24,14 @@ func (r ridge) values(coordinates [][]float64) []float64 {
 	return values
 }
 
-// bumps holds exp(−r²) for many ridges r, block by block of rows, so that their products with other series are matrix products.
-type bumps struct {
+// A bumpSet holds exp(−r²) for many ridges r, block by block of rows, so that their products with other series are matrix products.
+type bumpSet struct {
 	count, rows int
 	outputs     []vec.Lanes // by block and ridge; 0 beyond the last row
 }
 
 // set reuses the memory that the bumps have.
-func (b *bumps) set(ridges []ridge, coordinates [][]float64) {
+func (b *bumpSet) set(ridges []ridge, coordinates [][]float64) {
 	b.count, b.rows = len(ridges), len(coordinates[0])
 	if size := b.count * ((b.rows + vec.Width - 1) / vec.Width); len(b.outputs) != size {
 		b.outputs = make([]vec.Lanes, size)
@@ -55,7 +55,7 @@ func (b *bumps) set(ridges []ridge, coordinates [][]float64) {
 }
 
 // eachBlock visits the outputs in each block of rows, beside those rows of some series.
-func (b *bumps) eachBlock(series [][]float64, visit func(outputs, x []vec.Lanes, rows int)) {
+func (b *bumpSet) eachBlock(series [][]float64, visit func(outputs, x []vec.Lanes, rows int)) {
 	x := make([]vec.Lanes, len(series))
 	for block, first := 0, 0; first < b.rows; block, first = block+1, first+vec.Width {
 		for j := range x {
@@ -66,7 +66,7 @@ func (b *bumps) eachBlock(series [][]float64, visit func(outputs, x []vec.Lanes,
 }
 
 // dots gives, for each of some series, its product with each bump.
-func (b *bumps) dots(series ...[]float64) [][]float64 {
+func (b *bumpSet) dots(series ...[]float64) [][]float64 {
 	all, dots := make([]float64, len(series)*b.count), make([][]float64, len(series))
 	b.eachBlock(series, func(outputs, x []vec.Lanes, _ int) { vec.Dots(all, b.count, x, outputs) })
 	for j := range dots {
@@ -76,7 +76,7 @@ func (b *bumps) dots(series ...[]float64) [][]float64 {
 }
 
 // squares gives each bump's product with itself.
-func (b *bumps) squares() []float64 {
+func (b *bumpSet) squares() []float64 {
 	sums, squares := make([]vec.Lanes, b.count), make([]float64, b.count)
 	b.eachBlock(nil, func(outputs, _ []vec.Lanes, _ int) { vec.AddMul(sums, outputs, outputs) })
 	for c := range sums {
@@ -86,7 +86,7 @@ func (b *bumps) squares() []float64 {
 }
 
 // series gives one bump in each row.
-func (b *bumps) series(c int) (x []float64) {
+func (b *bumpSet) series(c int) (x []float64) {
 	b.eachBlock(nil, func(outputs, _ []vec.Lanes, rows int) { x = append(x, outputs[c][:rows]...) })
 	return x
 }

@@ -13,7 +13,7 @@ type greedy struct {
 	targets [][]float64 // what the basis leaves of them
 	cost    float64     // of the targets that were promoted and the candidates that were chosen, in nats but for a constant
 
-	candidates bumps
+	candidates bumpSet
 }
 
 func newGreedy(targets [][]float64) *greedy {
