@@ -10,11 +10,16 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/export"
 )
 
-// Export writes the posterior into a directory as CSV and JSON files, for pandas or R; docs/format.md describes them.
+// Export writes the posterior into a directory as CSV and JSON files, for pandas or R, and a sample's draws for ArviZ; docs/format.md describes them.
 // Rows and units count from 1. For a fit without data, the files that describe rows have a header only.
 //
 // It writes all of the files or none. It replaces or deletes only what an earlier export wrote and nobody has changed since.
-func (f *Fit) Export(dir string) error {
+func (f *Fit) Export(dir string) error { return f.exported().Write(dir) }
+
+// ExportNames lists the files that [Fit.Export] writes, as paths within its directory.
+func (f *Fit) ExportNames() []string { return f.exported().Names() }
+
+func (f *Fit) exported() *export.Posterior {
 	p := &export.Posterior{Model: f.model.String(), Columns: f.DataUnits(), Summary: f.exportedSummary(), Hyperparameters: f.exportedHyperparameters()}
 	p.InputLayer, p.Inputs, p.InputUnits = f.net.Inputs()+1, f.Inputs(), f.InputUnits()
 	p.Weights, p.Biases = f.exportedMatrices()
@@ -28,11 +33,8 @@ func (f *Fit) Export(dir string) error {
 			p.Traces[t.Name] = t.Draws
 		}
 	}
-	return p.Write(dir)
+	return p
 }
-
-// ExportNames lists the files that [Fit.Export] writes.
-func (f *Fit) ExportNames() []string { return export.Names(f.Sampled()) }
 
 func (f *Fit) exportedMatrices() (weights, biases []export.Matrix) {
 	for k, link := range f.net.Links {

@@ -1,8 +1,13 @@
 package hnfa_test
 
 import (
+	"encoding/binary"
 	"encoding/csv"
 	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -58,5 +63,80 @@ func TestExportReconstructsTheTable(t *testing.T) {
 	}
 	if err := json.Unmarshal([]byte(files["summary.json"]), &summary); err != nil || summary.Cost == nil || !summary.Converged || summary.Layers[0].Units != 7 {
 		t.Errorf("%v in %s", err, files["summary.json"])
+	}
+}
+
+// zarrArray reads an array of an exported store, whose elements are Ts, or runs of them for text.
+func zarrArray[T any](t *testing.T, files map[string]string, name string, size int) (values []T, shape []int, dimensions []string) {
+	t.Helper()
+	var store struct {
+		Metadata map[string]struct {
+			Shape      []int
+			Dimensions []string `json:"_ARRAY_DIMENSIONS"`
+		}
+	}
+	if err := json.Unmarshal([]byte(files["draws.zarr/.zmetadata"]), &store); err != nil {
+		t.Fatal(err)
+	}
+	shape, dimensions = store.Metadata[name+"/.zarray"].Shape, store.Metadata[name+"/.zattrs"].Dimensions
+	chunk := files["draws.zarr/"+name+"/0"+strings.Repeat(".0", max(len(shape)-1, 0))]
+	values = make([]T, len(chunk)/size)
+	if _, err := binary.Decode([]byte(chunk), binary.LittleEndian, values); err != nil || len(values) == 0 {
+		t.Fatal(name, err)
+	}
+	return values, shape, dimensions
+}
+
+func TestTheZarrStoreHoldsTheDrawsUnderTheirNames(t *testing.T) {
+	t.Parallel()
+	f := fixture("format1-logged-linear-sample")
+	files := exported(t, f)
+	var draws struct {
+		Posterior struct {
+			A     [][][][]float64 `json:"A_2_to_1"`
+			Sigma [][]float64     `json:"sigma_A_2_to_1_unit_1"`
+		}
+	}
+	if err := json.Unmarshal([]byte(files["draws.json"]), &draws); err != nil {
+		t.Fatal(err)
+	}
+	A := draws.Posterior.A
+	values, shape, dimensions := zarrArray[float64](t, files, "posterior/A_2_to_1", 8)
+	if !slices.Equal(values, slices.Concat(slices.Concat(slices.Concat(A...)...)...)) || !slices.Equal(shape, []int{len(A), len(A[0]), len(A[0][0]), len(A[0][0][0])}) ||
+		!slices.Equal(dimensions, []string{"chain", "draw", "column", "unit_2"}) {
+		t.Errorf("the weights have the shape %v and the dimensions %v, and start %v", shape, dimensions, values[:3])
+	}
+	sigmas, shape, _ := zarrArray[float64](t, files, "posterior/sigma_A_2_to_1_unit", 8)
+	for d, want := range slices.Concat(draws.Posterior.Sigma...) {
+		if sigmas[d*shape[2]] != want {
+			t.Fatalf("draw %d of the first source's sigma is %v, not %v", d, sigmas[d*shape[2]], want)
+		}
+	}
+	text, shape, _ := zarrArray[rune](t, files, "posterior/column", 4)
+	for j, name := range f.DataUnits() {
+		if width := len(text) / shape[0]; strings.TrimRight(string(text[j*width:][:width]), "\x00") != name {
+			t.Errorf("the columns are %q", string(text))
+		}
+	}
+}
+
+func TestAnExportLeavesNothingOfAnEarlierSample(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for _, name := range []string{"format1-sample", "format1-logged-linear-sample", "format1-fit"} {
+		f := fixture(name)
+		if err := f.Export(dir); err != nil {
+			t.Fatal(err)
+		}
+		if got := slices.Sorted(maps.Keys(filesIn(dir))); !slices.Equal(got, slices.Sorted(slices.Values(f.ExportNames()))) {
+			t.Errorf("%s leaves %v", name, got)
+		}
+	}
+	store := filepath.Join(dir, "draws.zarr")
+	if err := os.Mkdir(store, 0o750); err != nil {
+		t.Fatal(err)
+	}
+	if err := fixture("format1-sample").Export(dir); err == nil || !strings.Contains(err.Error(), store) {
+		t.Errorf("into a store that it did not write: %v", err)
 	}
 }

@@ -40,12 +40,24 @@ func reopen(t *testing.T, f *hnfa.Fit) *hnfa.Fit {
 
 func exported(t *testing.T, f *hnfa.Fit) map[string]string {
 	t.Helper()
-	dir, files := t.TempDir(), map[string]string{}
+	dir := t.TempDir()
 	if err := f.Export(dir); err != nil {
 		t.Fatal(err)
 	}
+	return filesIn(dir)
+}
+
+// filesIn gives the contents of all the files under a directory, by their paths within it.
+func filesIn(dir string) map[string]string {
+	files := map[string]string{}
 	for _, entry := range must(os.ReadDir(dir)) {
-		files[entry.Name()] = string(must(os.ReadFile(filepath.Join(dir, entry.Name()))))
+		if !entry.IsDir() {
+			files[entry.Name()] = string(must(os.ReadFile(filepath.Join(dir, entry.Name()))))
+			continue
+		}
+		for name, content := range filesIn(filepath.Join(dir, entry.Name())) {
+			files[entry.Name()+"/"+name] = content
+		}
 	}
 	return files
 }

@@ -8,8 +8,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/hnfalab/hnfalab/hnfa/outfile"
 )
@@ -19,34 +23,45 @@ const summaryName = "summary.json"
 
 // Write writes all of the files into dir, or none. It replaces or deletes only what an earlier export wrote and nobody has changed since.
 func (p *Posterior) Write(dir string) error {
-	earlier := readExport(dir)
-	for _, name := range Names(p.sampled()) {
-		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && !info.IsDir() && !earlier.wrote(name) {
-			return fmt.Errorf("%s would be overwritten, and is not as an earlier export left it; choose another directory, or move that file", path)
-		}
+	earlier, names := readExport(dir), p.Names()
+	if err := earlier.allows(names); err != nil {
+		return err
 	}
 	_, err := os.Stat(dir)
 	isNew := errors.Is(err, fs.ErrNotExist)
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return err
-	}
-	if err := outfile.Replace(p.listedFiles(dir)...); err != nil {
-		if isNew {
+	if err := p.replace(dir, names); err != nil {
+		if removeEmptied(dir, names); isNew {
 			_ = os.Remove(dir) // it is empty, and err says more
 		}
 		return err
 	}
-	if p.sampled() {
-		return nil
-	}
-	return earlier.removeDraws()
+	return earlier.removeDraws(names)
 }
 
-// Names lists the files of an export.
-func Names(sampled bool) []string {
+func (p *Posterior) replace(dir string, names []string) error {
+	for _, name := range names {
+		if err := os.MkdirAll(filepath.Join(dir, path.Dir(name)), 0o750); err != nil {
+			return err
+		}
+	}
+	return outfile.Replace(p.listedFiles(dir)...)
+}
+
+// removeEmptied removes the directories within dir that held nothing but the named files, which are gone.
+func removeEmptied(dir string, names []string) {
+	for _, name := range names {
+		for inner := path.Dir(name); inner != "."; inner = path.Dir(inner) {
+			if entries, err := os.ReadDir(filepath.Join(dir, inner)); err == nil && len(entries) == 0 {
+				_ = os.Remove(filepath.Join(dir, inner)) // an empty one that stays does no harm
+			}
+		}
+	}
+}
+
+// Names lists the files of the export, with slashes.
+func (p *Posterior) Names() []string {
 	var names []string
-	for _, file := range files(sampled) {
+	for _, file := range p.files() {
 		names = append(names, file.name)
 	}
 	return append(names, summaryName)
@@ -56,7 +71,7 @@ func Names(sampled bool) []string {
 func (p *Posterior) listedFiles(dir string) []outfile.File {
 	var listed []outfile.File
 	digests := map[string]string{}
-	for _, file := range files(p.sampled()) {
+	for _, file := range p.files() {
 		listed = append(listed, outfile.File{Path: filepath.Join(dir, file.name), Content: func(w io.Writer) error {
 			digest := sha256.New()
 			err := file.write(p, io.MultiWriter(w, digest))
@@ -81,7 +96,7 @@ func readExport(dir string) earlierExport {
 	}
 	text, err := os.ReadFile(filepath.Join(dir, summaryName))
 	if err != nil || json.Unmarshal(text, &summary) != nil || summary.Sampled == nil || summary.Shares == nil {
-		return earlierExport{}
+		return earlierExport{dir: dir}
 	}
 	if summary.Files == nil { // the first release listed none
 		summary.Files = map[string]string{"weights.csv": "", "biases.csv": "", "hyperparameters.csv": "", "sources.csv": "", "variances.csv": "", "model.yaml": ""}
@@ -103,15 +118,38 @@ func (e earlierExport) wrote(name string) bool {
 	return err == nil && (listed == "" || listed == hex.EncodeToString(digest))
 }
 
-// removeDraws deletes the draws of a sample, which would pass for those of the fit that is exported over it.
-func (e earlierExport) removeDraws() error {
-	for _, name := range []string{tracesName, drawsName} {
-		path := filepath.Join(e.dir, name)
-		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o222 != 0 && e.wrote(name) {
-			if err := os.Remove(path); err != nil {
-				return err
-			}
+// allows refuses to write the named files over any that the export did not leave, or into someone else's store.
+func (e earlierExport) allows(names []string) error {
+	refuse := func(name string) error {
+		return fmt.Errorf("%s would be overwritten, and is not as an earlier export left it; choose another directory, or move that file", filepath.Join(e.dir, name))
+	}
+	for _, name := range names {
+		if info, err := os.Stat(filepath.Join(e.dir, name)); err == nil && !info.IsDir() && !e.wrote(name) {
+			return refuse(name)
 		}
 	}
+	if _, err := os.Stat(filepath.Join(e.dir, storeName)); err == nil && slices.ContainsFunc(names, inStore) && !slices.ContainsFunc(slices.Collect(maps.Keys(e.digests)), inStore) {
+		return refuse(storeName)
+	}
+	return nil
+}
+
+func inStore(name string) bool { return strings.HasPrefix(path.Clean(name), storeName+"/") }
+
+// removeDraws deletes the files of a sample that are not among the named, since they would pass for those of what is exported over it.
+func (e earlierExport) removeDraws(names []string) error {
+	var stale []string
+	for name := range e.digests {
+		if slices.Contains(names, name) || name != tracesName && name != drawsName && !inStore(name) {
+			continue
+		}
+		if info, err := os.Stat(filepath.Join(e.dir, name)); err == nil && info.Mode().Perm()&0o222 != 0 && e.wrote(name) {
+			if err := os.Remove(filepath.Join(e.dir, name)); err != nil {
+				return err
+			}
+			stale = append(stale, name)
+		}
+	}
+	removeEmptied(e.dir, stale)
 	return nil
 }

@@ -25,7 +25,7 @@ func (p *Posterior) traces(w io.Writer) error {
 func (p *Posterior) draws(w io.Writer) error {
 	variables := Object{}
 	for _, m := range p.Weights {
-		variables[fmt.Sprintf("%s_%d_to_%d", m.Name, m.From, m.To)] = byChain(p, func(d int) (rows [][]number) {
+		variables[m.variable()] = byChain(p, func(d int) (rows [][]number) {
 			draw := m.Draw(d)
 			for i := range draw.RawMatrix().Rows {
 				rows = append(rows, numbers(draw.RawRowView(i)))
@@ -34,8 +34,7 @@ func (p *Posterior) draws(w io.Writer) error {
 		})
 	}
 	for _, m := range p.Biases {
-		name := map[string]string{"A": "bias", "B": "variance_bias"}[m.Name]
-		variables[fmt.Sprintf("%s_%d", name, m.To)] = byChain(p, func(d int) []number { return numbers(mat.Col(nil, 0, m.Draw(d))) })
+		variables[m.variable()] = byChain(p, func(d int) []number { return numbers(mat.Col(nil, 0, m.Draw(d))) })
 	}
 	for _, h := range p.Hyperparameters {
 		if h.Draws != nil {
@@ -45,15 +44,26 @@ func (p *Posterior) draws(w io.Writer) error {
 	return json.NewEncoder(w).Encode(Object{"posterior": variables})
 }
 
-func (h Hyperparameter) variable() string {
-	name := fmt.Sprintf("sigma_%s_%d", h.Prior, h.To)
+func (m Matrix) variable() string {
+	if m.From > 0 {
+		return fmt.Sprintf("%s_%d_to_%d", m.Name, m.From, m.To)
+	}
+	return fmt.Sprintf("%s_%d", map[string]string{"A": "bias", "B": "variance_bias"}[m.Name], m.To)
+}
+
+// group names the sigma of the group that h is, or belongs to.
+func (h Hyperparameter) group() string {
 	if h.From > 0 {
-		name = fmt.Sprintf("sigma_%s_%d_to_%d", h.Prior, h.From, h.To)
+		return fmt.Sprintf("sigma_%s_%d_to_%d", h.Prior, h.From, h.To)
 	}
+	return fmt.Sprintf("sigma_%s_%d", h.Prior, h.To)
+}
+
+func (h Hyperparameter) variable() string {
 	if h.Unit > 0 {
-		name += fmt.Sprintf("_unit_%d", h.Unit)
+		return fmt.Sprintf("%s_unit_%d", h.group(), h.Unit)
 	}
-	return name
+	return h.group()
 }
 
 // byChain lays a function of the kept draws out by chain and draw.

@@ -1,4 +1,4 @@
-// Package export writes a posterior into a directory as CSV and JSON files, which docs/format.md describes.
+// Package export writes a posterior into a directory as CSV, JSON and Zarr files, which docs/format.md describes.
 // Layers and units count from 1 in it.
 package export
 
@@ -48,6 +48,9 @@ type Hyperparameter struct {
 	Draws          []float64 // of a sample, unless the unit was removed
 }
 
+// layer is the one that a sub-group's Unit belongs to.
+func (h Hyperparameter) layer() int { return cmp.Or(h.From, h.To) }
+
 // A Unit has three numbers in each row, which are worked out only when their turn comes.
 type Unit struct {
 	Layer, Unit int
@@ -56,12 +59,12 @@ type Unit struct {
 
 // A file is one of the files of an export.
 type file struct {
-	name  string
+	name  string // with slashes
 	write func(*Posterior, io.Writer) error
 }
 
 // files lists all of an export but its summary.
-func files(sampled bool) []file {
+func (p *Posterior) files() []file {
 	list := []file{
 		csvFile("weights.csv", (*Posterior).weights, "matrix", "from_layer", "from_unit", "to_layer", "to_unit", "mean", "sd", "column", "input"),
 		csvFile("biases.csv", (*Posterior).biases, "matrix", "layer", "unit", "mean", "sd", "column"),
@@ -70,8 +73,9 @@ func files(sampled bool) []file {
 		{"variances.csv", func(p *Posterior, w io.Writer) error { return p.writeRows(w, p.Variances, "sigma", "column") }},
 		{"model.yaml", func(p *Posterior, w io.Writer) error { _, err := io.WriteString(w, p.Model); return err }},
 	}
-	if sampled {
+	if p.sampled() {
 		list = append(list, file{tracesName, (*Posterior).traces}, file{drawsName, (*Posterior).draws})
+		list = append(list, p.storeFiles()...)
 	}
 	return list
 }
@@ -121,7 +125,7 @@ func (p *Posterior) hyperparameters(out *dataset.Writer) error {
 	}
 	for _, h := range p.Hyperparameters {
 		out.Text(h.Prior).Float(optional(h.From)).Int(h.To).Text(h.Level).Float(optional(h.Unit)).Text(strconv.FormatBool(h.Removed)).
-			Float(h.Quantile(0.05), h.Quantile(0.5), h.Quantile(0.95)).Text(p.column(cmp.Or(h.From, h.To), h.Unit))
+			Float(h.Quantile(0.05), h.Quantile(0.5), h.Quantile(0.95)).Text(p.column(h.layer(), h.Unit))
 		p.end(out, p.Inputs, h.From, h.Unit)
 	}
 	return nil

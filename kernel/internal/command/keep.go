@@ -102,7 +102,7 @@ func loadCommand() command {
 func exportCommand() command {
 	return command{
 		name: "export", summary: "write a fit's posterior as CSV and JSON, for pandas or R",
-		details: "DIR gets weights.csv, sources.csv, variances.csv, biases.csv, hyperparameters.csv, summary.json and model.yaml, and a sample's draws.",
+		details: "DIR gets weights.csv, sources.csv, variances.csv, biases.csv, hyperparameters.csv, summary.json and model.yaml, and a sample's draws, which arviz.from_zarr opens as DIR/draws.zarr.",
 		example: "%export f results",
 		params:  []param{fitParam, {name: "DIR", takes: aPath}},
 		flags: noFlags(func(c *call) error {
