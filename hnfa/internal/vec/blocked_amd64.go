@@ -34,9 +34,7 @@ func choleskyAVX2(a []Lanes, n int) {
 	}
 	for i := odd; i < n; i += 2 {
 		x0, x1 := &a[Pairs(i)], &a[Pairs(i+1)]
-		for j := odd; j < i; j += 2 {
-			factorTileAVX2(x0, x1, &a[Pairs(j)], &a[Pairs(j+1)], j)
-		}
+		factorTilesAVX2(x0, x1, &a[Pairs(odd)], &a[Pairs(odd+1)], odd, i/2)
 		factorCornerAVX2(x0, x1, i)
 	}
 }

@@ -89,7 +89,7 @@ func forwardAVX2(l [][32]float64, x [][32]float64)
 func backwardAVX2(l [][32]float64, x [][32]float64)
 
 //go:noescape
-func factorTileAVX2(x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64, k int)
+func factorTilesAVX2(x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64, k int, tiles int)
 
 //go:noescape
 func factorCornerAVX2(x0 *[32]float64, x1 *[32]float64, k int)

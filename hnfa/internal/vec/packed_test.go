@@ -124,3 +124,19 @@ func TestPackedAcceptsEmpty(t *testing.T) {
 		return nil
 	})
 }
+
+func TestCholeskyFindsPivotsOfAnySizeToRounding(t *testing.T) {
+	rng := newRand()
+	for range 200 {
+		diagonal := draw(2, func() float64 { return math.Exp(1200 * (rng.Float64() - 0.5)) })
+		l := []Lanes{diagonal[0], {}, diagonal[1]}
+		Cholesky(l, 2)
+		for j, entries := range diagonal {
+			for r, d := range entries {
+				if miss := l[Pair(j, j)][r]*math.Sqrt(d) - 1; !(math.Abs(miss) < 5e-16) {
+					t.Fatalf("pivot %d of %g is off by %g", j, d, miss)
+				}
+			}
+		}
+	}
+}

@@ -105,48 +105,95 @@ func (t tile) residuals() {
 // substitute finishes two steps of forward substitution, in which y are rows k
 // and k+1 of a Cholesky factor, and stores x[r][k] and x[r][k+1].
 func (t tile) substitute() {
-	t.each(func(r, c, v int) {
-		s := sum(r, c, v)
-		if c == 1 {
-			VFNMADD231PD(t.after(t.y[1], 0, v), sum(r, 0, v), s)
+	first, below, second := ymm[8], ymm[9], ymm[10] // loads are what limits a tile, so both rows share these
+	for v := range line {
+		VMOVUPD(t.after(t.y[0], 0, v), first)
+		VMOVUPD(t.after(t.y[1], 0, v), below)
+		VMOVUPD(t.after(t.y[1], 1, v), second)
+		for r := range 2 {
+			VMULPD(first, sum(r, 0, v), sum(r, 0, v))
+			VFNMADD231PD(below, sum(r, 0, v), sum(r, 1, v))
+			VMULPD(second, sum(r, 1, v), sum(r, 1, v))
 		}
-		VMULPD(t.after(t.y[c], c, v), s, s)
-	})
+	}
 	t.each(func(r, c, v int) { VMOVUPD(sum(r, c, v), t.after(t.x[r], c, v)) })
 }
 
-func factorTile() {
+// factorTiles goes along two rows. Rows k and k+1 of a packed matrix have k+1 and k+2 entries, so the next pair
+// of y starts 2k+3 and 2k+5 further on, of which the lines have covered 1.
+func factorTiles() {
 	t := newTile(false)
-	t.overLines(func() {
-		t.residuals()
-		t.substitute()
+	consume(word("tiles"), 1, func() {
+		t.overLines(func() {
+			t.residuals()
+			t.substitute()
+		})
+		advance(-lanes, t.x[:]...)
+		for c, y := range t.y {
+			LEAQ(y.Idx(t.k, 2).Offset((2+2*c)*lanes), y.Base)
+		}
+		ADDQ(U32(2*lanes), t.k)
 	})
 }
 
+// factorCorner leaves its first pivot to the divider, and finds the second by multiply-adds, so that the two work side by side.
 func factorCorner() {
-	t, one, floor := newTile(true), ymm[15], ymm[14]
+	t, one, floor, fraction := newTile(true), ymm[15], ymm[14], ymm[13]
 	VMOVUPD(constant(1), one)
-	pivot := func(r int) {
-		for v := range line {
-			s := sum(r, r, v)
-			VMOVUPD(t.after(t.x[r], r, v), floor)
-			VMULPD(constant(1e-15), floor, floor)
-			VMAXPD(s, floor, s)
-			VSQRTPD(s, s)
-			VDIVPD(s, one, s)
-		}
+	VMOVUPD(constant(1e-15), fraction)
+	raised := func(r, v int) reg.VecPhysical {
+		s := sum(r, r, v)
+		VMULPD(t.after(t.x[r], r, v), fraction, floor)
+		VMAXPD(s, floor, s)
+		return s
 	}
+	second := Mem{Base: GP64()}
+	LEAQ(t.after(t.x[1], 1, 0), second.Base)
 	t.overLines(func() {
 		t.residuals()
-		pivot(0)
 		for v := range line {
-			below := sum(1, 0, v)
-			VMULPD(sum(0, 0, v), below, below)
+			first, below := raised(0, v), sum(1, 0, v)
+			VSQRTPD(first, first)
+			VDIVPD(first, one, first)
+			VMULPD(first, below, below)
 			VFNMADD231PD(below, below, sum(1, 1, v))
+			raised(1, v)
 		}
-		pivot(1)
 		t.each(func(r, c, v int) { VMOVUPD(sum(r, c, v), t.after(t.x[r], c, v)) })
 	})
+	inverseRoots(second)
+}
+
+// inverseRoots replaces each positive s of a Lanes by 1/√s.
+// Halving the bits of s gives a y within 3.5%. With e = 1 − s·y², the answer is y/√(1 − e), and
+// two steps of y ← y·(1 + e/2 + 3e²/8 + 5e³/16) leave only rounding.
+func inverseRoots(s Mem) {
+	const together = 4
+	y, e, p, one, c2, c3 := ymm[:4], ymm[4:8], ymm[8:12], ymm[12], ymm[13], ymm[14]
+	VMOVUPD(constant(1), one)
+	VMOVUPD(constant(3.0/8), c2)
+	VMOVUPD(constant(5.0/16), c3)
+	for offset := 0; offset < lanes; offset += together * vector {
+		each := func(step func(v int, s Mem)) {
+			for v := range together {
+				step(v, s.Offset(offset+v*vector))
+			}
+		}
+		VMOVUPD(pattern(0x5fe6eb50c7b537a9), ymm[15])
+		each(func(v int, s Mem) {
+			VMOVUPD(s, y[v])
+			VPSRLQ(U8(1), y[v], y[v])
+			VPSUBQ(y[v], ymm[15], y[v])
+		})
+		for range 2 {
+			each(func(v int, s Mem) { VMULPD(s, y[v], e[v]) })
+			each(func(v int, _ Mem) { VFNMADD213PD(one, y[v], e[v]) })
+			each(func(v int, _ Mem) { VMOVAPD(c2, p[v]); VFMADD231PD(c3, e[v], p[v]) })
+			each(func(v int, _ Mem) { VFMADD213PD(constant(0.5), e[v], p[v]); VMULPD(y[v], e[v], e[v]) })
+			each(func(v int, _ Mem) { VFMADD231PD(p[v], e[v], y[v]) })
+		}
+		each(func(v int, s Mem) { VMOVUPD(y[v], s) })
+	}
 }
 
 func invertTile() {
