@@ -132,6 +132,22 @@ func (j *Judge) build(e *Entrant, all []*Entrant) {
 		e.idle = true
 		return
 	}
+	const starts, work = 4, 1e10 // the most, and the multiply-adds that they may take
+	s, before, rival := j.search, j.search.Sweeps(), goal(e, all)
+	e.fit, e.idle = j.start(e, rival)
+	// Gauss units that bend linear sources have many local optima, and no moves between them.
+	if e.idle || !bends(e.Plan) || e.base == nil || bends(e.base.Plan) {
+		return
+	}
+	for range min(starts, int(work/e.fit.Net.Work())/max(s.Sweeps()-before, 1)) - 1 {
+		if fit, idle := j.start(e, e.fit.Cost); !idle && fit.Cost < e.fit.Cost {
+			e.fit = fit
+		}
+	}
+}
+
+// start makes one fit of an entrant, and says whether it is idle.
+func (j *Judge) start(e *Entrant, rival float64) (fit *search.State, idle bool) {
 	s, added := j.search, -1
 	if e.base == nil {
 		s.Restart(e.Plan)
@@ -141,29 +157,31 @@ func (j *Judge) build(e *Entrant, all []*Entrant) {
 		s.Resume(*e.base.fit)
 		s.Rewire(e.Plan, origin)
 	}
-	inRace := s.Race(goal(e, all))
-	fit := s.State
-	e.fit, e.idle = &fit, !inRace || added > 0 && fit.Net.Layers[added].Size() == 0 || bends(e.Plan) && !fit.Net.Curved()
+	inRace := s.Race(rival)
+	state := s.State
+	return &state, !inRace || added > 0 && s.Net.Layers[added].Size() == 0 || bends(e.Plan) && !s.Net.Curved()
 }
 
-// goal is the cost that an entrant must reach. Gauss units are slow to learn, and must get halfway from the lowest
-// cost without any to the lowest of all. Without them, it is enough to come near the lowest: the bound's slack differs by far less.
+// goal is the cost that an entrant must reach. Gauss units are slow to learn, and must get halfway from the lowest cost
+// without any to the lowest of all. Without them, it is enough to come near another entrant that has the same base.
 func goal(e *Entrant, all []*Entrant) float64 {
-	const near = 0.1 // nats a cell
-	var cells float64
-	linear, lowest := math.Inf(1), math.Inf(1)
+	const near = 0.1 // nats a cell, which is far more than the slack of their bounds differs by
+	linear, lowest, sibling := math.Inf(1), math.Inf(1), math.MaxFloat64
 	for _, o := range all {
 		if o.fit == nil {
 			continue
 		}
-		if cells, lowest = cellsOf(o.fit.Net), min(lowest, o.fit.Cost); !bends(o.Plan) {
-			linear = min(linear, o.fit.Cost)
+		if lowest = min(lowest, o.fit.Cost); bends(o.Plan) {
+			continue
+		}
+		if linear = min(linear, o.fit.Cost); o.base != nil && o.base == e.base && !o.idle {
+			sibling = min(sibling, o.fit.Cost+near*cellsOf(o.fit.Net))
 		}
 	}
 	if bends(e.Plan) {
 		return (linear + lowest) / 2
 	}
-	return linear + near*cells
+	return sibling
 }
 
 func cellsOf(n *engine.Network) float64 { return float64(n.Rows() * len(n.Modelled())) }

@@ -70,3 +70,28 @@ func TestShortTablesAreHeldBackWholeAndNoRowAtOnce(t *testing.T) {
 		t.Errorf("%d of %d cells are held back", len(times), 2*rows)
 	}
 }
+
+// A duel that stops once it is sure must nearly always give the verdict that all the folds would have given.
+func TestAnEarlyVerdictIsThatOfAllTheFolds(t *testing.T) {
+	const parts, trials, se = 6, 2000, 0.005 // the standard error of one fold's lead
+	rng := rand.New(rand.NewPCG(3, 4))
+	changed, sat := 0, 0
+	for range trials {
+		truth, sum := 0.01*rng.NormFloat64(), 0.0
+		var early, decided, last bool
+		for count := 1.0; count <= parts; count++ {
+			sum += truth + se*rng.NormFloat64()
+			l := Lead{sum / count, se / math.Sqrt(count)}
+			if last = l.Clear(); !decided {
+				early, decided = l.foresee(count/parts, Lead.Clear)
+				sat++
+			}
+		}
+		if early != last {
+			changed++
+		}
+	}
+	if changed > trials/100 || sat > trials*parts/2 {
+		t.Errorf("%d verdicts of %d change, after %.1f folds on average", changed, trials, float64(sat)/trials)
+	}
+}
