@@ -209,3 +209,42 @@ func TestSummariesClaimNoMoreThanTheDataShow(t *testing.T) {
 		t.Error(f.Summary().Diagnosis)
 	}
 }
+
+// Variance neurons are hard on weak sources, and a lognormal variance magnifies any error in its spread.
+func TestVolatilityCostsNeitherSpreadNorAccuracy(t *testing.T) {
+	t.Parallel()
+	const fitted, fresh, columns = 800, 20_000, 12
+	rng := newRand(12)
+	weights, sources := normals(7, columns, rng), normals(fitted+fresh, 7, rng)
+	table := mat.NewDense(fitted+fresh, columns, nil)
+	for i := range fitted + fresh {
+		volatility := math.Exp(0.4 * rng.NormFloat64())
+		for j := range columns {
+			x := sources.At(i, 0) + 0.5*rng.NormFloat64() // one strong source, and six weak ones
+			for k := 1; k < 7; k++ {
+				x += 0.6 / float64(k+1) * weights.At(k, j) * sources.At(i, k)
+			}
+			table.Set(i, j, volatility*x)
+		}
+	}
+	train, truth := table.Slice(0, fitted, 0, columns), table.Slice(fitted, fitted+1000, 0, columns)
+	f := autoFit(t, train)
+	if chosen(f) != "hvs" {
+		t.Fatalf("chose %s", chosen(f))
+	}
+	simulated := must(f.Simulate(fresh, 1))
+	for j := range columns {
+		if ratio := stat.StdDev(mat.Col(nil, j, simulated), nil) / stat.StdDev(mat.Col(nil, j, table), nil); !within(ratio-1, 0.1) {
+			t.Errorf("simulated column %d is %.2f times as wide as it should be", j, ratio)
+		}
+	}
+	miss := func(f *hnfa.Fit) (norm float64) {
+		for _, c := range must(f.Impute(t.Context(), withGaps(truth, 0.1, 1), nil, hnfa.UseOptions{})).Cells {
+			norm = math.Hypot(norm, c.Mean-truth.At(c.Row, c.Column))
+		}
+		return norm
+	}
+	if ratio := miss(f) / miss(fitPreset(t, "fa", train)); !below(ratio, 1.02) {
+		t.Errorf("the error is %.3f times that of a Gaussian", ratio)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -196,5 +197,21 @@ func TestDiagramOfEveryPreset(t *testing.T) {
 func TestLiveCostFromTheFirstSweep(t *testing.T) {
 	for n := range 3 {
 		wantTexts(t, plotting.LiveCost([]int{1, 2}[:n], []float64{9, 8}[:n]), "sweep")
+	}
+}
+
+func TestAnEventInTimeIsNamedOnce(t *testing.T) {
+	table := planted(300, 12, 2)
+	dates := dataset.Label{Name: "day"}
+	for row := range 300 {
+		dates.Values = append(dates.Values, time.Date(2020, 1, 1+row, 0, 0, 0, 0, time.UTC).Format(time.DateOnly))
+	}
+	for row, spike := range map[int]float64{40: 200, 41: 4000, 42: 300, 99: 50} {
+		table.Values.Set(row, 3, spike)
+	}
+	table.Labels = []dataset.Label{dates}
+	alt := must(plotting.Surprise(learn("layers: [{units: 3, activation: linear}]", planted(300, 12, 2), 0), plotting.Options{Table: table})).Alt
+	if !strings.Contains(alt, "(1)\u00a02020-02-11, (2)\u00a02020-04-09") {
+		t.Error(alt)
 	}
 }

@@ -36,7 +36,7 @@ func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	f := &Figure{Title: "How surprising each row is", YLabel: "surprise, −log10 p"}
 	f.note("p is the probability that the fit gives a row so improbable, whatever its gaps.")
-	surprise := make([]float64, len(scores))
+	surprise, alarm := make([]float64, len(scores)), -math.Log10(0.05)
 	for row, s := range scores {
 		surprise[row] = 0 - math.Log10(max(s.PValue, 1e-300))
 	}
@@ -44,7 +44,7 @@ func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
 	panels, err := f.along(axis, []strip{{traces: func(series rowSeries) ([]trace, error) {
 		traces := []trace{
 			{"surprise", look{line: stroke(blue, 1)}, valuesOf(surprise)},
-			{"p = 0.05", look{line: dashed(stroke(faint, 0.9)), keyed: true}, constant(-math.Log10(0.05))},
+			{"p = 0.05", look{line: dashed(stroke(faint, 0.9)), keyed: true}, constant(alarm)},
 		}
 		if o.Smooth > 0 {
 			traces = append(traces, smoothTrace(o, series.smooth(surprise, o.Smooth)))
@@ -56,7 +56,11 @@ func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	var shown []int
 	for _, series := range axis.series {
-		shown = append(shown, series.shown...)
+		if axis.clock != nil || fit.Timed() {
+			shown = append(shown, peaks(surprise, series.shown, alarm)...)
+		} else {
+			shown = append(shown, series.shown...)
+		}
 	}
 	worst := highest(surprise, shown, o.across(110, 5))
 	for i, series := range axis.series {
@@ -73,6 +77,18 @@ func Surprise(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	axis.describe(f)
 	return f.finish(o, max(f.stack(panels, o), 280), "One line along the rows.")
+}
+
+// peaks keeps, of each run of rows above a level, only the highest: they are one event.
+func peaks(ys []float64, rows []int, level float64) (kept []int) {
+	for k, row := range rows {
+		if last := len(kept) - 1; k == 0 || !(ys[row] > level && ys[rows[k-1]] > level) {
+			kept = append(kept, row)
+		} else if ys[row] > ys[kept[last]] {
+			kept[last] = row
+		}
+	}
+	return kept
 }
 
 // highest returns the n rows with the highest finite values.

@@ -68,7 +68,9 @@ func (e *expansion) emit(b *block, grams []float64) {
 	stride := len(second)
 	for from := 0; from < k; from += group {
 		to := min(from+group, k)
-		add := func(first, end int) { vec.Dots(grams[from*stride+first:], stride, precision[from:to], second[first:end]) }
+		add := func(first, end int) {
+			vec.Dots(grams[from*stride+first:], stride, precision[from:to], second[first:end])
+		}
 		if !e.backward {
 			add(0, vec.Pairs(to))
 			add(vec.Pair(k, 0), stride)
