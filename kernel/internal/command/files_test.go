@@ -165,7 +165,8 @@ func TestExportTakesAwayItsOwnDraws(t *testing.T) {
 	u := newOwner(t)
 	u.shell("sample f.hnfa --chains 2 --warmup 5 --iterations 20 -o s.hnfa")
 	u.shell("export s.hnfa out")
-	// As the first release wrote it, with no list of files.
+	// As the first release wrote it, with no store and no list of files.
+	u.check(os.RemoveAll("out/draws.zarr"))
 	u.write("out/summary.json", strings.Replace(u.read("out/summary.json"), `"files"`, `"other"`, 1))
 	u.shell("export s.hnfa out")
 	u.shell("export f.hnfa out")
