@@ -73,7 +73,6 @@ func TestAWideLayerFindsSignedFeaturesAndTheirFamilies(t *testing.T) {
 	if again.Summary().Sweeps > 60 || again.Cost() > f.Cost() {
 		t.Errorf("continuing took %d sweeps, from the cost %.0f to %.0f", again.Summary().Sweeps, f.Cost(), again.Cost())
 	}
-	t.Log(f.Structure(), f.Summary().Sweeps)
 }
 
 func TestASparseStartCanBeCutShortOrKeepEveryUnit(t *testing.T) {
@@ -82,6 +81,9 @@ func TestASparseStartCanBeCutShortOrKeepEveryUnit(t *testing.T) {
 	for _, sweeps := range []int{1, 9, 20} {
 		m := &hnfa.Model{KeepAll: true, Layers: []hnfa.Layer{{Units: 50}, {Units: 3}}}
 		one, two := must(m.Fit(t.Context(), table, hnfa.Options{MaxSweeps: sweeps, Threads: 1})), must(m.Fit(t.Context(), table, hnfa.Options{MaxSweeps: sweeps, Threads: 2}))
+		if events := one.History().Events; len(events) != 2 || events[1].Sweep != 0 {
+			t.Errorf("%d sweeps: the layers did not start together: %v", sweeps, events)
+		}
 		if layers := one.Structure().Layers; layers[1].Units != 50 || layers[2].Units != 3 || one.Summary().Converged || one.Cost() != two.Cost() {
 			t.Errorf("%d sweeps: %v, at the cost %v on one thread and %v on two", sweeps, layers, one.Cost(), two.Cost())
 		}

@@ -2,97 +2,13 @@ package search
 
 import (
 	"math"
-	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/factor"
 )
-
-// sparseLayer is the layer that starts from a sparse code, if any does.
-const sparseLayer = 1
-
-// RowsToStart is the number of rows that the start of a network needs, or 0 if any will do.
-// A sparse feature is active in few of them, and must pay for its weights out of those.
-func RowsToStart(a engine.Architecture) int {
-	const perFeature = 50
-	if !mayBeSparse(a) {
-		return 0
-	}
-	return perFeature * a.Layers[sparseLayer].Units
-}
-
-// mayBeSparse reports whether a wide layer of gauss units alone feeds the data's means and variances.
-func mayBeSparse(a engine.Architecture) bool {
-	own := 0
-	for _, link := range a.Links {
-		if link.To == engine.Data && link.From != sparseLayer || a.Layers[link.From].Kind == engine.Input {
-			return false
-		} else if link.To == engine.Data {
-			own++
-		}
-	}
-	return own == 2 && !a.Timed() && a.Layers[sparseLayer].Kind == engine.Gauss && a.Layers[sparseLayer].Units > engine.Wide
-}
-
-// columns gives the data less their means, with NaN at gaps.
-func columns(n *engine.Network) [][]float64 {
-	x := make([][]float64, len(n.Modelled()))
-	for i, column := range n.Modelled() {
-		x[i] = slices.Clone(n.Node(engine.Data, i, engine.Value).Mean)
-		seen := make([]float64, n.Rows())
-		for t := range seen {
-			if column.Seen(t) {
-				seen[t] = 1
-			}
-		}
-		mean := stat.Mean(x[i], seen)
-		for t := range seen {
-			if x[i][t] -= mean; seen[t] == 0 {
-				x[i][t] = math.NaN()
-			}
-		}
-	}
-	return x
-}
-
-// signedPatterns gives the patterns of the data's independent components, of unit length and with both signs. It gives
-// nil unless most of the variance lies in components that have a heavy tail on either side: parts that only
-// add have one, and suit a non-negative factorisation.
-func (s *Search) signedPatterns() (patterns [][]float64) {
-	const heavy = 2.25 // E y⁴ over one side, which is 1.5 for a Gaussian and 3 for a Laplace variable
-	if !mayBeSparse(s.Net.Architecture()) {
-		return nil
-	}
-	values, axes, scores, _ := factor.Principal(columns(s.Net), (s.Net.Layers[sparseLayer].Plan.Units-1)/2)
-	if len(values) == 0 {
-		return nil
-	}
-	white := whitened(scores)
-	rotation, balance := factor.IndependentInFull(white, rand.New(rand.NewPCG(s.opts.Seed, 0x51a9))), 0.0
-	for j := range values {
-		pattern, y := make([]float64, len(axes[0])), make([]float64, s.Net.Rows())
-		for k, r := range mat.Row(nil, j, rotation) {
-			floats.AddScaled(pattern, r*math.Sqrt(values[k]), axes[k])
-			floats.AddScaled(y, r, white[k])
-		}
-		var above, below float64
-		for _, v := range y {
-			above, below = above+math.Pow(max(v, 0), 4), below+math.Pow(min(v, 0), 4)
-		}
-		balance += math.Copysign(floats.Dot(pattern, pattern), min(above, below)-heavy*float64(len(y)))
-		floats.Scale(1/floats.Norm(pattern, 2), pattern)
-		patterns = append(patterns, pattern, floats.ScaleTo(make([]float64, len(pattern)), -1, pattern))
-	}
-	if !(balance > 0) {
-		return nil
-	}
-	return patterns
-}
 
 // divideByContrast divides each row by its root mean square, which it returns, and puts 0 in the gaps.
 func divideByContrast(x [][]float64) []float64 {
@@ -127,7 +43,8 @@ func divideByContrast(x [][]float64) []float64 {
 // still while those priors are learnt, and the noise starts too low, which keeps the features well determined meanwhile.
 func (s *Search) startSparse(patterns [][]float64) {
 	const (
-		threshold, quieter = 1.3, 0.8 // of a row's contrast, and of what the code leaves
+		threshold = 1.3 // the least amount of a feature, in units of the row's contrast
+		quieter   = 0.8 // the noise, over what the code leaves
 		// The precisions of variance neurons. Those of the data could stand in for features, and those of features cost each row if they are loose.
 		dataNeurons, featureNeurons, groupNeurons = 30, 50, 10
 		above                                     = sparseLayer + 1

@@ -12,7 +12,7 @@ import (
 )
 
 func TestTheDataChooseTheSparseStart(t *testing.T) {
-	const rows, columns = 1500, 12
+	const rows, columns = 1500, 20
 	rng := rand.New(rand.NewPCG(1, 2))
 	part := func() float64 { return float64(rng.IntN(5)/4) * rng.ExpFloat64() }
 	signed := func() float64 { return math.Copysign(part(), rng.NormFloat64()) }
@@ -24,6 +24,7 @@ func TestTheDataChooseTheSparseStart(t *testing.T) {
 		"signed features":                  {signed, 60, true},
 		"signed features, in a thin layer": {signed, 30, false},
 		"parts that only add":              {part, 60, false},
+		"heavy-tailed factors":             {func() float64 { return rng.NormFloat64() * math.Exp(0.5*rng.NormFloat64()) }, 60, false},
 		"Gaussian factors":                 {rng.NormFloat64, 60, false},
 	} {
 		sources, mixing, x := mat.NewDense(rows, 8, nil), mat.NewDense(8, columns, nil), new(mat.Dense)
