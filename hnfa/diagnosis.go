@@ -110,7 +110,9 @@ func (f *Fit) columnRemarks() []string {
 		varying = append(varying, j)
 	}
 	for _, j := range explain.Combinations(f.table, varying) {
-		derived = append(derived, f.schema.Names[j])
+		if !f.Loading().Patches.Centre { // the last pixel of those is meant to be one
+			derived = append(derived, f.schema.Names[j])
+		}
 	}
 	var said []string
 	for _, remark := range []struct {

@@ -1,6 +1,7 @@
 package plotting
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -76,9 +77,7 @@ func inPixels(fit *hnfa.Fit, m weightMap) weightMap {
 
 // tellingSources keeps the sources that have a weight well clear of zero, and says so.
 func (f *Figure) tellingSources(m weightMap) []source {
-	kept := slices.DeleteFunc(slices.Clone(m.sources), func(s source) bool {
-		return !slices.ContainsFunc(m.targets, func(i int) bool { return math.Abs(m.Mean.At(i, s.unit)) > 2*bandWidth*m.SD.At(i, s.unit) })
-	})
+	kept := slices.DeleteFunc(slices.Clone(m.sources), func(s source) bool { return m.clarity(s) <= 2*bandWidth })
 	if len(kept) < len(m.sources) {
 		f.note("B leaves out %s whose weights are all near zero.", count(len(m.sources)-len(kept), "source"))
 	}
@@ -116,16 +115,28 @@ func (m weightMap) tile(s source, limit float64) tile {
 	return t
 }
 
+// clarity is the most standard deviations by which one of a source's weights is clear of zero.
+func (m weightMap) clarity(s source) (most float64) {
+	for _, i := range m.targets {
+		if sd := m.SD.At(i, s.unit); sd > 0 {
+			most = max(most, math.Abs(m.Mean.At(i, s.unit))/sd)
+		}
+	}
+	return most
+}
+
 // drivenFeatures gives a mosaic for each layer of the sources that feeds a layer of features, with a row for each source.
 func (f *Figure) drivenFeatures(fit *hnfa.Fit, sources []source, o Options) (mosaics []mosaic) {
-	for _, w := range fit.Weights() {
-		if w.To != 1 || w.Matrix != hnfa.A {
-			continue
+	layers := len(fit.Structure().Layers)
+	for lower := 2; lower < layers; lower++ {
+		var features []weightMap
+		for _, w := range fit.Weights() {
+			if w.From == lower && w.To == 1 {
+				features = append(features, inPixels(fit, wholeMap(w)))
+			}
 		}
-		pixels, units := w.Mean.Dims()
-		features := inPixels(fit, weightMap{Weights: w, targets: upTo(pixels), scale: func(int) float64 { return 1 }})
-		for layer := w.From + 1; layer <= len(fit.Structure().Layers); layer++ {
-			drive, drivers := fit.Drive(layer, w.From), slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.layer != layer })
+		for layer := lower + 1; layer <= layers && features != nil; layer++ {
+			drive, drivers := fit.Drive(layer, lower), slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.layer != layer })
 			if drive == nil || len(drivers) == 0 {
 				continue
 			}
@@ -133,20 +144,30 @@ func (f *Figure) drivenFeatures(fit *hnfa.Fit, sources []source, o Options) (mos
 				f.omit(most, len(drivers), "higher units", "Of %s in layer %d, the first %d are shown.", count(len(drivers), "source"), layer, most)
 				drivers = drivers[:most]
 			}
-			m := mosaic{title: fmt.Sprintf("Layer %d, through the features of layer %d", layer, w.From), across: 1 + min(units, o.imagesAcross())}
+			units, _ := drive.Dims()
+			m := mosaic{title: fmt.Sprintf("Layer %d, through the features of layer %d", layer, lower), across: 1 + min(units, o.imagesAcross())}
 			for _, s := range drivers {
-				m.tiles = append(m.tiles, tile{caption: s.String() + ":"})
-				for _, unit := range ranked(units, func(j int) float64 { return drive.At(j, s.unit) })[:m.across-1] {
-					feature, t := source{w.From, unit}, tile{}
-					if drive.At(unit, s.unit) > 0 {
-						t = features.tile(feature, features.of(feature).limit())
-						f.record(m.title, "source "+s.String(), named("source "+feature.String(), drive.At(unit, s.unit)))
-					}
-					m.tiles = append(m.tiles, t)
-				}
+				f.addDriven(&m, s, mat.Col(nil, s.unit, drive), features)
 			}
 			mosaics = append(mosaics, m)
 		}
 	}
 	return mosaics
+}
+
+// addDriven adds a row for a source. Each feature in it is drawn by the clearer of its matrices.
+func (f *Figure) addDriven(m *mosaic, s source, drive []float64, features []weightMap) {
+	const faint = 0.2 // of the strongest drive
+	m.tiles = append(m.tiles, tile{caption: s.String() + ":"})
+	for _, unit := range ranked(len(drive), func(j int) float64 { return drive[j] })[:m.across-1] {
+		feature, t := source{features[0].From, unit}, tile{}
+		if drive[unit] > max(faint*slices.Max(drive), 0) {
+			w := slices.MaxFunc(features, func(a, b weightMap) int { return cmp.Compare(a.clarity(feature), b.clarity(feature)) })
+			if t = w.tile(feature, w.of(feature).limit()); w.Matrix == hnfa.B {
+				t.caption += " B"
+			}
+			f.record(m.title, "source "+s.String(), named("source "+feature.String(), drive[unit]))
+		}
+		m.tiles = append(m.tiles, t)
+	}
 }

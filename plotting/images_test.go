@@ -45,7 +45,7 @@ func TestPatchesAndTheirFeaturesAreDrawnInPixels(t *testing.T) {
 		t.Errorf("feature 5 is drawn as %.1f, and is %.1f in pixels", drawn, want)
 	}
 	drives := numbers(values(figures["weights"], "series", "source 3.2"), "value")
-	if slices.Reverse(drives); len(drives) != 12 || !slices.IsSorted(drives) || drives[11] != mat.Max(fit.Drive(3, 2).ColView(1)) {
+	if slices.Reverse(drives); len(drives) < 3 || !slices.IsSorted(drives) || slices.Max(drives) != mat.Max(fit.Drive(3, 2).ColView(1)) {
 		t.Errorf("unit 3.2 is drawn through features with the drives %v", drives)
 	}
 }

@@ -25,6 +25,16 @@ type weightMap struct {
 	scale func(target int) float64
 }
 
+// wholeMap has every target of a matrix, and no sources yet.
+func wholeMap(w hnfa.Weights) weightMap {
+	targets, _ := w.Mean.Dims()
+	m := weightMap{Weights: w, targets: upTo(targets), scale: func(int) float64 { return 1 }}
+	if w.Matrix == hnfa.B {
+		m.scale = func(int) float64 { return -0.5 }
+	}
+	return m
+}
+
 func (m weightMap) at(target int, s source) float64 {
 	return m.Mean.At(target, s.unit) * m.scale(target)
 }
@@ -86,11 +96,8 @@ func Weights(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	var maps []weightMap
 	for _, w := range fit.Weights() {
-		targets, _ := w.Mean.Dims()
-		m := weightMap{w, slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.layer != w.From }), upTo(targets), func(int) float64 { return 1 }}
-		if w.Matrix == hnfa.B {
-			m.scale = func(int) float64 { return -0.5 }
-		}
+		m := wholeMap(w)
+		m.sources = slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.layer != w.From })
 		if len(m.sources) > 0 {
 			maps = append(maps, m)
 		}
