@@ -126,7 +126,7 @@ func (f *Fit) planRun(opts SampleOptions) (mcmc.Options, error) {
 		kept.Layers[l].Units = size
 	}
 	state, runner := engine.Footprint(kept, f.Rows(), run.Threads)
-	if run.Flies {
+	if run.Steps > 0 {
 		const flightsState = 6 // positions, momenta and gradients, as multiples of the variational state
 		runner += flightsState * state
 	}

@@ -78,8 +78,8 @@ func (n *Network) Work() float64 {
 	return work * float64(n.rows)
 }
 
-// FlightWork estimates the same for a Hamiltonian move, and for a survey of the curvature.
-func (n *Network) FlightWork() (flight, survey float64) {
+// FlightWork estimates the same for a step of a Hamiltonian move, and for a survey of the curvature.
+func (n *Network) FlightWork() (step, survey float64) {
 	parameters, gradient := 0.0, n.Work()/4
 	for _, link := range n.allLinks() {
 		parameters += float64(len(link.Weights) * len(link.Tree.Sub))
@@ -90,6 +90,6 @@ func (n *Network) FlightWork() (flight, survey float64) {
 	if main := newWiring(n).mainSources(); n.Layers[main].Plan.Lags > 0 { // its band is factored and inverted, and not in lanes
 		gradient *= 3
 	}
-	cube := parameters * parameters * parameters
-	return meanSteps*float64(hamilton.Stages)*(gradient+8*parameters*parameters) + cube, parameters*gradient + 20*cube
+	square := parameters * parameters
+	return float64(hamilton.Stages) * (gradient + 8*square), parameters * (gradient + 20*square)
 }

@@ -58,24 +58,21 @@ func (p *Pilot) Survey(ctx context.Context) {
 	}
 }
 
-// Fly moves each chain once, if there has been a survey. If it may tune, the steps
+// Fly moves each chain by about so many steps, if there has been a survey. If it may tune, they
 // then lengthen or shorten towards an aim for their acceptance, by less each time.
-func (p *Pilot) Fly(tune bool) {
+func (p *Pilot) Fly(steps int, tune bool) {
 	const aim = 0.85
 	c := p.courses[p.flown%len(p.courses)]
 	if p.flown++; c.curvature.states == 0 {
 		return
 	}
-	p.pool.Run(len(c.flights), func(_, k int) { c.chances[k] = c.flights[k].fly(meanSteps, c.length) })
+	p.pool.Run(len(c.flights), func(_, k int) { c.chances[k] = c.flights[k].fly(steps, c.length) })
 	if c.tuned++; tune {
 		for _, chance := range c.chances {
 			c.length *= math.Exp((chance - aim) / float64(len(c.chances)) / math.Pow(c.tuned, 0.7))
 		}
 	}
 }
-
-// meanSteps is the mean number of steps in a flight.
-const meanSteps = 24
 
 // fly makes a move, and gives the probability that it had of being accepted. The number of steps and their
 // length vary, so that no period of the dynamics is met again and again, and a narrow place is left sooner or later.

@@ -82,7 +82,7 @@ func Run(ctx context.Context, fit *engine.Network, opts Options) (Result, error)
 	if r.done > 0 {
 		r.summary.Resume(opts.From.Summary, opts.Chains*everKept(KeptDraws, r.done))
 	}
-	if opts.Flies {
+	if opts.Steps > 0 {
 		r.pilot, r.surveys = engine.NewPilot(r.pool, runners...), opts.surveys(fit)
 	}
 	err := r.iterate(ctx)
@@ -146,8 +146,12 @@ func (r *run) step(ctx context.Context, iteration int) error {
 	if slices.Contains(r.surveys, iteration+r.Warmup) {
 		r.pilot.Survey(ctx)
 	}
-	if r.Flies && iteration%period == 0 {
-		r.pilot.Fly(iteration <= 0)
+	switch {
+	case r.Steps == 0 || iteration%period != 0:
+	case iteration <= 0: // short flights tune as well as long ones
+		r.pilot.Fly(r.Steps/2, true)
+	default:
+		r.pilot.Fly(r.Steps, false)
 	}
 	r.pool.Run(len(r.chains), func(_, k int) {
 		c := r.chains[k]

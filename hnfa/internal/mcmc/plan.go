@@ -2,6 +2,7 @@ package mcmc
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
@@ -9,44 +10,49 @@ import (
 // period is the number of iterations from one flight to the next.
 const period = 4
 
-// A Plan is how long each chain runs, and whether it makes Hamiltonian moves.
+// A Plan is how long each chain runs, and how far its Hamiltonian moves go.
 type Plan struct {
 	Warmup, Iterations int
-	Flies              bool
+	Steps              int // of a flight, on average, or 0 for no flights
 }
 
 // NewPlan fills in the lengths that are 0. The iterations are then as many as a budget of work allows.
-// Flights pay if the warm-up is long enough to tune them, and surveying the parameters would not take most of it.
+//
+// The slowest directions of a posterior are wider, in steps, the more rows there are. So flights are longer too, as far as the budget
+// leaves enough of them. They pay if the warm-up is long enough to tune them, and surveying the parameters would not take most of it.
 func NewPlan(fit *engine.Network, chains, warmup, iterations int) Plan {
 	const (
-		budget                 = 1.2e12 // multiply-adds, for all chains
-		fewest, most           = 150, 10_000
-		longestWarmup, tunings = 500, 20
+		budget                    = 2.5e12 // multiply-adds, for all chains
+		fewest, most              = 150, 20_000
+		longestWarmup             = 500
+		fewestSteps, enoughFlying = 10, 150
+		tunings                   = 20
 	)
-	plan := func(work float64) Plan {
-		p := Plan{Warmup: cmp.Or(warmup, min(iterations/2, 2*longestWarmup)), Iterations: iterations}
+	sweep, own := fit.Work(), budget/float64(chains)
+	step, survey := fit.FlightWork()
+	plan := func(steps int) (p Plan, work float64) {
+		p, work = Plan{cmp.Or(warmup, min(iterations/2, 2*longestWarmup)), iterations, steps}, sweep+float64(steps)*step/period
 		if iterations == 0 {
-			p.Iterations = int(min(max(budget/work/float64(chains), fewest), most)) / 50 * 50
-			p.Warmup = cmp.Or(warmup, min(p.Iterations/2, longestWarmup))
+			p.Iterations = int(min(max(0.8*own/work, fewest), most)) / 10 * 10
+			p.Warmup = cmp.Or(warmup, min(p.Iterations/3, longestWarmup))
 		}
-		return p
+		return p, work
 	}
-	flight, survey := fit.FlightWork()
-	work := fit.Work() + flight/period
-	p := plan(work)
-	if p.Flies = p.Warmup >= tunings*period && fewestSurveys*survey < float64(p.Warmup)*work; !p.Flies {
-		p = plan(fit.Work())
+	steps := min(8*math.Pow(float64(fit.Rows()), 0.25), (own/enoughFlying-period*sweep)/step)
+	p, work := plan(int(max(steps, fewestSteps)))
+	if p.Warmup < tunings*period || fewestSurveys*survey > float64(p.Warmup)*work {
+		p, _ = plan(0)
 	}
 	return p
 }
 
 const fewestSurveys, mostSurveys = 2, 16
 
-// surveys lists the iterations of the warm-up, counted from 1, at which the curvature is surveyed. They take
-// about a quarter of its work, and leave its start for the chains to find the posterior, and its end for tuning.
+// surveys lists the iterations of the warm-up, counted from 1, at which the curvature is surveyed. They take a
+// small part of its work, and leave its start for the chains to find the posterior, and its end for tuning.
 func (p Plan) surveys(fit *engine.Network) (at []int) {
-	flight, survey := fit.FlightWork()
-	count := int(min(max(float64(p.Warmup)*flight/period/survey/4, fewestSurveys), mostSurveys))
+	step, survey := fit.FlightWork()
+	count := int(min(max(float64(p.Warmup*p.Steps)*step/period/survey/6, fewestSurveys), mostSurveys))
 	for k := range count {
 		at = append(at, p.Warmup/8+k*p.Warmup/2/(count-1))
 	}
