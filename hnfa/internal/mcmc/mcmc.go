@@ -146,12 +146,8 @@ func (r *run) step(ctx context.Context, iteration int) error {
 	if slices.Contains(r.surveys, iteration+r.Warmup) {
 		r.pilot.Survey(ctx)
 	}
-	switch {
-	case r.Steps == 0 || iteration%period != 0:
-	case iteration <= 0: // short flights tune as well as long ones
-		r.pilot.Fly(r.Steps/2, true)
-	default:
-		r.pilot.Fly(r.Steps, false)
+	if r.Steps > 0 && iteration%period == 0 {
+		r.pilot.Fly(r.stepsAt(iteration), iteration <= 0)
 	}
 	r.pool.Run(len(r.chains), func(_, k int) {
 		c := r.chains[k]

@@ -13,7 +13,14 @@ const period = 4
 // A Plan is how long each chain runs, and how far its Hamiltonian moves go.
 type Plan struct {
 	Warmup, Iterations int
-	Steps              int // of a flight, on average, or 0 for no flights
+	Steps              int // of a long flight, on average, or 0 for no flights
+
+	lengthening int // the iterations over which flights grow to that
+}
+
+// stepsAt gives the steps of a flight. They start short, which is enough to tune them and to sample an easy posterior.
+func (p Plan) stepsAt(iteration int) int {
+	return int(float64(p.Steps) * min(max(float64(iteration)/float64(p.lengthening+1), 0.4), 1))
 }
 
 // NewPlan fills in the lengths that are 0. The iterations are then as many as a budget of work allows.
@@ -31,9 +38,10 @@ func NewPlan(fit *engine.Network, chains, warmup, iterations int) Plan {
 	sweep, own := fit.Work(), budget/float64(chains)
 	step, survey := fit.FlightWork()
 	plan := func(steps int) (p Plan, work float64) {
-		p, work = Plan{cmp.Or(warmup, min(iterations/2, 2*longestWarmup)), iterations, steps}, sweep+float64(steps)*step/period
+		work = sweep + float64(steps)*step/period
+		p = Plan{cmp.Or(warmup, min(iterations/2, 2*longestWarmup)), iterations, steps, int(0.1 * own / work)}
 		if iterations == 0 {
-			p.Iterations = int(min(max(0.8*own/work, fewest), most)) / 10 * 10
+			p.Iterations = int(min(max(0.85*own/work, fewest), most)) / 10 * 10
 			p.Warmup = cmp.Or(warmup, min(p.Iterations/3, longestWarmup))
 		}
 		return p, work
@@ -52,7 +60,7 @@ const fewestSurveys, mostSurveys = 2, 16
 // small part of its work, and leave its start for the chains to find the posterior, and its end for tuning.
 func (p Plan) surveys(fit *engine.Network) (at []int) {
 	step, survey := fit.FlightWork()
-	count := int(min(max(float64(p.Warmup*p.Steps)*step/period/survey/6, fewestSurveys), mostSurveys))
+	count := int(min(max(float64(p.Warmup*p.stepsAt(0))*step/period/survey/3, fewestSurveys), mostSurveys))
 	for k := range count {
 		at = append(at, p.Warmup/8+k*p.Warmup/2/(count-1))
 	}
