@@ -3,15 +3,17 @@ package search
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// Recentre moves the parameters of a converged fit that has wide windows to where the sampler finds them.
+// Recentre moves the parameters of a converged fit that has wide windows, or bends its sources, to where the sampler finds them.
 //
 // Under q a cell is independent of its sources, so they pay for their doubt as if it had been seen exactly, although a
 // yes or a no says far less. That shrinks the weights into such columns: a loading of 0.93 comes out near 0.7.
-// The cost is still a bound for the model, but the probabilities would be too timid. If the
+// In the same way a gauss unit is independent of the sources that feed it, which leaves it too much noise, and blurs a curve.
+// That matters less, so it is mended only where the longest run is cheap. The cost is still a bound for the model. If the
 // search is stopped meanwhile, or the chain breaks, the fit stays as it is.
 func (s *Search) Recentre() {
 	const (
@@ -19,7 +21,9 @@ func (s *Search) Recentre() {
 		work, fewest, most = 3e10, 30, 200
 	)
 	fit, seed, threads := s.Net, s.opts.Seed, s.opts.Threads
-	if s.Stopped() || fit.WindowSlack() < wide {
+	bent := slices.ContainsFunc(fit.Hidden(), func(l int) bool { return fit.Layers[l].Size() > 0 && len(bypassers(fit, l)) > 0 })
+	blurred := bent && fit.Inputs() < 0 && !fit.Timed() && most*fit.Work() <= work
+	if s.Stopped() || !blurred && fit.WindowSlack() < wide {
 		return
 	}
 	rng := rand.New(rand.NewPCG(seed, 0xce47))
@@ -36,5 +40,5 @@ func (s *Search) Recentre() {
 		}
 	}
 	fit.Recentre(summary.Network().Parameters)
-	engine.Infer(fit, threads, func(sweeps int, _ float64) bool { return sweeps < iterations/10 })
+	engine.Refine(fit, threads, func(sweeps int, _ float64) bool { return sweeps < iterations/10 })
 }
