@@ -134,14 +134,14 @@ func (f *Fit) Backtest(ctx context.Context, data mat.Matrix, opts BacktestOption
 			}
 			b.Seen = 0
 		}
-		var flights []predict.Flight
+		var horizons []predict.Horizon
 		var places []int
 		for k, row := range b.Rows {
 			if turns[row] >= from && turns[row] < from+length {
-				flights, places = append(flights, h.flightTo(row, opts.Steps)), append(places, k)
+				horizons, places = append(horizons, h.horizonTo(row, opts.Steps)), append(places, k)
 			}
 		}
-		err := fit.predictor(opts.UseOptions).Fly(meter.Part(ctx, from-first, min(from+length, end)-first, end-first), h.rows, h.data, flights, backtestPaths, func(k int, drawn [][][]float64) {
+		err := fit.predictor(opts.UseOptions).Project(meter.Part(ctx, from-first, min(from+length, end)-first, end-first), h.rows, h.data, horizons, backtestPaths, func(k int, drawn [][][]float64) {
 			targets.each(drawn, func(step int, columns [][]float64) {
 				if step == len(drawn)-1 {
 					b.Forecasters[0].Outlooks[places[k]] = targets.outlooks(columns)

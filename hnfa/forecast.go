@@ -129,18 +129,18 @@ func (f *Fit) forecast(ctx context.Context, data mat.Matrix, opts ForecastOption
 	if err := checkMemory(fmt.Sprintf("forecasting %d steps", opts.Steps), 8*numbers, "ask for fewer"); err != nil {
 		return nil, err
 	}
-	var flights []predict.Flight
+	var horizons []predict.Horizon
 	for k, rows := range ends {
-		flight := predict.Flight{Origin: rows[len(rows)-1], Steps: opts.Steps, Key: uint64(k)}
+		horizon := predict.Horizon{Origin: rows[len(rows)-1], Steps: opts.Steps, Key: uint64(k)}
 		if f.net.Inputs() >= 0 {
-			if flight.Origin, flight.Inputs, err = h.plannedRows(rows, opts.Steps); err != nil {
+			if horizon.Origin, horizon.Inputs, err = h.plannedRows(rows, opts.Steps); err != nil {
 				return nil, err
 			}
 		}
-		s := SeriesForecast{Name: h.grid.Name(rows[0]), Last: flight.Origin, Times: h.grid.After(h.when(flight.Origin), opts.Steps)}
-		flights, result.Series = append(flights, flight), append(result.Series, s)
+		s := SeriesForecast{Name: h.grid.Name(rows[0]), Last: horizon.Origin, Times: h.grid.After(h.when(horizon.Origin), opts.Steps)}
+		horizons, result.Series = append(horizons, horizon), append(result.Series, s)
 	}
-	return result, p.Fly(opts.watch(ctx, "forecasting"), h.rows, h.data, flights, paths, func(k int, drawn [][][]float64) {
+	return result, p.Project(opts.watch(ctx, "forecasting"), h.rows, h.data, horizons, paths, func(k int, drawn [][][]float64) {
 		targets.each(drawn, func(_ int, columns [][]float64) { keep(targets, &result.Series[k], columns) })
 	})
 }
@@ -275,28 +275,28 @@ func (f *Fit) Covariance(ctx context.Context, data mat.Matrix, at dataset.Span, 
 	if err != nil {
 		return nil, err
 	}
-	var flight predict.Flight
+	var horizon predict.Horizon
 	switch ends := h.ends(); {
 	case at != dataset.Span{}:
 		rows, err := h.Table.Rows(at)
 		if err != nil {
 			return nil, err
 		}
-		flight = h.flightTo(slices.MinFunc(rows, func(a, b int) int { return h.when(a).Compare(h.when(b)) }), 1)
+		horizon = h.horizonTo(slices.MinFunc(rows, func(a, b int) int { return h.when(a).Compare(h.when(b)) }), 1)
 	case len(ends) > 1:
 		return nil, fmt.Errorf("the table has %d series, each with a covariance of its own; give the number of a row", len(ends))
 	case f.net.Inputs() >= 0:
-		if flight.Origin, flight.Inputs, err = h.plannedRows(ends[0], 1); err != nil {
+		if horizon.Origin, horizon.Inputs, err = h.plannedRows(ends[0], 1); err != nil {
 			return nil, err
 		}
 	default:
-		flight.Origin = ends[0][len(ends[0])-1]
+		horizon.Origin = ends[0][len(ends[0])-1]
 	}
-	flight.Steps = 1
+	horizon.Steps = 1
 	const numbers, fewest, most = 1 << 24, 1 << 13, 1 << 17
 	var covariance mat.SymDense
 	paths := min(max(numbers/len(targets.names), fewest), most) / engine.Paths * engine.Paths
-	return &covariance, f.predictor(opts).Fly(opts.watch(ctx, "forecasting"), h.rows, h.data, []predict.Flight{flight}, paths, func(_ int, drawn [][][]float64) {
+	return &covariance, f.predictor(opts).Project(opts.watch(ctx, "forecasting"), h.rows, h.data, []predict.Horizon{horizon}, paths, func(_ int, drawn [][][]float64) {
 		targets.each(drawn, func(_ int, columns [][]float64) {
 			stat.CovarianceMatrix(&covariance, mat.NewDense(len(columns), paths, slices.Concat(columns...)).T(), nil)
 			for i := range columns {

@@ -101,12 +101,12 @@ func (h *history) when(row int) time.Time {
 	return h.grid.Times[row]
 }
 
-// flightTo gives the flight of so many steps that ends at a row. Near the start of its series it is shorter.
-func (h *history) flightTo(row, steps int) (flight predict.Flight) {
+// horizonTo gives the horizon of so many steps that ends at a row. Near the start of its series it is shorter.
+func (h *history) horizonTo(row, steps int) (horizon predict.Horizon) {
 	path := h.clock.UpTo(row, steps+1)
-	if flight.Origin = engine.Missing; len(path) > steps {
-		flight.Origin, path = path[0], path[1:]
+	if horizon.Origin = engine.Missing; len(path) > steps {
+		horizon.Origin, path = path[0], path[1:]
 	}
-	flight.Steps, flight.Inputs, flight.Key = len(path), path, uint64(h.clock.Age(row))
-	return flight
+	horizon.Steps, horizon.Inputs, horizon.Key = len(path), path, uint64(h.clock.Age(row))
+	return horizon
 }

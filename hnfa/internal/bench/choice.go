@@ -17,6 +17,7 @@ func choice(flags *flag.FlagSet) func(context.Context) error {
 	only := flags.String("problems", "", "a regular expression that the problems' names must match")
 	seeds := flags.Uint64("seeds", 5, "the number of tables of each problem")
 	presets := flags.Uint64("presets", 5, "the number of those on which no preset may be clearly better")
+	sample := flags.Bool("sample", false, "also sample each fit briefly, and count a chain that breaks as a fault")
 	return func(ctx context.Context) error {
 		wanted, err := regexp.Compile(*only)
 		if err != nil {
@@ -31,7 +32,7 @@ func choice(flags *flag.FlagSet) func(context.Context) error {
 			var faults []string
 			total := 0.0
 			for seed := range *seeds {
-				fault, seconds, err := solve(ctx, p.Draw(seed), seed, seed < *presets)
+				fault, seconds, err := solve(ctx, p.Draw(seed), seed, seed < *presets, *sample)
 				if err != nil {
 					return fmt.Errorf("%s, seed %d: %w", p.Name, seed, err)
 				}
@@ -49,13 +50,18 @@ func choice(flags *flag.FlagSet) func(context.Context) error {
 }
 
 // solve says what is wrong with the default fit of a table, if anything, and how long that took.
-func solve(ctx context.Context, in planted.Instance, seed uint64, againstPresets bool) (fault string, seconds float64, err error) {
+func solve(ctx context.Context, in planted.Instance, seed uint64, againstPresets, sample bool) (fault string, seconds float64, err error) {
 	began := cpuSeconds()
 	f, err := hnfa.AutoFit(ctx, in.Table, hnfa.Options{Seed: seed})
 	if err != nil {
 		return "", 0, err
 	}
 	seconds = cpuSeconds() - began
+	if sample {
+		if _, err := f.Sample(ctx, hnfa.SampleOptions{Seed: seed, Chains: 2, Warmup: 80, Iterations: 20}); err != nil {
+			return err.Error(), seconds, nil
+		}
+	}
 	marks, err := in.Mark(ctx, f)
 	if err != nil {
 		return "", 0, err

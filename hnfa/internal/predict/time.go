@@ -130,20 +130,20 @@ func Hide(data []engine.Column, cells []Gap) []engine.Column {
 	return visible
 }
 
-// A Flight is the rows that follow an origin.
-type Flight struct {
+// A Horizon is the rows that follow an origin.
+type Horizon struct {
 	Origin int // a row, or engine.Missing for the start of a series
 	Steps  int
 	Inputs []int  // if the model has inputs: the row that has them at each step, or engine.Missing
 	Key    uint64 // of its random numbers
 }
 
-// Fly draws so many paths of each flight, given the rows up to its origin, and calls land with them by step, column and path.
+// Project draws so many paths of each horizon, given the rows up to its origin, and calls deliver with them by step, column and path.
 // It calls from several goroutines at once, and uses the paths' memory again afterwards.
-func (p Predictor) Fly(ctx context.Context, rows int, data []engine.Column, flights []Flight, paths int, land func(flight int, drawn [][][]float64)) error {
-	origins := make([]int, len(flights))
-	for k, flight := range flights {
-		origins[k] = flight.Origin
+func (p Predictor) Project(ctx context.Context, rows int, data []engine.Column, horizons []Horizon, paths int, deliver func(horizon int, drawn [][][]float64)) error {
+	origins := make([]int, len(horizons))
+	for k, horizon := range horizons {
+		origins[k] = horizon.Origin
 	}
 	all, err := p.filter(meter.Part(ctx, 0, 1, 4), rows, data, engine.FilterOptions{Origins: origins})
 	if err != nil {
@@ -155,23 +155,23 @@ func (p Predictor) Fly(ctx context.Context, rows int, data []engine.Column, flig
 		for c, f := range all {
 			futures[c] = engine.NewFuture(f.States[0])
 		}
-		for k := worker; k < len(flights) && ctx.Err() == nil; k += p.Threads {
-			flight, rng := flights[k], rand.New(rand.NewPCG(p.Seed, flights[k].Key))
-			for len(drawn) < flight.Steps {
+		for k := worker; k < len(horizons) && ctx.Err() == nil; k += p.Threads {
+			horizon, rng := horizons[k], rand.New(rand.NewPCG(p.Seed, horizons[k].Key))
+			for len(drawn) < horizon.Steps {
 				drawn = append(drawn, slices.Collect(slices.Chunk(make([]float64, p.Moments.Layers[engine.Data].Size()*paths), paths)))
 			}
 			for first := 0; first < paths && ctx.Err() == nil; first += engine.Paths {
 				c := first / engine.Paths % len(all)
 				futures[c].Start(all[c].States[k], rng)
-				flight.draw(futures[c], data, drawn, first)
+				horizon.draw(futures[c], data, drawn, first)
 			}
-			if land(k, drawn[:flight.Steps]); worker == 0 {
-				meter.Report(meter.Part(ctx, 1, 4, 4), float64(k+1)/float64(len(flights)))
+			if deliver(k, drawn[:horizon.Steps]); worker == 0 {
+				meter.Report(meter.Part(ctx, 1, 4, 4), float64(k+1)/float64(len(horizons)))
 			}
 		}
 	}
 	var group sync.WaitGroup
-	for worker := 1; worker < min(p.Threads, len(flights)); worker++ {
+	for worker := 1; worker < min(p.Threads, len(horizons)); worker++ {
 		group.Go(func() { work(worker) })
 	}
 	work(0)
@@ -180,7 +180,7 @@ func (p Predictor) Fly(ctx context.Context, rows int, data []engine.Column, flig
 }
 
 // draw fills in one batch of paths, from the first on.
-func (f Flight) draw(future *engine.Future, data []engine.Column, drawn [][][]float64, first int) {
+func (f Horizon) draw(future *engine.Future, data []engine.Column, drawn [][][]float64, first int) {
 	for step, columns := range drawn[:f.Steps] {
 		row := engine.Missing
 		if f.Inputs != nil {
