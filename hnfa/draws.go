@@ -76,7 +76,13 @@ func (f *Fit) doubt(ctx context.Context, draws int, p predict.Predictor) (engine
 	if iterations < fewest {
 		return p.Posterior, nil
 	}
-	run, err := mcmc.Run(ctx, search.Widen(f.net, p.Threads), mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Plan: mcmc.Plan{Warmup: iterations / 2, Iterations: iterations}})
+	// Only flights can put spare gauss units to use. They take several times the work, which a small table leaves over.
+	plan, bends := mcmc.Plan{Warmup: iterations / 2, Iterations: iterations}, f.net.Curved() && f.net.Work()*chains*float64(iterations) < work/2
+	wide := search.Widen(f.net, bends, p.Threads)
+	if bends {
+		plan = mcmc.NewPlan(wide, chains, plan.Warmup, plan.Iterations)
+	}
+	run, err := mcmc.Run(ctx, wide, mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Plan: plan})
 	return engine.Posterior{Moments: f.net.Parameters, Draws: run.Draws}, err
 }
 

@@ -1,25 +1,48 @@
 package search
 
 import (
+	"math"
+	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// Widen returns a copy of a fit in which the data's linear sources have some more, along the strongest directions that
-// are left. The bound is hard on a weak source, so a fit drops some that the sampler, which has no such bias, can use.
-func Widen(fit *engine.Network, threads int) *engine.Network {
+// Widen returns a copy of a fit with some spare units. The bound is hard on a weak unit, so a fit drops some that the sampler,
+// which has no such bias, can use. The data's linear sources gain some along the strongest directions that are left.
+// If bends is set, so do the gauss units that they feed, along random directions of the sources.
+func Widen(fit *engine.Network, bends bool, threads int) *engine.Network {
 	n := fit.Clone()
-	for _, l := range n.Hidden() {
-		layer := n.Layers[l]
-		spare := min(layer.Plan.Units-layer.Size(), max(layer.Size()/2, 3))
-		if !feedsDataLinearly(n, l) || spare == 0 {
-			continue
-		}
-		left := slices.DeleteFunc(signals(n, l), func(s signal) bool { return s.link.To != engine.Data || s.link.Part != engine.Value })
-		plant(n, l, principalSeeds(left, spare))
-		engine.NewRunner(n, threads).Sweep(n.Hidden()...)
-		break
+	at := slices.IndexFunc(n.Hidden(), func(l int) bool { return feedsDataLinearly(n, l) })
+	if at < 0 {
+		return n
 	}
+	l := n.Hidden()[at]
+	spare := func(l, wanted int) int { return min(n.Layers[l].Plan.Units-n.Layers[l].Size(), wanted) }
+	left := slices.DeleteFunc(signals(n, l), func(s signal) bool { return s.link.To != engine.Data || s.link.Part != engine.Value })
+	for _, below := range n.Hidden() {
+		if bends && slices.Contains(bypassers(n, below), l) {
+			plant(n, below, randomRidges(n.Outputs()[l], n.Rows(), spare(below, 4)))
+		}
+	}
+	if count := spare(l, max(n.Layers[l].Size()/2, 3)); count > 0 {
+		plant(n, l, principalSeeds(left, count))
+	}
+	engine.NewRunner(n, threads).Sweep(n.Hidden()...)
 	return n
+}
+
+// randomRidges gives gauss units whose values are random affine functions of some sources.
+func randomRidges(sources [][]float64, rows, count int) (seeds []seed) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range count {
+		means := slices.Repeat([]float64{rng.NormFloat64()}, rows)
+		for _, source := range sources {
+			floats.AddScaled(means, rng.NormFloat64()/math.Sqrt(float64(len(sources))), source)
+		}
+		seeds = append(seeds, seed{means, 0.01})
+	}
+	return seeds
 }
