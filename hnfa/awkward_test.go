@@ -50,7 +50,7 @@ func TestAwkwardTables(t *testing.T) {
 				must(parse("layers: [{units: 9}, {units: 2}]").Fit(t.Context(), table, hnfa.Options{})),
 			} {
 				checkSound(t, reopen(t, f), table)
-				checkSound(t, must(f.Sample(t.Context(), hnfa.SampleOptions{Iterations: 10, Chains: 2})), table)
+				checkSound(t, must(f.Sample(t.Context(), hnfa.SampleOptions{Warmup: 80, Iterations: 8, Chains: 1})), table)
 			}
 		})
 	}

@@ -49,7 +49,7 @@ func TestTruthHasUniformRanksAmongTheDraws(t *testing.T) {
 				pilot.Survey(t.Context())
 			}
 			if i%apart == 0 {
-				pilot.Fly(20, i <= 0)
+				pilot.Fly(t.Context(), 20, i <= 0)
 			}
 			if r.Draw(table); i <= 0 || i%apart != 0 {
 				continue

@@ -73,7 +73,7 @@ func gewekeOfFlights(m model, spoil func(*Runner)) (float64, acceptance) {
 			f.steer(&guide.courses[k].curvature)
 			for range 2 {
 				r.sampling.seed = seed
-				f.fly(2, 0.6)
+				f.fly(context.Background(), 2, 0.6)
 				r.DrawRows(seed, nil) // for the nodes that a flight integrates out
 			}
 		}

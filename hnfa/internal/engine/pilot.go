@@ -60,13 +60,13 @@ func (p *Pilot) Survey(ctx context.Context) {
 
 // Fly moves each chain by about so many steps, if there has been a survey. If it may tune, they
 // then lengthen or shorten towards an aim for their acceptance, by less each time.
-func (p *Pilot) Fly(steps int, tune bool) {
+func (p *Pilot) Fly(ctx context.Context, steps int, tune bool) {
 	const aim = 0.85
 	c := p.courses[p.flown%len(p.courses)]
 	if p.flown++; c.curvature.states == 0 {
 		return
 	}
-	p.pool.Run(len(c.flights), func(_, k int) { c.chances[k] = c.flights[k].fly(steps, c.length) })
+	p.pool.Run(len(c.flights), func(_, k int) { c.chances[k] = c.flights[k].fly(ctx, steps, c.length) })
 	if c.tuned++; tune {
 		for _, chance := range c.chances {
 			c.length *= math.Exp((chance - aim) / float64(len(c.chances)) / math.Pow(c.tuned, 0.7))
@@ -76,13 +76,13 @@ func (p *Pilot) Fly(steps int, tune bool) {
 
 // fly makes a move, and gives the probability that it had of being accepted. The number of steps and their
 // length vary, so that no period of the dynamics is met again and again, and a narrow place is left sooner or later.
-func (f *flight) fly(steps int, length float64) float64 {
+func (f *flight) fly(ctx context.Context, steps int, length float64) float64 {
 	f.takeOff()
 	f.weighParameters()
 	b := f.workers[0]
 	b.key(f.sampling.seed, f.turn, -1)
 	f.hop(b)
-	chance, moved := f.mover.Move(f, f.position, steps/2+b.rng.IntN(steps+1), length*math.Exp(0.4*b.rng.NormFloat64()), b.rng)
+	chance, moved := f.mover.Move(ctx, f, f.position, steps/2+b.rng.IntN(steps+1), length*math.Exp(0.4*b.rng.NormFloat64()), b.rng)
 	f.land()
 	if b.moves[inFlight].tried++; !moved {
 		b.moves[inFlight].refused++

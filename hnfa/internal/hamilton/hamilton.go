@@ -2,6 +2,7 @@
 package hamilton
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
@@ -39,8 +40,8 @@ func NewMover(dimensions int) *Mover {
 }
 
 // Move follows the dynamics for so many steps of a length, and replaces the position by their end if
-// Metropolis's test allows. It returns the probability with which it would have.
-func (m *Mover) Move(t Target, position []float64, steps int, length float64, rng *rand.Rand) (probability float64, moved bool) {
+// Metropolis's test allows. It returns the probability with which it would have. If ctx ends, it stays.
+func (m *Mover) Move(ctx context.Context, t Target, position []float64, steps int, length float64, rng *rand.Rand) (probability float64, moved bool) {
 	const diverged = 1000 // nats
 	copy(m.position, position)
 	for i := range m.momentum {
@@ -57,7 +58,7 @@ func (m *Mover) Move(t Target, position []float64, steps int, length float64, rn
 			logDensity = m.feel(t)
 			floats.AddScaled(m.momentum, length*kicks[stage], m.force)
 		}
-		if rise = m.kinetic() - logDensity - start; !(math.Abs(rise) < diverged) {
+		if rise = m.kinetic() - logDensity - start; !(math.Abs(rise) < diverged) || ctx.Err() != nil {
 			return 0, false
 		}
 	}

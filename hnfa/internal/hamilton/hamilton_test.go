@@ -33,7 +33,7 @@ func TestMovesFindASkewedDensity(t *testing.T) {
 	mover, position, draws := NewMover(len(target)), []float64{0, 1, 6}, make([][]float64, len(target))
 	accepted := 0.0
 	for range moves {
-		chance, _ := mover.Move(target, position, 1+rng.IntN(3), 2.5*rng.Float64(), rng)
+		chance, _ := mover.Move(t.Context(), target, position, 1+rng.IntN(3), 2.5*rng.Float64(), rng)
 		accepted += chance / moves
 		for i, x := range position {
 			draws[i] = append(draws[i], distuv.Gamma{Alpha: target[i], Beta: 1}.CDF(math.Exp(x)))

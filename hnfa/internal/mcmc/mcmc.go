@@ -147,7 +147,7 @@ func (r *run) step(ctx context.Context, iteration int) error {
 		r.pilot.Survey(ctx)
 	}
 	if r.Steps > 0 && iteration%period == 0 {
-		r.pilot.Fly(r.stepsAt(iteration), iteration <= 0)
+		r.pilot.Fly(ctx, r.stepsAt(iteration), iteration <= 0)
 	}
 	r.pool.Run(len(r.chains), func(_, k int) {
 		c := r.chains[k]
