@@ -62,6 +62,7 @@ bench: install $(if $(PEERS_PYTHON),,.peers/ready)
 	$(BENCH) scaling
 	$(BENCH) latency
 	$(BENCH) million
+	$(BENCH) images -threads 1 $(PEERS_PYTHON:%=-python %)
 	$(BENCH) nuts $(PEERS_PYTHON:%=-python %)
 ifdef SHARED
 	$(BENCH) sweep -shared "$(SHARED)" $(PEERS_PYTHON:%=-python %)
