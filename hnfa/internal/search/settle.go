@@ -38,14 +38,15 @@ func (d *descent) step() (finite bool) {
 	return true
 }
 
-// cells is the size of the table, by which tolerances are multiplied. A sparse layer's values count too: they
-// can outnumber the cells, and every one creeps outwards along exp(−s²) for as long as it is swept.
+// cells is the size of the table, by which tolerances are multiplied. A sparse layer's are looser: once its
+// features have their shapes, the cost goes on falling by wearing them away, and hidden cells are predicted no better.
 func (s *Search) cells() float64 {
-	width := s.Net.Layers[engine.Data].Size()
+	const looser = 12
+	cells := float64(s.Net.Rows() * s.Net.Layers[engine.Data].Size())
 	if s.sparse {
-		width += s.Net.Layers[sparseLayer].Size()
+		return looser * cells
 	}
-	return float64(s.Net.Rows() * width)
+	return cells
 }
 
 // advance makes one sweep of the best state, and reports whether the search goes on.
@@ -62,7 +63,8 @@ func (s *Search) advance(d *descent) bool {
 }
 
 // settle sweeps the best state until its cost falls more slowly than the tolerance, or at most so many times.
-// Units that die on the way are removed, which makes the remaining sweeps cheaper.
+// Units that die on the way are removed, which makes the remaining sweeps cheaper. A sparse layer loses some at
+// every look, and each removal would end the momentum, so its dead wait.
 func (s *Search) settle(tolerance float64, most int) {
 	const census = 25 // sweeps between looks for dead units
 	if s.halted() || s.settled && s.pace < tolerance*s.cells() {
@@ -74,7 +76,7 @@ func (s *Search) settle(tolerance float64, most int) {
 			s.settled = true
 			return
 		}
-		if sweep%census == 0 && s.buryInPassing() {
+		if sweep%census == 0 && !s.sparse && s.buryInPassing() {
 			d = s.descend(&s.State)
 		}
 	}
