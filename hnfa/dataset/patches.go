@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"math/rand/v2"
 	"reflect"
 	"strconv"
@@ -42,7 +43,7 @@ func (p Patches) validate() error {
 		return fmt.Errorf("--side is from 2 to %d pixels, and not %d", maxSide, p.Side)
 	case !(p.Whiten >= 0 && p.Whiten <= 0.5):
 		return fmt.Errorf("--whiten is a power from 0 to 0.5, such as 0.4, and not %g", p.Whiten)
-	case p.Whitening != nil && !p.whitens(p.Side*p.Side):
+	case p.Whitening != nil && !(p.whitens(p.Side*p.Side) && floats.Norm(p.Whitening, 1) < math.Inf(1)):
 		return fmt.Errorf("the whitening matrix is not one for patches of %d × %[1]d", p.Side)
 	}
 	return nil

@@ -147,6 +147,7 @@ func TestBadPhotographsAreRefused(t *testing.T) {
 		"--whiten needs at least 200":              {"x.png", good, Patches{Whiten: 0.4, Count: 199}},
 		"--patches is their number":                {"x.png", good, Patches{Count: -1}},
 		"exceed the limit of 200000000 cells":      {"x.png", good, Patches{Count: math.MaxInt}},
+		"not one for patches of 2":                 {"x.png", good, Patches{Side: 2, Whitening: append(make([]float64, 9), math.NaN())}},
 		"is not one for patches":                   {"x.png", good, Patches{Side: 3, Whitening: []float64{1}}},
 	} {
 		if _, err := Load(folderOf(t, map[string][]byte{c.name: c.content}), Options{Patches: c.patches}); err == nil || !strings.Contains(err.Error(), want) {

@@ -81,6 +81,7 @@ func TestEveryFieldHasAJSONName(t *testing.T) {
 	check = func(of reflect.Type) {
 		switch kind := of.Kind(); {
 		case reflect.PointerTo(of).Implements(reflect.TypeFor[array]()):
+		case of == reflect.TypeFor[dataset.Patches](): // loading refuses any of its numbers that is not finite
 		case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
 			check(of.Elem())
 		case kind == reflect.Float64 && of != reflect.TypeFor[Number]():

@@ -86,7 +86,7 @@ func (s *Search) signedPatterns() (patterns [][]float64) {
 		floats.Scale(1/floats.Norm(pattern, 2), pattern)
 		patterns = append(patterns, pattern, floats.ScaleTo(make([]float64, len(pattern)), -1, pattern))
 	}
-	spectrum := append(values, slices.Repeat([]float64{rest}, len(x)-len(values))...)
+	spectrum := slices.Concat(values, slices.Repeat([]float64{rest}, len(x)-len(values)))
 	if stat.Mean(sides, variances) > signed && stat.Mean(sparsities, variances) > correlation(spectrum) {
 		return patterns
 	}
