@@ -103,10 +103,7 @@ func byCost(a, b *Entrant) int { return cmp.Compare(a.fit.Cost, b.fit.Cost) }
 // among the rest if the last prevails over them all. That is worth trying if its cost is the lowest.
 func (j *Judge) champion(field []*Entrant) *Entrant {
 	last, rest := field[len(field)-1], field[:len(field)-1]
-	resists := func(simpler *Entrant) bool {
-		won, _ := j.duel(last.fit.Net, simpler.fit.Net, func(l Lead) bool { return prevails(*last.fit, *simpler.fit, l) })
-		return !won
-	}
+	resists := func(simpler *Entrant) bool { return !j.displaces(last.fit, simpler.fit) }
 	if len(rest) == 0 || slices.MinFunc(field, byCost) == last && !slices.ContainsFunc(slices.SortedStableFunc(slices.Values(rest), byCost), resists) {
 		return last
 	}
@@ -118,6 +115,12 @@ func (j *Judge) champion(field []*Entrant) *Entrant {
 		return nil
 	}
 	return best
+}
+
+// displaces reports whether one fit prevails over another in a duel.
+func (j *Judge) displaces(challenger, holder *search.State) bool {
+	won, _ := j.duel(challenger.Net, holder.Net, func(l Lead) bool { return prevails(*challenger, *holder, l) })
+	return won
 }
 
 // prevails reports whether a richer fit, which has the given lead, is clearly better than a simpler one. Cells that are
@@ -140,7 +143,9 @@ func (j *Judge) build(e *Entrant, all []*Entrant) {
 		return
 	}
 	for range min(starts, int(work/e.fit.Net.Work())/max(s.Sweeps()-before, 1)) - 1 {
-		if fit, idle := j.start(e, e.fit.Cost); !idle && fit.Cost < e.fit.Cost {
+		fit, idle := j.start(e, rival)
+		// Costs are bounds, and are equally slack only for the same units.
+		if alike := slices.Equal(fit.Net.Sizes(), e.fit.Net.Sizes()); !idle && (alike && fit.Cost < e.fit.Cost || !alike && j.displaces(fit, e.fit)) {
 			e.fit = fit
 		}
 	}
