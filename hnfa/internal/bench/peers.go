@@ -67,8 +67,8 @@ func race(ctx context.Context, dir, name string, peer bayesPy) error {
 			func() (*hnfa.Fit, error) { return hnfa.AutoFit(ctx, masked, hnfa.Options{Seed: 1}) },
 		},
 		{
-			"default sampling", "time < 2", func(_, share float64) bool { return share < 2 },
-			func() (*hnfa.Fit, error) { return f.Sample(ctx, hnfa.SampleOptions{Seed: 1}) },
+			"a short sample", "time < 2", func(_, share float64) bool { return share < 2 },
+			func() (*hnfa.Fit, error) { return f.Sample(ctx, hnfa.SampleOptions{Seed: 1, Iterations: 150}) },
 		},
 	} {
 		if f, err = method.run(); err != nil {

@@ -21,7 +21,7 @@ func tables(flags *flag.FlagSet) func(context.Context) error {
 	dir := flags.String("data", "", "a directory whose subdirectories hold NAME.csv and NAME.masked.csv")
 	names := flags.String("tables", "exrates,industries,foetal_ecg,patches,speech,airquality,digits,tecator", "the tables")
 	preset := flags.String("model", "", "a preset, in place of the default fit")
-	sample := flags.Bool("sample", false, "also sample each fit")
+	sample := flags.Bool("sample", false, "also sample each fit, for 150 iterations")
 	seed := flags.Uint64("seed", 0, "of the fits")
 	mask := flags.Uint64("mask", 0, "if not 0, the seed of a fresh mask")
 	return func(ctx context.Context) error {
@@ -38,7 +38,7 @@ func tables(flags *flag.FlagSet) func(context.Context) error {
 			}
 			if err == nil && *sample {
 				began = cpuSeconds()
-				if f, err = f.Sample(ctx, hnfa.SampleOptions{Seed: *seed}); err == nil {
+				if f, err = f.Sample(ctx, hnfa.SampleOptions{Seed: *seed, Iterations: 150}); err == nil {
 					err = printScores(ctx, name, "sample", cpuSeconds()-began, f, masked, truth)
 				}
 			}
