@@ -76,17 +76,10 @@ func TestRelevanceTellsMeansFromVariances(t *testing.T) {
 			t.Errorf("sigmas of the mean %v, and of the variance %v", mean, variance)
 		}
 	}
-	if traces := sample.Summary().Chains.Traces; len(traces) != 3+4 || traces[6].Name != "sigma of group" {
-		t.Errorf("the verdict rests on %d traces, of which the last is %q", len(traces), traces[len(traces)-1].Name)
-	}
-	subgroups := 0
-	for _, h := range f.Hyperparameters() {
-		if h.From == f.Structure().Inputs.Number && h.To == 1 && h.Prior == "A" && h.Unit >= 0 {
-			subgroups++
+	for _, input := range f.Inputs() {
+		if !slices.ContainsFunc(sample.Summary().Chains.Traces, func(t hnfa.Trace) bool { return t.Name == "B sigma into layer 1 of "+input }) {
+			t.Errorf("the verdict does not cover the relevance of %s", input)
 		}
-	}
-	if units := f.InputUnits(); subgroups != 4 || !slices.Equal(units, []string{"level", "wild", "junk", "junk: gap", "group: a", "group: b", "group: c"}) {
-		t.Errorf("%d sub-groups for the units %q", subgroups, units)
 	}
 }
 

@@ -17,7 +17,7 @@ func choice(flags *flag.FlagSet) func(context.Context) error {
 	only := flags.String("problems", "", "a regular expression that the problems' names must match")
 	seeds := flags.Uint64("seeds", 5, "the number of tables of each problem")
 	presets := flags.Uint64("presets", 5, "the number of those on which no preset may be clearly better")
-	sample := flags.Bool("sample", false, "also sample each fit briefly, and count a chain that breaks as a fault")
+	sample := flags.Bool("sample", false, "also sample each fit briefly, and stop if a chain breaks")
 	return func(ctx context.Context) error {
 		wanted, err := regexp.Compile(*only)
 		if err != nil {
@@ -59,7 +59,7 @@ func solve(ctx context.Context, in planted.Instance, seed uint64, againstPresets
 	seconds = cpuSeconds() - began
 	if sample {
 		if _, err := f.Sample(ctx, hnfa.SampleOptions{Seed: seed, Chains: 2, Warmup: 80, Iterations: 20}); err != nil {
-			return err.Error(), seconds, nil
+			return "", 0, err
 		}
 	}
 	marks, err := in.Mark(ctx, f)
