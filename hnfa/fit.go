@@ -33,6 +33,7 @@ type Fit struct {
 	// What figures ask for column by column is worked out once.
 	signal     func() []engine.Node
 	covariance func() *explain.Covariance
+	surprise   func() ([]Score, error)
 	fitted     func() *dataset.Grid
 }
 
@@ -65,6 +66,7 @@ type Event struct {
 // ready completes a fit whose fields have been set.
 func (f Fit) ready() *Fit {
 	f.fitted = sync.OnceValue(f.ownGrid)
+	f.surprise = sync.OnceValues(f.trainingScores)
 	f.signal = sync.OnceValue(f.trainingSignal)
 	f.covariance = sync.OnceValue(func() *explain.Covariance { return explain.NewCovariance(f.net) })
 	return &f

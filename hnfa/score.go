@@ -3,6 +3,7 @@ package hnfa
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -80,6 +81,11 @@ func (f *Fit) noticeStuck(data mat.Matrix, scores []Score) error {
 
 // Surprise returns the scores of the rows that were fitted, with p-values under the seed 1.
 func (f *Fit) Surprise() ([]Score, error) {
+	scores, err := f.surprise()
+	return slices.Clone(scores), err
+}
+
+func (f *Fit) trainingScores() ([]Score, error) {
 	if f.table == nil {
 		return nil, ErrNoData
 	}

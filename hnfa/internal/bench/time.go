@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
@@ -45,6 +46,9 @@ func runInTime(ctx context.Context, dir, name, task string, fits int) error {
 		return err
 	}
 	if task == "forecasts" {
+		if slices.Max(truth.Gaps()) > 0 { // the scores are of whole rows
+			return nil
+		}
 		return printForecasts(ctx, name, truth, fits)
 	}
 	masked, err := load(name + "." + task)
