@@ -73,7 +73,7 @@ func (l *layerBlock) gather(part Part, m *moments) {
 		if past, ok := e.from.parent.(pastOf); ok {
 			past.addCross(m.cross, e, weight)
 		} else if e.joint {
-			covariance := e.from.parent.(interface{ sources() *linearValues }).sources().covariance
+			covariance := e.from.sources().covariance
 			vec.Mul(product, weight, l.neurons.gain)
 			vec.Dots(m.joint[k], len(covariance), product, covariance)
 		}

@@ -201,7 +201,7 @@ func (f *differentiating) doubts(m *matrix) bool {
 // addDoubt adds the variance that those sources give to a node's residual.
 func (f *differentiating) addDoubt(dst lanes, l *layerBlock, part Part) {
 	if l.number == f.integrated && l.number != Data && part == Value {
-		covariance := l.values.(interface{ sources() *linearValues }).sources().covariance
+		covariance := l.sources().covariance
 		for j := range dst {
 			vec.Add(at(dst, j), at(dst, j), at(covariance, vec.Pair(j, j)))
 		}

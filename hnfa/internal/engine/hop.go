@@ -8,13 +8,15 @@ import "slices"
 // It tries some of the units that have no variance neuron, and each layer of those as a whole.
 func (f *flight) hop(b *block) {
 	const most, stride = 8, 2
+	layers := slices.DeleteFunc(append([]int{Data}, f.hidden...), func(l int) bool {
+		return f.noises[l] == Missing || f.net.Layers[l].Plan.VarianceNeurons
+	})
+	if len(layers) == 0 {
+		return
+	}
 	gradient, proposal := slices.Clone(f.position), slices.Clone(f.position)
-	var present float64
-	tried := false
+	present := f.Gradient(gradient, f.position)
 	try := func(from, to int) {
-		if !tried {
-			present, tried = f.Gradient(gradient, f.position), true
-		}
 		step := stride * b.rng.NormFloat64()
 		for k := from; k < to; k++ {
 			proposal[k] += step
@@ -25,11 +27,8 @@ func (f *flight) hop(b *block) {
 		}
 		copy(proposal[from:to], f.position[from:to])
 	}
-	for l, layer := range f.net.Layers {
-		start := f.noises[l]
-		if start == Missing || layer.Plan.VarianceNeurons {
-			continue
-		}
+	for _, l := range layers {
+		layer, start := f.net.Layers[l], f.noises[l]
 		for _, j := range b.rng.Perm(layer.Size())[:min(layer.Size(), most)] {
 			try(start+j, start+j+1)
 		}

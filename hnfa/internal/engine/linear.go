@@ -109,8 +109,12 @@ func (v *linearValues) addCovariance(second lanes, offset int) {
 
 func (*linearValues) backward(lanes) {}
 
-// sources is how a child that is joint with the layer finds it, with or without lags.
-func (v *linearValues) sources() *linearValues { return v }
+// sources gives the values of a layer that is linear, with or without lags.
+func (o *outputs) sources() *linearValues {
+	return o.parent.(interface{ own() *linearValues }).own()
+}
+
+func (v *linearValues) own() *linearValues { return v }
 
 // addPackedAt adds a packed n×n matrix to the square of a larger one that starts at offset.
 func addPackedAt(second lanes, offset int, covariance lanes, n int) {

@@ -74,7 +74,7 @@ func newTightener(f *filtering, b *block) *tightener {
 		if l.Plan.Kind != Linear || len(l.children) == 0 || k == 0 {
 			continue
 		}
-		p := &predicted{linearValues: l.values.(interface{ sources() *linearValues }).sources(), prior: newGaussian(k)}
+		p := &predicted{linearValues: l.sources(), prior: newGaussian(k)}
 		allocate(k, &p.offset, &p.step)
 		if allocate(vec.Pairs(k), &p.spread, &p.work); l.children[0].Part == Value {
 			t.sources = p
