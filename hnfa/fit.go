@@ -10,6 +10,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
 
 // maxColumns is the most numeric columns that a fit takes.
@@ -35,6 +36,7 @@ type Fit struct {
 	covariance func() *explain.Covariance
 	surprise   func() ([]Score, error)
 	fitted     func() *dataset.Grid
+	precedent  func() *engine.Precedent
 }
 
 // report is what is known of a fit besides its posterior.
@@ -69,6 +71,7 @@ func (f Fit) ready() *Fit {
 	f.surprise = sync.OnceValues(f.trainingScores)
 	f.signal = sync.OnceValue(f.trainingSignal)
 	f.covariance = sync.OnceValue(func() *explain.Covariance { return explain.NewCovariance(f.net) })
+	f.precedent = sync.OnceValue(func() *engine.Precedent { return engine.NewPrecedent(f.net, f.posterior(), parallel.Threads(0)) })
 	return &f
 }
 

@@ -86,7 +86,7 @@ func TestFixturesPredictAsTheyDid(t *testing.T) {
 			fmt.Fprintf(scores, "%d,%v,%d\n", row+1, s.LogDensity, s.Observed)
 		}
 		checkRecord(t, name, map[string]string{
-			"impute.csv": text(filled.Table), "cells.csv": cells.String(), "score.csv": scores.String(), "simulate.csv": text(must(f.Simulate(6, 1))),
+			"impute.csv": text(filled.Table), "cells.csv": cells.String(), "score.csv": scores.String(), "simulate.csv": text(must(f.Replicate(6, 1))),
 			"denoise.csv": text(must(f.Denoise(t.Context(), gappy, opts))), "transform.csv": text(must(f.Transform(t.Context(), gappy, opts))),
 		}, record+"-predictions", func(file string) float64 {
 			switch {

@@ -40,9 +40,26 @@ func (m *Model) Simulate(rows, columns int, seed uint64) (*dataset.Table, error)
 	return dataset.New(nil, values)
 }
 
-// Simulate draws new rows from the posterior predictive distribution, in the file's units. Inputs are those of the fitted
-// rows: in order, as long as all get the same number of turns, and then of rows picked at random. Under time the rows are one new series.
+// Simulate draws new rows that are like the table's, in the file's units. It is [Fit.Replicate], except that the variances vary
+// as those of the fitted rows did, and not log-normally, which gives the columns the table's spread. A fit without data can only replicate.
 func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
+	if precedent := f.precedent(); precedent != nil {
+		return f.simulate(rows, seed, precedent.Simulate)
+	}
+	return f.Replicate(rows, seed)
+}
+
+// Replicate draws new rows from the posterior predictive distribution, in the file's units, which is what a check of the model needs. Inputs are
+// those of the fitted rows: in order, as long as all get the same number of turns, and then of rows picked at random. Under time the rows are one new series.
+func (f *Fit) Replicate(rows int, seed uint64) (*dataset.Table, error) {
+	return f.simulate(rows, seed, func(rows int, rng *rand.Rand, inputs ...engine.Column) [][]float64 {
+		drawn, _ := f.posterior().Draw(rng).Simulate(rows, rng, inputs...)
+		return drawn
+	})
+}
+
+// simulate decodes runs of latent rows, by unit and row, into a table.
+func (f *Fit) simulate(rows int, seed uint64, draw func(rows int, rng *rand.Rand, inputs ...engine.Column) [][]float64) (*dataset.Table, error) {
 	run := 64 // rows that share one draw of the parameters
 	if f.Timed() {
 		run = rows
@@ -58,7 +75,7 @@ func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
 	}
 	for first := 0; first < rows; first += run {
 		count := min(run, rows-first)
-		drawn, _ := f.posterior().Draw(rng).Simulate(count, rng, inputs(first, count)...)
+		drawn := draw(count, rng, inputs(first, count)...)
 		for j, d := range decoders {
 			for t := range count {
 				x := d.Draw(func(unit int) float64 { return drawn[unit][t] })

@@ -51,7 +51,7 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 		f.note("The check uses %s, evenly spaced.", count(rows, "row"))
 		chosen = evenly(chosen, rows)
 	}
-	simulated, err := fit.Simulate(rows*replicates, o.Seed)
+	simulated, err := fit.Replicate(rows*replicates, o.Seed)
 	if err != nil {
 		return nil, err
 	}

@@ -108,7 +108,7 @@ func checkImages(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	simulated, err := fit.Simulate(len(data.rows), o.Seed)
+	simulated, err := fit.Replicate(len(data.rows), o.Seed)
 	if err != nil {
 		return nil, err
 	}

@@ -58,6 +58,13 @@ func (p *Parameters) Simulate(rows int, rng *rand.Rand, inputs ...Column) (value
 }
 
 func (p *Parameters) simulate(clock *Clock, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
+	return p.simulateBy(clock, rng, inputs, (*Network).simulateLayer)
+}
+
+// A layerSimulator draws the values of a layer, all but what their past adds, given the outputs of the layers above.
+type layerSimulator func(n *Network, l int, outputs [][][]float64, rng *rand.Rand)
+
+func (p *Parameters) simulateBy(clock *Clock, rng *rand.Rand, inputs []Column, draw layerSimulator) (values [][]float64, chain *Network) {
 	rows := clock.Ticks()
 	c := bare(p.Clone(), Drawn, rows, inputs)
 	if c.Timed() {
@@ -65,10 +72,8 @@ func (p *Parameters) simulate(clock *Clock, rng *rand.Rand, inputs []Column) (va
 	}
 	outputs := make([][][]float64, len(c.Layers))
 	for l, layer := range slices.Backward(c.Layers) {
-		for i := range layer.Size() {
-			if l != c.Inputs() {
-				c.simulateUnit(l, i, outputs, rng)
-			}
+		if l != c.Inputs() {
+			draw(c, l, outputs, rng)
 		}
 		c.simulateLags(l, rng)
 		for i := range layer.Size() {
@@ -80,6 +85,12 @@ func (p *Parameters) simulate(clock *Clock, rng *rand.Rand, inputs []Column) (va
 		}
 	}
 	return values, c
+}
+
+func (n *Network) simulateLayer(l int, outputs [][][]float64, rng *rand.Rand) {
+	for i := range n.units[l] {
+		n.simulateUnit(l, i, outputs, rng)
+	}
 }
 
 func (n *Network) simulateUnit(l, i int, outputs [][][]float64, rng *rand.Rand) {

@@ -1,0 +1,222 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+)
+
+// A Precedent is how the variances of the fitted rows varied, for simulated rows to follow.
+//
+// A fit with variance neurons weighs each row by its precision, so it learns mostly from the calm rows. A table's spread
+// comes mostly from the stormy ones, of which the model knows only that log variances are Gaussian. So simulated rows
+// take their variances from fitted rows, as in filtered historical simulation, and those are made to give the innovations
+// the plain second moments that they had, as in variance targeting. Where the model is right, neither changes anything but by chance.
+type Precedent struct {
+	rows   int
+	draws  []Posterior // under each of which the rows were drawn once
+	layers []*history  // nil for a layer without variance neurons
+}
+
+// A history is that of a layer. Its series run through the rows, in order of time if they have one, for one draw after another.
+// A unit's log precision is level + state, and its innovation is its value less what its parents and its past predict.
+type history struct {
+	states              [][]float64
+	levels, innovations [][]float64 // until it is calibrated; NaN at gaps in the latter
+	mixing              *mat.Dense  // gives independent innovations their correlations; nil if they are to have none
+}
+
+// NewPrecedent draws the nodes of a network's rows under its posterior. It gives nil if there are no rows or no variance neurons.
+func NewPrecedent(n *Network, posterior Posterior, threads int) *Precedent {
+	const (
+		mostRows, enoughRows, mostDraws = 10_000, 20_000, 32 // of a draw, and of all together
+		burnIn, settling                = 8, 3               // sweeps
+	)
+	if n.rows == 0 || !slices.ContainsFunc(n.Layers, func(l *Layer) bool { return l.Plan.VarianceNeurons }) {
+		return nil
+	}
+	if !n.Timed() {
+		n = n.Pick(Spaced(n.rows, mostRows))
+	}
+	p := &Precedent{rows: n.rows, layers: make([]*history, len(n.Layers))}
+	for l, layer := range n.Layers {
+		if size := layer.Size(); layer.Plan.VarianceNeurons {
+			p.layers[l] = &history{states: make([][]float64, size), levels: make([][]float64, size), innovations: make([][]float64, size)}
+		}
+	}
+	count := min(max(enoughRows/n.rows, 1), mostDraws)
+	chain, components := n.Chain(0, rand.New(rand.NewPCG(0, 0))), posterior.Components(count)
+	runner := NewRunner(chain, threads)
+	for k, sweeps := 0, burnIn; k < count; k, sweeps = k+1, settling {
+		parameters := components[k*len(components)/count]
+		chain.Set(parameters)
+		for range sweeps {
+			runner.DrawRows(0, nil)
+		}
+		p.record(chain)
+		p.draws = append(p.draws, Posterior{Moments: parameters})
+		if posterior.Sampled() {
+			p.draws[k].Draws = []*Parameters{parameters}
+		}
+	}
+	for l, h := range p.layers {
+		if h != nil {
+			h.calibrate(n.Layers[l].Plan.Kind == Linear, count)
+		}
+	}
+	return p
+}
+
+// withoutVolatility gives a copy in which the layers that have no parents and feed only variances feed nothing.
+// Their effect belongs to a row's state. That of any other parent belongs to the level, since simulated rows draw it afresh.
+func (p *Parameters) withoutVolatility() *Parameters {
+	p = p.Clone()
+	for _, l := range p.Hidden() {
+		if slices.ContainsFunc(p.Links, func(k *Link) bool { return k.From == l && k.Part == Value || k.To == l && k.From != Constant }) {
+			continue
+		}
+		for _, link := range p.LinksFrom(l) {
+			for _, row := range link.Weights {
+				clear(row)
+			}
+		}
+	}
+	return p
+}
+
+// record adds the rows of a chain to the histories.
+func (p *Precedent) record(chain *Network) {
+	order := Spaced(chain.rows, chain.rows)
+	if chain.Timed() {
+		slices.SortFunc(order, func(a, b int) int { return chain.clock.Tick(a) - chain.clock.Tick(b) })
+	}
+	calm, outputs := chain.withoutVolatility(), chain.Outputs()
+	for l, h := range p.layers {
+		for i := 0; h != nil && i < len(h.states); i++ {
+			level, expected := calm.Expected(l, i, Variance, chain.rows, outputs), calm.Expected(l, i, Value, chain.rows, outputs)
+			if remembered := chain.Remembered(l, i); remembered != nil {
+				floats.Add(expected, remembered)
+			}
+			neuron, value, lags := chain.Node(l, i, Variance).Mean, chain.Node(l, i, Value).Mean, chain.Layers[l].Plan.Lags
+			for _, t := range order {
+				innovation := value[t] - expected[t]
+				if l == Data && !chain.data[i].Seen(t) || lags > 0 && chain.clock.Age(t) < lags {
+					innovation = math.NaN()
+				}
+				h.states[i], h.levels[i], h.innovations[i] = append(h.states[i], neuron[t]-level[t]), append(h.levels[i], level[t]), append(h.innovations[i], innovation)
+			}
+		}
+	}
+}
+
+// calibrate matches the second moments of the innovations, which so many draws recorded, and then forgets those.
+func (h *history) calibrate(correlated bool, draws int) {
+	for i, innovations := range h.innovations {
+		h.innovations[i] = slices.DeleteFunc(innovations, math.IsNaN)
+		stretch(h.states[i], h.levels[i], floats.Dot(h.innovations[i], h.innovations[i])/float64(len(h.innovations[i])))
+	}
+	if correlated && len(h.innovations) > 1 && len(h.innovations[0]) > 0 {
+		h.mixing = mixingOf(h.innovations, draws)
+	}
+	h.levels, h.innovations = nil, nil
+}
+
+// stretch scales the states about their mean, until the variances exp(−level − state) average target.
+// That leaves the typical row as it is, and moves the stormiest most. The logarithm of that average is convex in the factor, so Newton's method serves.
+func stretch(states, levels []float64, target float64) {
+	const steps, widest = 6, 2
+	centre, factor := stat.Mean(states, nil), 1.0
+	for range steps {
+		sum, slope := 0.0, 0.0
+		for t, state := range states {
+			variance := math.Exp(-levels[t] - centre - factor*(state-centre))
+			sum, slope = sum+variance, slope-variance*(state-centre)
+		}
+		step := math.Log(sum/float64(len(states))/target) * sum / slope
+		if !(slope > 0) || math.IsNaN(step) {
+			break
+		}
+		factor = min(max(factor-step, 0), widest)
+	}
+	for t, state := range states {
+		states[t] = centre + factor*(state-centre)
+	}
+}
+
+// mixingOf gives D·√R·D⁻¹, for the root mean squares D of some series and their correlations R. Those are shrunk as by
+// Ledoit and Wolf, by the share of them that chance accounts for, so that one wild row has no say. It gives nil if that is all.
+func mixingOf(series [][]float64, draws int) *mat.Dense {
+	size, rows := len(series), float64(len(series[0]))
+	norms, products, correlations := make([]float64, size), make([]float64, len(series[0])), mat.NewSymDense(size, nil)
+	var chance, total float64
+	for i, x := range series {
+		norms[i] = floats.Norm(x, 2)
+		for j, y := range series[:i] {
+			floats.Scale(1/(norms[i]*norms[j]), floats.MulTo(products, x, y))
+			r := floats.Sum(products)
+			correlations.SetSym(i, j, r)
+			chance, total = chance+float64(draws)*(floats.Dot(products, products)-r*r/rows), total+r*r
+		}
+	}
+	if !(total > chance) {
+		return nil
+	}
+	correlations.ScaleSym(1-chance/total, correlations)
+	for i := range size {
+		correlations.SetSym(i, i, 1)
+	}
+	var root mat.SymDense
+	if root.PowPSD(correlations, 0.5) != nil {
+		return nil
+	}
+	var mixing mat.Dense
+	mixing.Apply(func(i, j int, x float64) float64 { return norms[i] * x / norms[j] }, &root)
+	return &mixing
+}
+
+// Simulate is [Parameters.Simulate] under one draw of the parameters, for rows with the variances of fitted rows.
+// Those are picked at random or, under time, follow one another from a random start.
+func (p *Precedent) Simulate(rows int, rng *rand.Rand, inputs ...Column) [][]float64 {
+	k, origins := rng.IntN(len(p.draws)), make([]int, rows)
+	parameters := p.draws[k].Draw(rng).withoutVolatility().stable()
+	for t := range origins {
+		if t > 0 && parameters.Timed() {
+			origins[t] = k*p.rows + (origins[t-1]+1)%p.rows
+		} else {
+			origins[t] = k*p.rows + rng.IntN(p.rows)
+		}
+	}
+	values, _ := parameters.simulateBy(inOrder(rows), rng, inputs, func(n *Network, l int, outputs [][][]float64, rng *rand.Rand) {
+		if h := p.layers[l]; h != nil {
+			h.simulate(n, l, origins, outputs, rng)
+		} else {
+			n.simulateLayer(l, outputs, rng)
+		}
+	})
+	return values
+}
+
+// simulate is [Network.simulateLayer] with the states at the given places.
+func (h *history) simulate(n *Network, l int, origins []int, outputs [][][]float64, rng *rand.Rand) {
+	for i := range h.states {
+		n.units[l][i].nodes[Value].Mean = n.filled(0)
+		copy(n.units[l][i].nodes[Value].Mean, n.Expected(l, i, Value, n.rows, outputs))
+	}
+	for j, states := range h.states {
+		innovations := n.Expected(l, j, Variance, n.rows, outputs)
+		for t, level := range innovations {
+			innovations[t] = rng.NormFloat64() * math.Exp(-(level+states[origins[t]])/2)
+		}
+		if h.mixing == nil {
+			floats.Add(n.Node(l, j, Value).Mean, innovations)
+			continue
+		}
+		for i := range h.states {
+			floats.AddScaled(n.Node(l, i, Value).Mean, h.mixing.At(i, j), innovations)
+		}
+	}
+}

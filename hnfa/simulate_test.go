@@ -1,0 +1,91 @@
+package hnfa_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
+)
+
+// spells is a table of two sources, whose scale is 1 but for the first rows of every hundred.
+func spells(rows, length int, scale float64) *dataset.Table {
+	table, _ := factors(rows, 6, 2, 0.4, 4)
+	table.Apply(func(i, _ int, x float64) float64 {
+		if i%100 < length {
+			return scale * x
+		}
+		return x
+	}, table)
+	return must(dataset.New(nil, table))
+}
+
+func sd(x []float64) float64 { return stat.StdDev(x, nil) }
+
+func central90(x []float64) float64 {
+	slices.Sort(x)
+	return stat.Quantile(0.95, stat.Empirical, x, nil) - stat.Quantile(0.05, stat.Empirical, x, nil)
+}
+
+// misfit is the largest factor by which the width of a column differs between two tables.
+func misfit(a, b mat.Matrix, width func([]float64) float64) (worst float64) {
+	_, columns := a.Dims()
+	for j := range columns {
+		ratio := width(mat.Col(nil, j, a)) / width(mat.Col(nil, j, b))
+		worst = max(worst, ratio, 1/ratio)
+	}
+	return worst
+}
+
+func TestSimulatedRowsHaveTheTablesSpreadThoughItsVariancesAreNotLogNormal(t *testing.T) {
+	t.Parallel()
+	calm, bursts, timed := spells(1000, 30, 0.1), spells(1000, 4, 10), spells(1000, 30, 0.1)
+	timed.Options.Time = "rows"
+	fit := fitPreset(t, "hvs", calm)
+	for name, f := range map[string]*hnfa.Fit{
+		"calm spells": fit, "bursts": fitPreset(t, "hvs", bursts), "time": autoFit(t, timed),
+		"sample": must(fit.Sample(t.Context(), hnfa.SampleOptions{Chains: 1, Warmup: 40, Iterations: 20})),
+	} {
+		if off := misfit(must(f.Simulate(20_000, 1)), f.Table(), sd); !below(off, 1.08) {
+			t.Errorf("%s: a simulated column's sd is off by a factor of %.2f", name, off)
+		}
+		if off := misfit(must(f.Replicate(20_000, 1)), f.Table(), sd); below(off, 1.15) {
+			t.Errorf("%s: replicates hide the model's misfit, and are off by a factor of only %.2f", name, off)
+		}
+	}
+}
+
+func TestOneWildRowDoesNotWidenTheSimulatedOnes(t *testing.T) {
+	t.Parallel()
+	table := spells(600, 30, 0.3)
+	for j, x := range table.Values.RawRowView(50) {
+		table.Values.Set(50, j, 1000*x)
+	}
+	if off := misfit(must(fitPreset(t, "hvs", table).Simulate(20_000, 1)), table, central90); !below(off, 1.3) {
+		t.Errorf("a column's central 90%% is off by a factor of %.2f", off)
+	}
+}
+
+func TestSimulatedRowsAreNoCopies(t *testing.T) {
+	t.Parallel()
+	table := spells(200, 30, 0.3)
+	nearest := func(rows mat.Matrix) (mean float64) { // the distance to the nearest fitted row, for the row's length
+		var difference mat.VecDense
+		for i := range 2000 {
+			row, least := mat.NewVecDense(6, mat.Row(nil, i, rows)), math.Inf(1)
+			for k := range 200 {
+				difference.SubVec(row, table.Values.RowView(k))
+				least = min(least, difference.Norm(2))
+			}
+			mean += least / row.Norm(2) / 2000
+		}
+		return mean
+	}
+	if ratio := nearest(must(fitPreset(t, "hvs", table).Simulate(2000, 1))) / nearest(spells(2200, 30, 0.3).Values.Slice(200, 2200, 0, 6)); !within(ratio-1, 0.15) {
+		t.Errorf("simulated rows are %.2f times as far from the fitted ones as fresh rows are", ratio)
+	}
+}
