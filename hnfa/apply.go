@@ -82,7 +82,7 @@ func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (
 	}
 	values, names, k := mat.NewDense(v.Rows, 2*sources, nil), make([]string, 2*sources), 0
 	for _, l := range net.Hidden() {
-		for j := range net.Layers[l].Size() {
+		for j := range f.net.Layers[l].Size() { // a sample's draws can have more
 			output := seriesOf(net.Output(l, j))
 			values.SetCol(k, output.Mean)
 			values.SetCol(sources+k, output.SD)

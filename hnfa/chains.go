@@ -17,6 +17,9 @@ type Chains struct {
 	Iterations, Draws int
 	Traces            []Trace
 	Verdict           string
+	// Sources has the probability of each number of the data's linear sources, from none to as many as the chains had
+	// room for, under a Poisson prior of mean 1. It is nil if the sample is conditional on the fit's number.
+	Sources []float64
 }
 
 // A Trace follows something that is read off a sample. With at most 32 of each kind, these are:
@@ -24,7 +27,8 @@ type Chains struct {
 //     given the other columns; and, with variance neurons, its "volatility", the standard deviation over rows of the logarithm of its spread;
 //   - the "largest loading" of a linear source, in size, once the draw's units have been aligned;
 //   - the "sigma" of each [Hyperparameter], among which are those that say how relevant an input is;
-//   - a source's "persistence", the sum of its weights on its own past, and the "variance persistence" φ of a slow part.
+//   - a source's "persistence", the sum of its weights on its own past, and the "variance persistence" φ of a slow part;
+//   - the "number of linear sources", if they come and go.
 type Trace struct {
 	Name  string
 	Draws [][]float64 // by chain
@@ -32,15 +36,15 @@ type Trace struct {
 	RHat, BulkESS, TailESS float64
 }
 
-// A trace is trusted when its R-hat is at most trustedRHat, and it holds trustedESS effective draws.
 const trustedRHat, trustedESS = 1.05, 100
 
-func (t Trace) trusted() bool {
+// Trusted reports whether the chains have mixed in the quantity: its R-hat is at most 1.05, with 100 effective draws in the bulk and the tails.
+func (t Trace) Trusted() bool {
 	return t.RHat <= trustedRHat && min(t.BulkESS, t.TailESS) >= trustedESS
 }
 
 func (c *Chains) mixed() bool {
-	return c.Chains > 1 && !slices.ContainsFunc(c.Traces, func(t Trace) bool { return !t.trusted() })
+	return c.Chains > 1 && !slices.ContainsFunc(c.Traces, func(t Trace) bool { return !t.Trusted() })
 }
 
 func (c *Chains) clone() *Chains {
@@ -48,7 +52,7 @@ func (c *Chains) clone() *Chains {
 		return nil
 	}
 	copied := *c
-	copied.Traces = slices.Clone(c.Traces)
+	copied.Traces, copied.Sources = slices.Clone(c.Traces), slices.Clone(c.Sources)
 	for k, t := range c.Traces {
 		copied.Traces[k].Draws = make([][]float64, len(t.Draws))
 		for chain, draws := range t.Draws {
@@ -65,6 +69,15 @@ func (t *traced) judge(traces [][][]float64, threads int) *Chains {
 		d := mixing.Diagnose(traces[q])
 		c.Traces[q] = Trace{t.names[q], traces[q], d.RHat, d.BulkESS, d.TailESS}
 	})
+	if t.within == nil {
+		return c
+	}
+	count := &c.Traces[len(traces)-1]
+	if c.Sources = frequencies(count.Draws, t.most); slices.Contains(c.Sources, 1) { // unlike a real number, it can be certain
+		count.RHat, count.BulkESS, count.TailESS = 1, float64(c.Chains*c.Draws), float64(c.Chains*c.Draws)
+	}
+	within := t.within[t.shown(c.Sources)]
+	c.Traces = slices.DeleteFunc(c.Traces, func(t Trace) bool { return !within[t.Name] })
 	return c
 }
 
@@ -75,7 +88,7 @@ func (c *Chains) worst() (worst Trace, fewest float64, doubted int) {
 		if t.RHat > worst.RHat {
 			worst = t
 		}
-		if fewest = min(fewest, t.BulkESS, t.TailESS); !t.trusted() {
+		if fewest = min(fewest, t.BulkESS, t.TailESS); !t.Trusted() {
 			doubted++
 		}
 	}

@@ -43,7 +43,11 @@ func (f *Fit) exportedMatrices() (weights, biases []export.Matrix) {
 		}
 		m := export.Matrix{Name: string(linkOf(engine.LinkPlan{Part: link.Part}).Matrix), From: link.From + 1, To: link.To + 1}
 		m.Mean, m.SD = f.matrices(link)
-		m.Draw = func(d int) *mat.Dense { draw, _ := f.matrices(f.draws[d].Links[k]); return draw }
+		m.Draw = func(d int) *mat.Dense {
+			draw, _ := f.matrices(f.draws[d].Links[k])
+			rows, columns := m.Mean.Dims() // the draws can have more sources than are shown
+			return mat.DenseCopyOf(draw.Slice(0, rows, 0, columns))
+		}
 		if link.From == engine.Constant {
 			biases = append(biases, m)
 		} else {
@@ -123,6 +127,9 @@ func (f *Fit) exportedSummary() export.Object {
 	}
 	if c := s.Chains; c != nil {
 		summary["chains"], summary["verdict"] = c.Chains, c.Verdict
+		if c.Sources != nil {
+			summary["sources"] = export.List(c.Sources, func(count int, p float64) export.Object { return export.Object{"count": count, "probability": p} })
+		}
 		summary["traces"] = export.List(c.Traces, func(_ int, t Trace) export.Object {
 			return export.Object{"name": t.Name, "r_hat": t.RHat, "ess_bulk": t.BulkESS, "ess_tail": t.TailESS}
 		})

@@ -142,7 +142,7 @@ func restoreReport(r saved.Report) report {
 		return stage
 	})
 	if c := r.Chains; c != nil {
-		s.Chains = &Chains{Chains: c.Chains, Draws: c.Draws, Iterations: c.Iterations, Verdict: c.Verdict}
+		s.Chains = &Chains{Chains: c.Chains, Draws: c.Draws, Iterations: c.Iterations, Verdict: c.Verdict, Sources: c.Sources.Values}
 		s.Chains.Traces = saved.Each(c.Traces, func(t saved.Trace) Trace {
 			return Trace{Name: t.Name, Draws: t.Draws.Rows(), RHat: float64(t.RHat), BulkESS: float64(t.BulkESS), TailESS: float64(t.TailESS)}
 		})
@@ -166,6 +166,7 @@ func (f *Fit) consistent() bool {
 	}
 	if c := s.Chains; c != nil {
 		ok = ok && c.Chains > 0 && c.Iterations >= 0 && c.Iterations < math.MaxInt32 && len(f.draws)%c.Chains == 0 && len(c.Traces) > 0
+		ok = ok && f.countsAgree()
 		for _, t := range c.Traces {
 			ok = ok && len(t.Draws) == c.Chains && !slices.ContainsFunc(t.Draws, func(d []float64) bool { return len(d) != c.Draws })
 		}

@@ -34,43 +34,71 @@ type SampleOptions struct {
 }
 
 // Sample draws from the exact posterior by Markov chain Monte Carlo, from dispersed starts around the fit. If that is
-// a sample already, its chains go on, and the result has the old draws and the new. It is conditional on the units that
-// the fit kept. It keeps up to 64 draws of the parameters from each chain, and running means and variances of the rows' nodes.
+// a sample already, its chains go on, and the result has the old draws and the new. It keeps up to 64 draws
+// of the parameters from each chain, and running means and variances of the rows' nodes.
+//
+// Unless the model fixes their number, the data's linear sources come and go, and [Chains] has the probability of each number.
+// Where that would not mix, the sample is conditional on the fit's number, as it always is on the other units, and says so.
 //
 // If ctx ends, Sample returns the draws so far, or nil if there are none, together with the error.
 func (f *Fit) Sample(ctx context.Context, opts SampleOptions) (*Fit, error) {
-	began := time.Now()
-	run, err := f.planRun(opts)
-	if err != nil {
+	if err := f.checkSampling(&opts); err != nil {
 		return nil, err
 	}
-	f = f.asLearnt()
-	traced := f.traced()
-	run.Quantities, run.From = traced.quantities, f.record(traced)
-	f.watchRun(&run, opts, traced)
-	result, err := mcmc.Run(ctx, f.net, run)
+	s := sampler{Fit: f.asLearnt(), SampleOptions: opts, began: time.Now()}
+	if wide, plan := s.planCount(); wide != nil {
+		if sample, err := s.run(ctx, wide, plan); s.apart == nil || err != nil {
+			return sample, err
+		}
+	}
+	return s.run(ctx, s.net, mcmc.NewPlan(s.net, opts.Chains, opts.Warmup, opts.Iterations))
+}
+
+// A sampler is the state of one call of [Fit.Sample].
+type sampler struct {
+	*Fit
+	SampleOptions
+	began    time.Time
+	progress Progress  // the last that was reported
+	apart    []float64 // if chains have given up counting the sources, how often they had each number
+}
+
+// run runs chains that start around a network.
+func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan) (*Fit, error) {
+	traced := s.traceRun(start, plan.Counts)
+	run := mcmc.Options{
+		Plan: plan, Seed: s.Seed, Threads: s.Threads, Chains: s.Chains,
+		Quantities: traced.quantities, From: s.record(start, traced), Fewest: s.net.Layers[s.net.Counted()].Size(),
+	}
+	if err := s.checkRoom(run, start); err != nil {
+		return nil, err
+	}
+	s.watch(&run, traced)
+	result, err := mcmc.Run(ctx, start, run)
 	if result.Summary == nil {
 		return nil, fmt.Errorf("no draw had been kept yet: %w", err)
 	}
-	sample := *f
+	sample := *s.Fit
 	sample.net, sample.draws = result.Summary, result.Draws
+	chains := traced.judge(result.Traces, run.Threads)
+	if chains.Iterations = result.Iterations; plan.Counts {
+		sample.net.Resize(start.Counted(), traced.shown(chains.Sources))
+	}
+	chains.Verdict = chains.verdict()
 	sample.account()
-	s := &sample.report.Summary
-	s.Chains = traced.judge(result.Traces, run.Threads)
-	s.Chains.Iterations = result.Iterations
-	s.Chains.Verdict = s.Chains.verdict()
-	s.Cost, s.Sweeps, s.Seconds = math.NaN(), run.Chains*(run.Warmup+result.Iterations), time.Since(began).Seconds()
-	s.Converged, s.Interrupted = err == nil && s.Chains.mixed(), err != nil && !errors.Is(err, mcmc.ErrBroken)
-	s.Diagnosis = sampleDiagnosis(f, s.Chains, err)
+	summary := &sample.report.Summary
+	summary.Chains, summary.Cost, summary.Sweeps, summary.Seconds = chains, math.NaN(), run.Chains*(run.Warmup+result.Iterations), time.Since(s.began).Seconds()
+	summary.Converged, summary.Interrupted = err == nil && chains.mixed(), err != nil && !errors.Is(err, mcmc.ErrBroken)
+	summary.Diagnosis = s.diagnosis(&sample, err)
 	return sample.ready(), err
 }
 
 // record gives what a sample's chains go on from, or nil for a variational fit. If the sample traced other things, the record starts afresh.
-func (f *Fit) record(t *traced) *mcmc.Result {
+func (f *Fit) record(start *engine.Network, t *traced) *mcmc.Result {
 	if !f.Sampled() {
 		return nil
 	}
-	chains, r := f.report.Summary.Chains, &mcmc.Result{Summary: f.net, Draws: f.draws}
+	chains, r := f.report.Summary.Chains, &mcmc.Result{Summary: start, Draws: f.draws}
 	if slices.EqualFunc(chains.Traces, t.names, func(t Trace, name string) bool { return t.Name == name }) {
 		r.Iterations = chains.Iterations
 		for _, trace := range chains.Traces {
@@ -80,49 +108,62 @@ func (f *Fit) record(t *traced) *mcmc.Result {
 	return r
 }
 
-// watchRun has a run report its progress and, unless its length was given, end once its chains have mixed.
-func (f *Fit) watchRun(run *mcmc.Options, opts SampleOptions, t *traced) {
-	stage, mixed := "sampling", 0.0
-	if opts.Iterations == 0 {
-		run.Enough = func(traces [][][]float64) bool {
-			worst, fewest, doubted := t.judge(traces, run.Threads).worst()
-			if !math.IsNaN(fewest) {
+// watch has a run report its progress and, unless its length was given, end once its chains have mixed.
+// It also ends if they are to give up counting the sources.
+func (s *sampler) watch(run *mcmc.Options, t *traced) {
+	stage, mixed, before := "sampling", 0.0, s.progress
+	if s.Iterations == 0 || run.Counts {
+		run.Enough = func(traces [][][]float64, done int) bool {
+			chains := t.judge(traces, run.Threads)
+			if run.Counts && !s.Sampled() && s.givesUp(chains, done) {
+				s.apart = chains.Sources
+				return true
+			}
+			worst, fewest, doubted := chains.worst()
+			if !math.IsNaN(fewest) && s.Iterations == 0 {
 				stage, mixed = fmt.Sprintf("sampling: R-hat %.2f, %.0f effective draws", worst.RHat, fewest), max(mixed, 0.9*min(fewest/trustedESS, 1))
 			}
-			return doubted == 0
+			return doubted == 0 && s.Iterations == 0
 		}
 	}
-	if opts.Observer == nil {
+	if s.Observer == nil {
 		return
 	}
 	run.Observer = func(done int) {
-		p := Progress{Stage: stage, Fraction: max(float64(done)/float64(run.Warmup+run.Iterations), mixed), Sweep: done, Cost: math.NaN(), Units: sizes(f.net)}
-		if p.Units[0] = len(f.schema.Names); done <= run.Warmup {
+		fraction := max(float64(done)/float64(run.Warmup+run.Iterations), mixed)
+		p := Progress{Stage: stage, Fraction: 1 - (1-before.Fraction)*(1-fraction), Sweep: before.Sweep + done, Cost: math.NaN(), Units: sizes(s.net)}
+		if p.Units[0] = len(s.schema.Names); done <= run.Warmup {
 			p.Stage = "warming up"
 		}
-		opts.Observer(p)
+		s.progress = p
+		s.Observer(p)
 	}
 }
 
-func (f *Fit) planRun(opts SampleOptions) (mcmc.Options, error) {
+// checkSampling fills in the chains and the threads, and refuses what cannot be done.
+func (f *Fit) checkSampling(opts *SampleOptions) error {
 	usual := 4
 	if f.Sampled() {
 		usual = f.report.Summary.Chains.Chains
 	}
-	run := mcmc.Options{Seed: opts.Seed, Threads: parallel.Threads(opts.Threads), Chains: cmp.Or(opts.Chains, usual)}
+	opts.Threads, opts.Chains = parallel.Threads(opts.Threads), cmp.Or(opts.Chains, usual)
 	switch {
 	case f.table == nil:
-		return run, errors.New("this fit was saved without its data, so its posterior cannot be sampled")
-	case f.Sampled() && run.Chains != usual:
-		return run, fmt.Errorf("this sample goes on with the %d chains that it has; for %d, sample the fit that it started from", usual, run.Chains)
-	case run.Chains < 1 || run.Chains > MaxChains:
-		return run, fmt.Errorf("the number of chains must be from 1 to %d, not %d", MaxChains, run.Chains)
+		return errors.New("this fit was saved without its data, so its posterior cannot be sampled")
+	case f.Sampled() && opts.Chains != usual:
+		return fmt.Errorf("this sample goes on with the %d chains that it has; for %d, sample the fit that it started from", usual, opts.Chains)
+	case opts.Chains < 1 || opts.Chains > MaxChains:
+		return fmt.Errorf("the number of chains must be from 1 to %d, not %d", MaxChains, opts.Chains)
 	case min(opts.Warmup, opts.Iterations) < 0 || max(opts.Warmup, opts.Iterations) > MaxIterations:
-		return run, fmt.Errorf("the warm-up and the iterations of a chain must each be from 1 to %d", MaxIterations)
+		return fmt.Errorf("the warm-up and the iterations of a chain must each be from 1 to %d", MaxIterations)
 	}
-	run.Plan = mcmc.NewPlan(f.net, run.Chains, opts.Warmup, opts.Iterations)
-	kept := f.net.Architecture()
-	for l, size := range f.net.Sizes() {
+	return nil
+}
+
+// checkRoom refuses a run that the memory cannot hold.
+func (f *Fit) checkRoom(run mcmc.Options, start *engine.Network) error {
+	kept := start.Architecture()
+	for l, size := range start.Sizes() {
 		kept.Layers[l].Units = size
 	}
 	state, runner := engine.Footprint(kept, f.Rows(), run.Threads)
@@ -131,12 +172,12 @@ func (f *Fit) planRun(opts SampleOptions) (mcmc.Options, error) {
 		runner += flightsState * state
 	}
 	draws := 0.0
-	for _, link := range f.net.Links {
+	for _, link := range start.Links {
 		const bytesPerWeight = 24
 		draws += mcmc.KeptDraws * bytesPerWeight * float64(len(link.Weights)*len(link.Tree.Sub))
 	}
 	cells, chains := 8*float64(f.Rows())*float64(len(f.schema.Names)), float64(run.Chains)
-	return run, checkMemory(fmt.Sprintf("sampling %d chains", run.Chains), 3*cells+2*state+chains*(state+cells+runner+draws), "use fewer chains, or fit fewer rows")
+	return checkMemory(fmt.Sprintf("sampling %d chains", run.Chains), 3*cells+2*state+chains*(state+cells+runner+draws), "use fewer chains, or fit fewer rows")
 }
 
 const (
@@ -144,17 +185,28 @@ const (
 	conditionalRemark = "The sample is conditional on the structure that the variational fit kept"
 )
 
-// sampleDiagnosis gives the remarks about a run, and then those about the fit that it first started from.
-func sampleDiagnosis(from *Fit, chains *Chains, stop error) []string {
-	said, before := []string{chains.Verdict}, from.report.Summary.Diagnosis
+// diagnosis gives the remarks about a run, and then those about the fit that it first started from.
+func (s *sampler) diagnosis(sample *Fit, stop error) []string {
+	chains := sample.report.Summary.Chains
+	said, before := []string{chains.Verdict}, s.report.Summary.Diagnosis
 	if errors.Is(stop, mcmc.ErrBroken) {
 		said = append(said, fmt.Sprintf("A chain reached a state that is not finite after %d iterations; these are the draws before it.", chains.Iterations))
 	} else if stop != nil {
 		said = append(said, fmt.Sprintf("Sampling was interrupted after %d iterations a chain; these are the draws so far.", chains.Iterations))
 	}
-	if !from.Sampled() && !from.report.Summary.Converged || slices.Contains(before, unfinishedRemark) {
+	if !s.Sampled() && !s.report.Summary.Converged || slices.Contains(before, unfinishedRemark) {
 		said = append(said, unfinishedRemark)
 	}
 	ofRun := slices.IndexFunc(before, func(remark string) bool { return strings.HasPrefix(remark, conditionalRemark) })
-	return slices.Concat(said, []string{conditionalRemark + "."}, before[max(ofRun, 0)+1:])
+	ofFit := slices.Clone(before[max(ofRun, 0)+1:])
+	switch {
+	case chains.Sources != nil:
+		said = append(said, sample.sourcesRemark(), conditionalRemark+", but for that number.")
+		ofFit = slices.DeleteFunc(ofFit, func(remark string) bool { return strings.HasPrefix(remark, "The "+countTrace) })
+	case ofRun >= 0:
+		said = append(said, before[ofRun])
+	default:
+		said = append(said, conditionalRemark+"."+s.uncountedRemark())
+	}
+	return append(said, ofFit...)
 }

@@ -148,7 +148,7 @@ func TestASampleGoesOn(t *testing.T) {
 		slices.Equal(c.Traces[0].Draws[2][25:50], before.Chains.Traces[0].Draws[2]) {
 		t.Errorf("%d chains of %d iterations, which should start with the old draws and go on with new ones", c.Chains, c.Iterations)
 	}
-	if !slices.Equal(after.Diagnosis[1:], before.Diagnosis[1:]) || !says(longer, "had not converged") {
+	if len(after.Diagnosis) != len(before.Diagnosis) || !slices.Equal(after.Diagnosis[3:], before.Diagnosis[3:]) || !says(longer, "had not converged") {
 		t.Errorf("the remarks were %q, and are %q", before.Diagnosis, after.Diagnosis)
 	}
 	checkSound(t, reopen(t, longer), nearlyExact())

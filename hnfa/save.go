@@ -57,7 +57,7 @@ func (r report) saved() saved.Report {
 	})
 	to.History.Events = saved.Each(r.History.Events, func(e Event) saved.Event { return saved.Event(e) })
 	if c := s.Chains; c != nil {
-		to.Chains = &saved.Chains{Chains: c.Chains, Draws: c.Draws, Iterations: c.Iterations, Verdict: c.Verdict}
+		to.Chains = &saved.Chains{Chains: c.Chains, Draws: c.Draws, Iterations: c.Iterations, Verdict: c.Verdict, Sources: saved.VectorOf(c.Sources)}
 		to.Chains.Traces = saved.Each(c.Traces, func(t Trace) saved.Trace {
 			return saved.Trace{Name: t.Name, Draws: saved.MatrixOf(t.Draws), RHat: number(t.RHat), BulkESS: number(t.BulkESS), TailESS: number(t.TailESS)}
 		})

@@ -3,6 +3,7 @@ package hnfa
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
@@ -13,6 +14,38 @@ import (
 type traced struct {
 	names      []string
 	quantities []mcmc.Quantity
+
+	// If the chains count the sources, that is the last trace. The verdict then leaves out the traces of those that are not shown.
+	most   int               // the sources that they have room for
+	within []map[string]bool // by the number that is shown: the traces that count
+}
+
+// traceRun lists what a run follows that starts from a network. A sample goes on with the sources that it shows.
+func (f *Fit) traceRun(start *engine.Network, counts bool) *traced {
+	if !counts {
+		return f.traced()
+	}
+	l, some := start.Counted(), *f
+	some.net = start.Attach(engine.Variational, 0, nil)
+	if f.Sampled() {
+		some.net.Resize(l, f.net.Layers[l].Size())
+	}
+	t := some.traced()
+	t.names, t.quantities = append(t.names, countTrace), append(t.quantities, func(s *mcmc.State) float64 { return float64(s.Present(l)) })
+	t.most, t.within = start.Layers[l].Size(), make([]map[string]bool, some.net.Layers[l].Size()+1)
+	for shown := range slices.Backward(t.within) {
+		some.net.Resize(l, shown)
+		t.within[shown] = map[string]bool{countTrace: true}
+		for _, name := range some.traced().names {
+			t.within[shown][name] = true
+		}
+	}
+	return t
+}
+
+// shown is the number of sources that a sample shows, given the probability of each number.
+func (t *traced) shown(probabilities []float64) int {
+	return min(median(probabilities), len(t.within)-1)
 }
 
 func (t *traced) add(what, of string, quantity mcmc.Quantity) {

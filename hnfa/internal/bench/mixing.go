@@ -57,7 +57,7 @@ func printMixing(ctx context.Context, dir, name string, opts dataset.Options, se
 	var sizes []float64
 	for _, t := range s.Chains.Traces {
 		size := min(t.BulkESS, t.TailESS)
-		if rHat, least, sizes = max(rHat, t.RHat), min(least, size), append(sizes, size); t.RHat > 1.05 || size < 100 {
+		if rHat, least, sizes = max(rHat, t.RHat), min(least, size), append(sizes, size); !t.Trusted() {
 			failed++
 		}
 	}

@@ -36,6 +36,7 @@ type flight struct {
 
 // A parameter is a weight, whose coordinate is itself, or a precision, whose coordinate is its logarithm.
 type parameter struct {
+	name      name
 	weight    *Weight
 	precision *Precision
 	// The prior is N(0, 1/curvature) for a weight. For a precision it is a Gamma of that shape, whose mean is the parent.
@@ -46,6 +47,29 @@ type parameter struct {
 
 // slowPart follows a unit's two nodes.
 const slowPart = 2
+
+// A name tells a parameter or a node from every other, in any chain and whichever other units are there.
+// A weight has the ends of its link, and the labels of its own. Anything else comes from nowhere.
+type name struct {
+	from, to     int
+	part         Part
+	source, unit int
+}
+
+const nowhere = Past - 1
+
+func (n *Network) nameOf(l, j int, part Part) name {
+	return name{from: nowhere, to: l, part: part, unit: n.units[l][j].label}
+}
+
+func (n *Network) nameOfWeight(link *Link, i, j int) name {
+	if lags := n.Layers[link.To].Plan.Lags; link.From == Past && link.Part == Value {
+		j = n.units[link.To][j/lags].label*lags + j%lags
+	} else if link.From > Data {
+		j = n.units[link.From][j].label
+	}
+	return name{link.From, link.To, link.Part, j, n.units[link.To][i].label}
+}
 
 // A coordinate is a node in every row. One that has a past is laid out in order of time.
 type coordinate struct {
@@ -86,6 +110,9 @@ func newFlight(r *Runner, integrated int) *flight {
 			}
 		}
 	}
+	if n.Layers[integrated].Size() == 0 {
+		f.integrated = Data
+	}
 	f.position, f.mover = make([]float64, size), hamilton.NewMover(size)
 	return f
 }
@@ -95,23 +122,23 @@ func (f *flight) listParameters() {
 	n, layers := f.net, len(f.net.Layers)
 	f.parameters, f.weights = f.parameters[:0], make([][2]int, layers)
 	f.noises, f.drifts, f.decays = make([]int, layers), make([]int, layers), make([]int, layers)
-	precisions := func(t *Tree) int {
+	precisions := func(t *Tree, l int, part Part) int {
 		if len(t.Sub) == 0 || !t.LearnsSub() {
 			return Missing
 		}
 		above := Missing
 		if t.LearnsGroup() {
 			above = len(f.parameters)
-			f.parameters = append(f.parameters, parameter{precision: &t.Group, curvature: t.Prior.Group / 2, parent: new(t.top()), above: Missing})
+			f.parameters = append(f.parameters, parameter{name: name{from: nowhere, to: l, part: part, unit: Missing}, precision: &t.Group, curvature: t.Prior.Group / 2, parent: new(t.top()), above: Missing})
 		}
 		for j := range t.Sub {
-			f.parameters = append(f.parameters, parameter{precision: &t.Sub[j], curvature: t.Prior.Subgroup / 2, parent: &t.Group, above: above})
+			f.parameters = append(f.parameters, parameter{name: n.nameOf(l, j, part), precision: &t.Sub[j], curvature: t.Prior.Subgroup / 2, parent: &t.Group, above: above})
 		}
 		return len(f.parameters) - len(t.Sub)
 	}
 	row := func(link *Link, i int) {
 		for j := range link.Weights[i] {
-			f.parameters = append(f.parameters, parameter{weight: &link.Weights[i][j], curvature: n.priorPrecision(link, i, j)})
+			f.parameters = append(f.parameters, parameter{name: n.nameOfWeight(link, i, j), weight: &link.Weights[i][j], curvature: n.priorPrecision(link, i, j)})
 		}
 	}
 	for _, r := range f.all {
@@ -123,7 +150,7 @@ func (f *flight) listParameters() {
 		}
 	}
 	for l, layer := range n.Layers {
-		f.noises[l], f.drifts[l] = precisions(&layer.Noise), precisions(&layer.Drift)
+		f.noises[l], f.drifts[l] = precisions(&layer.Noise, l, layer.NoisyPart()), precisions(&layer.Drift, l, slowPart)
 		f.decays[l] = len(f.parameters)
 		for i := 0; layer.Plan.Persistent && i < layer.Size(); i++ {
 			row(n.PastOf(l, Variance), i)

@@ -52,19 +52,24 @@ func TestFlightsGradientIsThatOfItsDensity(t *testing.T) {
 	}
 }
 
-// gewekeOfFlights moves the parameters by short flights alone. Their masses come from other draws than those that fly.
-func gewekeOfFlights(m model, spoil func(*Runner)) (float64, acceptance) {
+// surveyed gives a pilot whose masses come from other draws than those that will fly.
+func (m model) surveyed(p priors) *Pilot {
 	var surveyed []*Runner
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 4 {
-		_, n := FromPrior(m.architecture(tamePriors), rng).simulate(tangledClock(gewekeRows), rng, m.inputs(gewekeRows, rng))
-		m.redraw(n, rng)
-		surveyed = append(surveyed, NewRunner(n, 1))
+		surveyed = append(surveyed, NewRunner(m.drawn(p, rng), 1))
 	}
 	guide := NewPilot(parallel.NewPool(1), surveyed...)
 	guide.Survey(context.Background())
-	return geweke(m, tamePriors, 600, func(r *Runner, seed uint64, _ func()) {
+	return guide
+}
+
+// gewekeOfFlights moves the parameters by short flights alone.
+func gewekeOfFlights(m model, spoil func(*Runner)) (float64, acceptance) {
+	guide := m.surveyed(tamePriors)
+	return geweke(600, func(rng *rand.Rand) *Network { return m.drawn(tamePriors, rng) }, probes, func(r *Runner, rng *rand.Rand) {
 		spoil(r)
+		seed := rng.Uint64()
 		for k, course := range NewPilot(nil, r).courses {
 			f := course.flights[0]
 			if len(f.nodes) != len(guide.courses[k].curvature.nodes) { // by chance no cell of a column is in a window

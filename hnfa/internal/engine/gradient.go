@@ -195,7 +195,7 @@ func (f *differentiating) differentiate(l *layerBlock, part Part) {
 
 // doubts reports whether a matrix reads the sources that are integrated out.
 func (f *differentiating) doubts(m *matrix) bool {
-	return f.integrated != Data && (m.From == f.integrated || m.From == Past && m.To == f.integrated)
+	return f.integrated != Data && m.reads(f.integrated)
 }
 
 // addDoubt adds the variance that those sources give to a node's residual.

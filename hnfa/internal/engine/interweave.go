@@ -57,11 +57,7 @@ func (w *weaver) weave() {
 
 // allows is the Metropolis test. It refuses a NaN.
 func (w *weaver) allows(m move, logRatio float64) bool {
-	allowed := logRatio > -w.rng.ExpFloat64()
-	if w.moves[m].tried++; !allowed {
-		w.moves[m].refused++
-	}
-	return allowed
+	return w.moves.count(m, logRatio > -w.rng.ExpFloat64())
 }
 
 // residual gives y − W·x.

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -12,24 +13,46 @@ import (
 )
 
 // A curvature is that of a flight's log density, summed over the states at which it was surveyed.
+// The first of those has every unit. A later one may lack some.
 type curvature struct {
-	states     float64
+	places     map[name]int  // of the parameters
+	states     []float64     // by parameter: how many had it
 	parameters *mat.SymDense // of the likelihood, with each eigenvalue made positive
-	nodes      []float64     // by coordinate: the mean square of its gradient, whose expectation is its curvature
-	decays     []float64     // by coordinate: its weight on its own past
-	steps      []float64     // by coordinate: the precision of its steps in time
+	nodes      map[name]stiffness
+}
+
+// A stiffness is a coordinate's curvature, summed over so many states.
+type stiffness struct {
+	states float64
+	square float64 // the mean square of its gradient, whose expectation is its curvature
+	decay  float64 // its weight on its own past
+	step   float64 // the precision of its steps in time
 }
 
 func (c *curvature) add(other *curvature) {
-	if c.states == 0 {
-		c.parameters = mat.NewSymDense(other.parameters.SymmetricDim(), nil)
-		c.nodes, c.decays, c.steps = make([]float64, len(other.nodes)), make([]float64, len(other.nodes)), make([]float64, len(other.nodes))
+	if c.places == nil {
+		*c = *other
+		return
 	}
-	c.states += other.states
-	c.parameters.AddSym(c.parameters, other.parameters)
-	floats.Add(c.nodes, other.nodes)
-	floats.Add(c.decays, other.decays)
-	floats.Add(c.steps, other.steps)
+	places := make([]int, len(other.states))
+	for parameter, a := range other.places {
+		places[a] = c.places[parameter]
+	}
+	for a, j := range places {
+		c.states[j]++
+		for b, k := range places[:a+1] {
+			c.parameters.SetSym(j, k, c.parameters.At(j, k)+other.parameters.At(a, b))
+		}
+	}
+	for node, s := range other.nodes {
+		sum := c.nodes[node]
+		c.nodes[node] = stiffness{sum.states + s.states, sum.square + s.square, sum.decay + s.decay, sum.step + s.step}
+	}
+}
+
+// between gives the mean curvature of two parameters. Dividing by the geometric mean of their states keeps it positive definite.
+func (c *curvature) between(j, k int) float64 {
+	return c.parameters.At(j, k) / math.Sqrt(c.states[j]*c.states[k])
 }
 
 // survey finds the curvature at the chain's state, by finite differences of the gradient. It gives nil if that is not finite, or if ctx ends.
@@ -40,7 +63,7 @@ func (f *flight) survey(ctx context.Context) *curvature {
 	size := len(f.parameters)
 	base, nudged, hessian := make([]float64, len(f.position)), make([]float64, len(f.position)), mat.NewDense(size, size, nil)
 	f.likelihood(base, f.position)
-	c := &curvature{states: 1}
+	c, finite := &curvature{places: map[name]int{}, states: slices.Repeat([]float64{1}, size), nodes: map[name]stiffness{}}, true
 	for _, node := range f.nodes {
 		_, factor := f.kept(node)
 		squares := 0.0
@@ -48,9 +71,11 @@ func (f *flight) survey(ctx context.Context) *curvature {
 			squares += node.live[t] * g * g
 		}
 		decay, step := f.dynamicsOf(node)
-		c.nodes, c.decays, c.steps = append(c.nodes, squares/max(floats.Sum(node.live), 1)/(factor*factor)), append(c.decays, decay), append(c.steps, step)
+		c.nodes[f.net.nameOf(node.layer, node.unit, node.part)] = stiffness{1, squares / max(floats.Sum(node.live), 1) / (factor * factor), decay, step}
+		finite = finite && !math.IsNaN(0*squares)
 	}
-	for k := range size {
+	for k, p := range f.parameters {
+		c.places[p.name] = k
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -61,7 +86,7 @@ func (f *flight) survey(ctx context.Context) *curvature {
 		floats.SubTo(hessian.RawRowView(k), base[:size], nudged[:size])
 	}
 	hessian.Scale(1/nudge, hessian)
-	if c.parameters = f.absolute(hessian); c.parameters == nil || math.IsNaN(0*floats.Sum(c.nodes)) {
+	if c.parameters = f.absolute(hessian); c.parameters == nil || !finite {
 		return nil
 	}
 	return c
@@ -108,17 +133,26 @@ func (f *flight) absolute(hessian *mat.Dense) *mat.SymDense {
 
 // A metric is a flight's mass, factored. It is dense among the parameters, and tridiagonal in time for a node that has a past.
 type metric struct {
-	curvature *curvature
-	dense     band.Matrix
-	series    []band.Matrix // by coordinate; only for one that has a past
-	mobility  [][]float64   // by coordinate: 1/√mass, or 0 where it is integrated out; for any other
+	likely   []float64 // the curvature of the likelihood among the parameters, by rows
+	dense    band.Matrix
+	series   []band.Matrix // by coordinate; only for one that has a past
+	mobility [][]float64   // by coordinate: 1/√mass, or 0 where it is integrated out; for any other
 }
 
-// steer gives the nodes their masses.
+// steer takes the curvature of the flight's own parameters, and gives its nodes their masses.
 func (f *flight) steer(c *curvature) {
-	f.metric = metric{c, band.New(len(f.parameters), 0, 1), make([]band.Matrix, len(f.nodes)), make([][]float64, len(f.nodes))}
+	size := len(f.parameters)
+	f.metric = metric{make([]float64, size*size), band.New(size, 0, 1), make([]band.Matrix, len(f.nodes)), make([][]float64, len(f.nodes))}
+	places := make([]int, size)
+	for a, p := range f.parameters {
+		places[a] = c.places[p.name]
+		for b, place := range places[:a+1] {
+			f.likely[b*size+a] = c.between(place, places[a])
+		}
+	}
 	for k, node := range f.nodes {
-		z, decay, step := c.nodes[k]/c.states, c.decays[k]/c.states, c.steps[k]/c.states
+		s := c.nodes[f.net.nameOf(node.layer, node.unit, node.part)]
+		z, decay, step := s.square/s.states, s.decay/s.states, s.step/s.states
 		if !node.timed {
 			f.mobility[k] = make([]float64, len(node.live))
 			floats.ScaleTo(f.mobility[k], 1/math.Sqrt(z+tiny), node.live)
@@ -140,8 +174,8 @@ func (f *flight) steer(c *curvature) {
 // Being few beside the nodes, they add little to a step's error, so they can be lighter than the curvature asks, and go farther.
 func (f *flight) weighParameters() {
 	const lightness = 0.5
-	size, c := len(f.parameters), f.curvature
-	floats.ScaleTo(f.dense.Data, lightness/c.states, c.parameters.RawSymmetric().Data)
+	size := len(f.parameters)
+	floats.ScaleTo(f.dense.Data, lightness, f.likely)
 	for k, p := range f.parameters {
 		if f.dense.Data[k*size+k] += p.curvature; p.precision != nil && p.above != Missing {
 			f.dense.Data[p.above*size+p.above] += p.curvature

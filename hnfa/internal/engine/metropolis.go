@@ -16,11 +16,20 @@ const (
 	alongTime                 // a stretch of a track, with its followers
 	ofThreshold               // the scale of a column that says yes or no
 	inFlight                  // everything, by Hamiltonian steps
+	ofCount                   // a source comes or goes, in a flight
 	moveCount
 )
 
 // acceptance counts how often each move was tried and refused. One that is always refused keeps the posterior too, and is useless.
 type acceptance [moveCount]struct{ tried, refused float64 }
+
+// count notes one try of a move, and passes on whether it was made.
+func (a *acceptance) count(m move, made bool) bool {
+	if a[m].tried++; !made {
+		a[m].refused++
+	}
+	return made
+}
 
 // try counts a move that is about to be tried in every row.
 func (b *block) try(m move) { b.moves[m].tried += b.liveRows }

@@ -37,6 +37,8 @@ type unit struct {
 	slow Node // the slow part g of a persistent variance neuron
 
 	output Node // of a unit that bends, in a summary, where it does not follow from the value's moments
+
+	label int // by which a chain's flights know it, while other units come and go
 }
 
 // Node is the marginal posterior of a value or a variance neuron in each row.

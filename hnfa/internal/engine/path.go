@@ -131,11 +131,8 @@ func (p *path) leap(b *block, from, to int) {
 		}
 	}
 	precision.Forward(gradient)
-	b.moves[alongTime].tried++
-	if floats.Dot(c, gradient)-floats.Dot(gradient, gradient)/2-remainder > -b.rng.ExpFloat64() {
+	if b.moves.count(alongTime, floats.Dot(c, gradient)-floats.Dot(gradient, gradient)/2-remainder > -b.rng.ExpFloat64()) {
 		p.move(from, to, withFollowers)
-	} else {
-		b.moves[alongTime].refused++
 	}
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
@@ -14,15 +15,26 @@ type Pilot struct {
 	pool    *parallel.Pool
 	courses []*course // which take turns
 	flown   int
+	most    int // the sources that the chains started with
 }
 
 // A course is one kind of flight, in every chain.
 type course struct {
-	flights   []*flight
-	curvature curvature
-	length    float64 // of a step
-	tuned     float64 // the number of flights since the last survey
-	chances   []float64
+	integrated int
+	flights    []*flight
+	curvature  curvature
+	length     float64 // of a step
+	tuned      float64 // the number of flights since the last survey
+	chances    []float64
+}
+
+func (c *course) surveyed() bool { return c.curvature.places != nil }
+
+// launch gives a flight of this kind for a runner whose units have changed.
+func (c *course) launch(r *Runner) *flight {
+	f := newFlight(r, c.integrated)
+	f.steer(&c.curvature)
+	return f
 }
 
 // NewPilot prepares the moves of some runners' chains, which the pool runs side by side.
@@ -30,11 +42,14 @@ type course struct {
 // With the data's sources integrated out, gauss units that those feed cannot be carried. Such a network also flies with the sources in place.
 func NewPilot(pool *parallel.Pool, runners ...*Runner) *Pilot {
 	p, layers := &Pilot{pool: pool}, []int{runners[0].mainSources()}
-	if layers[0] != Data && len(runners[0].ridges) > 0 {
+	if p.most = runners[0].net.Layers[layers[0]].Size(); layers[0] != Data && len(runners[0].ridges) > 0 {
 		layers = append(layers, Data)
 	}
+	for _, r := range runners {
+		r.net.label()
+	}
 	for _, integrated := range layers {
-		c := &course{length: 0.5, chances: make([]float64, len(runners))}
+		c := &course{integrated: integrated, length: 0.5, chances: make([]float64, len(runners))}
 		for _, r := range runners {
 			c.flights = append(c.flights, newFlight(r, integrated))
 		}
@@ -51,7 +66,7 @@ func (p *Pilot) Survey(ctx context.Context) {
 		for _, one := range slices.DeleteFunc(found, func(c *curvature) bool { return c == nil }) {
 			c.curvature.add(one)
 		}
-		for k := 0; c.curvature.states > 0 && k < len(found); k++ {
+		for k := 0; c.surveyed() && k < len(found); k++ {
 			c.flights[k].steer(&c.curvature)
 		}
 		c.tuned = 0
@@ -63,7 +78,7 @@ func (p *Pilot) Survey(ctx context.Context) {
 func (p *Pilot) Fly(ctx context.Context, steps int, tune bool) {
 	const aim = 0.85
 	c := p.courses[p.flown%len(p.courses)]
-	if p.flown++; c.curvature.states == 0 {
+	if p.flown++; !c.surveyed() {
 		return
 	}
 	p.pool.Run(len(c.flights), func(_, k int) { c.chances[k] = c.flights[k].fly(ctx, steps, c.length) })
@@ -82,10 +97,11 @@ func (f *flight) fly(ctx context.Context, steps int, length float64) float64 {
 	b := f.workers[0]
 	b.key(f.sampling.seed, f.turn, -1)
 	f.hop(b)
-	chance, moved := f.mover.Move(ctx, f, f.position, steps/2+b.rng.IntN(steps+1), length*math.Exp(0.4*b.rng.NormFloat64()), b.rng)
+	chance, moved := f.mover.Move(ctx, f, f.position, steps/2+b.rng.IntN(steps+1), length*jitter(b.rng), b.rng)
 	f.land()
-	if b.moves[inFlight].tried++; !moved {
-		b.moves[inFlight].refused++
-	}
+	b.moves.count(inFlight, moved)
 	return chance
 }
+
+// jitter is a random factor for the length of a flight's steps.
+func jitter(rng *rand.Rand) float64 { return math.Exp(0.4 * rng.NormFloat64()) }

@@ -92,6 +92,9 @@ func (r *regression) refresh(l *Layer, from, to int) {
 	}
 }
 
+// reads reports whether the matrix's sources are those of a layer, in the same row or in earlier ones.
+func (m *matrix) reads(l int) bool { return m.From == l || m.From == Past && m.To == l }
+
 // row is the expected weights into a target.
 func (m *matrix) row(target int) []float64 { return m.mean.Data[target*m.sources:][:m.sources] }
 

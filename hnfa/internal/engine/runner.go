@@ -43,7 +43,21 @@ type batch struct {
 
 // NewRunner prepares to sweep a network on up to the given number of threads.
 func NewRunner(n *Network, threads int) *Runner {
-	r := &Runner{wiring: newWiring(n), shards: make([]*statistics, shardCount(n.blocks()))}
+	r := new(Runner)
+	r.open(n, threads)
+	return r
+}
+
+// reopen follows a change in the units of a chain. Its random streams go on.
+func (r *Runner) reopen() {
+	old := *r
+	*r = Runner{turn: old.turn, draws: old.draws, sampling: old.sampling}
+	r.open(old.net, len(old.workers))
+	r.workers[0].moves = old.workers[0].moves
+}
+
+func (r *Runner) open(n *Network, threads int) {
+	r.wiring, r.shards = newWiring(n), make([]*statistics, shardCount(n.blocks()))
 	threads = min(threads, len(r.shards))
 	r.pool = parallel.NewPool(threads)
 	r.openTracks()
@@ -60,7 +74,6 @@ func NewRunner(n *Network, threads int) *Runner {
 	largest := max(slices.Max(n.Sizes()), r.widest, r.widestBound)
 	r.work = tally{make([]float64, largest), make([]float64, largest)}
 	r.refresh, r.visit, r.reduce, r.learn = r.refreshBatch, r.visitShard, r.reduceBatch, r.learnBatch
-	return r
 }
 
 // shardCount depends on the table alone, so that sums do not depend on the machine.

@@ -101,18 +101,24 @@ func (n *Network) logPrecisionOf(l int, part Part, t int) float64 {
 	return layer.Noise.Sub[0].Log
 }
 
+// drawn gives a chain at a draw from the joint distribution.
+func (m model) drawn(p priors, rng *rand.Rand) *Network {
+	_, n := FromPrior(m.architecture(p), rng).simulate(tangledClock(gewekeRows), rng, m.inputs(gewekeRows, rng))
+	m.redraw(n, rng)
+	return n
+}
+
 // geweke starts many short chains from the joint distribution, and alternates sweeps with fresh data.
 // A correct sampler leaves that distribution alone, so each probe's change has a mean of zero.
 // It returns the largest |z| among them, and how the moves fared.
-func geweke(m model, p priors, chains int, move func(r *Runner, seed uint64, redraw func())) (worst float64, moves acceptance) {
-	rng, a := rand.New(rand.NewPCG(7, 11)), m.architecture(p)
+func geweke(chains int, start func(*rand.Rand) *Network, probes func(*Network) []float64, move func(*Runner, *rand.Rand)) (worst float64, moves acceptance) {
+	rng := rand.New(rand.NewPCG(7, 11))
 	var changes [][]float64
-	for chain := range chains {
-		_, n := FromPrior(a, rng).simulate(tangledClock(gewekeRows), rng, m.inputs(gewekeRows, rng))
-		m.redraw(n, rng)
+	for range chains {
+		n := start(rng)
 		before := probes(n)
 		r := NewRunner(n, 1)
-		move(r, uint64(chain), func() { m.redraw(n, rng) })
+		move(r, rng)
 		changes = slices.Grow(changes, len(before))[:len(before)]
 		for k, after := range probes(n) {
 			changes[k] = append(changes[k], after-before[k])
@@ -133,11 +139,11 @@ const gewekeLimit = 4.3
 
 // gewekeOfSweeps checks the sweeps of a runner that may have been spoilt.
 func gewekeOfSweeps(m model, p priors, spoil func(*Runner)) (float64, acceptance) {
-	return geweke(m, p, 2000, func(r *Runner, seed uint64, redraw func()) {
+	return geweke(2000, func(rng *rand.Rand) *Network { return m.drawn(p, rng) }, probes, func(r *Runner, rng *rand.Rand) {
 		spoil(r)
 		for range 5 {
-			redraw()
-			r.Draw(seed)
+			m.redraw(r.net, rng)
+			r.Draw(rng.Uint64())
 		}
 	})
 }
@@ -149,7 +155,7 @@ func TestSamplerKeepsTheJointDistribution(t *testing.T) {
 	const leastAcceptance = 0.2
 	var tried [moveCount]atomic.Bool
 	t.Cleanup(func() {
-		for k := range tried[:inFlight] { // flights have a test of their own
+		for k := range tried[:inFlight] { // flights and jumps have tests of their own
 			if !tried[k].Load() {
 				t.Errorf("no wiring tries move %d", k)
 			}

@@ -11,7 +11,7 @@ import (
 var errShape = errors.New("its layers and weights do not fit together")
 
 // Validate checks parameters that were decoded from a file: they must all have
-// the architecture, and the same units. Only valid ones are safe to use.
+// the architecture, and the same units, though the first may lack the last of the counted layer. Only valid ones are safe to use.
 func Validate(a Architecture, all []*Parameters) error {
 	want := empty(a)
 	for _, p := range all {
@@ -19,9 +19,14 @@ func Validate(a Architecture, all []*Parameters) error {
 			slices.Contains(p.Layers, nil) || slices.Contains(p.allLinks(), nil) || p.Layers[0].Size() != max(a.Layers[0].Units, 1) {
 			return errShape
 		}
-		if err := p.validate(want, all[0].Sizes()); err != nil {
+		if err := p.validate(want, p.Sizes()); err != nil {
 			return err
 		}
+	}
+	sizes, counted := all[0].Sizes(), all[0].Counted()
+	sizes[counted] = max(sizes[counted], all[len(all)-1].Layers[counted].Size())
+	if slices.ContainsFunc(all[1:], func(p *Parameters) bool { return !slices.Equal(p.Sizes(), sizes) }) {
+		return errShape
 	}
 	return nil
 }

@@ -15,10 +15,12 @@ import (
 
 // align reorders, flips and turns the units of a draw so that their outputs match those of the fit in the same rows.
 // That changes no row's density. It does the same to the copies, which may have other rows.
+// A draw with fewer units than the fit takes the first places, and absent units fill the rest.
 func align(draw, fit *engine.Network, copies ...*engine.Network) {
 	all := append([]*engine.Network{draw}, copies...)
 	for _, l := range draw.Hidden() {
-		order := match(directions(draw, l), directions(fit, l), draw.Layers[l].Plan.Kind == engine.Linear)
+		size := draw.Layers[l].Size()
+		order := match(directions(draw, l), directions(fit, l)[:size], draw.Layers[l].Plan.Kind == engine.Linear)
 		for _, n := range all {
 			n.Arrange(l, order)
 		}
@@ -30,10 +32,13 @@ func align(draw, fit *engine.Network, copies ...*engine.Network) {
 			}
 		}
 		if draw.Isotropic(l) {
-			turn := mat.DenseCopyOf(rotation.Procrustes(values(draw, l), values(fit, l)).T())
+			turn := mat.DenseCopyOf(rotation.Procrustes(values(draw, l, size), values(fit, l, size)).T())
 			for _, n := range all {
 				n.Rotate(l, turn)
 			}
+		}
+		for _, n := range all {
+			n.Resize(l, fit.Layers[l].Size())
 		}
 	}
 }
@@ -76,10 +81,10 @@ func directions(n *engine.Network, l int) [][]float64 {
 	return all
 }
 
-// values gives those of a layer's units, with a column for each.
-func values(n *engine.Network, l int) mat.Matrix {
-	m := mat.NewDense(n.Layers[l].Size(), n.Rows(), nil)
-	for j := range n.Layers[l].Size() {
+// values gives those of a layer's first units, with a column for each.
+func values(n *engine.Network, l, units int) mat.Matrix {
+	m := mat.NewDense(units, n.Rows(), nil)
+	for j := range units {
 		m.SetRow(j, n.Node(l, j, engine.Value).Mean)
 	}
 	return m.T()

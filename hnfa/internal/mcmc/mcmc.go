@@ -21,11 +21,14 @@ type Options struct {
 	Seed            uint64
 	Threads, Chains int
 	Quantities      []Quantity
+	// Fewest is where every other chain starts counting, if they count the sources. The rest
+	// start from all that the fit has, so that chains which agree have come from both sides.
+	Fewest int
 	// From, if not nil, is the record of a run with these chains. They go on from its last draws, after a warm-up
 	// that finds their rows again. The record is continued too, unless it has no iterations.
 	From *Result
-	// Enough, if not nil, is asked now and then whether the traces so far will do.
-	Enough func(traces [][][]float64) bool
+	// Enough, if not nil, is asked now and then whether the traces of so many iterations will do.
+	Enough func(traces [][][]float64, iterations int) bool
 	// Observer, if not nil, is told how many iterations each chain has made in this run, its warm-up included.
 	Observer func(done int)
 }
@@ -104,7 +107,9 @@ func (r *run) start(fit *engine.Network, k int) *chain {
 		each := len(r.From.Draws) / r.Chains
 		own := r.From.Draws[k*each:][:each]
 		c.net = fit.Chain(0, rng)
-		c.net.Set(own[each-1])
+		if c.net.Set(own[each-1]); r.Counts && r.Steps == 0 { // nothing could take the absent sources away again
+			c.net.Resize(fit.Counted(), c.net.Present(fit.Counted()))
+		}
 		if r.done > 0 {
 			c.draws = slices.Clone(own)
 			for q, traces := range r.From.Traces {
@@ -130,7 +135,7 @@ func (r *run) iterate(ctx context.Context) error {
 			r.Observer(i + r.Warmup)
 		}
 		if r.Enough != nil && i == check {
-			if check += check/4 + 1; r.Enough(r.collect()) {
+			if check += check/4 + 1; r.Enough(r.collect(), r.done) {
 				break
 			}
 		}
@@ -143,11 +148,17 @@ func (r *run) step(ctx context.Context, iteration int) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if slices.Contains(r.surveys, iteration+r.Warmup) {
+	if survey := slices.Index(r.surveys, iteration+r.Warmup); survey >= 0 {
 		r.pilot.Survey(ctx)
+		for k := 1; survey == 0 && r.Counts && k < r.Chains; k += 2 {
+			r.pilot.Shed(k, r.Fewest)
+		}
 	}
 	if r.Steps > 0 && iteration%period == 0 {
 		r.pilot.Fly(ctx, r.stepsAt(iteration), iteration <= 0)
+	}
+	if r.Steps > 0 && r.Counts {
+		r.pilot.Jump(ctx, jumpSteps)
 	}
 	r.pool.Run(len(r.chains), func(_, k int) {
 		c := r.chains[k]

@@ -7,13 +7,17 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// period is the number of iterations from one flight to the next.
-const period = 4
+const (
+	period    = 4 // the number of iterations from one flight to the next
+	jumpSteps = 2 // about those of a jump; many short ones do more than a few long ones
+)
 
 // A Plan is how long each chain runs, and how far its Hamiltonian moves go.
 type Plan struct {
 	Warmup, Iterations int
 	Steps              int // of a long flight, on average, or 0 for no flights
+	// Counts lets the sources of the fit's counted layer come and go, up to as many as it has. That takes flights.
+	Counts bool
 
 	lengthening int // the iterations over which flights grow to that
 }
@@ -28,6 +32,15 @@ func (p Plan) stepsAt(iteration int) int {
 // The slowest directions of a posterior are wider, in steps, the more rows there are. So flights are longer too, as far as the budget
 // leaves enough of them. They pay if the warm-up is long enough to tune them, and surveying the parameters would not take most of it.
 func NewPlan(fit *engine.Network, chains, warmup, iterations int) Plan {
+	return newPlan(fit, chains, warmup, iterations, false)
+}
+
+// NewCountingPlan is the same for chains that count the sources.
+func NewCountingPlan(fit *engine.Network, chains, warmup, iterations int) Plan {
+	return newPlan(fit, chains, warmup, iterations, true)
+}
+
+func newPlan(fit *engine.Network, chains, warmup, iterations int, counts bool) Plan {
 	const (
 		budget                    = 2.5e12 // multiply-adds, for all chains
 		fewest, most              = 150, 20_000
@@ -37,9 +50,12 @@ func NewPlan(fit *engine.Network, chains, warmup, iterations int) Plan {
 	)
 	sweep, own := fit.Work(), budget/float64(chains)
 	step, survey := fit.FlightWork()
+	if counts {
+		sweep += jumpSteps * step
+	}
 	plan := func(steps int) (p Plan, work float64) {
 		work = sweep + float64(steps)*step/period
-		p = Plan{cmp.Or(warmup, min(iterations/2, 2*longestWarmup)), iterations, steps, int(0.1 * own / work)}
+		p = Plan{Warmup: cmp.Or(warmup, min(iterations/2, 2*longestWarmup)), Iterations: iterations, Steps: steps, Counts: counts, lengthening: int(0.1 * own / work)}
 		if iterations == 0 {
 			p.Iterations = int(min(max(0.85*own/work, fewest), most)) / 10 * 10
 			p.Warmup = cmp.Or(warmup, min(p.Iterations/3, longestWarmup))

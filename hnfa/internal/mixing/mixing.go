@@ -39,6 +39,9 @@ func Diagnose(chains [][]float64) Result {
 	folded := normalScores(apply(halves, func(x float64) float64 { return math.Abs(x - median) }))
 	tail := func(p float64) float64 {
 		q := sorted[int(p*float64(len(sorted)-1))]
+		if q == sorted[len(sorted)-1] { // a discrete quantity can have no upper tail
+			return float64(len(sorted))
+		}
 		return effectiveSize(apply(halves, func(x float64) float64 {
 			if x <= q {
 				return 1

@@ -128,6 +128,8 @@ type Chains struct {
 	Iterations int     `json:"iterations,omitzero"`
 	Verdict    string  `json:"verdict"`
 	Traces     []Trace `json:"traces"`
+
+	Sources Vector[float64] `json:"sources,omitzero"` // the probability of each number of linear sources, from 0
 }
 
 // A Trace follows one quantity.

@@ -59,8 +59,8 @@ func fitCommand() command {
 func sampleCommand() command {
 	return command{
 		name: "sample", summary: "draw from the posterior by MCMC, starting at a fit",
-		details: "The chains run until they have mixed, within a budget. The result works wherever a fit does, but has no cost, and is " +
-			"conditional on the structure that the fit kept. An interrupt keeps the draws so far. If FIT is a sample, its chains go on.",
+		details: "The chains run until they have mixed, within a budget. The result works wherever a fit does, but has no cost. It gives the " +
+			"probability of each number of linear sources, or says why not, and is conditional on the fit's other units. An interrupt keeps the draws so far. If FIT is a sample, its chains go on.",
 		example: "%sample s f --chains 4",
 		params:  []param{nameParam, fitParam},
 		flags: func(f *flagSet) action {
