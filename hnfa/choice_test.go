@@ -52,6 +52,24 @@ func TestTallTablesGetNoInventedSources(t *testing.T) {
 	}
 }
 
+// The bound would shed the weak, and noise makes up further ones on a tall table.
+func TestSourcesOfVarianceAreCounted(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		rows, columns, sources int
+	}{{1000, 24, 3}, {15_000, 10, 1}} {
+		table, _ := factors(c.rows, c.columns, 2, 0, 3)
+		rng := newRand(12)
+		volatility := normals(c.rows, c.sources, rng)
+		table.Apply(func(i, j int, x float64) float64 {
+			return x + 0.5*rng.NormFloat64()*math.Exp(0.3*(volatility.At(i, j%c.sources)+rng.NormFloat64()))
+		}, table)
+		if got := units(fitPreset(t, "hvs", table), 3); got != c.sources {
+			t.Errorf("%+v: %d were found", c, got)
+		}
+	}
+}
+
 func TestSourcesCanBeGiven(t *testing.T) {
 	table, _ := factors(150, 7, 3, 0.4, 1)
 	found := fitPreset(t, "fa", table)

@@ -60,6 +60,9 @@ func countRemark(c *contest.Count) []string {
 	switch {
 	case c == nil:
 		return nil
+	case c.Kept && !c.Lead.Clear():
+		return []string{fmt.Sprintf("The number of linear sources is in doubt: the cost is lowest with %d, but it is hard on weak sources. "+
+			"More were kept, which on a part of the cells gain %.3f ± %.3f nats a cell.", c.Pared, c.Lead.Nats, c.Lead.SE)}
 	case c.Kept:
 		return []string{fmt.Sprintf("The number of linear sources: the cost is lowest with %d, but more were kept, "+
 			"since they predict held-back cells better by %.3f ± %.3f nats a cell.", c.Pared, c.Lead.Nats, c.Lead.SE)}

@@ -50,7 +50,7 @@ func TestSimulatedRowsHaveTheTablesSpreadThoughItsVariancesAreNotLogNormal(t *te
 		"calm spells": fit, "bursts": fitPreset(t, "hvs", bursts), "time": autoFit(t, timed),
 		"sample": must(fit.Sample(t.Context(), hnfa.SampleOptions{Chains: 1, Warmup: 40, Iterations: 20})),
 	} {
-		if off := misfit(must(f.Simulate(20_000, 1)), f.Table(), sd); !below(off, 1.08) {
+		if off := misfit(must(f.Simulate(50_000, 1)), f.Table(), sd); !below(off, 1.1) {
 			t.Errorf("%s: a simulated column's sd is off by a factor of %.2f", name, off)
 		}
 		if off := misfit(must(f.Replicate(20_000, 1)), f.Table(), sd); below(off, 1.15) {

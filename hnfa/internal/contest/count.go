@@ -1,5 +1,7 @@
 package contest
 
+import "github.com/hnfalab/hnfalab/hnfa/internal/engine"
+
 // A Count is the evidence for the number of a fit's linear sources.
 type Count struct {
 	// Found sources were not dead, and the cost is lowest with Pared of them.
@@ -11,25 +13,43 @@ type Count struct {
 	Kept bool
 }
 
-// CountSources removes the linear sources that do not pay for themselves in the cost, which sheds those
-// that noise has made up, and more surely the more rows there are. But the cost is a bound whose slack grows
-// with every source, so they all stay if they predict clearly better.
+// CountSources counts the linear sources of the means and of the variances, and gives the evidence for the lowest layer of the former.
 //
-// It gives nil if it did not get to count. Nor does it count under gauss units or time, which converge so slowly
+// It gives nil if it did not get to count those. Nor does it count under gauss units or time, which converge so slowly
 // that the sweeps spent on removing a source would be taken for the gain from that.
-func (j *Judge) CountSources() *Count {
-	s, layer := j.search, j.search.Sources()
-	if layer < 0 || s.Net.Curved() || s.Net.Timed() || s.Stopped() {
+func (j *Judge) CountSources() (means *Count) {
+	s := j.search
+	if s.Net.Curved() || s.Net.Timed() {
 		return nil
 	}
+	for _, layer := range s.Uncounted() {
+		if s.Stopped() || j.interrupted {
+			break
+		}
+		if c := j.count(layer); means == nil && s.Net.Link(layer, engine.Data, engine.Value) != nil {
+			means = c
+		}
+	}
+	return means
+}
+
+// count removes the sources of a layer that do not pay for themselves in the cost, which sheds those that noise has made up,
+// and more surely the more rows there are. But the cost is a bound whose slack grows with every source, so they all stay
+// if they predict clearly better. A source with a variance neuron adds slack in every row, which no number of rows outweighs.
+// Those also stay if the cells that the judge has not seen could yet show that they gain clearly more than they cost.
+func (j *Judge) count(layer int) *Count {
+	s := j.search
 	s.Fork() // the judge knows a fit by its network
 	s.Bury(layer)
 	generous := s.State
 	s.Fork()
 	c := &Count{Found: generous.Net.Layers[layer].Size(), Weakest: s.Pare(layer)}
 	c.Pared, c.Saving = s.Net.Layers[layer].Size(), generous.Cost-s.Cost
+	stay := func(l Lead) bool {
+		return l.Clear() || s.Net.Layers[layer].Plan.VarianceNeurons && l.mayOutweigh(c.Saving/cellsOf(s.Net), j.coverage)
+	}
 	if c.Pared < c.Found {
-		if c.Kept, c.Lead = j.duel(generous.Net, s.Net, Lead.Clear); c.Kept || j.interrupted {
+		if c.Kept, c.Lead = j.duel(generous.Net, s.Net, stay); c.Kept || j.interrupted {
 			s.Resume(generous)
 		}
 	}
@@ -37,4 +57,10 @@ func (j *Judge) CountSources() *Count {
 		return nil
 	}
 	return c
+}
+
+// mayOutweigh reports whether a lead on a fraction of the cells could, on them all, be clearly more than a price in nats a cell.
+func (l Lead) mayOutweigh(price, fraction float64) bool {
+	likely, sure := Lead{l.Nats - price, l.SE}.foresee(fraction, Lead.Clear)
+	return likely || !sure
 }

@@ -16,8 +16,8 @@ const (
 // A fold lists some cells, in order of their rows, with their truths.
 type fold []predict.Gap
 
-// deal divides the cells into folds. Each row's are spread evenly over them, so that no fold empties a row.
-func deal(rows int, data []engine.Column, seed uint64) []fold {
+// deal divides the cells into folds, and says what share of them those hold. Each row's are spread evenly over them, so that no fold empties a row.
+func deal(rows int, data []engine.Column, seed uint64) (exam []fold, coverage float64) {
 	const fewest = 5 // cells that a column needs to spare any
 	counts, cells := make([]int, len(data)), 0
 	for i, column := range data {
@@ -41,14 +41,13 @@ func deal(rows int, data []engine.Column, seed uint64) []fold {
 			}
 		}
 	}
-	var exam []fold
 	total := 0
 	for _, f := range dealt {
 		if len(f) > 0 && total+len(f)/2 < examCells {
 			exam, total = append(exam, f), total+len(f)
 		}
 	}
-	return exam
+	return exam, float64(total) / float64(cells)
 }
 
 // hide gives data without the fold's cells, and those cells as the data code them.

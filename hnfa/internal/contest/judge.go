@@ -19,7 +19,8 @@ type Judge struct {
 	folds  []fold
 	marks  map[*engine.Network]*marks
 
-	interrupted bool // some fold could not be finished
+	coverage    float64 // the share of the cells that are in the folds
+	interrupted bool    // some fold could not be finished
 }
 
 // marks are a fit's errors on the cells of its first few folds.
@@ -31,7 +32,9 @@ type marks struct {
 
 // NewJudge prepares to judge fits of the cells that a search has in view.
 func NewJudge(ctx context.Context, s *search.Search) *Judge {
-	return &Judge{ctx: ctx, search: s, folds: deal(s.Net.Rows(), s.Net.Modelled(), s.Options().Seed), marks: map[*engine.Network]*marks{}}
+	j := &Judge{ctx: ctx, search: s, marks: map[*engine.Network]*marks{}}
+	j.folds, j.coverage = deal(s.Net.Rows(), s.Net.Modelled(), s.Options().Seed)
+	return j
 }
 
 // mark gives a fit's marks on at least so many folds, or nil if the search stops first.

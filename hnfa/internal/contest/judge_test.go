@@ -58,7 +58,8 @@ func TestShortTablesAreHeldBackWholeAndNoRowAtOnce(t *testing.T) {
 	const rows = 40
 	column := engine.NewColumn(rows, func(t int) engine.Cell { return engine.Bin(float64(t), 1) })
 	data, times := []engine.Column{column, column}, map[[2]int]int{}
-	for _, f := range deal(rows, data, 3) {
+	exam, _ := deal(rows, data, 3)
+	for _, f := range exam {
 		visible, hidden := f.hide(data)
 		for _, gap := range hidden {
 			if times[[2]int{gap.Row, gap.Column}]++; visible[gap.Column].Seen(gap.Row) || !visible[1-gap.Column].Seen(gap.Row) || gap.Truth.Value != float64(gap.Row) {
@@ -93,5 +94,23 @@ func TestAnEarlyVerdictIsThatOfAllTheFolds(t *testing.T) {
 	}
 	if changed > trials/100 || sat > trials*parts/2 {
 		t.Errorf("%d verdicts of %d change, after %.1f folds on average", changed, trials, float64(sat)/trials)
+	}
+}
+
+func TestOnlyUnseenCellsLeaveALeadInDoubt(t *testing.T) {
+	for _, c := range []struct {
+		lead            Lead
+		price, fraction float64
+		want            bool
+	}{
+		{Lead{0.005, 0.006}, 0.003, 0.1, true},
+		{Lead{0.005, 0.006}, 0.003, 1, false},
+		{Lead{0.005, 0.006}, 0.03, 0.1, false},
+		{Lead{0, 0.0005}, 0, 0.1, false},
+		{Lead{0.05, 0.006}, 0.003, 1, true},
+	} {
+		if got := c.lead.mayOutweigh(c.price, c.fraction); got != c.want {
+			t.Errorf("%+v: %v", c, got)
+		}
 	}
 }

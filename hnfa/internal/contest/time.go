@@ -67,7 +67,7 @@ func TryTime(ctx context.Context, s *search.Search, m *model.Model, evident bool
 	lead := t.compare(answers, flatAnswers, engine.ClockOf(data))
 	// Squared error comes first, since one column that is a function of others can buy any density. Where the cells
 	// cannot tell the two apart, an evident memory decides before the cost does: the bound is much looser under time.
-	cheaper := s.Merit() < flat.Merit()
+	cheaper := s.Cost < flat.Cost
 	switch margin := 1.03 + 2/math.Sqrt(float64(len(hidden))); {
 	case t.Flat.RMSE > margin*t.Timed.RMSE || t.Timed.RMSE > margin*t.Flat.RMSE && !cheaper:
 		t.Won = t.Timed.RMSE < t.Flat.RMSE

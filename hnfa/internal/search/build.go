@@ -115,6 +115,10 @@ func feedsDataLinearly(n *engine.Network, l int) bool {
 	return n.Layers[l].Plan.Kind == engine.Linear && n.Link(l, 0, engine.Value) != nil
 }
 
+func feedsVariancesLinearly(n *engine.Network, l int) bool {
+	return n.Layers[l].Plan.Kind == engine.Linear && slices.ContainsFunc(n.LinksFrom(l), func(link *engine.Link) bool { return link.Part == engine.Variance })
+}
+
 // bypassers lists the linear layers that feed the means of the data both directly and through a gauss layer.
 func bypassers(n *engine.Network, l int) []int {
 	var parents []int
@@ -127,6 +131,7 @@ func bypassers(n *engine.Network, l int) []int {
 }
 
 // start gives an empty layer its first units, and keeps it if, once refined, it has lowered the cost.
+// Linear sources of variance need only be alive, and are counted later.
 func (s *Search) start(l int) {
 	if s.halted() {
 		return
@@ -137,7 +142,7 @@ func (s *Search) start(l int) {
 	}
 	s.settle(rough, settling)
 	s.refine(l)
-	if s.Merit() > before.Merit() && !plan.KeepAll {
+	if alive := feedsVariancesLinearly(s.Net, l) && s.Net.Layers[l].Size() > 0; s.Cost > before.Cost && !plan.KeepAll && !alive {
 		s.retreat(l, before)
 	}
 }

@@ -79,7 +79,7 @@ func (s *Search) Bury(l int) bool {
 		}
 	}
 	m := removal(l, units...)
-	m.clearing, m.patience = true, patience
+	m.patience = patience
 	return len(units) > 0 && s.try(m)
 }
 
@@ -92,15 +92,14 @@ func (s *Search) buryInPassing() (buried bool) {
 	return buried
 }
 
-// prune removes the dead units of a layer, and the weakest for as long as that pays.
-// The weak among the linear sources of the data are left to whoever calls Pare.
+// prune removes the dead units of a layer, and the weakest for as long as that pays, unless the cost undervalues those.
 // Sources with lags are spared: the slow parts can take their place in hindsight, but not in a forecast.
 func (s *Search) prune(l int) {
 	if s.Net.Features(l) { // the cost is no judge of those
 		return
 	}
 	s.Bury(l)
-	if !s.sparse && !s.Net.Layers[l].Plan.KeepAll && !feedsDataLinearly(s.Net, l) && s.Net.Layers[l].Plan.Lags == 0 {
+	if !s.sparse && !s.Net.Layers[l].Plan.KeepAll && !undervalued(s.Net, l) && s.Net.Layers[l].Plan.Lags == 0 {
 		s.Pare(l)
 	}
 }
@@ -116,12 +115,12 @@ func (s *Search) Pare(l int) float64 {
 	return math.NaN()
 }
 
-// Sources is the layer of the data's linear sources, or -1 if there is none whose size is learnt.
-func (s *Search) Sources() int {
-	for _, l := range s.Net.Hidden() {
-		if feedsDataLinearly(s.Net, l) && !s.Net.Layers[l].Plan.KeepAll {
-			return l
-		}
-	}
-	return -1
+// undervalued reports whether a layer is of linear sources that feed the data or variances. The bound is hard on the weak among those.
+func undervalued(n *engine.Network, l int) bool {
+	return feedsDataLinearly(n, l) || feedsVariancesLinearly(n, l)
+}
+
+// Uncounted lists the layers whose size is learnt, but whose weak units are left to whoever calls Pare.
+func (s *Search) Uncounted() []int {
+	return slices.DeleteFunc(s.Net.Hidden(), func(l int) bool { return !undervalued(s.Net, l) || s.Net.Layers[l].Plan.KeepAll })
 }

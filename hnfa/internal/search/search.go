@@ -42,22 +42,6 @@ type State struct {
 	settled bool // settling has ended, and no move has been made since, so the pace is this network's own
 }
 
-// Merit is the cost less the slack that sources of variance put into the bound. The posterior takes each of
-// their weights to be as certain as if the variance neuron had been observed, with the information τ from a row
-// for a neuron of precision τ. A row really gives about ¼, so the bound wastes ½ ln(1 + 4τ) a weight.
-func (s State) Merit() float64 {
-	merit := s.Cost
-	for _, link := range s.Net.Links {
-		if link.Part != engine.Variance || link.From == engine.Constant || s.Net.Layers[link.From].Plan.Kind != engine.Linear {
-			continue
-		}
-		for _, noise := range s.Net.Layers[link.To].Noise.Sub {
-			merit -= float64(len(link.Tree.Sub)) * math.Log1p(4*noise.Mean) / 2
-		}
-	}
-	return merit
-}
-
 // Path is the way to a state. Sweeps spent on moves that were undone leave gaps in it.
 type Path struct {
 	Sweeps []int

@@ -11,9 +11,8 @@ type move struct {
 	kind     string
 	layer    int
 	edit     func(*engine.Network)
-	hold     int  // sweeps in which the layer's values then stay still, while the weights adapt to them
-	patience int  // the most sweeps in which it must prove itself
-	clearing bool // it removes what is dead, so it need not lower the merit as well as the cost
+	hold     int // sweeps in which the layer's values then stay still, while the weights adapt to them
+	patience int // the most sweeps in which it must prove itself
 }
 
 // attempt makes a move on a copy, and sweeps that once. It returns nil if the search has stopped or the cost is not finite.
@@ -43,12 +42,7 @@ func (s *Search) outcome(m move) float64 {
 	if trial == nil {
 		return math.NaN()
 	}
-	lead := func() float64 {
-		if m.clearing {
-			return s.Cost - trial.Cost
-		}
-		return min(s.Cost-trial.Cost, s.Merit()-trial.Merit())
-	}
+	lead := func() float64 { return s.Cost - trial.Cost }
 	var rival *descent
 	for sweeps, answered := 1, 1; ; sweeps++ {
 		// The best state need not run on once its pace shows that it cannot catch up.
