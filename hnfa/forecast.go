@@ -199,9 +199,7 @@ func (t *targets) each(drawn [][][]float64, visit func(step int, columns [][]flo
 			if !t.cumulative || t.category(j) {
 				clear(columns[j])
 			}
-			for k := range paths {
-				columns[j][k] += decoder.Draw(func(unit int) float64 { return units[unit][k] })
-			}
+			decoder.AddDraws(columns[j], units)
 		}
 		t.addUp(columns)
 		visit(step, columns)
@@ -247,22 +245,15 @@ func (t *targets) table(v coding.View) *dataset.Table {
 
 // outlooks sums up the paths of each target. A category has no mean or quantiles.
 func (t *targets) outlooks(columns [][]float64) []Outlook {
-	outlooks, sorted := make([]Outlook, len(columns)), make([]float64, len(columns[0]))
+	outlooks, scratch := make([]Outlook, len(columns)), make([]float64, len(columns[0]))
 	for j, paths := range columns {
 		o := &outlooks[j]
 		o.Mean, o.SD = stat.PopMeanStdDev(paths, nil)
-		if copy(sorted, paths); t.category(j) {
+		if copy(scratch, paths); t.category(j) {
 			o.Mean, o.SD = math.NaN(), math.NaN()
-			floats.AddConst(math.NaN(), sorted)
+			floats.AddConst(math.NaN(), scratch)
 		}
-		slices.Sort(sorted)
-		for k, level := range OutlookLevels { // the ith of n draws has i/(n + 1) of the mass below it
-			place, fraction := math.Modf(level*float64(len(sorted)+1) - 1)
-			low, high := sorted[int(place)], sorted[int(place)+1]
-			if o.Quantiles[k] = low; low != high && fraction > 0 {
-				o.Quantiles[k] += fraction * (high - low)
-			}
-		}
+		predict.Quantiles(o.Quantiles[:], scratch, OutlookLevels[:])
 	}
 	return outlooks
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
@@ -55,6 +56,18 @@ func (d Decoder) Value(latent func(unit int) float64) float64 {
 
 // Draw is Value for latent values that were drawn, which gives a whole number if the column had no others.
 func (d Decoder) Draw(latent func(unit int) float64) float64 { return d.possible(d.Value(latent)) }
+
+// AddDraws adds to each of some sums a Draw, from latent values by unit and draw.
+func (d Decoder) AddDraws(sums []float64, latent [][]float64) {
+	if c := d.column; c.Varies && c.Kind == Real && !c.laddered() && !c.Whole && d.scale == dataset.Linear {
+		floats.AddScaled(sums, c.Scale, latent[d.Units[0]])
+		floats.AddConst(c.Centre, sums)
+		return
+	}
+	for k := range sums {
+		sums[k] += d.Draw(func(unit int) float64 { return latent[unit][k] })
+	}
+}
 
 func (d Decoder) possible(x float64) float64 {
 	if l := d.column.Ladder; d.column.Whole && d.scale == dataset.Linear {
