@@ -106,6 +106,24 @@ func TestTheDefaultFitFindsAStepInOneVariance(t *testing.T) {
 	}
 }
 
+func TestTheDefaultFitTakesTheLagsThatTheRowsCallFor(t *testing.T) {
+	t.Parallel()
+	for _, lag := range []int{1, 7} {
+		rng, source := rand.New(rand.NewPCG(4, 4)), make([]float64, lag)
+		table := daily(800, 2, func(t int, cells []float64) {
+			source = append(source, 0.3*source[t+lag-1]+0.6*source[t]+rng.NormFloat64())
+			for j := range cells {
+				if cells[j] = source[t+lag] + 0.3*rng.NormFloat64(); rng.IntN(5) == 0 {
+					cells[j] = math.NaN()
+				}
+			}
+		})
+		if got := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1})).Model().Layers[0].Lags; got != lag {
+			t.Errorf("a source that remembers %d rows gets %d lags", lag, got)
+		}
+	}
+}
+
 func TestTimeIsSuggestedOnlyWhereRowsRemember(t *testing.T) {
 	t.Parallel()
 	for phi, want := range map[float64]bool{0: false, 0.9: true} {

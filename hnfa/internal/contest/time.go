@@ -57,6 +57,13 @@ func TryTime(ctx context.Context, s *search.Search, m *model.Model, evident bool
 	flat, flatAnswers := s.State, sit()
 
 	s.Return(search.State{Net: engine.New(plan, rows, visible), Cost: math.Inf(1)})
+	if sources := &m.Layers[0]; sources.Lags > 0 {
+		sources.Lags = s.FindOrder(1)
+		if plan, err = m.Architecture(len(data)); err != nil {
+			return nil, err
+		}
+		s.Rewire(plan, m.Namesakes(m))
+	}
 	s.BuildInTime(false)
 	answers := sit()
 	if flatAnswers == nil || answers == nil {

@@ -134,14 +134,32 @@ func (p *Parameters) arrangePast(l int, order []int) {
 // adoptPast takes over what a layer of other parameters, with the same units, has in common with layer l.
 func (p *Parameters) adoptPast(l int, from *Parameters, o int) {
 	layer, old := p.Layers[l], from.Layers[o]
-	if layer.Plan.Lags > 0 && layer.Plan.Lags == old.Plan.Lags {
+	if lags, before := layer.Plan.Lags, old.Plan.Lags; lags > 0 && before > 0 {
 		layer.Opening.adopt(old.Opening)
-		p.PastOf(l, Value).adopt(from.PastOf(o, Value))
+		p.PastOf(l, Value).adopt(from.PastOf(o, Value).withLags(before, lags))
 	}
 	if layer.Plan.Persistent && old.Plan.Persistent {
 		layer.Drift.adopt(old.Drift)
 		p.PastOf(l, Variance).adopt(from.PastOf(o, Variance))
 	}
+}
+
+// withLags gives a Φ of some lags under another number of them. A new lag has no weights yet, and the sigma of the last.
+func (l *Link) withLags(old, lags int) *Link {
+	resized := *l
+	resized.Tree.Sub, resized.Weights = nil, make([][]Weight, len(l.Weights))
+	for x := range len(l.Weights) * lags {
+		from := x/lags*old + min(x%lags, old-1)
+		resized.Tree.Sub = append(resized.Tree.Sub, l.Tree.Sub[from])
+		for i, row := range l.Weights {
+			w := row[from]
+			if x%lags >= old {
+				w = Weight{Tail: 1}
+			}
+			resized.Weights[i] = append(resized.Weights[i], w)
+		}
+	}
+	return &resized
 }
 
 // scaleLags makes up in Φ, if the layer has lags, for the change s_j → c·s_j.
@@ -229,6 +247,21 @@ func (n *Network) Remembered(l, j int) []float64 {
 	}
 	n.addRemembered(remembered, 1, l, j, Value)
 	return remembered
+}
+
+// Paths gives the expected values of a hidden layer of a timed network, by series, tick and unit.
+func (n *Network) Paths(l int) (series [][][]float64) {
+	for t, row := range n.clock.order {
+		if n.clock.age[t] == 0 {
+			series = append(series, nil)
+		}
+		values := make([]float64, len(n.units[l]))
+		for j, u := range n.units[l] {
+			values[j] = u.nodes[Value].Mean[row]
+		}
+		series[len(series)-1] = append(series[len(series)-1], values)
+	}
+	return series
 }
 
 // Innovations gives the expected outputs of a hidden layer, by unit and row, less what their own past predicts.

@@ -46,15 +46,16 @@ func planTime(plan *engine.LayerPlan, i int, l Layer, priors Priors) error {
 }
 
 // InTime is hierarchical variance sources whose variances persist. If values persist too, its sources have lags, and may be
-// as many as the columns: what one column remembers of its own past looks like noise within a row.
+// as many as the columns: what one column remembers of its own past looks like noise within a row. The lags too are an upper bound.
 func InTime(columns int, lasting bool) *Model {
-	const lags, mostSources = 2, 32
+	const mostSources, window = 32, 64 // which bound the work of a row
 	sources := Layer{
 		Name: "sources", Units: max(1, min(columns-1, 64)), Activation: Linear, Variance: []string{}, Persistent: true,
 		Priors: Priors{A: prior.MustParse("0.5::2")},
 	}
 	if lasting {
-		sources.Units, sources.Lags = min(columns, mostSources), lags
+		sources.Units = min(columns, mostSources)
+		sources.Lags = min(max(window/sources.Units-1, 2), MaxLags)
 	}
 	volatility := Layer{
 		Name: "volatility", Units: min(sources.Units, 4), Activation: Linear, NoVarianceNeurons: true, Lags: 1,

@@ -1,44 +1,49 @@
 package search
 
 import (
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
 )
 
 // Recentre moves the parameters of a converged fit to where the sampler finds them, if q is known to shrink them. The cost
 // is still a bound for the model. If the search is stopped meanwhile, or the chain breaks, the fit stays as it is.
 func (s *Search) Recentre() {
+	plan := briefRun(s.Net)
+	if s.Stopped() || plan.Iterations == 0 {
+		return
+	}
+	run, err := mcmc.Run(s.ctx, s.Net, mcmc.Options{Plan: plan, Seed: s.opts.Seed, Threads: s.opts.Threads, Chains: 1})
+	if s.stop = s.ctx.Err(); err != nil {
+		return
+	}
+	s.Net.Recentre(run.Summary.Parameters)
+	engine.Refine(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < plan.Iterations/4 })
+}
+
+// briefRun plans a chain whose work suits the harm that q does to a fit. It has no iterations if there is none, or too few could be afforded.
+func briefRun(fit *engine.Network) mcmc.Plan {
 	const work, fewest, most = 3e10, 30, 200 // multiply-adds, and iterations
-	fit, seed, threads := s.Net, s.opts.Seed, s.opts.Threads
-	affordable, iterations := work/fit.Work(), 0
+	affordable := work / fit.Work()
+	run := func(iterations float64, steps int) mcmc.Plan {
+		all := int(min(iterations, most))
+		return mcmc.Plan{Warmup: all * 3 / 5, Iterations: all * 2 / 5, Steps: steps}
+	}
+	// Under q a source is independent of its variance, which so seems steadier than it is, and a forecast's far quantiles
+	// are too near. Slow parts move slowly, so they get more work, and flights if possible.
+	if flying := run(most, 20); fit.Timed() && flying.Work(fit) <= 20*work {
+		return flying
+	}
 	switch {
-	case s.Stopped():
-		return
-	case onlyVariancesPersist(fit) && affordable >= fewest: // they move more slowly
-		iterations = int(min(3*affordable, 1.5*most))
-	case hasWideWindows(fit), bendsSources(fit) && affordable >= most: // the latter matters less
-		iterations = int(min(max(affordable, fewest), most))
-	default:
-		return
+	case fit.Timed() && 5*affordable >= fewest:
+		return run(5*affordable, 0)
+	case hasWideWindows(fit):
+		return run(max(affordable, fewest), 0)
+	case bendsSources(fit) && affordable >= most:
+		return run(most, 0)
 	}
-	rng := rand.New(rand.NewPCG(seed, 0xce47))
-	chain := fit.Chain(1, rng)
-	chain.Collapse(1, rng)
-	runner := engine.NewRunner(chain, threads)
-	var summary engine.Summary
-	for i := range iterations {
-		if s.stop = s.ctx.Err(); s.Stopped() || math.IsNaN(runner.Draw(seed)) {
-			return
-		}
-		if i >= iterations*3/4 { // over a longer stretch, sources that are free to rotate would blur
-			summary.Add(chain)
-		}
-	}
-	fit.Recentre(summary.Network().Parameters)
-	engine.Refine(fit, threads, func(sweeps int, _ float64) bool { return sweeps < iterations/10 })
+	return mcmc.Plan{}
 }
 
 // Under q a cell is independent of its sources, so they pay for their doubt as if it had been seen exactly, although a
@@ -50,11 +55,5 @@ func hasWideWindows(n *engine.Network) bool {
 
 // In the same way a gauss unit is independent of the sources that feed it, which leaves it too much noise, and blurs a curve.
 func bendsSources(n *engine.Network) bool {
-	return n.Inputs() < 0 && !n.Timed() && slices.ContainsFunc(n.Hidden(), func(l int) bool { return n.Layers[l].Size() > 0 && len(bypassers(n, l)) > 0 })
-}
-
-// Under q a source is independent of its variance too, which so seems steadier than it is, and a forecast's far quantiles
-// are too near. Where the sources of the means have lags, the sampler is too slow for a short run to say more.
-func onlyVariancesPersist(n *engine.Network) bool {
-	return n.Timed() && !slices.ContainsFunc(n.Hidden(), func(l int) bool { return feedsDataLinearly(n, l) && n.Layers[l].Plan.Lags > 0 })
+	return n.Inputs() < 0 && slices.ContainsFunc(n.Hidden(), func(l int) bool { return n.Layers[l].Size() > 0 && len(bypassers(n, l)) > 0 })
 }

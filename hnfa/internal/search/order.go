@@ -1,0 +1,79 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// FindOrder starts the sources of an empty network's layer with lags, leaves it as few of those lags as the rows call for, and gives their number.
+//
+// If a model has enough lags, a draw of its sources is an autoregression of that order, however many cells are gaps. So
+// they start with one, and get more for as long as a draw asks for more. The cost could not tell, since q takes Φ's weights to be independent.
+func (s *Search) FindOrder(l int) int {
+	full, same := s.Net.Architecture(), upTo(len(s.Net.Layers))
+	for k := range full.Layers {
+		full.Layers[k].Persistent = false // BuildInTime adds the slow parts last
+	}
+	plain, lags := s.plain(full, l), 0
+	for wanted := 1; wanted > lags; wanted = s.drawnOrder(l, full.Layers[l].Lags) {
+		lags, plain.Layers[l].Lags = wanted, wanted
+		s.replace(s.Net.Rewire(plain, same))
+		s.startDynamics(l)
+	}
+	return lags
+}
+
+// drawnOrder gives the order that a draw of a layer's sources has, up to the most.
+func (s *Search) drawnOrder(l, most int) int {
+	if s.Stopped() || s.Net.Layers[l].Size() == 0 {
+		return 0
+	}
+	chain := s.Net.Chain(0, s.rng)
+	chain.Collapse(0, s.rng)
+	engine.NewRunner(chain, s.opts.Threads).Draw(s.rng.Uint64())
+	return order(chain.Paths(l), most)
+}
+
+// order gives that of a vector autoregression, by the criterion of Hannan and Quinn, from series that hold each tick's values in turn.
+// All orders are fitted to the same ticks, so the most is cut to leave half of them, and five for each weight into a value.
+func order(series [][][]float64, most int) int {
+	k := len(series[0][0])
+	usable := func(lags int) (ticks int) {
+		for _, path := range series {
+			ticks += max(len(path)-lags, 0)
+		}
+		return ticks
+	}
+	for most > 1 && usable(most) < max(usable(0)/2, 5*k*most) {
+		most--
+	}
+	// With the stack [x(t−1), …, x(t−most), x(t)], one factorisation gives the residuals under every order.
+	stack, gram := mat.NewVecDense(k*(most+1), nil), mat.NewSymDense(k*(most+1), nil)
+	for _, path := range series {
+		for t := most; t < len(path); t++ {
+			for d := range most {
+				copy(stack.RawVector().Data[d*k:], path[t-d-1])
+			}
+			copy(stack.RawVector().Data[most*k:], path[t])
+			gram.SymRankOne(gram, 1, stack)
+		}
+	}
+	var factor mat.Cholesky
+	if !factor.Factorize(gram) {
+		return 1
+	}
+	var root mat.TriDense
+	factor.LTo(&root)
+	last, n, scores := mat.DenseCopyOf(&root), float64(usable(most)), make([]float64, most)
+	for d := range scores {
+		var residuals mat.SymDense
+		residuals.SymOuterK(1, last.Slice(most*k, (most+1)*k, (d+1)*k, (most+1)*k))
+		logDet, _ := mat.LogDet(&residuals)
+		scores[d] = n*logDet + float64(2*(d+1)*k*k)*math.Log(math.Log(n))
+	}
+	return max(slices.Index(scores, slices.Min(scores)), 0) + 1
+}
