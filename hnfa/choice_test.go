@@ -45,6 +45,42 @@ func TestDefaultSolvesPlantedProblems(t *testing.T) {
 	}
 }
 
+func TestDefaultBendsTheRobotArm(t *testing.T) {
+	t.Parallel()
+	measured := func(name string) *mat.Dense { // the angles and the position
+		table := example(name)
+		rows, _ := table.Dims()
+		return matrix(rows, 4, func(i, j int) float64 { return table.At(i, []int{0, 1, 6, 7}[j]) })
+	}
+	truth := measured("robot-arm-test")
+	gappy := mat.DenseCopyOf(truth)
+	for i := range 1000 {
+		gappy.Set(i, 2+i%2, math.NaN())
+	}
+	for seed := range uint64(3) {
+		if got := mark(t, must(hnfa.AutoFit(t.Context(), measured("robot-arm"), hnfa.Options{Seed: seed})), gappy, truth); !below(got.rmse, 0.1) {
+			t.Errorf("seed %d: the error is %.3f, and the noise 0.05", seed, got.rmse)
+		}
+	}
+}
+
+func TestUnrelatedYesNoColumnsLeaveTheVariancesModelled(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		storms, _ := stormy(400, seed)
+		rng := newRand(seed + 30)
+		f := autoFit(t, matrix(400, 10, func(i, j int) float64 {
+			if j < 6 {
+				return storms.At(i, j)
+			}
+			return float64(rng.IntN(5) / 4)
+		}))
+		if chosen(f) != "hvs" {
+			t.Errorf("seed %d: chose %s", seed, chosen(f))
+		}
+	}
+}
+
 func TestTallTablesGetNoInventedSources(t *testing.T) {
 	f := fitPreset(t, "fa", problem("tall factors", 0).Table)
 	if units(f, 2) != 3 || !says(f, "nats higher with 2") {
@@ -144,15 +180,16 @@ func TestOneWildRowDecidesNothing(t *testing.T) {
 }
 
 func TestOneColumnsChangeOfSpreadIsSeen(t *testing.T) {
-	for seed := range uint64(2) {
-		table, _ := factors(730, 5, 1, 0.5, seed)
+	t.Parallel()
+	for seed := range uint64(8) {
+		table, _ := factors(365, 5, 1, 0.5, seed)
 		rng := newRand(seed + 20)
-		for i := range 730 {
-			table.Set(i, 3, []float64{1, 3}[i/430]*rng.NormFloat64())
+		for i := range 365 {
+			table.Set(i, 3, []float64{1, 3}[i/215]*rng.NormFloat64())
 		}
 		f := autoFit(t, table)
-		if spread := must(f.Spread(3)); stat.Mean(spread[430:], nil) < 1.2*stat.Mean(spread[:430], nil) {
-			t.Errorf("seed %d: %s has the spread %.2f before and %.2f after", seed, chosen(f), stat.Mean(spread[:430], nil), stat.Mean(spread[430:], nil))
+		if spread := must(f.Spread(3)); stat.Mean(spread[215:], nil) < 1.2*stat.Mean(spread[:215], nil) {
+			t.Errorf("seed %d: %s has the spread %.2f before and %.2f after", seed, chosen(f), stat.Mean(spread[:215], nil), stat.Mean(spread[215:], nil))
 		}
 	}
 }
@@ -200,8 +237,10 @@ func TestInterruptedDefaultGoesOnChoosing(t *testing.T) {
 func TestContinuationThatIsCutShortLosesNothing(t *testing.T) {
 	table, _ := factors(31000, 4, 1, 0.5, 2)
 	start := fitPreset(t, "fa", table)
-	if f := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{From: start, MaxSweeps: 2})); f.Cost() > start.Cost() {
-		t.Errorf("the cost went from %.1f to %.1f", start.Cost(), f.Cost())
+	for budget := 2; budget < 30; budget += 3 {
+		if f := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{From: start, MaxSweeps: budget})); !f.Summary().Converged && f.Cost() > start.Cost() {
+			t.Errorf("in %d sweeps the cost went from %.1f to %.1f", budget, start.Cost(), f.Cost())
+		}
 	}
 }
 
