@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -24,7 +25,7 @@ func mixing(flags *flag.FlagSet) func(context.Context) error {
 	order := flags.String("time", "none", "what orders the rows: none or rows")
 	seed := flags.Uint64("seed", 1, "of the fits and samples")
 	return func(ctx context.Context) error {
-		header("Table", "Mixed", "Iterations", "CPU seconds", "Quantities that fail", "Largest R-hat", "Least ESS", "Median ESS")
+		header("Table", "Mixed", "Iterations", "CPU seconds", "Quantities that fail", "Largest R-hat", "Least ESS", "Median ESS", "Linear sources")
 		for name := range strings.SplitSeq(*names, ",") {
 			opts := mixingOptions[name]
 			opts.Time = *order
@@ -61,6 +62,17 @@ func printMixing(ctx context.Context, dir, name string, opts dataset.Options, se
 			failed++
 		}
 	}
-	row("%s | %s | %d | %.0f | %d of %d | %.2f | %.0f | %.0f", name, yesOrNo(s.Converged), s.Chains.Iterations, cpuSeconds()-began, failed, len(sizes), rHat, least, median(sizes))
+	row("%s | %s | %d | %.0f | %d of %d | %.2f | %.0f | %.0f | %s", name, yesOrNo(s.Converged), s.Chains.Iterations, cpuSeconds()-began, failed, len(sizes), rHat, least, median(sizes), counts(s.Chains.Sources))
 	return nil
+}
+
+// counts lists the numbers of sources that have a probability of 1% or more.
+func counts(probabilities []float64) string {
+	var items []string
+	for count, p := range probabilities {
+		if p >= 0.01 {
+			items = append(items, fmt.Sprintf("%d: %.0f%%", count, 100*p))
+		}
+	}
+	return cmp.Or(strings.Join(items, ", "), "the fit's")
 }

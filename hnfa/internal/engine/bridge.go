@@ -88,16 +88,17 @@ func (b *bridge) frailties(weight func(place int) float64) []float64 {
 	return chances
 }
 
-// open readies the bridge for so many steps. The masses do not depend on the source's sigmas, which only one end has.
+// open takes off for so many steps. The masses do not depend on the source's sigmas, which only one end has.
 func (b *bridge) open(steps int, dying bool) {
 	b.notch, b.notches, b.direction, b.scaled = 0, steps*hamilton.Stages, 1, make([]float64, len(b.position))
 	if dying {
 		b.notch, b.direction = b.notches, -1
 	}
+	b.takeOff()
 	for w := range b.strands {
 		b.parameters[w.place].curvature = w.trap
 	}
-	b.weighParameters()
+	b.weigh()
 	for w := range b.strands {
 		b.parameters[w.place].curvature = 0
 	}

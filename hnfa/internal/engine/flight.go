@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/hnfalab/hnfalab/hnfa/internal/hamilton"
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
@@ -14,7 +12,7 @@ import (
 //
 // One thing at a time, a chain crawls wherever a precise node pins its parents. So a flight integrates out the
 // linear sources of the data, and carries every other gauss unit and variance neuron along with its parents: its
-// coordinate is then ε = (y − W·x)·√p. A slow part's is g·√τ_g. Cells move within their windows. Neal's sigmas
+// coordinate is then ε = (y − W·x)·√p. A node that has a past has a [whitener]. Cells move within their windows. Neal's sigmas
 // of weights, the Student-t multipliers and the cells in bins stay as they are.
 type flight struct {
 	*Runner
@@ -35,10 +33,12 @@ type flight struct {
 }
 
 // A parameter is a weight, whose coordinate is itself, or a precision, whose coordinate is its logarithm.
+// The φ of a slow part is a weight with a coordinate and a prior of its own: see [flight.grain].
 type parameter struct {
 	name      name
 	weight    *Weight
 	precision *Precision
+	decays    bool // it is a φ
 	// The prior is N(0, 1/curvature) for a weight. For a precision it is a Gamma of that shape, whose mean is the parent.
 	curvature float64
 	parent    *Precision
@@ -73,10 +73,12 @@ func (n *Network) nameOfWeight(link *Link, i, j int) name {
 
 // A coordinate is a node in every row. One that has a past is laid out in order of time.
 type coordinate struct {
+	name        name
 	layer, unit int
 	part        Part
 	timed       bool
-	start, end  int // its place in the position
+	start, end  int     // its place in the position
+	known       float64 // if it is timed, the curvature that a row gives it
 
 	// By row.
 	live     []float64 // 0 where it is integrated out, and otherwise 1
@@ -101,7 +103,7 @@ func newFlight(r *Runner, integrated int) *flight {
 				if !moves {
 					continue
 				}
-				c := &coordinate{layer: l, unit: j, part: Part(part), start: size, live: n.filled(0), gradient: n.filled(0)}
+				c := &coordinate{name: n.nameOf(l, j, Part(part)), layer: l, unit: j, part: Part(part), start: size, live: n.filled(0), gradient: n.filled(0)}
 				if c.timed = part == slowPart || c.part == Value && layer.Plan.Lags > 0; c.timed && c.part == Value {
 					c.pull = n.filled(0)
 				}
@@ -136,16 +138,13 @@ func (f *flight) listParameters() {
 		}
 		return len(f.parameters) - len(t.Sub)
 	}
-	row := func(link *Link, i int) {
-		for j := range link.Weights[i] {
-			f.parameters = append(f.parameters, parameter{name: n.nameOfWeight(link, i, j), weight: &link.Weights[i][j], curvature: n.priorPrecision(link, i, j)})
-		}
-	}
 	for _, r := range f.all {
 		f.weights[r.layer][r.part] = len(f.parameters)
 		for i := range r.targets {
 			for _, m := range r.inputs {
-				row(m.Link, i)
+				for j := range m.Weights[i] {
+					f.parameters = append(f.parameters, parameter{name: n.nameOfWeight(m.Link, i, j), weight: &m.Weights[i][j], curvature: n.priorPrecision(m.Link, i, j)})
+				}
 			}
 		}
 	}
@@ -153,45 +152,45 @@ func (f *flight) listParameters() {
 		f.noises[l], f.drifts[l] = precisions(&layer.Noise, l, layer.NoisyPart()), precisions(&layer.Drift, l, slowPart)
 		f.decays[l] = len(f.parameters)
 		for i := 0; layer.Plan.Persistent && i < layer.Size(); i++ {
-			row(n.PastOf(l, Variance), i)
+			link := n.PastOf(l, Variance)
+			f.parameters = append(f.parameters, parameter{name: n.nameOfWeight(link, i, 0), weight: &link.Weights[i][0], decays: true})
 		}
 	}
 }
 
-// kept is the network's array for a coordinate, and the factor from that to the position.
-func (f *flight) kept(c *coordinate) (rows []float64, factor float64) {
+// kept is the network's array for a coordinate.
+func (f *flight) kept(c *coordinate) []float64 {
 	u := &f.net.units[c.layer][c.unit]
 	if c.part == slowPart {
-		return u.slow.Mean, math.Sqrt(f.net.Layers[c.layer].Drift.Sub[c.unit].Mean)
+		return u.slow.Mean
 	}
-	return u.nodes[c.part].Mean, 1
+	return u.nodes[c.part].Mean
 }
 
-// arrange lays out factor·rows as the position has them.
-func (f *flight) arrange(dst []float64, c *coordinate, factor float64, rows []float64) {
-	if dst = dst[c.start:c.end]; !c.timed {
-		floats.ScaleTo(dst, factor, rows)
-		return
-	}
-	for t, row := range f.net.clock.order {
-		dst[t] = factor * rows[row]
-	}
-}
+// grain is the scale of a φ's coordinate ψ, where φ = 1 + grain·sinh ψ. The nearer
+// φ is to 1, the better the rows know it, down to a few parts in their number.
+func (f *flight) grain() float64 { return 4 / float64(f.net.span()) }
 
 // takeOff reads the position from the network, in which each carried node gives way to its ε until the landing.
 func (f *flight) takeOff() {
 	f.listParameters()
 	for k, p := range f.parameters {
-		if p.weight != nil {
+		switch {
+		case p.decays:
+			f.position[k] = math.Asinh((usualPersistence + p.weight.Mean - 1) / f.grain())
+		case p.weight != nil:
 			f.position[k] = p.weight.Mean
-		} else {
+		default:
 			f.position[k] = p.precision.Log
 		}
 	}
 	f.run((*takingOff)(f))
 	for _, c := range f.nodes {
-		rows, factor := f.kept(c)
-		f.arrange(f.position, c, factor, rows)
+		if c.timed {
+			f.whitenerOf(c).whiten(f.position[c.start:], f.kept(c), f.net.clock)
+		} else {
+			copy(f.position[c.start:], f.kept(c))
+		}
 	}
 }
 
@@ -226,21 +225,20 @@ func (f *flight) place(position []float64) {
 		clear(f.net.units[f.integrated][j].nodes[Value].Mean)
 	}
 	for k, p := range f.parameters {
-		if p.weight != nil {
+		switch {
+		case p.decays:
+			p.weight.Mean = 1 + f.grain()*math.Sinh(position[k]) - usualPersistence
+		case p.weight != nil:
 			p.weight.Mean = position[k]
-		} else {
+		default:
 			*p.precision = point(math.Exp(position[k]))
 		}
 	}
 	for _, c := range f.nodes {
-		rows, factor := f.kept(c)
-		x, inverse := position[c.start:c.end], 1/factor
-		if !c.timed {
-			copy(rows, x)
-			continue
-		}
-		for t, row := range f.net.clock.order {
-			rows[row] = inverse * x[t]
+		if c.timed {
+			f.whitenerOf(c).colour(f.kept(c), position[c.start:], f.net.clock)
+		} else {
+			copy(f.kept(c), position[c.start:c.end])
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
@@ -42,15 +44,23 @@ func (f *flight) likelihood(gradient, position []float64) (logDensity float64) {
 		f.differentiateRegression(gradient, r)
 	}
 	for _, c := range f.nodes {
-		_, factor := f.kept(c)
-		f.arrange(gradient, c, 1/factor, c.gradient)
+		if copy(gradient[c.start:], c.gradient); c.timed {
+			for t, row := range f.net.clock.order {
+				gradient[c.start+t] = c.gradient[row]
+			}
+		}
 	}
 	for _, c := range f.nodes {
 		switch {
 		case c.part == slowPart:
-			logDensity += f.differentiateSlow(gradient, position, c)
+			logDensity += f.differentiateSlow(gradient, c)
 		case c.timed:
-			logDensity += f.differentiateLags(gradient, position, c)
+			logDensity += f.differentiateLags(gradient, c)
+		}
+	}
+	for _, c := range f.nodes {
+		if c.timed {
+			logDensity += f.throughWhitener(gradient, position, c)
 		}
 	}
 	return logDensity
@@ -72,35 +82,37 @@ func (f *flight) differentiateRegression(gradient []float64, r *regression) {
 	}
 }
 
-// differentiateSlow adds the prior of a slow part's coordinate, h(t) ~ N(φ·h(t−1), 1), where g = h/√τ_g.
-func (f *flight) differentiateSlow(gradient, position []float64, c *coordinate) (logDensity float64) {
-	ages, phi := f.net.clock.age, f.net.Persistence(c.layer, c.unit)
-	h, own, byPhi := position[c.start:][:len(ages)], gradient[c.start:][:len(ages)], 0.0
-	if start := f.drifts[c.layer]; start != Missing {
-		gradient[start+c.unit] = -floats.Dot(own, h) / 2
-	}
-	for t, age := range ages {
-		if age == 0 {
-			logDensity, own[t] = logDensity-h[t]*h[t]/slowOpening, own[t]-h[t]/slowOpening
-			continue
+// differentiateSlow adds the prior of a slow part, g(t) ~ N(φ·g(t−1), 1/τ_g).
+func (f *flight) differentiateSlow(gradient []float64, c *coordinate) (logDensity float64) {
+	clock, phi, tau := f.net.clock, f.net.Persistence(c.layer, c.unit), f.net.Layers[c.layer].Drift.Sub[c.unit]
+	g, own := f.kept(c), gradient[c.start:]
+	var squares, byPhi, last float64
+	for t, row := range clock.order {
+		if e := g[row] - phi*last; clock.age[t] == 0 {
+			squares, own[t] = squares+g[row]*g[row]/slowOpening, own[t]-tau.Mean*g[row]/slowOpening
+		} else {
+			squares, byPhi = squares+e*e, byPhi+e*last
+			own[t], own[t-1] = own[t]-tau.Mean*e, own[t-1]+tau.Mean*phi*e
 		}
-		e := h[t] - phi*h[t-1]
-		logDensity, own[t], own[t-1], byPhi = logDensity-e*e, own[t]-e, own[t-1]+phi*e, byPhi+e*h[t-1]
+		last = g[row]
 	}
-	gradient[f.decays[c.layer]+c.unit] = byPhi
-	return logDensity / 2
+	ticks := float64(clock.Ticks())
+	if gradient[f.decays[c.layer]+c.unit] = tau.Mean * byPhi; f.drifts[c.layer] != Missing {
+		gradient[f.drifts[c.layer]+c.unit] = (ticks - tau.Mean*squares) / 2
+	}
+	return (ticks*tau.Log - tau.Mean*squares) / 2
 }
 
 // differentiateLags adds what a source's own pull gives to it and to the sources of the last rows, and the prior of its opening rows.
-func (f *flight) differentiateLags(gradient, position []float64, c *coordinate) (logDensity float64) {
+func (f *flight) differentiateLags(gradient []float64, c *coordinate) (logDensity float64) {
 	layer, clock, phi := f.net.Layers[c.layer], f.net.clock, f.net.PastOf(c.layer, Value).Weights[c.unit]
-	s, own, lags := position[c.start:], gradient[c.start:], layer.Plan.Lags
+	s, own, lags := f.kept(c), gradient[c.start:], layer.Plan.Lags
 	pulls := f.workers[0].stretch(clock.Ticks())
 	for t, row := range clock.order {
 		pulls[t] = c.pull[row]
 		if own[t] -= pulls[t]; clock.age[t] < lags {
 			tau := layer.Opening.Sub[c.unit].Mean
-			logDensity, own[t] = logDensity-tau*s[t]*s[t]/2, own[t]-tau*s[t]
+			logDensity, own[t] = logDensity-tau*s[row]*s[row]/2, own[t]-tau*s[row]
 		}
 	}
 	for x, w := range phi {
@@ -109,6 +121,31 @@ func (f *flight) differentiateLags(gradient, position []float64, c *coordinate) 
 		}
 	}
 	return logDensity
+}
+
+// throughWhitener turns the gradient of a node that has a past into that of its coordinate.
+func (f *flight) throughWhitener(gradient, position []float64, c *coordinate) (logJacobian float64) {
+	logJacobian, byPhi, byTau := f.whitenerOf(c).backward(gradient[c.start:], position[c.start:], f.kept(c), f.net.clock)
+	if c.part == slowPart {
+		if f.drifts[c.layer] != Missing {
+			gradient[f.drifts[c.layer]+c.unit] += byTau
+		}
+		gradient[f.decays[c.layer]+c.unit] += byPhi
+		return logJacobian + f.differentiateDecay(gradient, position, c)
+	}
+	r, lags := f.regressions[c.layer][Value], f.net.Layers[c.layer].Plan.Lags
+	past := r.inputs[len(r.inputs)-1]
+	floats.AddConst(byPhi, gradient[f.weights[c.layer][Value]+c.unit*r.width+past.offset+c.unit*lags:][:lags])
+	return logJacobian
+}
+
+// differentiateDecay adds the prior of a slow part's φ, and turns its gradient into that of ψ. The
+// curvature of that prior varies with ψ, so it counts with the likelihood, whose curvature is measured.
+func (f *flight) differentiateDecay(gradient, position []float64, c *coordinate) (logDensity float64) {
+	k := f.decays[c.layer] + c.unit
+	w, precision := f.parameters[k].weight.Mean, f.net.priorPrecision(f.net.PastOf(c.layer, Variance), c.unit, 0)
+	gradient[k] = (gradient[k]-precision*w)*f.grain()*math.Cosh(position[k]) + math.Tanh(position[k])
+	return math.Log(math.Cosh(position[k])) - precision*w*w/2
 }
 
 // conditioning has each block emit for the track of the sources that are integrated out.

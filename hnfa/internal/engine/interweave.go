@@ -36,34 +36,45 @@ func newWeaver(n *Network, b *block) *weaver {
 }
 
 func (w *weaver) weave() {
+	w.outputs = nil
 	for i, column := range w.Modelled() {
+		if column.Windowed() {
+			w.loosenColumn(i)
+		}
 		if cut := column.threshold(); !math.IsNaN(cut) {
 			w.stretchColumn(i, cut)
 		}
 	}
-	w.outputs = nil
 	for l, layer := range w.Layers {
-		if !layer.Plan.VarianceNeurons {
-			continue
-		}
-		if w.outputs == nil {
-			w.outputs = w.paddedOutputs()
-		}
-		for i := range layer.Size() {
+		for i := 0; layer.Plan.VarianceNeurons && i < layer.Size(); i++ {
 			w.carryNeuron(l, i)
 		}
 	}
+	if w.Timed() {
+		w.shiftLevels()
+	}
 }
+
+// bestStride is that of a random walk on a Gaussian, in standard deviations.
+const bestStride = 2.4
 
 // allows is the Metropolis test. It refuses a NaN.
 func (w *weaver) allows(m move, logRatio float64) bool {
 	return w.moves.count(m, logRatio > -w.rng.ExpFloat64())
 }
 
+// allOutputs gives every unit's output, and works those of gauss units out only once in a weave.
+func (w *weaver) allOutputs() [][][]float64 {
+	if w.outputs == nil {
+		w.outputs = w.paddedOutputs()
+	}
+	return w.outputs
+}
+
 // residual gives y − W·x.
 func (w *weaver) residual(dst []float64, l, i int, part Part) {
 	copy(dst, w.padded(l, i, part).Mean)
-	w.addExpected(dst, -1, l, i, part, w.outputs)
+	w.addExpected(dst, -1, l, i, part, w.allOutputs())
 	w.addRemembered(dst, -1, l, i, part)
 }
 
@@ -72,7 +83,7 @@ func (w *weaver) input(link *Link, j int) []float64 {
 	if link.From == Constant {
 		return w.live
 	}
-	return w.outputs[link.From][j]
+	return w.allOutputs()[link.From][j]
 }
 
 // carryNeuron makes Metropolis moves of the parameters of a variance neuron that carry the neuron along
@@ -106,7 +117,6 @@ func (w *weaver) carryNeuron(l, i int) {
 		vec.Mul(weighed, weighed, growths)
 		return true
 	}
-	const stride = 2.4 // the best for a Gaussian, in standard deviations
 	for _, link := range w.Links {
 		if link.To != l || link.Part != Variance || link.Empty() {
 			continue
@@ -114,7 +124,7 @@ func (w *weaver) carryNeuron(l, i int) {
 		j := w.rng.IntN(len(link.Tree.Sub))
 		weight, precision := &link.Weights[i][j].Mean, w.priorPrecision(link, i, j)
 		vec.Mul(step, mask, vec.View(w.input(link, j)))
-		c := stride * w.rng.NormFloat64() / math.Sqrt(precision+floats.Dot(w.step, w.step)/2)
+		c := bestStride * w.rng.NormFloat64() / math.Sqrt(precision+floats.Dot(w.step, w.step)/2)
 		floats.Scale(c, w.step)
 		if try(carriedWeight, -precision*c*(*weight+c/2)) {
 			*weight += c
@@ -125,7 +135,7 @@ func (w *weaver) carryNeuron(l, i int) {
 	}
 	// A step d in the log precision scales the neuron's residuals by exp(−d/2).
 	noise, h, count := &layer.Noise.Sub[i], layer.Noise.Prior.Subgroup/2, floats.Sum(seen)
-	spread := func(precision float64) float64 { return stride / math.Sqrt(h+count/(8*precision)) }
+	spread := func(precision float64) float64 { return bestStride / math.Sqrt(h+count/(8*precision)) }
 	forth := w.rng.NormFloat64()
 	d := forth * spread(noise.Mean)
 	proposal := point(noise.Mean * math.Exp(d))

@@ -110,7 +110,6 @@ func (j jump) death(f *flight) bool {
 
 // cross flies over a bridge, and reports whether Metropolis's test lets the chain stay at the far end.
 func (j jump) cross(b *bridge, dying bool) bool {
-	b.takeOff()
 	b.open(j.steps, dying)
 	_, moved := b.mover.Move(j.ctx, b, b.position, j.steps, j.length*jitter(j.rng), j.rng)
 	return moved

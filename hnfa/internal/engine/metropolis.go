@@ -15,6 +15,8 @@ const (
 	carriedNoise              // a noise level with its variance neuron
 	alongTime                 // a stretch of a track, with its followers
 	ofThreshold               // the scale of a column that says yes or no
+	inWindows                 // the noise of a column that has windows
+	ofLevel                   // the level of a node that persists
 	inFlight                  // everything, by Hamiltonian steps
 	ofCount                   // a source comes or goes, in a flight
 	moveCount

@@ -4,7 +4,8 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
@@ -61,15 +62,34 @@ func NewPilot(pool *parallel.Pool, runners ...*Runner) *Pilot {
 // Survey adds the curvature where each chain stands to that which was found before, and gives the flights their masses.
 func (p *Pilot) Survey(ctx context.Context) {
 	for _, c := range p.courses {
-		found := make([]*curvature, len(c.flights))
-		p.pool.Run(len(found), func(_, k int) { found[k] = c.flights[k].survey(ctx) })
-		for _, one := range slices.DeleteFunc(found, func(c *curvature) bool { return c == nil }) {
-			c.curvature.add(one)
+		if p.sound(c); c.curvature.nodes == nil {
+			continue
+		}
+		found := make([]*mat.SymDense, len(c.flights))
+		p.pool.Run(len(found), func(_, k int) {
+			c.flights[k].inform(&c.curvature)
+			found[k] = c.flights[k].survey(ctx)
+		})
+		for k, hessian := range found {
+			if hessian != nil {
+				c.curvature.addSurvey(c.flights[k], hessian)
+			}
 		}
 		for k := 0; c.surveyed() && k < len(found); k++ {
 			c.flights[k].steer(&c.curvature)
 		}
 		c.tuned = 0
+	}
+}
+
+// sound adds a sounding of each chain to what a course knows.
+func (p *Pilot) sound(c *course) {
+	finite := make([]bool, len(c.flights))
+	p.pool.Run(len(finite), func(_, k int) { finite[k] = c.flights[k].sound() })
+	for k, f := range c.flights {
+		if finite[k] {
+			c.curvature.addSounding(f)
+		}
 	}
 }
 
@@ -83,6 +103,7 @@ func (p *Pilot) Fly(ctx context.Context, steps int, tune bool) {
 	}
 	p.pool.Run(len(c.flights), func(_, k int) { c.chances[k] = c.flights[k].fly(ctx, steps, c.length) })
 	if c.tuned++; tune {
+		p.sound(c)
 		for _, chance := range c.chances {
 			c.length *= math.Exp((chance - aim) / float64(len(c.chances)) / math.Pow(c.tuned, 0.7))
 		}
@@ -93,7 +114,7 @@ func (p *Pilot) Fly(ctx context.Context, steps int, tune bool) {
 // length vary, so that no period of the dynamics is met again and again, and a narrow place is left sooner or later.
 func (f *flight) fly(ctx context.Context, steps int, length float64) float64 {
 	f.takeOff()
-	f.weighParameters()
+	f.weigh()
 	b := f.workers[0]
 	b.key(f.sampling.seed, f.turn, -1)
 	f.hop(b)

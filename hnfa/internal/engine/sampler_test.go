@@ -71,6 +71,9 @@ func probes(n *Network) []float64 {
 					errors[t] = (node[t] - expected[t]) * math.Exp(n.logPrecisionOf(l, part, t)/2)
 				}
 			}
+			if part == Variance { // so is the variance neuron of a row that opens a series
+				n.silenceOpenings(errors, l)
+			}
 			for _, t := range []int{0, vec.Width} {
 				add(node[t])
 				add(errors[t])

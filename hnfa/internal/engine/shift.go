@@ -1,0 +1,188 @@
+package engine
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A node that persists hardly knows its own level, which other things can make up for exactly: the bias of
+// a child, or the scale of a source whose variance it sets. Moves of one at a time crawl along that ridge.
+//
+// A shift adds δ to such a node in every row, and makes up for it. No row's density changes, so only priors judge δ.
+type shift struct {
+	*weaver
+	slope, curvature float64     // of the Gaussian terms of the log density in δ
+	moved            []movement  // what changes by δ·rate
+	rates            [][]float64 // by layer and unit: how fast a source's variance neuron rises, which shrinks the source by exp(−δ·rate/2)
+}
+
+type movement struct {
+	bias *float64
+	rate float64
+}
+
+// shiftLevels shifts each slow part, and each source with lags whose children can make up for that.
+func (w *weaver) shiftLevels() {
+	for l, layer := range w.Layers {
+		absorbed := layer.Plan.Lags > 0 && !slices.ContainsFunc(w.LinksFrom(l), func(link *Link) bool {
+			return link.Part == Value && w.Link(Constant, link.To, Value) == nil
+		})
+		for j := range layer.Size() {
+			if layer.Plan.Persistent {
+				w.shiftSlow(l, j)
+			}
+			if absorbed {
+				w.shiftSource(l, j)
+			}
+		}
+	}
+}
+
+func (w *weaver) newShift() *shift { return &shift{weaver: w, rates: make([][]float64, len(w.Layers))} }
+
+// add takes in a Gaussian residual e of the given precision, which changes by δ·rate.
+func (s *shift) add(e, precision, rate float64) {
+	s.slope, s.curvature = s.slope-precision*e*rate, s.curvature+precision*rate*rate
+}
+
+// absorb makes up for a rise of δ·rate in the mean of a node.
+func (s *shift) absorb(l, i int, part Part, rate float64) {
+	if link := s.Link(Constant, l, part); link != nil {
+		bias := &link.Weights[i][0].Mean
+		s.add(*bias, s.priorPrecision(link, i, 0), -rate)
+		s.moved = append(s.moved, movement{bias, -rate})
+		return
+	}
+	if s.rates[l] == nil {
+		s.rates[l] = make([]float64, s.Layers[l].Size())
+	}
+	s.rates[l][i] += rate
+}
+
+func (w *weaver) shiftSlow(l, j int) {
+	s, g, phi, tau := w.newShift(), w.units[l][j].slow.Mean, w.Persistence(l, j), w.Layers[l].Drift.Sub[j].Mean
+	for t, row := range w.clock.order {
+		if w.clock.age[t] == 0 {
+			s.add(g[row], tau/slowOpening, 1)
+		} else {
+			s.add(g[row]-phi*g[w.clock.order[t-1]], tau, 1-phi)
+		}
+	}
+	s.absorb(l, j, Variance, 1)
+	floats.AddConst(s.make(), g)
+}
+
+func (w *weaver) shiftSource(l, j int) {
+	s, layer, values := w.newShift(), w.Layers[l], w.units[l][j].nodes[Value].Mean
+	lags := layer.Plan.Lags
+	for i, phi := range w.PastOf(l, Value).Weights {
+		rate := 0.0
+		if i == j {
+			rate = 1
+		}
+		for _, weight := range phi[j*lags:][:lags] {
+			rate -= weight.Mean
+		}
+		w.residual(w.z, l, i, Value)
+		u := w.units[l][i].nodes[Variance].Mean
+		for t, row := range w.clock.order {
+			switch {
+			case w.clock.age[t] >= lags && u != nil:
+				s.add(w.z[row], math.Exp(u[row]), rate)
+			case w.clock.age[t] >= lags:
+				s.add(w.z[row], 1, rate)
+			case i == j:
+				s.add(values[row], layer.Opening.Sub[j].Mean, 1)
+			}
+		}
+	}
+	for _, link := range w.LinksFrom(l) {
+		for i, row := range link.Weights {
+			s.absorb(link.To, i, link.Part, row[j].Mean)
+		}
+	}
+	floats.AddConst(s.make(), values)
+}
+
+// A stretched term is a Gaussian whose value is multiplied by exp(δ·rate). Square is that of its value now, times its precision.
+type stretched struct {
+	weight       *float64 // nil for a node
+	square, rate float64
+}
+
+// stretches lists what the change in the sources' scales does: to their weights, in and out, and to their opening rows.
+func (s *shift) stretches() (terms []stretched) {
+	rate := func(l, j int) float64 { // of the logarithm of a unit's value
+		if l < Data || s.rates[l] == nil {
+			return 0
+		}
+		return -s.rates[l][j] / 2
+	}
+	for _, link := range s.allLinks() {
+		from, each := link.From, 1
+		if link.From == Past && link.Part == Value {
+			from, each = link.To, s.Layers[link.To].Plan.Lags
+		}
+		for i, row := range link.Weights {
+			for j := range row {
+				own := -rate(from, j/each)
+				if link.Part == Value {
+					own += rate(link.To, i)
+				}
+				if w := &row[j].Mean; own != 0 {
+					terms = append(terms, stretched{w, s.priorPrecision(link, i, j) * *w * *w, own})
+				}
+			}
+		}
+	}
+	for l, rates := range s.rates {
+		for t := 0; rates != nil && t < s.span(); t++ {
+			for j := 0; s.clock.age[t] < s.Layers[l].Plan.Lags && j < len(rates); j++ {
+				value := s.units[l][j].nodes[Value].Mean[s.clock.order[t]]
+				terms = append(terms, stretched{nil, s.Layers[l].Opening.Sub[j].Mean * value * value, rate(l, j)})
+			}
+		}
+	}
+	return terms
+}
+
+// make draws δ, makes up for it, and returns it. With the Jacobian, a stretched term adds δ·rate − ½·square·exp(2δ·rate) to the log density.
+func (s *shift) make() (delta float64) {
+	const steps = 4
+	terms, stiffness := s.stretches(), s.curvature
+	for _, term := range terms {
+		stiffness += 2 * term.rate * term.rate
+	}
+	logDensity := func(delta float64) float64 {
+		sum := delta * (s.slope - delta*s.curvature/2)
+		for _, term := range terms {
+			sum += delta*term.rate - term.square*math.Exp(2*delta*term.rate)/2
+		}
+		return sum
+	}
+	present := logDensity(0)
+	for range steps {
+		proposal := delta + bestStride*s.rng.NormFloat64()/math.Sqrt(stiffness)
+		if after := logDensity(proposal); s.allows(ofLevel, after-present) {
+			delta, present = proposal, after
+		}
+	}
+	for _, m := range s.moved {
+		*m.bias += delta * m.rate
+	}
+	for _, term := range terms {
+		if term.weight != nil {
+			*term.weight *= math.Exp(delta * term.rate)
+		}
+	}
+	for l, rates := range s.rates {
+		for j, rate := range rates {
+			nodes := s.units[l][j].nodes
+			floats.Scale(math.Exp(-delta*rate/2), nodes[Value].Mean)
+			floats.AddConst(delta*rate, nodes[Variance].Mean)
+		}
+	}
+	return delta
+}
