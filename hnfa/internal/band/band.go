@@ -5,6 +5,8 @@ package band
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
@@ -98,6 +100,14 @@ func (m Matrix) LogDet() float64 {
 		}
 	}
 	return -2 * (sum + math.Log(product))
+}
+
+// AddProduct adds U·x to dst, in a matrix that has been factored.
+func (m Matrix) AddProduct(dst, x []float64) {
+	for i := range x {
+		row := m.row(i, i%m.Size, len(x))
+		dst[i] += x[i]/row[0] + floats.Dot(row[1:], x[i+1:][:len(row)-1])
+	}
 }
 
 // Forward replaces x by U⁻ᵀx, in a matrix that has been factored.

@@ -40,6 +40,7 @@ type block struct {
 	scratch  []float64
 
 	ridgeBlocks []*ridgeBlock
+	margins     []*margin // by layer, or nil
 	gathering   gatherSpace
 	learning    weightSpace // the update of the weights borrows the workers
 	bounding    wideSpace
@@ -76,6 +77,12 @@ func newBlock(w *wiring) *block {
 	}
 	for _, r := range w.ridges {
 		b.ridgeBlocks = append(b.ridgeBlocks, newRidgeBlock(b, r))
+	}
+	b.margins = make([]*margin, len(b.layers))
+	for l, r := range w.laggedRidges {
+		if r != nil {
+			b.margins[l] = newMargin(newRidgeBlock(b, r))
+		}
 	}
 	return b
 }

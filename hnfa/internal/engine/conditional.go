@@ -47,6 +47,18 @@ func (g gaussian) addTransposed(dst, x, work lanes) {
 	}
 }
 
+// addLogDensity adds sign times the log density of the step that takes the noise ε: ln det L − ½|ε|².
+func (g gaussian) addLogDensity(dst *single, sign float64, noise lanes) {
+	var surprise, term single
+	vec.SumProducts(&surprise[0], noise, noise)
+	vec.Times(surprise[:], 0.5, surprise[:])
+	for j := range noise {
+		vec.Log(term[:], g.diagonal(j))
+		vec.Add(surprise[:], surprise[:], term[:])
+	}
+	vec.AddScaled(dst[:], -sign, surprise[:])
+}
+
 func addNoise(x lanes, rng *rand.Rand) {
 	for j := range x {
 		for t := range x[j] {

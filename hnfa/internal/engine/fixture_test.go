@@ -104,6 +104,8 @@ var wirings = []model{
 		[]wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}, {Past, 0, Variance}, {Past, 1, Value}, {Past, 1, Variance}, {Past, 2, Value}}},
 	{"time above and below gauss units", []shape{{3, Observed, true}, {1, Linear, true}, {2, Gauss, true}, {2, Linear, false}},
 		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {3, 2, Value}, {3, 0, Variance}, {Past, 1, Value}, {Past, 2, Variance}, {Past, 3, Value}}},
+	{"curves in time", []shape{{3, Observed, true}, {2, Gauss, false}, {2, Linear, true}},
+		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {Past, 2, Value}, {Past, 2, Value}}},
 	{"time and inputs" + withWindows, []shape{{4, Observed, true}, {1, Linear, false}, {3, Input, false}},
 		[]wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Value}, {Past, 0, Variance}, {Past, 1, Value}}},
 }

@@ -86,14 +86,23 @@ func (v *laggedValues) reportGaps() {
 	v.track.fetchCovariances(v.b, v.covariance)
 	vec.Cholesky(v.covariance, k)
 	vec.Invert(g.precision, v.covariance, v.packed, k)
-	g.factor()
 	for lane, t := range v.b.ticks() {
 		for j, d := range v.track.at(v.track.slope, t, t+1) {
 			offset[j][lane] = d
 		}
 	}
 	clear(g.slope)
-	g.addTransposed(g.slope, offset, v.fall)
+	for j := range k {
+		for i := range k {
+			vec.AddMul(at(g.slope, j), at(g.precision, vec.Pair(max(i, j), min(i, j))), at(offset, i))
+		}
+	}
+	if ridge := v.b.margins[v.number]; ridge != nil {
+		ridge.reportGaps(g)
+		return
+	}
+	g.factor()
+	vec.Forward(g.precision, g.slope)
 	v.b.report(&v.gaps, g, v.loadings)
 }
 

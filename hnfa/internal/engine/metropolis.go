@@ -14,6 +14,7 @@ const (
 	carriedWeight             // a weight with its variance neuron
 	carriedNoise              // a noise level with its variance neuron
 	alongTime                 // a stretch of a track, with its followers
+	ridgeInTime               // a stretch of a track, with the gauss units that it feeds
 	ofThreshold               // the scale of a column that says yes or no
 	inWindows                 // the noise of a column that has windows
 	ofLevel                   // the level of a node that persists

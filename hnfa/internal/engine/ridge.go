@@ -24,17 +24,21 @@ type bend struct {
 	products      vec.Matrix
 }
 
-// findRidges gives one for each matrix from a linear layer without lags to the means of a gauss layer.
-func (w *wiring) findRidges() []*ridge {
-	var ridges []*ridge
+// findRidges gives one for each matrix from a linear layer without lags to the means of a gauss layer, and by layer the first from one with lags.
+func (w *wiring) findRidges() (ridges, lagged []*ridge) {
+	lagged = make([]*ridge, len(w.net.Layers))
 	for _, l := range w.hidden {
 		for _, m := range w.regressions[l][Value].inputs {
-			if m.linear && w.net.Layers[l].Plan.Kind == Gauss && w.net.Layers[m.From].Plan.Lags == 0 {
+			switch {
+			case !m.linear || m.sources == 0 || w.net.Layers[l].Plan.Kind != Gauss:
+			case w.net.Layers[m.From].Plan.Lags == 0:
 				ridges = append(ridges, w.newRidge(m))
+			case lagged[m.From] == nil:
+				lagged[m.From] = w.newRidge(m)
 			}
 		}
 	}
-	return ridges
+	return ridges, lagged
 }
 
 func (w *wiring) newRidge(feed *matrix) *ridge {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"math/rand/v2"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
@@ -30,7 +31,7 @@ type ridgeBlock struct {
 
 func newRidgeBlock(b *block, ridge *ridge) *ridgeBlock {
 	r := &ridgeBlock{ridge: ridge, b: b, k: ridge.feed.sources}
-	r.sources, r.units = b.layers[r.feed.From].values.(*linearValues), b.layers[r.feed.To].values.(*gaussValues)
+	r.sources, r.units = b.layers[r.feed.From].sources(), b.layers[r.feed.To].values.(*gaussValues)
 	n := r.k + r.units.Size()
 	r.base, r.model, r.gaps = make(lanes, vec.Pairs(n)), newGaussian(n), newForecastSpace(b.layers[Data].Size(), n)
 	allocate(n, &r.step, &r.scaled, &r.noise, &r.row, &r.doubt)
@@ -38,7 +39,7 @@ func newRidgeBlock(b *block, ridge *ridge) *ridgeBlock {
 	return r
 }
 
-// prepare works out what a move does not change, and the model at the point that it starts from.
+// prepare works out what a move does not change.
 func (r *ridgeBlock) prepare() {
 	own := vec.Pairs(r.k)
 	r.sources.precision(r.base[:own], alone)
@@ -46,10 +47,14 @@ func (r *ridgeBlock) prepare() {
 	for c, bend := range r.bends {
 		vec.Apply(r.base[own:], bend.products.T(), r.units.children[c].node.precision)
 	}
+	r.weigh()
+}
+
+// weigh is the part of that which the energy needs.
+func (r *ridgeBlock) weigh() {
 	r.sources.sumDoubts(r.doubt[:r.k])
 	r.units.sumDoubts(r.doubt[r.k:])
 	r.units.sumSquares(r.gains)
-	r.linearise()
 }
 
 // energy gives the terms of each row's expected energy that the move changes:
@@ -69,9 +74,17 @@ func (r *ridgeBlock) energy() (e single) {
 
 // linearise makes the model at the current point: its precision factored, and its slope c = L⁻¹·gradient.
 func (r *ridgeBlock) linearise() {
+	r.expand()
+	r.whiten()
+}
+
+func (r *ridgeBlock) expand() {
 	r.sources.slope(r.model.slope[:r.k], alone)
 	r.gaussGradient(r.model.slope[r.k:])
 	r.gaussNewton()
+}
+
+func (r *ridgeBlock) whiten() {
 	r.model.factor()
 	vec.Forward(r.model.precision, r.model.slope)
 }
@@ -134,6 +147,7 @@ func (r *ridgeBlock) move(factor *single) {
 // improve takes the Gauss–Newton step L⁻ᵀc, cut short in the rows where it would not lower the energy.
 func (r *ridgeBlock) improve() {
 	r.prepare()
+	r.linearise()
 	before := r.energy()
 	copy(r.step, r.model.slope)
 	vec.Backward(r.model.precision, r.step)
@@ -172,14 +186,23 @@ func (r *ridgeBlock) trusted() (factor single) {
 // A column that the ridge determines closely would otherwise be predicted by a comb of narrow spikes, one for each draw.
 func (r *ridgeBlock) draw() {
 	r.prepare()
-	if r.forecasts {
-		r.b.report(&r.gaps, r.model, func(dst lanes, column int) {
-			r.sources.loadings(dst[:r.k], column)
-			r.units.loadings(dst[r.k:], column)
-			vec.Mul(dst[r.k:], dst[r.k:], r.slope)
-		})
+	if r.linearise(); r.forecasts {
+		r.report()
 	}
 	r.leap()
+}
+
+func (r *ridgeBlock) report() {
+	r.b.report(&r.gaps, r.model, func(dst lanes, column int) {
+		r.sources.loadings(dst[:r.k], column)
+		r.units.loadings(dst[r.k:], column)
+		vec.Mul(dst[r.k:], dst[r.k:], r.slope)
+	})
+}
+
+func randomPace(rng *rand.Rand) float64 {
+	u := rng.Float64()
+	return min(0.005+2*u*u*u, 1)
 }
 
 // leap is a Metropolis–Hastings move that would be exact if the model were: with a random a in (0, 1],
@@ -188,14 +211,13 @@ func (r *ridgeBlock) draw() {
 func (r *ridgeBlock) leap() {
 	var a, spread, inverse, whole, undo single
 	for t := range a[0] {
-		u := r.b.rng.Float64()
-		a[0][t] = min(0.005+2*u*u*u, 1)
+		a[0][t] = randomPace(r.b.rng)
 		spread[0][t] = math.Sqrt(a[0][t] * (2 - a[0][t]))
 	}
 	logRatio := r.energy()
 	clear(r.noise)
 	addNoise(r.noise, r.b.rng)
-	r.addLogProposal(&logRatio, -1)
+	r.model.addLogDensity(&logRatio, -1, r.noise)
 	vec.Scale(r.step, r.noise, &spread[0])
 	vec.Scale(r.scaled, r.model.slope, &a[0])
 	vec.Add(r.step, r.step, r.scaled)
@@ -211,7 +233,7 @@ func (r *ridgeBlock) leap() {
 	r.model.addTransposed(r.noise, r.step, r.row)
 	vec.Reciprocal(inverse[:], spread[:])
 	vec.Scale(r.noise, r.noise, &inverse[0])
-	r.addLogProposal(&logRatio, 1)
+	r.model.addLogDensity(&logRatio, 1, r.noise)
 	r.b.try(alongRidge)
 	for t, ratio := range &logRatio[0] {
 		if !r.b.accept(alongRidge, t, ratio) {
@@ -219,16 +241,4 @@ func (r *ridgeBlock) leap() {
 		}
 	}
 	r.move(&undo)
-}
-
-// addLogProposal adds sign times the log density of the step that takes the noise ε: ln det L − ½|ε|².
-func (r *ridgeBlock) addLogProposal(dst *single, sign float64) {
-	var surprise, term single
-	vec.SumProducts(&surprise[0], r.noise, r.noise)
-	vec.Times(surprise[:], 0.5, surprise[:])
-	for j := range r.noise {
-		vec.Log(term[:], r.model.diagonal(j))
-		vec.Add(surprise[:], surprise[:], term[:])
-	}
-	vec.AddScaled(dst[:], -sign, surprise[:])
 }

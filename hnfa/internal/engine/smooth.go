@@ -22,6 +22,7 @@ type laggedTrack struct {
 	solved bool    // the band holds the covariances of q
 	logDet float64 // of the precision under q
 
+	ridge        *ridgeTrack // nil unless the sources feed gauss units
 	runner       *Runner
 	assembleTask func(worker, part int)
 }
@@ -34,6 +35,9 @@ func newLaggedTrack(r *Runner, l int) *laggedTrack {
 	width := t.precision.Width()
 	t.f, t.doubt = dense(k, width), dense(k, width)
 	t.means = make([][]float64, k)
+	if ridge := r.laggedRidges[l]; ridge != nil {
+		t.ridge = newRidgeTrack(t, ridge)
+	}
 	for _, m := range r.readers[l] {
 		for i := 0; m.joint && i < len(m.Weights); i++ {
 			t.trailers = append(t.trailers, trailer{trace: r.traceOf(m.To)[i], weights: m.row(i)})
@@ -96,9 +100,13 @@ func (t *laggedTrack) emit(b *block, follow bool) {
 			f.to.offerNeurons()
 		}
 	}
-	g, s, k := v.conditional, &v.nodes[Value], t.Size()
-	v.precision(g.precision, follow)
-	v.slope(g.slope, follow)
+	v.precision(v.conditional.precision, follow)
+	v.slope(v.conditional.slope, follow)
+	t.write(b, v.conditional)
+}
+
+func (t *laggedTrack) write(b *block, g gaussian) {
+	s, k := &b.layers[t.layer].nodes[Value], t.Size()
 	pull := s.pull()
 	for lane, tick := range b.ticks() {
 		panel := t.precision.Panel(tick)
@@ -161,12 +169,17 @@ func (t *laggedTrack) assemble(worker, part int) {
 	}
 }
 
-func (t *laggedTrack) solve(r *Runner, follow bool) {
+// complete makes what the rows wrote into the conditional of the whole track.
+func (t *laggedTrack) complete() {
 	t.refresh()
-	r.pool.Run(len(r.shards), t.assembleTask)
+	t.runner.pool.Run(len(t.runner.shards), t.assembleTask)
+}
+
+func (t *laggedTrack) solve(r *Runner, follow bool) {
+	t.complete()
 	if b := r.workers[0]; b.drawn() {
 		b.key(r.sampling.seed, r.turn, -1)
-		if t.draw(b, follow); r.sampling.forecast != nil && r.forecaster == t.layer {
+		if t.draw(b, follow); r.sampling.forecast != nil && r.forecaster == t.layer && t.ridge == nil {
 			t.keepConditional()
 		}
 		return

@@ -53,6 +53,9 @@ func (r *Runner) improveTracks(p emitting) {
 
 func (r *Runner) improveTrack(p emitting) {
 	if t, lagged := p.track.(*laggedTrack); lagged {
+		if t.ridge != nil && !slices.Contains(p.held, t.ridge.trail.layer) {
+			t.ridge.improve(p.ceiling)
+		}
 		t.solved = false // the blocks are about to write over its covariances
 	}
 	p.follow = withFollowers
@@ -70,6 +73,11 @@ func (r *Runner) drawTracks() {
 		r.emitting = emitting{track: t, follow: t.leads() && r.draws%period != 0 && !reports}
 		r.run(&r.emitting)
 		t.solve(r, r.emitting.follow)
+		if lagged, ok := t.(*laggedTrack); ok && lagged.ridge != nil {
+			if lagged.ridge.draw(); reports {
+				lagged.ridge.keepMarginals()
+			}
+		}
 	}
 	r.draws++
 }

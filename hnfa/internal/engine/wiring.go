@@ -16,9 +16,9 @@ type wiring struct {
 
 	// Updates of one thing at a time can crawl. Each of these speeds them up where its precondition,
 	// stated at the function that finds it, holds. None is needed for a right result.
-	couplings []coupling
-	ridges    []*ridge
-	laggards  []*regression
+	couplings            []coupling
+	ridges, laggedRidges []*ridge
+	laggards             []*regression
 
 	// What is joint along time. Only a runner's wiring has these.
 	tracks []track
@@ -49,7 +49,8 @@ func newWiring(n *Network) *wiring {
 			w.add(newRegression(n, l, part))
 		}
 	}
-	w.couplings, w.ridges, w.laggards = w.findExpansions(), w.findRidges(), w.findLaggards()
+	w.couplings, w.laggards = w.findExpansions(), w.findLaggards()
+	w.ridges, w.laggedRidges = w.findRidges()
 	w.chooseForecaster()
 	return w
 }
