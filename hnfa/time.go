@@ -66,17 +66,17 @@ func (l *learner) tryTime(ctx context.Context) error {
 		}
 		timed.part = clock.Stamp(timed.part)
 	}
-	m, evident := contest.TimeCandidate(timed.partRows, timed.part)
-	if affordable := m != nil && checkSize((*Model)(m), l.view.Rows, len(timed.part), l.opts.Threads) == nil; !affordable {
+	c := contest.NewChallenger(timed.partRows, timed.part, l.model.declared(), l.search.Net)
+	if affordable := c != nil && checkSize((*Model)(c.Model), l.view.Rows, len(timed.part), l.opts.Threads) == nil; !affordable {
 		return nil
 	}
 	if l.opts.Sources > 0 {
-		if err := m.FixSources(l.opts.Sources); err != nil {
+		if err := c.Model.FixSources(l.opts.Sources); err != nil {
 			return err
 		}
 	}
 	l.enter("time", l.to-0.3, l.to)
-	trial, err := contest.TryTime(ctx, l.search, m, evident, timed.partRows, timed.part, l.searchOptions())
+	trial, err := c.Try(ctx, l.search, timed.partRows, timed.part)
 	if trial == nil {
 		l.stages = append(l.stages, Stage{Name: "time, with outages", RMSE: math.NaN(), NLPD: math.NaN(), SE: math.NaN(), Pending: l.search.Stopped()})
 		return err
@@ -88,7 +88,7 @@ func (l *learner) tryTime(ctx context.Context) error {
 	challenger := Stage{Name: "time, with outages", RMSE: trial.Timed.RMSE, NLPD: trial.Timed.NLPD, SE: trial.SE, Chosen: trial.Won}
 	if trial.Won {
 		flat.SE, challenger.SE = trial.SE, 0
-		l.model, l.data, l.part, l.partRows, l.start = (*Model)(m), timed.data, timed.part, timed.partRows, timed.start
+		l.model, l.data, l.part, l.partRows, l.start = (*Model)(c.Model), timed.data, timed.part, timed.partRows, timed.start
 	}
 	l.stages = append(l.stages, flat, challenger)
 	return nil

@@ -4,8 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-
-	"gonum.org/v1/gonum/floats"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
@@ -24,30 +23,65 @@ type Trial struct {
 // Errors are the root mean squared error and the mean negative log predictive density.
 type Errors struct{ RMSE, NLPD float64 }
 
-// TimeCandidate gives the model with time that some rows, which know their order, call for, or nil if they show no memory.
-// It also says whether that memory is beyond doubt.
-func TimeCandidate(rows int, data []engine.Column) (m *model.Model, evident bool) {
-	const worthTrying = 3 // standard errors
-	switch memory := explain.Remember(rows, data, engine.ClockOf(data)); {
-	case memory.Lasting():
-		return model.InTime(len(data), true), true
-	case memory.Spreads > worthTrying:
-		return model.InTime(len(data), false), memory.Evident()
-	}
-	return nil, false
+// A Challenger is a model with time.
+type Challenger struct {
+	Model *model.Model
+
+	origin  []int // of its layers in the champion, if it starts from that one's curves
+	evident bool  // the rows' memory is beyond doubt
 }
 
-// TryTime fits a model with time to some rows, and sets it against the search's state, which may be of other rows
-// of the same table. It leaves the search at the winner. It gives no trial if the search stops first.
-func TryTime(ctx context.Context, s *search.Search, m *model.Model, evident bool, rows int, data []engine.Column, opts search.Options) (*Trial, error) {
-	plan, err := m.Architecture(len(data))
-	if err != nil {
-		return nil, err
+// NewChallenger gives the one that some rows, which know their order, call for, or nil if they show no memory.
+// If the sources of the best model without time feed gauss units, so do its own.
+func NewChallenger(rows int, data []engine.Column, champion *model.Model, fit *engine.Network) *Challenger {
+	const worthTrying = 3 // standard errors
+	memory := explain.Remember(rows, data, engine.ClockOf(data))
+	if !memory.Lasting() && memory.Spreads <= worthTrying {
+		return nil
 	}
+	c := &Challenger{Model: model.InTime(len(data), memory.Lasting(), true), evident: memory.Evident()}
+	origin := c.Model.Namesakes(champion)
+	origin[len(origin)-1] = -1 // sources of variance that persist need a start of their own
+	for l, layer := range c.Model.Layers[:len(c.Model.Layers)-1] {
+		if o := origin[l+1]; o < 0 || fit.Layers[o].Size() == 0 || fit.Layers[o].Size() > layer.Units {
+			c.Model = model.InTime(len(data), memory.Lasting(), false)
+			return c
+		}
+	}
+	c.origin = origin
+	return c
+}
+
+// build fits the model to the cells that the search has in view. It leaves the model the lags that it has used.
+func (c *Challenger) build(s *search.Search, rows int, data []engine.Column) error {
+	plan, err := c.Model.Architecture(len(data))
+	if err != nil {
+		return err
+	}
+	if c.origin == nil {
+		s.Return(search.State{Net: engine.New(plan, rows, data), Cost: math.Inf(1)})
+	} else {
+		s.Rewire(plan, c.origin)
+	}
+	if l := len(c.Model.Layers) - 1; plan.Layers[l].Lags > 0 { // the last is that of the variances
+		c.Model.Layers[l-1].Lags = s.FindOrder(l)
+		if plan, err = c.Model.Architecture(len(data)); err != nil {
+			return err
+		}
+		s.Rewire(plan, c.Model.Namesakes(c.Model))
+	}
+	s.BuildInTime(false)
+	return nil
+}
+
+// Try fits the model to some rows, and sets it against the search's state, which may be of other rows
+// of the same table. It leaves the search at the winner. It gives no trial if the search stops first.
+func (c *Challenger) Try(ctx context.Context, s *search.Search, rows int, data []engine.Column) (*Trial, error) {
+	opts := s.Options()
 	hidden := holdStretches(rows, data, opts.Seed)
 	visible, champion := predict.Hide(data, hidden), s.State
 	sit := func() []predict.Gap {
-		answers := append([]predict.Gap(nil), hidden...)
+		answers := slices.Clone(hidden)
 		if s.Stopped() || predict.Test(ctx, s.Net, answers, opts.Seed, opts.Threads) != nil {
 			return nil
 		}
@@ -55,34 +89,16 @@ func TryTime(ctx context.Context, s *search.Search, m *model.Model, evident bool
 	}
 	s.Review(s.Net.Parameters, rows, visible)
 	flat, flatAnswers := s.State, sit()
-
-	s.Return(search.State{Net: engine.New(plan, rows, visible), Cost: math.Inf(1)})
-	if sources := &m.Layers[0]; sources.Lags > 0 {
-		sources.Lags = s.FindOrder(1)
-		if plan, err = m.Architecture(len(data)); err != nil {
-			return nil, err
-		}
-		s.Rewire(plan, m.Namesakes(m))
-	}
-	s.BuildInTime(false)
+	err := c.build(s, rows, visible)
 	answers := sit()
-	if flatAnswers == nil || answers == nil {
+	if err != nil || flatAnswers == nil || answers == nil {
 		s.Return(champion)
-		return nil, nil
+		return nil, err
 	}
-	t := &Trial{Timed: errorsOf(answers), Flat: errorsOf(flatAnswers)}
-	lead := t.compare(answers, flatAnswers, engine.ClockOf(data))
-	// Squared error comes first, since one column that is a function of others can buy any density. Where the cells
-	// cannot tell the two apart, an evident memory decides before the cost does: the bound is much looser under time.
-	cheaper := s.Cost < flat.Cost
-	switch margin := 1.03 + 2/math.Sqrt(float64(len(hidden))); {
-	case t.Flat.RMSE > margin*t.Timed.RMSE || t.Timed.RMSE > margin*t.Flat.RMSE && !cheaper:
-		t.Won = t.Timed.RMSE < t.Flat.RMSE
-	case math.Abs(lead) > 2*t.SE:
-		t.Won = lead > 0
-	default:
-		t.Won = evident || cheaper
-	}
+	clock := engine.ClockOf(data)
+	l := lead(inRuns(answers, clock), inRuns(flatAnswers, clock))
+	// Where the cells cannot tell the two apart, an evident memory decides before the cost does: the bound is much looser under time.
+	t := &Trial{errorsOf(answers), errorsOf(flatAnswers), l.SE, l.Clear() || !(Lead{-l.Nats, l.SE}).Clear() && (c.evident || s.Cost < flat.Cost)}
 	if t.Won {
 		s.Reveal(data)
 	} else {
@@ -137,20 +153,11 @@ func errorsOf(answers []predict.Gap) (e Errors) {
 	return e
 }
 
-// compare gives by how many nats a cell the timed model predicts better, and sets the standard error of that. One of n cells
-// counts for at most ln n nats. Nearby cells share their errors, so it is runs of rows that are taken to be independent.
-func (t *Trial) compare(timed, flat []predict.Gap, clock *engine.Clock) (lead float64) {
-	n, run := float64(len(timed)), min(max(clock.Ticks()/50, 2), 40)
-	gains, byRun := make([]float64, len(timed)), make([]float64, clock.Ticks()/run+1)
-	for k := range gains {
-		if gain := timed[k].LogDensity - flat[k].LogDensity; !math.IsNaN(gain) {
-			gains[k] = min(max(gain, -math.Log(n)), math.Log(n))
-		}
+// inRuns gives the marks of some answers. Nearby cells share their errors, so it is runs of rows that count as independent.
+func inRuns(answers []predict.Gap, clock *engine.Clock) *marks {
+	m, run := new(marks), min(max(clock.Ticks()/50, 2), 40)
+	for _, gap := range answers {
+		m.rows, m.losses = append(m.rows, clock.Tick(gap.Row)/run), append(m.losses, -gap.LogDensity)
 	}
-	lead = floats.Sum(gains) / n
-	for k, gain := range gains {
-		byRun[clock.Tick(timed[k].Row)/run] += gain - lead
-	}
-	t.SE = floats.Norm(byRun, 2) / n
-	return lead
+	return m
 }

@@ -56,7 +56,16 @@ func Filter(ctx context.Context, p *Parameters, rows int, data []Column, opts Fi
 		f.tighteners = map[*block]*tightener{}
 	}
 	filters := f.open()
-	f.anneal()
+	f.anneal(func(blur *annealing) {
+		for _, f.filter = range filters {
+			if s, ok := f.filter.(*sourceFilter); ok && s.layer == f.mainSources() {
+				f.quiet, f.ceiling = true, blur.ceiling
+				f.run(f)
+				s.advance(f)
+			}
+		}
+	})
+	f.ceiling = 0
 	for round := range filterRounds {
 		f.last = round == filterRounds-1
 		for _, f.filter = range filters {
@@ -108,10 +117,11 @@ type filter interface {
 // filtering is the pass of a filter. It improves the rows and then emits or, with no filter, prices them.
 type filtering struct {
 	*Runner
-	full   *Parameters
-	filter filter
-	quiet  bool // leave the noise alone: the sources have yet to see the data, and it would take their place
-	last   bool
+	full    *Parameters
+	filter  filter
+	quiet   bool // leave the noise alone: the sources have yet to see the data, and it would take their place
+	last    bool
+	ceiling float64 // if not 0, see annealing
 
 	costs, strains []float64
 	wanted         map[int]*State        // by row
@@ -137,7 +147,6 @@ func (f *filtering) open() (filters []filter) {
 		if f.tighteners != nil {
 			f.tighteners[b] = newTightener(f, b)
 		}
-		b.ridgeBlocks = slices.DeleteFunc(b.ridgeBlocks, func(r *ridgeBlock) bool { return f.full.Layers[r.feed.From].Plan.Lags > 0 })
 		for _, l := range b.layers {
 			for _, n := range l.neurons.groups {
 				n.apart = true
@@ -148,7 +157,9 @@ func (f *filtering) open() (filters []filter) {
 }
 
 func (f *filtering) visit(b *block) {
-	b.load()
+	if b.load(); f.ceiling > 0 {
+		b.blur(f.ceiling)
+	}
 	b.improveValues(nil)
 	if !f.quiet {
 		b.updateNoise()

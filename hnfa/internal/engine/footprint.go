@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/hamilton"
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
@@ -32,6 +33,11 @@ func Footprint(a Architecture, rows, threads int) (state, runner float64) {
 			widest = max(widest, window)
 			runner += 8 * units * (float64(rows)*float64(window+4) + 2*float64(vec.Pairs(window)*shards))
 		}
+		for _, link := range a.Links {
+			if from := a.Layers[link.From]; link.To == l && layer.Plan.Kind == Gauss && from.Lags > 0 { // the trail
+				runner += 8 * float64(rows) * units * float64(from.Units+1)
+			}
+		}
 		state += 8 * float64(rows) * units * float64(perUnit)
 		for _, part := range layer.Parts() {
 			width := 1
@@ -54,8 +60,11 @@ func (n *Network) Work() float64 {
 	const perNode = 800
 	work := 0.0
 	w := newWiring(n)
-	for _, r := range w.ridges {
-		work += math.Pow(float64(r.feed.sources+len(r.feed.Weights)), 3) * 2
+	for _, r := range slices.Concat(w.ridges, w.laggedRidges) {
+		if r != nil {
+			k, lags := float64(r.feed.sources), float64(n.Layers[r.feed.From].Plan.Lags)
+			work += 2*math.Pow(k+float64(len(r.feed.Weights)), 3) + 4*k*k*k*lags*(lags+2)
+		}
 	}
 	for _, r := range w.all {
 		work += float64(r.targets * (perNode + vec.Pairs(r.width)))

@@ -12,7 +12,11 @@ import (
 // that the last one brought.
 func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []float64 {
 	r := NewRunner(n, threads)
-	r.anneal()
+	r.anneal(func(blur *annealing) {
+		if t := r.lagged[r.forecaster]; t != nil {
+			r.improveTrack(emitting{track: t, held: blur.held, ceiling: blur.ceiling})
+		}
+	})
 	return r.refine(more)
 }
 
@@ -49,7 +53,8 @@ func (r *Runner) refine(more func(sweeps int, fall float64) bool) []float64 {
 
 // anneal brings rows that start at their priors near to a good optimum. Gauss units give a row many, and a sharp
 // likelihood would hold it in the nearest; so it blurs every value, and takes the blur away by degrees.
-func (r *Runner) anneal() {
+// At each degree, alongTime moves what the blocks cannot.
+func (r *Runner) anneal(alongTime func(*annealing)) {
 	sharpest, p := 0.0, &annealing{}
 	for l, layer := range r.net.Layers {
 		if slices.ContainsFunc(r.readers[l], func(m *matrix) bool { return m.joint }) { // sources of variance would undo the blur
@@ -60,9 +65,7 @@ func (r *Runner) anneal() {
 		}
 	}
 	for p.ceiling = 3; r.net.Curved() && p.ceiling < sharpest; p.ceiling *= 2 {
-		if t := r.lagged[r.forecaster]; t != nil {
-			r.improveTrack(emitting{track: t, held: p.held, ceiling: p.ceiling})
-		}
+		alongTime(p)
 		r.run(p)
 	}
 }

@@ -24,6 +24,10 @@ type sourceFilter struct {
 	carried            []float64 // Φ·E x
 	offset, spread     []float64 // for a tightener: E s − a, and S without the innovation
 
+	// Sources that feed gauss units step with those integrated out, and so does the state: q's Cov s would leave it too sure.
+	trail  *trail    // nil if they feed none
+	margin []float64 // for each row, as square is
+
 	phi, phiT, p, cross, gain, after, product vec.Matrix
 	prior, posterior                          band.Matrix // of s, each a precision or a covariance in turn
 	mu, predicted, step, pull                 []float64
@@ -60,8 +64,20 @@ func newSourceFilter(f *filtering, l int) *sourceFilter {
 	for _, b := range f.workers {
 		lb := b.layers[l]
 		lb.values, lb.nodes[Value].carried = &filteredValues{lb.values.(*linearValues), s}, make(lanes, k)
+		s.adoptRidge(b)
 	}
 	return s
+}
+
+// adoptRidge takes the moves of these sources away from a block, which does not know that they have lags.
+func (s *sourceFilter) adoptRidge(b *block) {
+	own := func(r *ridgeBlock) bool { return r.feed.From == s.layer }
+	if at := slices.IndexFunc(b.ridgeBlocks, own); at >= 0 {
+		if b.margins[s.layer] = newMargin(b.ridgeBlocks[at]); s.trail == nil {
+			s.trail, s.margin = newTrail(s.net, b.ridgeBlocks[at].ridge), make([]float64, len(s.square))
+		}
+	}
+	b.ridgeBlocks = slices.DeleteFunc(b.ridgeBlocks, own)
 }
 
 // filteredValues is what a block holds of sources that are being filtered. The variance of their nodes is that of ε.
@@ -108,14 +124,30 @@ func (s *sourceFilter) emit(b *block, follow bool) {
 	clear(node.precision)
 	v.precision(g.precision, follow)
 	v.slope(g.slope, follow)
+	s.write(b, s.square, g)
+	if r := b.margins[s.layer]; r != nil {
+		r.integrate()
+		r.lay(s.trail)
+		s.write(b, s.margin, r.left)
+	}
+	for lane := range b.ticks() {
+		row := b.index*vec.Width + lane
+		for j := range k {
+			s.own[row*k+j], s.parent[row*k+j] = own[j][lane], node.mean[j][lane]-node.residual[j][lane]-node.carried[j][lane]
+		}
+	}
+}
+
+// write gives a block's rows their precisions and slopes.
+func (s *sourceFilter) write(b *block, precisions []float64, g gaussian) {
+	k := s.k
 	for lane := range b.ticks() {
 		row := b.index*vec.Width + lane
 		for j := range k {
 			for i := range k {
-				s.square[(row*k+j)*k+i] = g.precision[vec.Pair(max(i, j), min(i, j))][lane]
+				precisions[(row*k+j)*k+i] = g.precision[vec.Pair(max(i, j), min(i, j))][lane]
 			}
-			s.slope[row*k+j], s.own[row*k+j] = g.slope[j][lane], own[j][lane]
-			s.parent[row*k+j] = node.mean[j][lane] - node.residual[j][lane] - node.carried[j][lane]
+			s.slope[row*k+j] = g.slope[j][lane]
 		}
 	}
 }
@@ -195,18 +227,16 @@ func (s *sourceFilter) condition(row int, opening bool) (cost, strain float64) {
 	k, units := s.k, s.net.units[s.layer]
 	square, sigma, inverse := s.square[row*k*k:][:k*k], s.posterior.Panel(0), s.prior.Panel(0)
 	twice := invert(s.prior) - float64(k)
-	floats.AddTo(sigma.Data, inverse.Data, square)
-	twice += invert(s.posterior) + floats.Dot(inverse.Data, sigma.Data)
-
-	for j := range k {
-		s.step[j] = units[j].nodes[Value].Mean[row] - s.predicted[j]
+	if s.trail != nil {
+		margin := s.margin[row*k*k:][:k*k]
+		s.combine(margin)
+		s.stepUnder(row, margin)
+		copy(margin, sigma.Data)
+		defer copy(sigma.Data, margin) // for shift
 	}
-	copy(s.pull, s.slope[row*k:])
-	vec.AddProduct(rowVector(s.pull), 1, rowVector(s.step), vec.Matrix{Data: square, RowStride: k, ColStride: 1}, 1, k, k)
-	move := s.slope[row*k:][:k] // from the present s
-	multiply(rowVector(move), rowVector(s.pull), sigma, k)
-	floats.Sub(move, s.step)
-	floats.AddScaled(s.step, s.safeLength(move), move)
+	if twice += s.combine(square) + floats.Dot(inverse.Data, sigma.Data); s.trail == nil {
+		s.stepUnder(row, square)
+	}
 	copy(square, sigma.Data)
 
 	multiply(rowVector(s.pull), rowVector(s.step), inverse, k)
@@ -225,6 +255,31 @@ func (s *sourceFilter) condition(row int, opening bool) (cost, strain float64) {
 		twice -= p*node.Var[row] - math.Log(p)
 	}
 	return strain + twice/2, strain
+}
+
+// combine leaves Σ in the posterior, and gives the log determinant of its inverse.
+func (s *sourceFilter) combine(precision []float64) float64 {
+	floats.AddTo(s.posterior.Data, s.prior.Data, precision)
+	return invert(s.posterior)
+}
+
+// stepUnder finds δ, and moves any gauss units along.
+func (s *sourceFilter) stepUnder(row int, precision []float64) {
+	k := s.k
+	for j, u := range s.net.units[s.layer] {
+		s.step[j] = u.nodes[Value].Mean[row] - s.predicted[j]
+	}
+	copy(s.pull, s.slope[row*k:])
+	vec.AddProduct(rowVector(s.pull), 1, rowVector(s.step), vec.Matrix{Data: precision, RowStride: k, ColStride: 1}, 1, k, k)
+	move := s.slope[row*k:][:k] // from the present s
+	multiply(rowVector(move), rowVector(s.pull), s.posterior.Panel(0), k)
+	floats.Sub(move, s.step)
+	length := s.safeLength(move)
+	if s.trail != nil {
+		length = min(length, s.trail.follow(row, move))
+		s.trail.move(row, length)
+	}
+	floats.AddScaled(s.step, length, move)
 }
 
 // safeLength is the fraction of a move that changes no variance neuron by more than a safe step.

@@ -47,7 +47,8 @@ func planTime(plan *engine.LayerPlan, i int, l Layer, priors Priors) error {
 
 // InTime is hierarchical variance sources whose variances persist. If values persist too, its sources have lags, and may be
 // as many as the columns: what one column remembers of its own past looks like noise within a row. The lags too are an upper bound.
-func InTime(columns int, lasting bool) *Model {
+// If curved is set, they also feed gauss units, as in the preset hnfa.
+func InTime(columns int, lasting, curved bool) *Model {
 	const mostSources, window = 32, 64 // which bound the work of a row
 	sources := Layer{
 		Name: "sources", Units: max(1, min(columns-1, 64)), Activation: Linear, Variance: []string{}, Persistent: true,
@@ -61,5 +62,9 @@ func InTime(columns int, lasting bool) *Model {
 		Name: "volatility", Units: min(sources.Units, 4), Activation: Linear, NoVarianceNeurons: true, Lags: 1,
 		Mean: []string{}, Variance: []string{sources.Name, DataLayer},
 	}
-	return &Model{Layers: []Layer{sources, volatility}, Data: Data{Persistent: true}, Priors: Priors{VarianceNoise: prior.MustParse("0.3::2")}}
+	m := Model{Layers: []Layer{sources, volatility}, Data: Data{Persistent: true}, Priors: Priors{VarianceNoise: prior.MustParse("0.3::2")}}
+	if curved {
+		m = m.withFeatures()
+	}
+	return &m
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// FindOrder starts the sources of an empty network's layer with lags, leaves it as few of those lags as the rows call for, and gives their number.
+// FindOrder starts the dynamics of the data's sources, leaves them as few of their lags as the rows call for, and gives their number.
 //
 // If a model has enough lags, a draw of its sources is an autoregression of that order, however many cells are gaps. So
 // they start with one, and get more for as long as a draw asks for more. The cost could not tell, since q takes Φ's weights to be independent.
@@ -18,10 +18,14 @@ func (s *Search) FindOrder(l int) int {
 	for k := range full.Layers {
 		full.Layers[k].Persistent = false // BuildInTime adds the slow parts last
 	}
-	plain, lags := s.plain(full, l), 0
-	for wanted := 1; wanted > lags; wanted = s.drawnOrder(l, full.Layers[l].Lags) {
-		lags, plain.Layers[l].Lags = wanted, wanted
-		s.replace(s.Net.Rewire(plain, same))
+	early, lags := full, 0
+	if s.Net.Layers[l].Size() == 0 {
+		early = s.plain(full, l)
+	}
+	most := full.Layers[l].Lags
+	for wanted := 1; wanted > lags; wanted = s.drawnOrder(l, most) {
+		lags, early.Layers[l].Lags = wanted, wanted
+		s.replace(s.Net.Rewire(early, same))
 		s.startDynamics(l)
 	}
 	return lags
