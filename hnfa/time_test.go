@@ -270,3 +270,44 @@ func TestASavedFitWithTimeOpens(t *testing.T) {
 		t.Errorf("the summary is %s", summary)
 	}
 }
+
+// Two sources wander, a third column is a close function of them, and each column is out for stretches.
+func TestOutagesOfACurveAreFilledFromTheCurveAndFromTime(t *testing.T) {
+	t.Parallel()
+	const rows, fitted, noise = 700, 600, 0.03
+	rng, a, b := rand.New(rand.NewPCG(5, 5)), 0.0, 0.0
+	truth := daily(rows, 4, func(_ int, cells []float64) {
+		a, b = 0.95*a+0.3*rng.NormFloat64(), 0.95*b+0.3*rng.NormFloat64()
+		for j, x := range []float64{a, b, math.Tanh(a) + math.Exp(-b*b), a - b} {
+			cells[j] = x + noise*rng.NormFloat64()
+		}
+	})
+	masked := rowsOf(truth, counting(0, fitted))
+	for row := range fitted {
+		for j := range 4 {
+			if row%50 >= 30 && row%50 < 40 && row/50%4 == j || row%50 == 10 {
+				masked.Values.Set(row, j, math.NaN())
+			}
+		}
+	}
+	f := must(hnfa.AutoFit(t.Context(), masked, hnfa.Options{Seed: 1, Threads: 1}))
+	var squares, counts [2]float64 // in outages of one column, and of all
+	covered, filled := 0.0, must(f.Impute(t.Context(), masked, nil, hnfa.UseOptions{})).Cells
+	for _, cell := range filled {
+		x, k := truth.At(cell.Row, cell.Column), 0
+		if cell.Row%50 == 10 {
+			k = 1
+		}
+		if squares[k], counts[k] = squares[k]+(x-cell.Mean)*(x-cell.Mean), counts[k]+1; cell.Q05 <= x && x <= cell.Q95 {
+			covered += 1 / float64(len(filled))
+		}
+	}
+	// A line misses the curve by about 0.3. Between two neighbours, a source is in doubt by 0.21.
+	if one, all := math.Sqrt(squares[0]/counts[0]), math.Sqrt(squares[1]/counts[1]); !(one < 2.5*noise && all < 0.3 && covered > 0.8 && covered < 0.97) {
+		t.Errorf("the errors are %.3f and %.3f, and %.2f of the 90%% intervals cover", one, all, covered)
+	}
+	backtest := must(f.Backtest(t.Context(), truth, hnfa.BacktestOptions{From: dataset.Span{First: fitted + 1}}))
+	if r := backtest.Record(0, 0); !(r.RMSE < 1.15*0.3) || !(r.Breaches[1]+1-r.Breaches[3] < 0.2) {
+		t.Errorf("forecasts of a source with steps of 0.3 have the record %+v", r)
+	}
+}

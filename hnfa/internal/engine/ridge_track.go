@@ -252,7 +252,7 @@ func (t *ridgeTrack) draw() {
 		floats.Scale(a, c)
 		precision.AddProduct(c, t.at(t.step, s.from, s.to))
 		s.logRatio += t.fall(s) + precision.LogDet()/2 - floats.Dot(c, c)/(a*(2-a))/2
-		if s.taken > 0 && !b.moves.count(alongRidgeInTime, s.logRatio > -b.rng.ExpFloat64()) {
+		if s.taken > 0 && !b.moves.count(ridgeInTime, s.logRatio > -b.rng.ExpFloat64()) {
 			t.take(s, 0)
 		}
 	}

@@ -181,6 +181,7 @@ func (w *walker) enter(ctx context.Context, parameters *engine.Parameters, k, co
 //
 // Under a variational posterior of the parameters, the rows are drawn from exp E_q ln p: the best posterior
 // for them, free of the form that the fit assumed. Under a sample, the walk moves through the draws.
+// So it does through draws of a variational posterior in time, where an error in a weight adds up along an outage.
 // Under gauss units it has several legs, each from a fresh start.
 func (p Predictor) walk(ctx context.Context, e effort, from start, forecast engine.Forecast, visit func(chain *engine.Network)) error {
 	steps := e.steps
@@ -198,6 +199,9 @@ func (p Predictor) walk(ctx context.Context, e effort, from start, forecast engi
 		for range (k+1)*steps/len(draws) - k*steps/len(draws) {
 			if err := ctx.Err(); err != nil {
 				return err
+			}
+			if p.Moments.Timed() && !p.Sampled() {
+				w.chain.Set(p.Draw(w.rng))
 			}
 			w.runner.DrawRows(w.seed, forecast)
 			visit(w.chain)

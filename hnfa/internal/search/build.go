@@ -79,8 +79,12 @@ func (s *Search) Polish() {
 	if s.sparse { // Build has taken it as far as pays
 		return
 	}
+	tolerance := fine
+	if s.Net.Timed() { // Recentre will move it further than the rest of the way would
+		tolerance = rough
+	}
 	for buried := true; buried; {
-		s.settle(fine, math.MaxInt)
+		s.settle(tolerance, math.MaxInt)
 		buried = false
 		for l := len(s.Net.Layers) - 1; l > 0; l-- {
 			buried = s.Bury(l) || buried
