@@ -194,7 +194,7 @@ func (f *Fit) Anticipated(column int) ([]float64, error) {
 
 // scoreInTime gives each row's score given the earlier ones.
 func (f *Fit) scoreInTime(ctx context.Context, h *history, opts UseOptions) ([]Score, error) {
-	costs, pValues, err := f.predictor(opts).Surprises(opts.watch(ctx, "scoring rows"), h.rows, h.data, f.schema.Recorder())
+	costs, pValues, err := f.predictor(opts).Surprises(opts.watch(ctx, "scoring rows"), h.rows, h.data, f.schema.Recorder(), f.precedent())
 	if err != nil {
 		return nil, err
 	}

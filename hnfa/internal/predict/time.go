@@ -32,7 +32,7 @@ func (p Predictor) filter(ctx context.Context, rows int, data []engine.Column, o
 
 // Surprises gives minus the log density of each row given the earlier ones, and the probability that a row with as many
 // cells strains the model as much, which a simulated series tells. A row with no cells gets 0 and NaN.
-func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column, record Recorder) (costs, pValues []float64, err error) {
+func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column, record Recorder, precedent *engine.Precedent) (costs, pValues []float64, err error) {
 	all, err := p.filter(meter.Part(ctx, 0, 1, 2), rows, data, engine.FilterOptions{Tight: true})
 	if err != nil {
 		return nil, nil, err
@@ -54,7 +54,7 @@ func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column
 		}
 		near := rung(cells, p.Moments.Layers[engine.Data].Size())
 		if _, known := nulls[near]; !known {
-			if nulls[near], err = p.strains(meter.Part(ctx, 1, 2, 2), near, record); err != nil {
+			if nulls[near], err = p.strains(meter.Part(ctx, 1, 2, 2), near, record, precedent); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -63,15 +63,21 @@ func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column
 	return costs, pValues, nil
 }
 
-// strains filters a simulated series in which each row has so many cells, at random places, and any inputs are 0.
-func (p Predictor) strains(ctx context.Context, cells int, record Recorder) (null, error) {
+// strains filters a simulated series in which each row has so many cells, at random places, and any inputs are 0. Its variances follow the precedent,
+// if there is one: left to themselves, those that persist can wander to where no row has been.
+func (p Predictor) strains(ctx context.Context, cells int, record Recorder, precedent *engine.Precedent) (null, error) {
 	const farthest = 1e50
 	rng, parameters := rand.New(rand.NewPCG(p.Seed, uint64(cells))), p.Components(1)[0]
 	var inputs []engine.Column
 	for l := parameters.Inputs(); l >= 0 && len(inputs) < parameters.Layers[l].Size(); {
 		inputs = append(inputs, engine.NewInput(simulated, func(int) float64 { return 0 }))
 	}
-	drawn, _ := parameters.Simulate(simulated, rng, inputs...)
+	var drawn [][]float64
+	if precedent != nil {
+		drawn = precedent.Simulate(simulated, rng, inputs...)
+	} else {
+		drawn, _ = parameters.Simulate(simulated, rng, inputs...)
+	}
 	places := make([][]int, simulated)
 	for t := range places {
 		places[t] = rng.Perm(len(drawn))
