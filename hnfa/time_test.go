@@ -92,11 +92,15 @@ func TestTheDefaultFitFindsAStepInOneVariance(t *testing.T) {
 		}
 		cells[0], cells[1], cells[2] = source+0.5*rng.NormFloat64(), source+0.5*rng.NormFloat64(), sd*rng.NormFloat64()
 	})
-	spread := must(must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1})).Spread(2))
-	early, late := stat.Mean(spread[:step], nil), stat.Mean(spread[step:], nil)
-	found := slices.IndexFunc(spread, func(sd float64) bool { return sd > math.Sqrt(before*after) })
-	if !(math.Abs(late/early/(after/before)-1) < 0.2) || found < step-10 || found > step+10 {
-		t.Errorf("the sd goes from %.3f to %.3f in row %d", early, late, found)
+	cells := mat.Col(nil, 2, table)
+	ratio := stat.StdDev(cells[step:], nil) / stat.StdDev(cells[:step], nil)
+	for seed := range uint64(3) { // the closing run of the sampler can put the step down to a source or to a slow part
+		spread := must(must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: seed, Threads: 1})).Spread(2))
+		early, late := stat.Mean(spread[:step], nil), stat.Mean(spread[step:], nil)
+		found := slices.IndexFunc(spread, func(sd float64) bool { return sd > math.Sqrt(before*after) })
+		if !(math.Abs(late/early/ratio-1) < 0.15) || found < step-10 || found > step+10 {
+			t.Errorf("seed %d: the sd goes from %.3f to %.3f in row %d", seed, early, late, found)
+		}
 	}
 
 	shuffled := rowsOf(table, rng.Perm(rows))

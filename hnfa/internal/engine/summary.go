@@ -53,6 +53,15 @@ func (s *Summary) Add(chain *Network) {
 	}
 }
 
+// Mean gives the summary of some draws of the parameters, which must be aligned.
+func Mean(draws []*Parameters) *Parameters {
+	var s Summary
+	for _, draw := range draws {
+		s.Add(bare(draw, Drawn, 0, nil))
+	}
+	return s.net.Parameters
+}
+
 // Network gives the summary, or nil if there has been no draw.
 func (s *Summary) Network() *Network { return s.net }
 

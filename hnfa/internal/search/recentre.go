@@ -1,7 +1,10 @@
 package search
 
 import (
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
@@ -15,11 +18,36 @@ func (s *Search) Recentre() {
 		return
 	}
 	run, err := mcmc.Run(s.ctx, s.Net, mcmc.Options{Plan: plan, Seed: s.opts.Seed, Threads: s.opts.Threads, Chains: 1})
+	var centre *engine.Parameters
+	if err == nil {
+		centre, err = s.centreOf(run, plan)
+	}
 	if s.stop = s.ctx.Err(); err != nil {
 		return
 	}
-	s.Net.Recentre(run.Summary.Parameters)
+	s.Net.Recentre(centre)
 	engine.Refine(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < plan.Iterations/4 })
+}
+
+// centreOf gives the mean of a run's draws. But flights pass between modes, such as whether a source of variance or a slow
+// part makes a step, and the mean of two modes is neither. So the mean of a part of the run stands in, if that gives the rows a higher density.
+func (s *Search) centreOf(run mcmc.Result, plan mcmc.Plan) (best *engine.Parameters, err error) {
+	const parts = 5
+	if plan.Steps == 0 {
+		return run.Summary.Parameters, nil
+	}
+	least := math.Inf(1)
+	for _, draws := range append(slices.Collect(slices.Chunk(run.Draws, len(run.Draws)/parts)), run.Draws) {
+		mean := engine.Mean(draws)
+		f, err := engine.Filter(s.ctx, mean, s.Net.Rows(), s.Net.Data(), engine.FilterOptions{Tight: true, Threads: s.opts.Threads})
+		if err != nil {
+			return nil, err
+		}
+		if cost := floats.Sum(f.Costs); cost < least || best == nil {
+			best, least = mean, cost
+		}
+	}
+	return best, nil
 }
 
 // briefRun plans a chain whose work suits the harm that q does to a fit. It has no iterations if there is none, or too few could be afforded.
