@@ -14,13 +14,13 @@ import (
 const countTrace = "number of linear sources"
 
 // Chains are given this many iterations to mix in the number of sources, unless they are to run for longer anyway.
-const patience = 2000
+const patience = 3000
 
 // planCount plans chains that count the sources, and gives the network that they start from, or nil if they should not try.
 // That has a few more sources than a variational fit, or as many as the draws of a sample that has counted.
 func (s *sampler) planCount() (*engine.Network, mcmc.Plan) {
 	plan := func(n *engine.Network) mcmc.Plan { return mcmc.NewCountingPlan(n, s.Chains, s.Warmup, s.Iterations) }
-	affordable := func(p mcmc.Plan) bool { return p.Steps > 0 && (s.Iterations > 0 || p.Iterations >= patience/2) }
+	affordable := func(p mcmc.Plan) bool { return p.Steps > 0 && (s.Iterations > 0 || p.Iterations >= patience/3) }
 	switch l := s.net.Counted(); {
 	case l == engine.Data:
 	case s.Sampled() && s.report.Summary.Chains.Sources != nil:

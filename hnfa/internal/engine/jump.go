@@ -22,8 +22,8 @@ func (p *Pilot) Jump(ctx context.Context, steps int) {
 	p.pool.Run(len(c.flights), func(_, k int) {
 		r := c.flights[k].Runner
 		b := r.workers[0]
-		b.key(r.sampling.seed, r.turn, -2)
 		r.turn++
+		b.key(r.sampling.seed, r.turn, -1)
 		rng := rand.New(rand.NewPCG(b.rng.Uint64(), b.rng.Uint64())) // the passes key the workers' streams afresh
 		j := jump{course: c, ctx: ctx, rng: rng, steps: 1 + int(float64(steps)*rng.ExpFloat64()), most: p.most}
 		if try := [...]func(*flight) bool{j.birth, j.death}[rng.IntN(2)]; try(c.flights[k]) {
