@@ -28,7 +28,7 @@ func (s *sampler) planCount() (*engine.Network, mcmc.Plan) {
 		wide.Resize(l, s.draws[0].Layers[l].Size())
 		return wide, plan(wide)
 	case !s.Sampled() && affordable(plan(s.net)):
-		if wide := search.Widen(s.net, false, s.Threads); affordable(plan(wide)) {
+		if wide := search.Widen(s.net, false, s.Threads); wide.Layers[l].Size() > 0 && affordable(plan(wide)) {
 			return wide, plan(wide)
 		}
 	}

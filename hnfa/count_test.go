@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
 // sizedFactors has Gaussian sources whose loadings are of the given sizes, with random signs, and noise of sd 1.
@@ -122,5 +123,36 @@ func TestAFixedNumberOfSourcesIsNotCounted(t *testing.T) {
 	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Warmup: 100, Iterations: 20})).Summary()
 	if s.Chains.Sources != nil || s.Structure.Layers[1].Units != 3 || slices.ContainsFunc(s.Diagnosis, func(remark string) bool { return strings.Contains(remark, "Counting") }) {
 		t.Errorf("%d sources, and %q", s.Structure.Layers[1].Units, s.Diagnosis)
+	}
+}
+
+func TestSourcesAreCountedInTime(t *testing.T) {
+	t.Parallel()
+	table := wandering(120, 0.9, 3)
+	model := parse("layers: [{units: 3, activation: linear, variance: [], lags: 1, persistent: true}]\ndata: {persistent: true}")
+	s := reopen(t, must(must(model.Fit(t.Context(), table, hnfa.Options{Seed: 1})).Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Chains: 2, Warmup: 100, Iterations: 60})))
+	if p := s.Summary().Chains.Sources; len(p) != 4 || p[0] > 0 || p[1] < 0.5 {
+		t.Fatalf("one planted source has the probabilities %.2f", p)
+	}
+	if sources := must(s.Transform(t.Context(), table, hnfa.UseOptions{})); len(sources.Columns) != 2 || !within(s.Dynamics()[0].Mean.At(0, 0)-0.9, 0.15) {
+		t.Errorf("the sample shows %q, with the persistence %.2f", sources.Columns, s.Dynamics()[0].Mean.At(0, 0))
+	}
+	must(s.Forecast(t.Context(), table, hnfa.ForecastOptions{Steps: 2}))
+	must(s.Score(t.Context(), table, hnfa.UseOptions{}))
+}
+
+// Under the prior of hvs a source cannot be small, so one comes or goes only if the others rearrange.
+func TestChainsThatCannotAgreeOnANumberGiveUpCounting(t *testing.T) {
+	t.Parallel()
+	table := must(dataset.Example("macro"))
+	f, last := must(must(hnfa.Preset("hvs", len(table.Columns))).Fit(t.Context(), table, hnfa.Options{Seed: 1})), hnfa.Progress{}
+	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 300, Observer: func(p hnfa.Progress) {
+		if p.Fraction < last.Fraction || p.Sweep <= last.Sweep {
+			t.Errorf("the progress went from %v to %v", last, p)
+		}
+		last = p
+	}}))
+	if c := s.Summary().Chains; c.Sources != nil || c.Iterations != 300 || units(s, 2) != units(f, 2) || !says(s, "came and went did not mix") {
+		t.Errorf("%d sources after %d iterations, and %q", units(s, 2), c.Iterations, s.Summary().Diagnosis)
 	}
 }

@@ -16,7 +16,7 @@ import (
 //
 // At 0 that is the posterior without the source, times the densities from which a birth draws it: the trap q
 // for w, and the prior for the rest. At 1 it is the posterior with the source. β moves by one notch for each gradient,
-// so a death retraces a birth, and Metropolis's test of the energies at the two ends is exact (Nilmeier and others, 2011).
+// so a death retraces a birth, and Metropolis's test of the energies at the two ends is exact.
 type bridge struct {
 	*flight
 	fans   [][]fan // by source

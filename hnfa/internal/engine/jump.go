@@ -11,9 +11,9 @@ import (
 
 // Jump lets each chain gain or lose a source of the counted layer, in a flight of about so many steps, if there has been a
 // survey. It never has more than it started with. The prior of their number n is a Poisson's of mean 1, ∝ 1/n!, which
-// cancels the n! orders in which the same sources could stand (Nobile and Fearnside, 2007).
+// cancels the n! orders in which the same sources could stand.
 //
-// This is a reversible jump (Green, 1995). It tries a birth or a death with equal chances, and takes the source across a [bridge].
+// This is a reversible jump. It tries a birth or a death with equal chances, and takes the source across a [bridge].
 func (p *Pilot) Jump(ctx context.Context, steps int) {
 	if !p.surveyed() {
 		return
@@ -40,6 +40,7 @@ func (p *Pilot) Shed(k, sources int) {
 	}
 }
 
+// surveyed reports whether every course has its masses.
 func (p *Pilot) surveyed() bool {
 	return !slices.ContainsFunc(p.courses, func(c *course) bool { return !c.surveyed() })
 }
