@@ -94,13 +94,15 @@ func (f *flight) differentiateSlow(gradient []float64, c *coordinate) (logDensit
 			squares, byPhi = squares+e*e, byPhi+e*last
 			own[t], own[t-1] = own[t]-tau.Mean*e, own[t-1]+tau.Mean*phi*e
 		}
-		last = g[row]
+		if last = g[row]; math.Abs(last) > farthestSlow {
+			logDensity = math.Inf(-1)
+		}
 	}
 	ticks := float64(clock.Ticks())
 	if gradient[f.decays[c.layer]+c.unit] = tau.Mean * byPhi; f.drifts[c.layer] != Missing {
 		gradient[f.drifts[c.layer]+c.unit] = (ticks - tau.Mean*squares) / 2
 	}
-	return (ticks*tau.Log - tau.Mean*squares) / 2
+	return logDensity + (ticks*tau.Log-tau.Mean*squares)/2
 }
 
 // differentiateLags adds what a source's own pull gives to it and to the sources of the last rows, and the prior of its opening rows.

@@ -18,6 +18,7 @@ type path struct {
 	order    []int       // the row at each tick
 	means    [][]float64 // by node and row
 	trailers []trailer
+	farthest float64 // if not 0, a chain does not take the first node farther than this from 0
 }
 
 // A trailer is a variance neuron that follows the fraction gain of a change in weights·nodes.
@@ -63,6 +64,16 @@ func (p *path) move(from, to int, follow bool) {
 	}
 }
 
+// strays reports whether the step would go too far in the ticks [from, to).
+func (p *path) strays(from, to int) bool {
+	for t := from; p.farthest > 0 && t < to; t++ {
+		if now := p.means[0][p.order[t]]; math.Abs(now+p.step[t*len(p.means)]) > max(p.farthest, math.Abs(now)) {
+			return true
+		}
+	}
+	return false
+}
+
 // improve takes the Newton step, which is the optimum unless neurons follow: then it may be shortened, as
 // [linearValues.shorten] explains. It leaves the covariances in the band, and returns the log determinant of the precision.
 func (p *path) improve() (logDet float64) {
@@ -104,8 +115,9 @@ func (p *path) propose(b *block, from, to int) band.Matrix {
 func (p *path) draw(b *block, follow bool) {
 	ticks := len(p.order)
 	if !follow {
-		p.propose(b, 0, ticks)
-		p.move(0, ticks, alone)
+		if p.propose(b, 0, ticks); !p.strays(0, ticks) {
+			p.move(0, ticks, alone)
+		}
 		return
 	}
 	const shortest, doublings = 8, 6
@@ -131,7 +143,7 @@ func (p *path) leap(b *block, from, to int) {
 		}
 	}
 	precision.Forward(gradient)
-	if b.moves.count(alongTime, floats.Dot(c, gradient)-floats.Dot(gradient, gradient)/2-remainder > -b.rng.ExpFloat64()) {
+	if b.moves.count(alongTime, floats.Dot(c, gradient)-floats.Dot(gradient, gradient)/2-remainder > -b.rng.ExpFloat64() && !p.strays(from, to)) {
 		p.move(from, to, withFollowers)
 	}
 }

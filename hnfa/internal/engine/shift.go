@@ -14,6 +14,7 @@ import (
 type shift struct {
 	*weaver
 	slope, curvature float64     // of the Gaussian terms of the log density in δ
+	lowest, highest  float64     // of δ
 	moved            []movement  // what changes by δ·rate
 	rates            [][]float64 // by layer and unit: how fast a source's variance neuron rises, which shrinks the source by exp(−δ·rate/2)
 }
@@ -40,7 +41,9 @@ func (w *weaver) shiftLevels() {
 	}
 }
 
-func (w *weaver) newShift() *shift { return &shift{weaver: w, rates: make([][]float64, len(w.Layers))} }
+func (w *weaver) newShift() *shift {
+	return &shift{weaver: w, lowest: math.Inf(-1), highest: math.Inf(1), rates: make([][]float64, len(w.Layers))}
+}
 
 // add takes in a Gaussian residual e of the given precision, which changes by δ·rate.
 func (s *shift) add(e, precision, rate float64) {
@@ -70,6 +73,7 @@ func (w *weaver) shiftSlow(l, j int) {
 			s.add(g[row]-phi*g[w.clock.order[t-1]], tau, 1-phi)
 		}
 	}
+	s.lowest, s.highest = -farthestSlow-floats.Min(g[:w.span()]), farthestSlow-floats.Max(g[:w.span()])
 	s.absorb(l, j, Variance, 1)
 	floats.AddConst(s.make(), g)
 }
@@ -165,7 +169,7 @@ func (s *shift) make() (delta float64) {
 	present := logDensity(0)
 	for range steps {
 		proposal := delta + bestStride*s.rng.NormFloat64()/math.Sqrt(stiffness)
-		if after := logDensity(proposal); s.allows(ofLevel, after-present) {
+		if after := logDensity(proposal); s.allows(ofLevel, after-present) && s.lowest <= proposal && proposal <= s.highest {
 			delta, present = proposal, after
 		}
 	}

@@ -81,6 +81,10 @@ func (s *slowTrack) moments(i int) (phi, square float64) {
 	return phi, phi*phi + w.Var
 }
 
+// farthestSlow bounds a slow part in a chain. No row objects if a variance that does not matter
+// falls for ever, as it does for a φ above 1, but its precision would soon swamp the arithmetic.
+const farthestSlow = 20
+
 var unitWeight = []float64{1}
 
 func (s *slowTrack) solveUnit(worker, i int) {
@@ -88,6 +92,7 @@ func (s *slowTrack) solveUnit(worker, i int) {
 	u := &b.net.units[s.layer][i]
 	if b.slowPath == nil {
 		b.slowPath = newPath(b.net.clock, 1, 1)
+		b.slowPath.farthest = farthestSlow
 	}
 	p := b.slowPath
 	p.means = append(p.means[:0], u.slow.Mean)
