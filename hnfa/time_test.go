@@ -315,3 +315,22 @@ func TestOutagesOfACurveAreFilledFromTheCurveAndFromTime(t *testing.T) {
 		t.Errorf("forecasts of a source with steps of 0.3 have the record %+v", r)
 	}
 }
+
+// The second column has twice the frequency of the first, and so is a curve of it.
+func TestCyclesAreForecastFarAhead(t *testing.T) {
+	t.Parallel()
+	const rows, steps, noise = 240, 24, 0.2
+	rng := rand.New(rand.NewPCG(6, 6))
+	cycle := func(t, j int) float64 { return math.Cos(float64((j+1)*t) * math.Pi / 6) }
+	table := daily(rows, 2, func(t int, cells []float64) {
+		cells[0], cells[1] = cycle(t, 0)+noise*rng.NormFloat64(), cycle(t, 1)+noise*rng.NormFloat64()
+	})
+	f := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1}))
+	for step, outlooks := range must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: steps})).Series[0].Outlooks {
+		for j, o := range outlooks {
+			if want := cycle(rows+step, j); !(math.Abs(o.Mean-want) < 1.5*noise && o.SD > 0.75*noise && o.SD < 2*noise) {
+				t.Errorf("step %d of column %d is %.2f ± %.2f, want %.2f", step+1, j, o.Mean, o.SD, want)
+			}
+		}
+	}
+}

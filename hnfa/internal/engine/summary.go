@@ -34,8 +34,12 @@ func (s *Summary) Add(chain *Network) {
 			}
 		}
 	}
+	s.addParameters(chain.Parameters)
+}
+
+func (s *Summary) addParameters(draw *Parameters) {
 	links := s.net.allLinks()
-	for k, link := range chain.allLinks() {
+	for k, link := range draw.allLinks() {
 		for i, row := range link.Weights {
 			for j, w := range row {
 				sum := &links[k].Weights[i][j]
@@ -45,7 +49,7 @@ func (s *Summary) Add(chain *Network) {
 		}
 	}
 	sums := s.net.Trees()
-	for k, t := range chain.Trees() {
+	for k, t := range draw.Trees() {
 		s.addPrecision(&sums[k].Group, t.Group)
 		for j, sub := range t.Sub {
 			s.addPrecision(&sums[k].Sub[j], sub)
@@ -55,9 +59,10 @@ func (s *Summary) Add(chain *Network) {
 
 // Mean gives the summary of some draws of the parameters, which must be aligned.
 func Mean(draws []*Parameters) *Parameters {
-	var s Summary
+	s := Summary{net: &Network{Parameters: draws[0].Clone()}}
 	for _, draw := range draws {
-		s.Add(bare(draw, Drawn, 0, nil))
+		s.count++
+		s.addParameters(draw)
 	}
 	return s.net.Parameters
 }
