@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -56,6 +57,23 @@ func TestSimulatedRowsHaveTheTablesSpreadThoughItsVariancesAreNotLogNormal(t *te
 		if off := misfit(must(f.Replicate(20_000, 1)), f.Table(), sd); below(off, 1.15) {
 			t.Errorf("%s: replicates hide the model's misfit, and are off by a factor of only %.2f", name, off)
 		}
+	}
+}
+
+// Each pulse ends by an innovation that undoes the one that began it.
+func TestPulsesDoNotLeaveASimulatedSeriesRinging(t *testing.T) {
+	t.Parallel()
+	table := wandering(1500, 0.95, 1)
+	plain := mat.DenseCopyOf(table.Values)
+	pulse := mat.Row(nil, floats.MaxIdx(mat.Col(nil, 0, plain)), plain)
+	table.Values.Apply(func(i, j int, x float64) float64 {
+		if i%30 < 2 {
+			return x + pulse[j]
+		}
+		return x
+	}, plain)
+	if off := misfit(must(fitInTime(t, table).Simulate(50_000, 1)), table, sd); !below(off, 1.2) {
+		t.Errorf("a simulated column's sd is off by a factor of %.2f", off)
 	}
 }
 

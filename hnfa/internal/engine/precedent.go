@@ -68,7 +68,33 @@ func NewPrecedent(n *Network, posterior Posterior, threads int) *Precedent {
 			h.calibrate(n.Layers[l].Plan.Kind == Linear, count)
 		}
 	}
+	for l, h := range slices.Backward(p.layers) {
+		if h != nil && n.Layers[l].Plan.Lags > 0 {
+			p.temper(l, chain)
+		}
+	}
 	return p
+}
+
+// temper scales the innovations of each source with lags, until its values have the spread that they have in a chain. Fitted
+// innovations can undo one another from row to row, as those of a heartbeat do, and fresh ones of the same size would leave the dynamics ringing.
+func (p *Precedent) temper(l int, fitted *Network) {
+	const rounds, trials = 4, 4 // sources feed one another, so each round changes what the others need
+	rng, states := rand.New(rand.NewPCG(0, 1)), p.layers[l].states
+	for range rounds {
+		excess := make([]float64, len(states))
+		for range trials {
+			_, simulated := p.simulate(p.rows, rng, fitted.Given())
+			for j := range excess {
+				excess[j] += math.Log(stat.PopVariance(simulated.Output(l, j).Mean, nil)/stat.PopVariance(fitted.Output(l, j).Mean, nil)) / trials
+			}
+		}
+		for j, e := range excess {
+			if math.Abs(e) <= largestLog {
+				floats.AddConst(e, states[j])
+			}
+		}
+	}
 }
 
 // withoutVolatility gives a copy in which the layers that have no parents and feed only variances feed nothing.
@@ -181,6 +207,11 @@ func mixingOf(series [][]float64, draws int) *mat.Dense {
 // Simulate is [Parameters.Simulate] under one draw of the parameters, for rows with the variances of fitted rows.
 // Those are picked at random or, under time, follow one another from a random start.
 func (p *Precedent) Simulate(rows int, rng *rand.Rand, inputs ...Column) [][]float64 {
+	values, _ := p.simulate(rows, rng, inputs)
+	return values
+}
+
+func (p *Precedent) simulate(rows int, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
 	k, origins := rng.IntN(len(p.draws)), make([]int, rows)
 	parameters := p.draws[k].Draw(rng).withoutVolatility().stable()
 	for t := range origins {
@@ -190,14 +221,13 @@ func (p *Precedent) Simulate(rows int, rng *rand.Rand, inputs ...Column) [][]flo
 			origins[t] = k*p.rows + rng.IntN(p.rows)
 		}
 	}
-	values, _ := parameters.simulateBy(inOrder(rows), rng, inputs, func(n *Network, l int, outputs [][][]float64, rng *rand.Rand) {
+	return parameters.simulateBy(inOrder(rows), rng, inputs, func(n *Network, l int, outputs [][][]float64, rng *rand.Rand) {
 		if h := p.layers[l]; h != nil {
 			h.simulate(n, l, origins, outputs, rng)
 		} else {
 			n.simulateLayer(l, outputs, rng)
 		}
 	})
-	return values
 }
 
 // simulate is [Network.simulateLayer] with the states at the given places.
