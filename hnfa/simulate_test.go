@@ -60,6 +60,16 @@ func TestSimulatedRowsHaveTheTablesSpreadThoughItsVariancesAreNotLogNormal(t *te
 	}
 }
 
+func TestASampleThatCountsItsSourcesSimulatesWithThemAll(t *testing.T) {
+	t.Parallel()
+	table, _ := stormy(120, 3)
+	fit := must(parse("layers: [{units: 5, activation: linear, variance: []}]").Fit(t.Context(), table, hnfa.Options{}))
+	s := must(fit.Sample(t.Context(), hnfa.SampleOptions{Chains: 2, Warmup: 100, Iterations: 60}))
+	if off := misfit(must(s.Simulate(20_000, 1)), table, sd); s.Summary().Chains.Sources == nil || !below(off, 1.15) {
+		t.Errorf("with the probabilities %.2f, a simulated column's sd is off by a factor of %.2f", s.Summary().Chains.Sources, off)
+	}
+}
+
 // Each pulse ends by an innovation that undoes the one that began it.
 func TestPulsesDoNotLeaveASimulatedSeriesRinging(t *testing.T) {
 	t.Parallel()

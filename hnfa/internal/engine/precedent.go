@@ -42,14 +42,15 @@ func NewPrecedent(n *Network, posterior Posterior, threads int) *Precedent {
 	if !n.Timed() {
 		n = n.Pick(Spaced(n.rows, mostRows))
 	}
+	count := min(max(enoughRows/n.rows, 1), mostDraws)
+	chain, components := n.Chain(0, rand.New(rand.NewPCG(0, 0))), posterior.Components(count)
 	p := &Precedent{rows: n.rows, layers: make([]*history, len(n.Layers))}
-	for l, layer := range n.Layers {
-		if size := layer.Size(); layer.Plan.VarianceNeurons {
+	for l, size := range components[0].Sizes() {
+		chain.Resize(l, size) // draws that count the sources can have more than their summary
+		if n.Layers[l].Plan.VarianceNeurons {
 			p.layers[l] = &history{states: make([][]float64, size), levels: make([][]float64, size), innovations: make([][]float64, size)}
 		}
 	}
-	count := min(max(enoughRows/n.rows, 1), mostDraws)
-	chain, components := n.Chain(0, rand.New(rand.NewPCG(0, 0))), posterior.Components(count)
 	runner := NewRunner(chain, threads)
 	for k, sweeps := 0, burnIn; k < count; k, sweeps = k+1, settling {
 		parameters := components[k*len(components)/count]
