@@ -334,3 +334,16 @@ func TestCyclesAreForecastFarAhead(t *testing.T) {
 		}
 	}
 }
+
+func TestAColumnThatAlternatesIsForecast(t *testing.T) {
+	t.Parallel()
+	rng, x := rand.New(rand.NewPCG(7, 7)), 0.0
+	table := daily(300, 3, func(_ int, cells []float64) {
+		x = -0.9*x + rng.NormFloat64()
+		cells[0], cells[1], cells[2] = x, rng.NormFloat64(), rng.NormFloat64()
+	})
+	f := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1}))
+	if o := must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{})).Series[0].Outlooks[0][0]; !(math.Abs(o.Mean+0.9*x) < 0.4 && o.SD < 1.3) {
+		t.Errorf("after %.2f comes %.2f ± %.2f", x, o.Mean, o.SD)
+	}
+}

@@ -105,7 +105,13 @@ func lastingSeeds(n *engine.Network, l int) []seed {
 	}
 	values, axes := lastingDirections(x, n.Clock(), 1)
 	var seeds []seed
-	for k := len(values) - 1; k >= 0 && len(seeds) < room && values[k] > 1.5*math.Sqrt(2*float64(len(x))/float64(n.Rows())); k-- {
+	for k := range values {
+		values[k] = -math.Abs(values[k]) // to alternate is to remember too
+	}
+	for _, k := range ascending(values) {
+		if len(seeds) == room || -values[k] <= 1.5*math.Sqrt(2*float64(len(x))/float64(n.Rows())) {
+			break
+		}
 		means := make([]float64, n.Rows())
 		for i := range x {
 			floats.AddScaled(means, axes.At(i, k), x[i])
