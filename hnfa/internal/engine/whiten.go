@@ -1,6 +1,9 @@
 package engine
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A whitener gives a node that has a past its coordinate ν in a flight:
 //
@@ -52,7 +55,7 @@ func (w whitener) colour(y, nu []float64, clock *Clock) {
 // Jacobian, and what that and the filter add to the gradients in φ and in ln τ, of which τ₀ is a multiple.
 func (w whitener) backward(gradient, nu, y []float64, clock *Clock) (logJacobian, byPhi, byTau float64) {
 	var adjoint, byA, byB, byFirst float64 // the last two are in logarithms
-	for t := len(clock.order) - 1; t >= 0; t-- {
+	for t := range slices.Backward(clock.order) {
 		if adjoint = gradient[t] + w.a*adjoint; clock.age[t] == 0 {
 			gradient[t], adjoint = w.first*adjoint, 0
 			byFirst += gradient[t]*nu[t] + 1
