@@ -138,6 +138,7 @@ func TestSourcesAreCountedInTime(t *testing.T) {
 		t.Errorf("the sample shows %q, with the persistence %.2f", sources.Columns, s.Dynamics()[0].Mean.At(0, 0))
 	}
 	must(s.Forecast(t.Context(), table, hnfa.ForecastOptions{Steps: 2}))
+	must(s.Simulate(20, 1))
 	must(s.Score(t.Context(), table, hnfa.UseOptions{}))
 }
 
