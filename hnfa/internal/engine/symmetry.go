@@ -94,10 +94,7 @@ func (p *Parameters) Isotropic(l int) bool {
 // the change; a linear child has none, so its variance neuron shifts, and the child is rescaled to match.
 // That fails where a linear layer's mean has parents, so in such a network it does nothing.
 func (n *Network) Centre(l int) {
-	linked := func(link *Link) bool {
-		return link.Part == Value && !link.Empty() && n.Layers[link.To].Plan.Kind == Linear
-	}
-	if slices.ContainsFunc(n.Links, linked) {
+	if !n.centrable() {
 		return
 	}
 	for j, u := range n.units[l] {
@@ -105,13 +102,40 @@ func (n *Network) Centre(l int) {
 		floats.AddConst(-mean, u.nodes[Value].Mean)
 		for _, link := range n.LinksFrom(l) {
 			for i, row := range link.Weights {
-				if bias := n.Link(Constant, link.To, link.Part); bias != nil {
-					bias.Weights[i][0].Mean += row[j].Mean * mean
-				} else {
-					n.rescale(link.To, i, math.Exp(row[j].Mean*mean/2))
-				}
+				n.makeUp(link.To, i, link.Part, row[j].Mean*mean)
 			}
 		}
+	}
+}
+
+// CentreVariances does that for the sources of variance that have lags, and for the slow parts. A path that persists hardly
+// knows its level, and can lie far from 0 to suit the priors of the weights. But 0 is where forecasts and simulations return to.
+func (n *Network) CentreVariances() {
+	for l, layer := range n.Layers {
+		if layer.Plan.Lags > 0 && !slices.ContainsFunc(n.LinksFrom(l), func(link *Link) bool { return link.Part == Value }) {
+			n.Centre(l)
+		}
+		for j := 0; layer.Plan.Persistent && n.centrable() && j < layer.Size(); j++ {
+			g := n.units[l][j].slow.Mean
+			mean := stat.Mean(g[:n.rows], nil)
+			floats.AddConst(-mean, g)
+			n.makeUp(l, j, Variance, mean)
+		}
+	}
+}
+
+func (n *Network) centrable() bool {
+	return !slices.ContainsFunc(n.Links, func(link *Link) bool {
+		return link.Part == Value && !link.Empty() && n.Layers[link.To].Plan.Kind == Linear
+	})
+}
+
+// makeUp makes up for a fall in what a node's parents predict.
+func (n *Network) makeUp(l, i int, part Part, fall float64) {
+	if bias := n.Link(Constant, l, part); bias != nil {
+		bias.Weights[i][0].Mean += fall
+	} else {
+		n.rescale(l, i, math.Exp(fall/2))
 	}
 }
 

@@ -27,6 +27,13 @@ func (s *Search) Recentre() {
 	}
 	s.Net.Recentre(centre)
 	engine.Refine(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < plan.Iterations/4 })
+	if s.Net.Timed() {
+		s.Net.CentreVariances()
+		runner := engine.NewRunner(s.Net, s.opts.Threads)
+		for range 2 { // these suit the dynamics to the new levels, and move the rest little
+			runner.Sweep()
+		}
+	}
 }
 
 // centreOf gives the mean of a run's draws. But flights pass between modes, such as whether a source of variance or a slow
