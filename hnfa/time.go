@@ -33,9 +33,6 @@ func inTime(grid *dataset.Grid, rows int, data []engine.Column) []engine.Column 
 
 // followTime gives the learner's data their order in time. The part of a long table that is searched becomes a few stretches.
 func (l *learner) followTime(grid *dataset.Grid) {
-	if enough := max(50_000/len(l.schema.Names), 2500); l.view.Rows > enough*3/2 { // fewer than without time, whose sweeps are far cheaper
-		l.partRows, l.partial = min(l.partRows, enough), true
-	}
 	if l.data = inTime(grid, l.view.Rows, l.data); !l.partial {
 		l.part = l.data
 		return
@@ -62,7 +59,7 @@ func (l *learner) tryTime(ctx context.Context) error {
 	timed := *l
 	if timed.followTime(grid); l.start != nil { // the contest is about what the inputs leave
 		clock := engine.ClockOf(timed.part)
-		if !timed.partial {
+		if !l.partial {
 			timed.part = l.part
 		} else if err := timed.setInputsAside(ctx); err != nil {
 			return err
@@ -91,7 +88,7 @@ func (l *learner) tryTime(ctx context.Context) error {
 	challenger := Stage{Name: "time, with outages", RMSE: trial.Timed.RMSE, NLPD: trial.Timed.NLPD, SE: trial.SE, Chosen: trial.Won}
 	if trial.Won {
 		flat.SE, challenger.SE = trial.SE, 0
-		l.model, l.data, l.part, l.partRows, l.partial, l.start = (*Model)(c.Model), timed.data, timed.part, timed.partRows, timed.partial, timed.start
+		l.model, l.data, l.part, l.partRows, l.start = (*Model)(c.Model), timed.data, timed.part, timed.partRows, timed.start
 	}
 	l.stages = append(l.stages, flat, challenger)
 	return nil

@@ -10,13 +10,23 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
 )
 
-// Recentre moves the parameters of a converged fit to where the sampler finds them, if q is known to shrink them. The cost
-// is still a bound for the model. If the search is stopped meanwhile, or the chain breaks, the fit stays as it is.
+// Recentre moves the parameters of a converged fit to where the sampler finds them, if q is known to shrink them, and
+// in time centres its variances. The cost is still a bound for the model.
 func (s *Search) Recentre() {
-	plan := briefRun(s.Net)
-	if s.Stopped() || plan.Iterations == 0 {
-		return
+	if plan := briefRun(s.Net); plan.Iterations > 0 && !s.Stopped() {
+		s.follow(plan)
 	}
+	if s.Net.Timed() && !s.Stopped() {
+		s.Net.CentreVariances()
+		runner := engine.NewRunner(s.Net, s.opts.Threads)
+		for range 2 { // these suit the dynamics to the new levels, and move the rest little
+			runner.Sweep()
+		}
+	}
+}
+
+// follow runs a chain, and moves the fit after it. If the search is stopped meanwhile, or the chain breaks, the fit stays as it is.
+func (s *Search) follow(plan mcmc.Plan) {
 	run, err := mcmc.Run(s.ctx, s.Net, mcmc.Options{Plan: plan, Seed: s.opts.Seed, Threads: s.opts.Threads, Chains: 1})
 	var centre *engine.Parameters
 	if err == nil {
@@ -27,13 +37,6 @@ func (s *Search) Recentre() {
 	}
 	s.Net.Recentre(centre)
 	engine.Refine(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < plan.Iterations/4 })
-	if s.Net.Timed() {
-		s.Net.CentreVariances()
-		runner := engine.NewRunner(s.Net, s.opts.Threads)
-		for range 2 { // these suit the dynamics to the new levels, and move the rest little
-			runner.Sweep()
-		}
-	}
 }
 
 // centreOf gives the mean of a run's draws. But flights pass between modes, such as whether a source of variance or a slow
@@ -71,7 +74,7 @@ func briefRun(fit *engine.Network) mcmc.Plan {
 		return flying
 	}
 	switch {
-	case fit.Timed() && 5*affordable >= fewest:
+	case fit.Timed() && 5*affordable >= most/2:
 		return run(5*affordable, 0)
 	case hasWideWindows(fit):
 		return run(max(affordable, fewest), 0)
