@@ -45,7 +45,7 @@ func (o UseOptions) watch(ctx context.Context, stage string) context.Context {
 }
 
 func (f *Fit) predictor(opts UseOptions) predict.Predictor {
-	return predict.Predictor{Posterior: f.posterior(), Seed: opts.Seed, Threads: parallel.Threads(opts.Threads)}
+	return predict.Predictor{Posterior: f.posterior(), Seed: opts.Seed, Threads: parallel.Threads(opts.Threads), Fitted: f.net}
 }
 
 // read matches and codes new rows.

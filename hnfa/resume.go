@@ -28,7 +28,7 @@ func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 		l.search.Net.Observe(l.part) // which may now know its order in time
 	} else {
 		l.begin(ctx, from.net.Attach(engine.Variational, l.partRows, l.part))
-		l.search.Infer()
+		l.search.Infer(from.net)
 	}
 	l.search.Rewire(plan, origin)
 	for layer, size := range sizes(l.search.Net) {

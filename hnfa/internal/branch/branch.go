@@ -17,6 +17,8 @@ type Options struct {
 	Threads int
 	// Scouts is the number of starts that are tried besides annealing.
 	Scouts int
+	// Fitted, if not nil, has rows from which those of a series can start.
+	Fitted *engine.Network
 	// More is asked before each sweep from each start, as [engine.Infer] describes.
 	More func(sweeps int, fall float64) bool
 }
@@ -33,6 +35,10 @@ type Survey struct {
 // Explore infers rows under the given parameters.
 func Explore(p *engine.Parameters, rows int, data []engine.Column, opts Options) *Survey {
 	s := &Survey{Best: p.Attach(engine.Variational, rows, data), opts: opts}
+	if StartAlike(s.Best, opts.Fitted) {
+		s.Costs = engine.Refine(s.Best, opts.Threads, opts.More)
+		return s
+	}
 	if !p.Curved() || p.Inputs() >= 0 || p.Timed() { // rows with different inputs or neighbours can share no pool of starts
 		s.Costs = engine.Infer(s.Best, opts.Threads, opts.More)
 		return s

@@ -1,6 +1,9 @@
 package engine
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // Missing stands in a series for a step of time that has no row.
 const Missing = -1
@@ -51,6 +54,9 @@ func inOrder(rows int) *Clock {
 
 // Ticks is the number of steps of time, in all series together.
 func (c *Clock) Ticks() int { return len(c.order) }
+
+// InOrder ranges over the row at each tick. Some may be after the table's own.
+func (c *Clock) InOrder() iter.Seq[int] { return slices.Values(c.order) }
 
 // Series gives back the series, with [Missing] at the ticks that have no row in the table.
 func (c *Clock) Series() [][]int {

@@ -25,6 +25,8 @@ type FilterOptions struct {
 	Origins []int // rows, or Missing for the start of a series, after which to keep the state
 	Tight   bool  // improve on the bound by importance sampling, where the model allows it
 	Threads int
+	// Start, if not nil, may put each row where it starts, from its own cells and earlier ones. It reports whether it did.
+	Start func(*Network) bool
 }
 
 // filterRounds is the number of times that each track is filtered. It is fixed, so that no later row has a say in it.
@@ -39,6 +41,7 @@ const filterRounds = 20
 func Filter(ctx context.Context, p *Parameters, rows int, data []Column, opts FilterOptions) (*Filtered, error) {
 	p = p.certain()
 	n := p.Attach(Variational, rows, data)
+	started := opts.Start != nil && opts.Start(n)
 	n.Parameters = p.withoutLags()
 	f := &filtering{Runner: NewRunner(n, opts.Threads), full: p, costs: n.filled(0), strains: n.filled(0), wanted: map[int]*State{}}
 	result := &Filtered{Costs: f.costs[:rows], Strains: f.strains[:rows]}
@@ -56,16 +59,9 @@ func Filter(ctx context.Context, p *Parameters, rows int, data []Column, opts Fi
 		f.tighteners = map[*block]*tightener{}
 	}
 	filters := f.open()
-	f.anneal(func(blur *annealing) {
-		for _, f.filter = range filters {
-			if s, ok := f.filter.(*sourceFilter); ok && s.layer == f.mainSources() {
-				f.quiet, f.ceiling = true, blur.ceiling
-				f.run(f)
-				s.advance(f)
-			}
-		}
-	})
-	f.ceiling = 0
+	if !started {
+		f.anneal(func(blur *annealing) { f.followBlurred(filters, blur.ceiling) })
+	}
 	for round := range filterRounds {
 		f.last = round == filterRounds-1
 		for _, f.filter = range filters {
@@ -154,6 +150,18 @@ func (f *filtering) open() (filters []filter) {
 		}
 	}
 	return filters
+}
+
+// followBlurred filters the data's sources with the cells blurred.
+func (f *filtering) followBlurred(filters []filter, ceiling float64) {
+	for _, f.filter = range filters {
+		if s, ok := f.filter.(*sourceFilter); ok && s.layer == f.mainSources() {
+			f.quiet, f.ceiling = true, ceiling
+			f.run(f)
+			s.advance(f)
+		}
+	}
+	f.ceiling = 0
 }
 
 func (f *filtering) visit(b *block) {

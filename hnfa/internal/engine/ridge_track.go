@@ -16,6 +16,7 @@ type ridgeTrack struct {
 	trail     *trail
 	stretches []leg
 
+	whole         bool    // the next variational step
 	ceiling       float64 // if not 0, see annealing
 	stage         ridgeStage
 	pace          []float64 // by row: the a of [ridgeBlock.leap], or 0 where the row is held
@@ -183,13 +184,18 @@ func (t *ridgeTrack) fall(s *leg) (sum float64) {
 	return sum
 }
 
-// improve takes the Gauss–Newton step, cut short in the stretches where it would not lower the energy. Their lengths and places change from sweep to sweep.
+// improve takes the Gauss–Newton step, cut short in the stretches where it would not lower the energy. Their lengths and places change
+// from sweep to sweep, and every other step is of the whole path: a source that changes slowly cannot move between held ticks.
 func (t *ridgeTrack) improve(ceiling float64) {
 	const shortest, doublings = 16, 5
 	b := t.runner.workers[0]
 	b.key(0, t.runner.turn, -1)
-	length := shortest << b.rng.IntN(doublings)
-	t.cut(length, b.rng.IntN(length), fullPace)
+	if length := shortest << b.rng.IntN(doublings); t.whole {
+		t.cut(len(t.order), 0, fullPace)
+	} else {
+		t.cut(length, b.rng.IntN(length), fullPace)
+	}
+	t.whole = !t.whole
 	t.ceiling = ceiling
 	t.emitAll(settingOut)
 	for k := range t.stretches {

@@ -79,7 +79,7 @@ func (p Predictor) surroundings(data []engine.Column, rows, places []int) ([]eng
 
 // Test quickly finds the means and log densities of gaps in the rows that a variational fit is attached to.
 func Test(ctx context.Context, fit *engine.Network, gaps []Gap, seed uint64, threads int) error {
-	p := Predictor{engine.Posterior{Moments: fit.Parameters}, seed, threads}
+	p := Predictor{Posterior: engine.Posterior{Moments: fit.Parameters}, Seed: seed, Threads: threads}
 	places := make([]int, len(gaps))
 	for k, gap := range gaps {
 		places[k] = gap.Row

@@ -20,6 +20,7 @@ type Predictor struct {
 	engine.Posterior
 	Seed    uint64
 	Threads int
+	Fitted  *engine.Network // see [branch.Options]
 }
 
 // fewDraws is the number of draws under which rows are inferred from the start.
@@ -62,7 +63,7 @@ func (p Predictor) survey(ctx context.Context, e effort, parameters *engine.Para
 		e.sweeps, scouts = min(e.sweeps, 20), min(scouts, 1)
 	}
 	return branch.Explore(parameters, rows, data, branch.Options{
-		Seed: p.Seed, Threads: p.Threads, Scouts: scouts,
+		Seed: p.Seed, Threads: p.Threads, Scouts: scouts, Fitted: p.Fitted,
 		More: func(sweeps int, fall float64) bool {
 			meter.Report(ctx, math.Sqrt(min(float64(sweeps)/float64(e.sweeps), 1))) // most rows settle long before the last sweep
 			return ctx.Err() == nil && sweeps < e.sweeps && fall > tolerance

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/branch"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 )
@@ -18,7 +19,7 @@ const filters = 4
 
 // filter runs a filter under each of a few components of the posterior.
 func (p Predictor) filter(ctx context.Context, rows int, data []engine.Column, opts engine.FilterOptions) (all []*engine.Filtered, err error) {
-	opts.Threads = p.Threads
+	opts.Threads, opts.Start = p.Threads, p.startAlike
 	components := p.Components(filters)
 	for k, parameters := range components {
 		f, err := engine.Filter(meter.Part(ctx, k, k+1, len(components)), parameters, rows, data, opts)
@@ -29,6 +30,8 @@ func (p Predictor) filter(ctx context.Context, rows int, data []engine.Column, o
 	}
 	return all, nil
 }
+
+func (p Predictor) startAlike(n *engine.Network) bool { return branch.StartAlike(n, p.Fitted) }
 
 // Surprises gives minus the log density of each row given the earlier ones, and the probability that a row with as many
 // cells strains the model as much, which a simulated series tells. A row with no cells gets 0 and NaN.
@@ -84,7 +87,7 @@ func (p Predictor) strains(ctx context.Context, cells int, record Recorder, prec
 	}
 	c := calibration{record: record, rows: drawn, inputs: inputs}
 	data := c.columns(simulated, func(t, i int) float64 { return min(max(drawn[i][t], -farthest), farthest) }, func(t, i int) bool { return places[t][i] < cells })
-	f, err := engine.Filter(ctx, parameters, simulated, data, engine.FilterOptions{Threads: p.Threads})
+	f, err := engine.Filter(ctx, parameters, simulated, data, engine.FilterOptions{Threads: p.Threads, Start: p.startAlike})
 	if err != nil {
 		return null{}, err
 	}

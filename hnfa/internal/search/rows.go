@@ -7,11 +7,15 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// Infer finds the nodes of rows that have just been attached to the best state's parameters.
+// Infer finds the nodes of rows that have just been attached to the best state's parameters. An earlier fit, if not nil, may start them.
 // Even a search that has stopped makes the few sweeps that give every row a posterior.
-func (s *Search) Infer() {
+func (s *Search) Infer(earlier *engine.Network) {
 	const fewest, most = 2, 15
-	engine.Infer(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < fewest || sweeps < most && s.spend() })
+	infer := engine.Infer
+	if branch.StartAlike(s.Net, earlier) {
+		infer = engine.Refine
+	}
+	infer(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < fewest || sweeps < most && s.spend() })
 	if s.Net.Curved() && !s.Stopped() {
 		const suspects = 20_000 // rows in a wrong mode are among the costliest
 		order := ascending(engine.RowCosts(s.Net, s.opts.Threads))
@@ -31,8 +35,9 @@ func (s *Search) mend(n *engine.Network, rows []int) {
 // Extend carries the best state over from a subsample to all the rows of a long table, and sweeps them until
 // the cost has converged. It keeps only the parameters to fall back on, never a second copy of the rows.
 func (s *Search) Extend(rows int, data []engine.Column) {
-	s.view(s.Net.Attach(engine.Variational, rows, data))
-	s.Infer()
+	part := s.Net
+	s.view(part.Attach(engine.Variational, rows, data))
+	s.Infer(part)
 	s.Mark("refit", 0)
 	runner := engine.NewRunner(s.Net, s.opts.Threads)
 	good := s.Net.Parameters.Clone()
@@ -42,7 +47,7 @@ func (s *Search) Extend(rows int, data []engine.Column) {
 		if !finite(cost) {
 			s.stop = ErrNotFinite
 			s.Net = good.Attach(engine.Variational, rows, data)
-			s.Infer()
+			s.Infer(part)
 			return
 		}
 		s.Cost, s.pace = cost, s.Cost-cost

@@ -58,7 +58,7 @@ func (s *Search) Return(state State) {
 // Review continues with a copy of some parameters on other cells, and lets them settle to those.
 func (s *Search) Review(p *engine.Parameters, rows int, data []engine.Column) {
 	s.Return(State{Net: p.Attach(engine.Variational, rows, data), Cost: math.Inf(1)})
-	s.Infer()
+	s.Infer(nil)
 	s.settle(rough, 3*window)
 }
 

@@ -1,0 +1,56 @@
+package branch
+
+import (
+	"maps"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+)
+
+// StartAlike starts each row of a series as the fitted row whose signal is nearest to its cells, and one without cells as the row before.
+// Annealing can leave a whole season on the wrong side of a fold, and in time no row can change its mode alone.
+//
+// It reports whether it did, which takes gauss units, time, and a fit with rows and the same units.
+func StartAlike(n, fitted *engine.Network) bool {
+	const most = 2048
+	if !n.Curved() || !n.Timed() || fitted == nil || fitted.Rows() == 0 || !slices.Equal(fitted.Sizes(), n.Sizes()) {
+		return false
+	}
+	candidates, outputs := engine.Spaced(fitted.Rows(), most), fitted.Outputs()
+	signals := make([][]float64, len(n.Modelled()))
+	for i := range signals {
+		all := fitted.Expected(engine.Data, i, engine.Value, fitted.Rows(), outputs)
+		for _, row := range candidates {
+			signals[i] = append(signals[i], all[row])
+		}
+	}
+	origins, distances, nearest := make([]int, n.Clock().Ticks()), make([]float64, len(candidates)), 0
+	for row := range n.Clock().InOrder() {
+		clear(distances)
+		seen := false
+		for i, column := range n.Modelled() {
+			if column.Seen(row) {
+				x := column.Cell(row).Value
+				for k, signal := range signals[i] {
+					distances[k] += (x - signal) * (x - signal)
+				}
+				seen = true
+			}
+		}
+		if seen {
+			nearest = floats.MinIdx(distances)
+		}
+		origins[row] = candidates[nearest]
+	}
+	theirs := maps.Collect(fitted.RowArrays())
+	for array, own := range n.RowArrays() {
+		if from := theirs[array]; array.Layer != engine.Data && from != nil {
+			for row, origin := range origins {
+				own[row] = from[origin]
+			}
+		}
+	}
+	return true
+}
