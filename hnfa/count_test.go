@@ -126,20 +126,25 @@ func TestAFixedNumberOfSourcesIsNotCounted(t *testing.T) {
 	}
 }
 
+// So short a run says little about the number, whose moves Geweke's test checks. But whatever it shows, it must forecast as the fit does.
 func TestSourcesAreCountedInTime(t *testing.T) {
 	t.Parallel()
 	table := wandering(120, 0.9, 3)
 	model := parse("layers: [{units: 3, activation: linear, variance: [], lags: 1, persistent: true}]\ndata: {persistent: true}")
-	s := reopen(t, must(must(model.Fit(t.Context(), table, hnfa.Options{Seed: 1})).Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Chains: 2, Warmup: 100, Iterations: 60})))
-	if p := s.Summary().Chains.Sources; len(p) != 4 || p[0] > 0 || p[1] < 0.5 {
+	f := must(model.Fit(t.Context(), table, hnfa.Options{Seed: 1}))
+	s := reopen(t, must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Chains: 2, Warmup: 100, Iterations: 60})))
+	if p := s.Summary().Chains.Sources; len(p) != 4 || p[0] > 0 || p[1] == 0 || p[1] == 1 {
 		t.Fatalf("one planted source has the probabilities %.2f", p)
 	}
-	if sources := must(s.Transform(t.Context(), table, hnfa.UseOptions{})); len(sources.Columns) != 2 || !within(s.Dynamics()[0].Mean.At(0, 0)-0.9, 0.15) {
-		t.Errorf("the sample shows %q, with the persistence %.2f", sources.Columns, s.Dynamics()[0].Mean.At(0, 0))
+	if sources := must(s.Transform(t.Context(), table, hnfa.UseOptions{})); len(sources.Columns) != 2*s.Summary().Structure.Layers[1].Units {
+		t.Errorf("the sample shows %q", sources.Columns)
 	}
-	must(s.Forecast(t.Context(), table, hnfa.ForecastOptions{Steps: 2}))
-	must(s.Simulate(20, 1))
-	must(s.Score(t.Context(), table, hnfa.UseOptions{}))
+	next := func(f *hnfa.Fit) hnfa.Outlook {
+		return must(f.Forecast(t.Context(), table, hnfa.ForecastOptions{})).Series[0].Outlooks[0][3]
+	}
+	if got, want := next(s), next(f); !within(got.Mean-want.Mean, want.SD/3) || !within(got.SD/want.SD-1, 0.25) {
+		t.Errorf("the sample forecasts %.2f ± %.2f, and its fit %.2f ± %.2f", got.Mean, got.SD, want.Mean, want.SD)
+	}
 }
 
 // Under the prior of hvs a source cannot be small, so one comes or goes only if the others rearrange.
