@@ -145,6 +145,8 @@ func TestSourcesAreCountedInTime(t *testing.T) {
 	if got, want := next(s), next(f); !within(got.Mean-want.Mean, want.SD/3) || !within(got.SD/want.SD-1, 0.25) {
 		t.Errorf("the sample forecasts %.2f ± %.2f, and its fit %.2f ± %.2f", got.Mean, got.SD, want.Mean, want.SD)
 	}
+	must(s.Simulate(20, 1))
+	must(s.Score(t.Context(), table, hnfa.UseOptions{}))
 }
 
 // Under the prior of hvs a source cannot be small, so one comes or goes only if the others rearrange.
