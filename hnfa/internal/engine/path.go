@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"runtime"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -29,7 +30,11 @@ type trailer struct {
 }
 
 func newPath(clock *Clock, nodes, reach int) *path {
+	const huge = 1 << 25 // numbers
 	ticks := clock.Ticks()
+	if ticks*nodes*nodes*(reach+1) > huge { // the band of the last runner is garbage by now, and would otherwise lie beside this one
+		runtime.GC()
+	}
 	return &path{
 		precision: band.New(nodes, reach, ticks+reach+1).Stretch(0, ticks), // the room to spare lets rows without a past read one
 		slope:     make([]float64, ticks*nodes), step: make([]float64, ticks*nodes), order: clock.order,
