@@ -28,6 +28,16 @@ def test_a_panic_in_a_cell_is_an_error(kernel):
     assert "Cell [1] Line 2" in kernel.run('%%\npanic("no")', "error").text
 
 
+def test_a_frame_that_arrives_in_pieces_names_its_cell(kernel):
+    code = """%%
+_, file, line, _ := runtime.Caller(0)
+for _, piece := range []string{file, ":", fmt.Sprint(line), "\\n"} {
+    print(piece)
+    time.Sleep(50 * time.Millisecond)
+}"""
+    assert "Cell [1] Line 2" in kernel.run(code).text
+
+
 def test_an_unknown_magic_is_an_error(kernel):
     assert "%help" in kernel.run("%nonesuch", "error").text
 
