@@ -75,9 +75,7 @@ func (m Matrix) Factor() {
 			above, row := panel.From(0, a), panel.Data[a*width+a:(a+1)*width]
 			vec.AddProduct(panel.From(a, a), -1, above.T(), above, 1, a, len(row))
 			inverse := pivot(entries[a], row[0])
-			for b := range row {
-				row[b] *= inverse
-			}
+			floats.Scale(inverse, row)
 			row[0] = inverse
 		}
 	}
@@ -126,9 +124,7 @@ func (m Matrix) Forward(x []float64) {
 			rest := x[first+a:][:len(row)]
 			y := rest[0] * row[0]
 			rest[0] = y
-			for b := 1; b < len(row); b++ {
-				rest[b] -= y * row[b]
-			}
+			floats.AddScaled(rest[1:], -y, row[1:])
 		}
 	}
 }
@@ -149,11 +145,7 @@ func (m Matrix) Backward(x []float64) {
 		for a := m.Size - 1; a >= 0; a-- {
 			row := m.row(first+a, a, len(x))
 			rest := x[first+a:][:len(row)]
-			y := rest[0]
-			for b := len(row) - 1; b > 0; b-- {
-				y -= row[b] * rest[b]
-			}
-			rest[0] = y * row[0]
+			rest[0] = (rest[0] - floats.Dot(row[1:], rest[1:])) * row[0]
 		}
 	}
 }

@@ -65,7 +65,7 @@ func applyPanelAVX2(dst [][32]float64, a *float64, rowStride int, colStride int,
 func dotsPanelAVX2(dst *float64, stride int, a [][32]float64, b [][32]float64)
 
 //go:noescape
-func addStripAVX2(dst *float64, dstStride int, factor float64, a *float64, rowStride int, colStride int, b *float64, bStride int, rows int, inner int, mask *int64)
+func addStripAVX2(dst *float64, dstStride int, factor float64, a *float64, rowStride int, colStride int, b *float64, bStride int, rows int, inner int, cols int)
 
 //go:noescape
 func sumProductsAVX2(dst *[32]float64, x [][32]float64, y [][32]float64)

@@ -39,4 +39,4 @@ func backwardAVX2(l, x []Lanes)              { backwardPlain(l, x) }
 func invertAVX2(dst, l, work []Lanes, n int) { invertPlain(dst, l, work, n) }
 func spinAVX2(int)                           {}
 
-func addStripAVX2(*float64, int, float64, *float64, int, int, *float64, int, int, int, *int64) {}
+func addStripAVX2(*float64, int, float64, *float64, int, int, *float64, int, int, int, int) {}

@@ -6,11 +6,8 @@ func (m Matrix) From(i, j int) Matrix {
 	return m
 }
 
-// strip is the number of columns that the kernel of AddProduct takes at once.
-const strip = 16
-
-// masks keeps the first n columns of a strip when it is read from element strip − n.
-var masks = [2 * strip]int64{-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1}
+// The kernel of AddProduct takes a strip of so many columns.
+const narrowest, widest = 4, 16
 
 // AddProduct adds factor·a·b to dst, where a is rows × inner and b is inner × cols. The rows of dst and b
 // must be contiguous. It serves recursions along time, whose matrices are small and come one after another.
@@ -19,12 +16,15 @@ func AddProduct(dst Matrix, factor float64, a, b Matrix, rows, inner, cols int) 
 		return
 	}
 	require(dst.ColStride == 1 && b.ColStride == 1 && dst.holds(rows, cols) && a.holds(rows, inner) && b.holds(inner, cols))
-	if !accelerated {
+	if !accelerated || cols < narrowest {
 		addProductPlain(dst, factor, a, b, rows, inner, cols)
 		return
 	}
-	for j := 0; j < cols; j += strip {
-		addStripAVX2(&dst.Data[j], dst.RowStride, factor, &a.Data[0], a.RowStride, a.ColStride, &b.Data[j], b.RowStride, rows, inner, &masks[max(j+strip-cols, 0)])
+	for j, width := 0, 0; j < cols; j += width {
+		if width = cols - j; width > widest {
+			width = min(widest, width-narrowest)
+		}
+		addStripAVX2(&dst.Data[j], dst.RowStride, factor, &a.Data[0], a.RowStride, a.ColStride, &b.Data[j], b.RowStride, rows, inner, width)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 func productKernels() {
 	kernel("applyPanel", "(dst []Lanes, a *float64, rowStride, colStride int, src []Lanes)", applyPanel)
 	kernel("dotsPanel", "(dst *float64, stride int, a, b []Lanes)", dotsPanel)
-	kernel("addStrip", "(dst *float64, dstStride int, factor float64, a *float64, rowStride, colStride int, b *float64, bStride, rows, inner int, mask *int64)", addStrip)
+	kernel("addStrip", "(dst *float64, dstStride int, factor float64, a *float64, rowStride, colStride int, b *float64, bStride, rows, inner, cols int)", addStrip)
 
 	kernel("sumProducts", "(dst *Lanes, x, y []Lanes)", func() {
 		dst := pointee("dst")
