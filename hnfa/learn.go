@@ -164,13 +164,15 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 
 // partOf picks the rows of a long table that are searched and judged on. For any other table it gives nil.
 func partOf(rows, enough int, seed uint64) []int {
-	if rows <= enough*3/2 {
+	if !long(rows, enough) {
 		return nil
 	}
 	picked := rand.New(rand.NewPCG(seed, 1)).Perm(rows)[:enough]
 	slices.Sort(picked)
 	return picked
 }
+
+func long(rows, enough int) bool { return rows > enough*3/2 }
 
 // searchRows is the number of rows that is enough to find a structure on.
 func searchRows(plan engine.Architecture, columns int) int {

@@ -31,13 +31,15 @@ func inTime(grid *dataset.Grid, rows int, data []engine.Column) []engine.Column 
 	return engine.NewClock(rows, grid.Series...).Stamp(data) // dataset.NoRow is engine.Missing
 }
 
-// followTime gives the learner's data their order in time. The part of a long table that is searched becomes a few stretches.
+// followTime gives the learner's data their order in time. The part of a long table that is searched becomes
+// stretches that are spread over it. A row in time is about ten times the work, so a table is long sooner.
 func (l *learner) followTime(grid *dataset.Grid) {
-	if l.data = inTime(grid, l.view.Rows, l.data); !l.partial {
-		l.part = l.data
+	const stretches, dearer = 32, 10
+	l.data, l.partRows = inTime(grid, l.view.Rows, l.data), searchRows(engine.Architecture{}, dearer*len(l.schema.Names))
+	if l.partial = long(l.view.Rows, l.partRows); !l.partial {
+		l.part, l.partRows = l.data, l.view.Rows
 		return
 	}
-	const stretches = 8
 	clock := engine.ClockOf(l.data)
 	keep, length := make([]bool, clock.Ticks()), l.partRows/stretches
 	for k := range stretches {
@@ -59,7 +61,7 @@ func (l *learner) tryTime(ctx context.Context) error {
 	timed := *l
 	if timed.followTime(grid); l.start != nil { // the contest is about what the inputs leave
 		clock := engine.ClockOf(timed.part)
-		if !l.partial {
+		if !timed.partial {
 			timed.part = l.part
 		} else if err := timed.setInputsAside(ctx); err != nil {
 			return err
@@ -88,7 +90,8 @@ func (l *learner) tryTime(ctx context.Context) error {
 	challenger := Stage{Name: "time, with outages", RMSE: trial.Timed.RMSE, NLPD: trial.Timed.NLPD, SE: trial.SE, Chosen: trial.Won}
 	if trial.Won {
 		flat.SE, challenger.SE = trial.SE, 0
-		l.model, l.data, l.part, l.partRows, l.start = (*Model)(c.Model), timed.data, timed.part, timed.partRows, timed.start
+		l.model, l.data, l.start = (*Model)(c.Model), timed.data, timed.start
+		l.part, l.partRows, l.partial = timed.part, timed.partRows, timed.partial
 	}
 	l.stages = append(l.stages, flat, challenger)
 	return nil

@@ -81,24 +81,37 @@ func TestPlantedPersistenceIsRecovered(t *testing.T) {
 	}
 }
 
+func TestALongSeriesIsSearchedInStretchesAndLearntWhole(t *testing.T) {
+	t.Parallel()
+	const rows, phi = 12_000, 0.98
+	table := wandering(rows, phi, 1)
+	for row := 5000; row < 5400; row++ {
+		table.Values.Set(row, 0, table.At(row, 0)+float64(10*(row%3-1)))
+	}
+	f := fitInTime(t, table)
+	got, spread := math.Exp2(-1/f.Summary().Shares[0].HalfLife), must(f.Spread(0))
+	if storm := stat.Mean(spread[5000:5400], nil); !within(got-phi, 3*math.Sqrt((1-phi*phi)/rows)) || !within(storm/math.Sqrt(200.0/3+1.25)-1, 0.2) {
+		t.Errorf("the source keeps %.3f of its value, and the spell has the spread %.1f", got, storm)
+	}
+}
+
 func TestTheDefaultFitFindsAStepInOneVariance(t *testing.T) {
 	t.Parallel()
-	const rows, step, before, after = 500, 300, 0.05, 0.15
+	const rows, step, before, after = 730, 438, 0.05, 0.15
 	rng := rand.New(rand.NewPCG(3, 3))
-	table := daily(rows, 3, func(t int, cells []float64) {
-		source, sd := rng.NormFloat64(), before
-		if t >= step {
-			sd = after
-		}
-		cells[0], cells[1], cells[2] = source+0.5*rng.NormFloat64(), source+0.5*rng.NormFloat64(), sd*rng.NormFloat64()
-	})
-	cells := mat.Col(nil, 2, table)
-	ratio := stat.StdDev(cells[step:], nil) / stat.StdDev(cells[:step], nil)
+	var table *dataset.Table
 	for seed := range uint64(3) { // the closing run of the sampler can put the step down to a source or to a slow part
+		table = daily(rows, 3, func(t int, cells []float64) {
+			source, sd := rng.NormFloat64(), before
+			if t >= step {
+				sd = after
+			}
+			cells[0], cells[1], cells[2] = source+0.5*rng.NormFloat64(), source+0.5*rng.NormFloat64(), sd*rng.NormFloat64()
+		})
 		spread := must(must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: seed, Threads: 1})).Spread(2))
 		early, late := stat.Mean(spread[:step], nil), stat.Mean(spread[step:], nil)
 		found := slices.IndexFunc(spread, func(sd float64) bool { return sd > math.Sqrt(before*after) })
-		if !(math.Abs(late/early/ratio-1) < 0.15) || found < step-10 || found > step+10 {
+		if !within(late/early/(after/before)-1, 0.2) || found < step-10 || found > step+10 {
 			t.Errorf("seed %d: the sd goes from %.3f to %.3f in row %d", seed, early, late, found)
 		}
 	}

@@ -9,6 +9,14 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
+// Infer is [engine.Infer], from the rows of a fit where [StartAlike] applies.
+func Infer(n, fitted *engine.Network, threads int, more func(sweeps int, fall float64) bool) []float64 {
+	if StartAlike(n, fitted) {
+		return engine.Refine(n, threads, more)
+	}
+	return engine.Infer(n, threads, more)
+}
+
 // StartAlike starts each row of a series as the fitted row whose signal is nearest to its cells, and one without cells as the row before.
 // Annealing can leave a whole season on the wrong side of a fold, and in time no row can change its mode alone.
 //

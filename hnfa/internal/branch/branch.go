@@ -35,12 +35,8 @@ type Survey struct {
 // Explore infers rows under the given parameters.
 func Explore(p *engine.Parameters, rows int, data []engine.Column, opts Options) *Survey {
 	s := &Survey{Best: p.Attach(engine.Variational, rows, data), opts: opts}
-	if StartAlike(s.Best, opts.Fitted) {
-		s.Costs = engine.Refine(s.Best, opts.Threads, opts.More)
-		return s
-	}
 	if !p.Curved() || p.Inputs() >= 0 || p.Timed() { // rows with different inputs or neighbours can share no pool of starts
-		s.Costs = engine.Infer(s.Best, opts.Threads, opts.More)
+		s.Costs = Infer(s.Best, opts.Fitted, opts.Threads, opts.More)
 		return s
 	}
 	s.Costs, s.starts = engine.Infer(s.Best, opts.Threads, s.briefly), newStarts(p, rows, data, opts)

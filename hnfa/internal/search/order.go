@@ -42,7 +42,8 @@ func (s *Search) drawnOrder(l, most int) int {
 	return order(chain.Paths(l), most)
 }
 
-// order gives that of a vector autoregression, by the criterion of Hannan and Quinn, from series that hold each tick's values in turn.
+// order gives that of a vector autoregression, from series that hold each tick's values in turn. The criterion is Akaike's,
+// since the aim is to predict, but a lag must also gain three standard deviations more than chance would give it.
 // All orders are fitted to the same ticks, so the most is cut to leave half of them, and five for each weight into a value.
 func order(series [][][]float64, most int) int {
 	k := len(series[0][0])
@@ -73,11 +74,13 @@ func order(series [][][]float64, most int) int {
 	var root mat.TriDense
 	factor.LTo(&root)
 	last, n, scores := mat.DenseCopyOf(&root), float64(usable(most)), make([]float64, most)
+	chance := float64(k * k) // what a needless lag gains, on average
+	price := chance + max(chance, 3*math.Sqrt(2*chance))
 	for d := range scores {
 		var residuals mat.SymDense
 		residuals.SymOuterK(1, last.Slice(most*k, (most+1)*k, (d+1)*k, (most+1)*k))
 		logDet, _ := mat.LogDet(&residuals)
-		scores[d] = n*logDet + float64(2*(d+1)*k*k)*math.Log(math.Log(n))
+		scores[d] = n*logDet + float64(d+1)*price
 	}
 	return max(slices.Index(scores, slices.Min(scores)), 0) + 1
 }

@@ -11,11 +11,7 @@ import (
 // Even a search that has stopped makes the few sweeps that give every row a posterior.
 func (s *Search) Infer(earlier *engine.Network) {
 	const fewest, most = 2, 15
-	infer := engine.Infer
-	if branch.StartAlike(s.Net, earlier) {
-		infer = engine.Refine
-	}
-	infer(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < fewest || sweeps < most && s.spend() })
+	branch.Infer(s.Net, earlier, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < fewest || sweeps < most && s.spend() })
 	if s.Net.Curved() && !s.Stopped() {
 		const suspects = 20_000 // rows in a wrong mode are among the costliest
 		order := ascending(engine.RowCosts(s.Net, s.opts.Threads))
@@ -33,12 +29,17 @@ func (s *Search) mend(n *engine.Network, rows []int) {
 }
 
 // Extend carries the best state over from a subsample to all the rows of a long table, and sweeps them until
-// the cost has converged. It keeps only the parameters to fall back on, never a second copy of the rows.
+// the cost has converged. Stretches of a series are no fair sample of it, so that takes momentum, if its second copy of the rows
+// is no more than the search has held. Otherwise it keeps only the parameters to fall back on.
 func (s *Search) Extend(rows int, data []engine.Column) {
 	part := s.Net
 	s.view(part.Attach(engine.Variational, rows, data))
 	s.Infer(part)
 	s.Mark("refit", 0)
+	if s.Net.Timed() && rows <= 4*part.Rows() {
+		s.settle(rough, settling)
+		return
+	}
 	runner := engine.NewRunner(s.Net, s.opts.Threads)
 	good := s.Net.Parameters.Clone()
 	for first := true; s.spend() || first; first = false {
