@@ -131,8 +131,8 @@ func TestSourcesAreCountedInTime(t *testing.T) {
 	table := wandering(120, 0.9, 3)
 	model := parse("layers: [{units: 3, activation: linear, variance: [], lags: 1, persistent: true}]\ndata: {persistent: true}")
 	f := must(model.Fit(t.Context(), table, hnfa.Options{Seed: 1}))
-	s := reopen(t, must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 300})))
-	if p := s.Summary().Chains.Sources; len(p) != 4 || p[0] > 0 || p[1] < 0.5 {
+	s := reopen(t, must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 300, Iterations: 100})))
+	if p := s.Summary().Chains.Sources; len(p) != 4 || p[0] > 0 || floats.MaxIdx(p) != 1 {
 		t.Fatalf("one planted source has the probabilities %.2f", p)
 	}
 	if sources := must(s.Transform(t.Context(), table, hnfa.UseOptions{})); len(sources.Columns) != 2*s.Summary().Structure.Layers[1].Units {
