@@ -32,12 +32,15 @@ func inTime(grid *dataset.Grid, rows int, data []engine.Column) []engine.Column 
 }
 
 // followTime gives the learner's data their order in time. The part of a long table that is searched becomes
-// stretches that are spread over it. A row in time is about ten times the work, so a table is long sooner.
+// a few stretches. A row in time is several times the work, so a table is long sooner, unless an earlier fit has done the search.
 func (l *learner) followTime(grid *dataset.Grid) {
-	const stretches, dearer = 32, 10
-	l.data, l.partRows = inTime(grid, l.view.Rows, l.data), searchRows(engine.Architecture{}, dearer*len(l.schema.Names))
-	if l.partial = long(l.view.Rows, l.partRows); !l.partial {
-		l.part, l.partRows = l.data, l.view.Rows
+	const stretches = 8
+	enough := min(max(50_000/len(l.schema.Names), 4000), 20_000)
+	if from := l.opts.From; long(l.view.Rows, enough) && (from == nil || !from.Timed()) {
+		l.partRows, l.partial = enough, true
+	}
+	if l.data = inTime(grid, l.view.Rows, l.data); !l.partial {
+		l.part = l.data
 		return
 	}
 	clock := engine.ClockOf(l.data)

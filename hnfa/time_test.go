@@ -83,7 +83,7 @@ func TestPlantedPersistenceIsRecovered(t *testing.T) {
 
 func TestALongSeriesIsSearchedInStretchesAndLearntWhole(t *testing.T) {
 	t.Parallel()
-	const rows, phi = 12_000, 0.98
+	const rows, phi = 20_000, 0.98
 	table := wandering(rows, phi, 1)
 	for row := 5000; row < 5400; row++ {
 		table.Values.Set(row, 0, table.At(row, 0)+float64(10*(row%3-1)))
@@ -92,6 +92,9 @@ func TestALongSeriesIsSearchedInStretchesAndLearntWhole(t *testing.T) {
 	got, spread := math.Exp2(-1/f.Summary().Shares[0].HalfLife), must(f.Spread(0))
 	if storm := stat.Mean(spread[5000:5400], nil); !within(got-phi, 3*math.Sqrt((1-phi*phi)/rows)) || !within(storm/math.Sqrt(200.0/3+1.25)-1, 0.2) {
 		t.Errorf("the source keeps %.3f of its value, and the spell has the spread %.1f", got, storm)
+	}
+	if next := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{From: f, MaxSweeps: 5})); next.History().Costs[0] < 0.9*f.Cost() {
+		t.Errorf("a continuation goes back to a part of the rows, whose cost is %.0f of %.0f", next.History().Costs[0], f.Cost())
 	}
 }
 

@@ -47,13 +47,16 @@ func Sources(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	byLayer := map[int][]*plot.Plot{}
+	alike := map[source][]*plot.Plot{}
 	for i, p := range panels {
-		layer := sources[i/len(axis.series)].layer
-		byLayer[layer] = append(byLayer[layer], p)
+		s := sources[i/len(axis.series)]
+		if !fit.Timed() { // with a memory, the sources of one layer can differ in range a hundredfold
+			s.unit = 0
+		}
+		alike[s] = append(alike[s], p)
 	}
-	for _, layer := range byLayer {
-		shareY(layer)
+	for _, group := range alike {
+		shareY(group)
 	}
 	axis.describe(f)
 	return f.finish(o, f.stack(panels, o), fmt.Sprintf("One line with a band for each of %s.", count(len(sources), "source")))

@@ -247,6 +247,20 @@ func TestSourcesWithoutOrderAreDistributions(t *testing.T) {
 	}
 }
 
+func TestSourcesWithAMemoryEachFillTheirPanel(t *testing.T) {
+	table := planted(300, 5, 1)
+	for row := range 300 {
+		table.Values.Set(row, 0, math.Sin(float64(row)/40)+table.At(row, 0)/100)
+	}
+	table.Options.Time = "rows"
+	f := must(plotting.Sources(learn("layers: [{units: 2, activation: linear, variance_neurons: false, lags: 1, prune: false}]\ndata: {variance_neurons: false}", table, 200), plotting.Options{}))
+	for _, p := range slices.Concat(f.Panels...) {
+		if ys := numbers(values(f, "panel", p.Title.Text), "value"); slices.Max(ys)-slices.Min(ys) < (p.Y.Max-p.Y.Min)/2 {
+			t.Errorf("%s goes from %.1f to %.1f, on an axis from %.1f to %.1f", p.Title.Text, slices.Min(ys), slices.Max(ys), p.Y.Min, p.Y.Max)
+		}
+	}
+}
+
 func TestHyperpriorsNameAndHoldTheirPrior(t *testing.T) {
 	f := must(plotting.Hyperpriors(ordinary(), plotting.Options{}))
 	p, sigma := f.Panels[0][0], must(prior.MustParse("0.1::0.5").For(prior.Weights, 5)).Marginals().Sigma(prior.Subgroup)

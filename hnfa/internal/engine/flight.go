@@ -248,7 +248,7 @@ func (f *flight) land() {
 	f.place(f.position)
 	f.run((*landing)(f))
 	if t := f.lagged[f.integrated]; t != nil {
-		f.emitting = emitting{track: t}
+		f.emitting = emitting{tracks: []track{t}}
 		f.run(&f.emitting)
 		t.solve(f.Runner, alone)
 	}

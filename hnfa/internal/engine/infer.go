@@ -14,7 +14,7 @@ func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []
 	r := NewRunner(n, threads)
 	r.anneal(func(blur *annealing) {
 		if t := r.lagged[r.forecaster]; t != nil {
-			r.improveTrack(emitting{track: t, held: blur.held, ceiling: blur.ceiling})
+			r.improveTogether([]track{t}, emitting{held: blur.held, ceiling: blur.ceiling})
 		}
 	})
 	return r.refine(more)

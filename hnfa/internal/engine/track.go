@@ -40,28 +40,34 @@ func (r *Runner) openTracks() {
 	}
 }
 
-// improveTracks lowers the cost in each track but the held layers' sources.
+// improveTracks lowers the cost in each track but the held layers' sources. No slow part depends on another, so they share a pass.
 func (r *Runner) improveTracks(p emitting) {
-	for _, p.track = range r.tracks {
-		if lagged, ok := p.track.(*laggedTrack); ok && slices.Contains(p.held, lagged.layer) {
+	for k, t := range r.tracks {
+		switch lagged, ok := t.(*laggedTrack); {
+		case !ok:
+			r.improveTogether(r.tracks[k:], p)
+			return
+		case slices.Contains(p.held, lagged.layer):
 			lagged.hold()
-		} else {
-			r.improveTrack(p)
+		default:
+			r.improveTogether(r.tracks[k:k+1], p)
 		}
 	}
 }
 
-func (r *Runner) improveTrack(p emitting) {
-	if t, lagged := p.track.(*laggedTrack); lagged {
+func (r *Runner) improveTogether(tracks []track, p emitting) {
+	if t, lagged := tracks[0].(*laggedTrack); lagged {
 		if t.ridge != nil && !slices.Contains(p.held, t.ridge.trail.layer) {
 			t.ridge.improve(p.ceiling)
 		}
 		t.solved = false // the blocks are about to write over its covariances
 	}
-	p.follow = withFollowers
+	p.tracks, p.follow = tracks, withFollowers
 	r.emitting = p
 	r.run(&r.emitting)
-	p.track.solve(r, withFollowers)
+	for _, t := range tracks {
+		t.solve(r, withFollowers)
+	}
 }
 
 // drawTracks moves each track of a chain, the forecaster last, so that its conditional still holds when the gaps are reported.
@@ -70,7 +76,7 @@ func (r *Runner) drawTracks() {
 	const period = 4
 	for k, t := range slices.Backward(r.tracks) {
 		reports := k == 0 && r.sampling.forecast != nil && r.lagged[r.forecaster] != nil
-		r.emitting = emitting{track: t, follow: t.leads() && r.draws%period != 0 && !reports}
+		r.emitting = emitting{tracks: r.tracks[k : k+1], follow: t.leads() && r.draws%period != 0 && !reports}
 		r.run(&r.emitting)
 		t.solve(r, r.emitting.follow)
 		if lagged, ok := t.(*laggedTrack); ok && lagged.ridge != nil {
@@ -82,9 +88,9 @@ func (r *Runner) drawTracks() {
 	r.draws++
 }
 
-// emitting has each block emit for one track, and changes nothing.
+// emitting has each block emit for some tracks, and changes nothing.
 type emitting struct {
-	track    track
+	tracks   []track
 	follow   bool
 	held     []int
 	hastened bool    // see Runner.hasten
@@ -100,10 +106,12 @@ func (p *emitting) visit(b *block) {
 	if p.ceiling > 0 {
 		b.blur(p.ceiling)
 	}
-	if p.follow && p.track.leads() && !b.drawn() {
+	if p.follow && p.tracks[0].leads() && !b.drawn() {
 		b.prepareValues(p.held)
 	}
-	p.track.emit(b, p.follow)
+	for _, t := range p.tracks {
+		t.emit(b, p.follow)
+	}
 }
 
 // A trace is what a track needs to know, row by row, of a variance neuron that follows it. The tracks take turns in it.
