@@ -151,12 +151,14 @@ func (s *Search) start(l int) {
 	}
 }
 
-// open tries each way of starting a layer, adopts the one that is ahead after a few sweeps, and reports whether there was any.
+// heat is the number of sweeps after which the starts of a layer are compared.
+const heat = 12
+
+// open tries each way of starting a layer, adopts the most promising after a heat, and reports whether there was any.
 func (s *Search) open(l int) bool {
-	const heat = 12
 	m := move{kind: "start", layer: l, hold: holding(s.Net, l)}
 	edits := s.openings(l)
-	var best *State
+	var best *descent
 	for _, m.edit = range edits {
 		trial := s.attempt(m)
 		if trial == nil {
@@ -165,12 +167,12 @@ func (s *Search) open(l int) bool {
 		for going := len(edits) > 1; going; {
 			going = len(trial.costs) <= heat && s.spend() && trial.step()
 		}
-		if best == nil || trial.Cost < best.Cost {
-			best = trial.State
+		if best == nil || trial.beats(best, s.Cost) {
+			best = trial
 		}
 	}
 	if best != nil {
-		s.adopt(m, best)
+		s.adopt(m, best.State)
 	}
 	return best != nil
 }

@@ -68,6 +68,17 @@ func (s *Search) outcome(m move) float64 {
 	}
 }
 
+// beats reports whether one start is more promising than another. The lower cost decides, if it is below that without either.
+// Otherwise that start may only be the nearer to doing nothing, and it counts where another heat would take them.
+func (d *descent) beats(other *descent, without float64) bool {
+	const few = 3
+	if min(d.Cost, other.Cost) < without || min(len(d.costs), len(other.costs)) <= few {
+		return d.Cost < other.Cost
+	}
+	heading := func(d *descent) float64 { return d.Cost - heat*(d.costs[len(d.costs)-1-few]-d.Cost)/few }
+	return heading(d) < heading(other)
+}
+
 func (s *Search) adopt(m move, trial *State) {
 	s.Net, s.Cost, s.settled = trial.Net, trial.Cost, false
 	s.Mark(m.kind, m.layer)
