@@ -13,7 +13,7 @@ import (
 // eachShape covers every remainder of a tile, and more than one panel.
 func eachShape(f func(rows, cols int)) {
 	for _, rows := range []int{0, 1, 2, 3, 4, 5, 7, 36} {
-		for _, cols := range []int{0, 1, 2, 3, 4, 5, 31, 64, 65, 131} {
+		for _, cols := range []int{0, 1, 2, 3, 4, 5, 7, 10, 18, 31, 64, 65, 131} {
 			f(rows, cols)
 		}
 	}

@@ -20,11 +20,13 @@ func AddProduct(dst Matrix, factor float64, a, b Matrix, rows, inner, cols int) 
 		addProductPlain(dst, factor, a, b, rows, inner, cols)
 		return
 	}
-	for j, width := 0, 0; j < cols; j += width {
-		if width = cols - j; width > widest {
+	for j := 0; j < cols; {
+		width := cols - j
+		if width > widest {
 			width = min(widest, width-narrowest)
 		}
 		addStripAVX2(&dst.Data[j], dst.RowStride, factor, &a.Data[0], a.RowStride, a.ColStride, &b.Data[j], b.RowStride, rows, inner, width)
+		j += width
 	}
 }
 
