@@ -132,11 +132,11 @@ func TestSourcesAreCountedInTime(t *testing.T) {
 	model := parse("layers: [{units: 3, activation: linear, variance: [], lags: 1, persistent: true}]\ndata: {persistent: true}")
 	f := must(model.Fit(t.Context(), table, hnfa.Options{Seed: 1}))
 	s := reopen(t, must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 300, Iterations: 100})))
-	if p := s.Summary().Chains.Sources; len(p) != 4 || p[0] > 0 || floats.MaxIdx(p) != 1 {
+	if p := s.Summary().Chains.Sources; len(p) != 4 || p[0] > 0 || p[1] < 0.5 {
 		t.Fatalf("one planted source has the probabilities %.2f", p)
 	}
-	if sources := must(s.Transform(t.Context(), table, hnfa.UseOptions{})); len(sources.Columns) != 2*s.Summary().Structure.Layers[1].Units {
-		t.Errorf("the sample shows %q", sources.Columns)
+	if sources := must(s.Transform(t.Context(), table, hnfa.UseOptions{})); len(sources.Columns) != 2 || !within(s.Dynamics()[0].Mean.At(0, 0)-0.9, 0.15) {
+		t.Errorf("the sample shows %q, with the persistence %.2f", sources.Columns, s.Dynamics()[0].Mean.At(0, 0))
 	}
 	next := func(f *hnfa.Fit) hnfa.Outlook {
 		return must(f.Forecast(t.Context(), table, hnfa.ForecastOptions{})).Series[0].Outlooks[0][3]
