@@ -363,3 +363,28 @@ func TestAColumnThatAlternatesIsForecast(t *testing.T) {
 		t.Errorf("after %.2f comes %.2f ± %.2f", x, o.Mean, o.SD)
 	}
 }
+
+func TestForecastsFollowACorrelationThatDrifts(t *testing.T) {
+	t.Parallel()
+	const fitted, rows, late = 600, 900, 0.7
+	rng := rand.New(rand.NewPCG(4, 4))
+	table := daily(rows, 4, func(t int, cells []float64) {
+		source, shared := rng.NormFloat64(), rng.NormFloat64()
+		cells[0], cells[1], cells[2], cells[3] = source+0.5*rng.NormFloat64(), source+0.5*rng.NormFloat64(), shared, rng.NormFloat64()
+		if t >= fitted {
+			cells[3] = late*shared + math.Sqrt(1-late*late)*cells[3]
+		}
+	})
+	f, use := fitInTime(t, rowsOf(table, counting(0, fitted))), hnfa.UseOptions{Seed: 1}
+	correlation := func(at dataset.Span) float64 {
+		c := must(f.Covariance(t.Context(), table, at, use))
+		return c.At(2, 3) / math.Sqrt(c.At(2, 2)*c.At(3, 3))
+	}
+	if before, after := correlation(dataset.Span{First: fitted}), correlation(dataset.Span{}); !within(before, 0.1) || !within(after-late, 0.25) {
+		t.Errorf("the correlation goes from %.2f to %.2f", before, after)
+	}
+	far := must(f.Paths(t.Context(), table, 2000, hnfa.ForecastOptions{UseOptions: use, Steps: 1000})).Series[0].Paths[999]
+	if r := stat.Correlation(far[2], far[3], nil); !within(r, 0.15) {
+		t.Errorf("far ahead the correlation is %.2f, and not the fit's", r)
+	}
+}

@@ -59,6 +59,23 @@ func (g gaussian) addLogDensity(dst *single, sign float64, noise lanes) {
 	vec.AddScaled(dst[:], -sign, surprise[:])
 }
 
+// factorSingular finds the Cholesky factor of a packed n×n covariance, some of whose variances may be 0.
+func factorSingular(root, covariance lanes, n int) {
+	copy(root, covariance)
+	for j := range n {
+		vec.Plus(at(root, vec.Pair(j, j)), at(root, vec.Pair(j, j)), 1e-100)
+	}
+	vec.Cholesky(root, n)
+}
+
+// colour sets dst to L·z, for a Cholesky factor L. The two may be the same.
+func colour(dst, root, z lanes) {
+	for j := len(z) - 1; j >= 0; j-- {
+		vec.Div(at(dst, j), at(z, j), at(root, vec.Pair(j, j)))
+		vec.SumProducts(&dst[j], root[vec.Pair(j, 0):][:j], z[:j])
+	}
+}
+
 func addNoise(x lanes, rng *rand.Rand) {
 	for j := range x {
 		for t := range x[j] {

@@ -55,7 +55,7 @@ func Filter(ctx context.Context, p *Parameters, rows int, data []Column, opts Fi
 		}
 		result.States = append(result.States, state)
 	}
-	if opts.Tight && f.conditionallyGaussian() {
+	if f.shocks, f.tight = newShockLog(f.wiring), opts.Tight && f.conditionallyGaussian(); f.tight || f.shocks != nil {
 		f.tighteners = map[*block]*tightener{}
 	}
 	filters := f.open()
@@ -74,7 +74,14 @@ func Filter(ctx context.Context, p *Parameters, rows int, data []Column, opts Fi
 		}
 		meter.Report(ctx, float64(round+1)/filterRounds)
 	}
-	f.filter, f.quiet = nil, false
+	if f.filter, f.quiet = nil, false; f.shocks != nil {
+		f.logging = true
+		f.run(f)
+		f.logging = false
+		for row, state := range f.wanted {
+			state.mingling = f.shocks.after(row)
+		}
+	}
 	f.run(f)
 	return result, ctx.Err()
 }
@@ -117,12 +124,15 @@ type filtering struct {
 	filter  filter
 	quiet   bool // leave the noise alone: the sources have yet to see the data, and it would take their place
 	last    bool
+	logging bool    // the pass draws the shocks, and prices nothing
+	tight   bool    // the costs are to be better than bounds
 	ceiling float64 // if not 0, see annealing
 
 	costs, strains []float64
 	wanted         map[int]*State        // by row
 	slow           []*slowFilter         // by layer, or nil
-	tighteners     map[*block]*tightener // nil if the costs stay bounds
+	shocks         *shockLog             // or nil
+	tighteners     map[*block]*tightener // nil if neither the costs nor the shocks need them
 }
 
 func (f *filtering) open() (filters []filter) {
@@ -177,6 +187,10 @@ func (f *filtering) visit(b *block) {
 		f.filter.emit(b, withFollowers)
 		return
 	}
+	if f.logging {
+		f.tighteners[b].logShocks(f.shocks)
+		return
+	}
 	var cost, twice single
 	b.rowCosts(&cost[0])
 	for _, r := range b.all {
@@ -187,8 +201,8 @@ func (f *filtering) visit(b *block) {
 	for t := range costs {
 		costs[t], strains[t] = costs[t]+cost[0][t], strains[t]+twice[0][t]/2
 	}
-	if t := f.tighteners[b]; t != nil {
-		t.costs(costs)
+	if f.tight {
+		f.tighteners[b].costs(costs)
 	}
 }
 

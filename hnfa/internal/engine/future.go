@@ -14,6 +14,7 @@ type State struct {
 	age        int             // the number of those rows
 	sources    []gaussianState // by layer: those of the last rows, the latest first
 	slow       []Node          // by layer, and then by unit
+	mingling   *mingling       // nil if the shocks are independent
 }
 
 type gaussianState struct{ mean, covariance []float64 }
@@ -39,6 +40,9 @@ type Future struct {
 	layers []futureLayer
 	age    int
 	state  *State
+
+	shocks lanes   // of the row so far, before they mingle
+	fade   float64 // of that
 }
 
 type futureLayer struct {
@@ -84,7 +88,7 @@ func (f *Future) normal(x lanes, sign float64) {
 
 // Start begins new paths at a state.
 func (f *Future) Start(s *State, rng *rand.Rand) {
-	f.rng, f.age = rng, s.age
+	f.rng, f.age, f.fade = rng, s.age, 1
 	for l := range f.layers {
 		fl, slow, sources := &f.layers[l], s.slow[l], s.sources[l]
 		f.normal(fl.slow[:len(slow.Mean)], 1)
@@ -98,10 +102,9 @@ func (f *Future) Start(s *State, rng *rand.Rand) {
 			fl.factor(sources)
 		}
 		f.normal(fl.past, fl.sign)
-		for j, mean := range slices.Backward(sources.mean) { // x = μ + L·z
-			var sum single
-			vec.SumProducts(&sum[0], fl.root[vec.Pair(j, 0):][:j+1], fl.past[:j+1])
-			vec.Plus(at(fl.past, j), sum[:], mean)
+		colour(fl.past, fl.root, fl.past)
+		for j, mean := range sources.mean {
+			vec.Plus(at(fl.past, j), at(fl.past, j), mean)
 		}
 	}
 	f.state = s
@@ -114,13 +117,8 @@ func (fl *futureLayer) factor(s gaussianState) {
 		for i, entry := range s.covariance[j*m:][:j+1] {
 			vec.Fill(at(fl.root, vec.Pair(j, i)), entry)
 		}
-		vec.Plus(at(fl.root, vec.Pair(j, j)), at(fl.root, vec.Pair(j, j)), 1e-100)
 	}
-	vec.Cholesky(fl.root, m)
-	for j := range m {
-		inverse := single{fl.root[vec.Pair(j, j)]}
-		vec.Reciprocal(at(fl.root, vec.Pair(j, j)), inverse[:])
-	}
+	factorSingular(fl.root, fl.root, m)
 }
 
 // Next draws the next row, with any inputs as in a row of data, or 0 for [Missing].
@@ -142,7 +140,9 @@ func (f *Future) Next(data []Column, row int) [][Paths]float64 {
 			vec.Exp(fl.output, fl.output)
 		}
 	}
-	f.age++
+	if f.age++; f.state.mingling != nil {
+		f.shocks, f.fade = f.shocks[:0], f.fade*f.state.mingling.keeps
+	}
 	return f.layers[Data].output
 }
 
@@ -181,7 +181,9 @@ func (f *Future) drawValues(l int) {
 func (f *Future) drawNode(fl *futureLayer, part Part, sign float64) {
 	var one single
 	vec.Fill(one[:], 1)
-	f.normal(fl.noise, sign)
+	if f.normal(fl.noise, sign); sign < 0 && f.state.mingling != nil {
+		f.mingle(fl.noise, fl.node)
+	}
 	vec.Mul(fl.node, fl.spread, fl.noise)
 	for _, m := range fl.regressions[part].inputs {
 		if m.From == Constant {
@@ -190,6 +192,15 @@ func (f *Future) drawNode(fl *futureLayer, part Part, sign float64) {
 			vec.Apply(fl.node, m.mean, f.layers[m.From].output)
 		}
 	}
+}
+
+// mingle gives a layer's shocks their covariance with one another, and with those that the row has had.
+func (f *Future) mingle(shocks, work lanes) {
+	rows := f.state.mingling.excess
+	rows.Data, f.shocks = rows.Data[len(f.shocks)*rows.RowStride:], append(f.shocks, shocks...)
+	clear(work)
+	vec.Apply(work, rows, f.shocks)
+	vec.AddScaled(shocks, f.fade, work)
 }
 
 func (f *Future) drawSlow(l int) {

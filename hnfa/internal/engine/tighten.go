@@ -45,12 +45,14 @@ type tightener struct {
 	neurons   []*proposal
 
 	cost single // ln q − ln p of the draw
+	shockSpace
 }
 
 // predicted is a linear layer, with the prior that the earlier rows give it: N(E s − offset, spread + diag(1/p)).
 type predicted struct {
 	*linearValues
 	offset, spread lanes
+	spreadRoot     lanes
 	prior          gaussian // the precision of that, and its product with a deviation
 	step, work     lanes
 }
@@ -76,11 +78,15 @@ func newTightener(f *filtering, b *block) *tightener {
 		}
 		p := &predicted{linearValues: l.sources(), prior: newGaussian(k)}
 		allocate(k, &p.offset, &p.step)
-		if allocate(vec.Pairs(k), &p.spread, &p.work); l.children[0].Part == Value {
+		if allocate(vec.Pairs(k), &p.spread, &p.spreadRoot, &p.work); l.children[0].Part == Value {
 			t.sources = p
 		} else {
 			t.variances = append(t.variances, p)
 		}
+	}
+	if log := f.shocks; log != nil {
+		columns := b.layers[Data].Size()
+		t.shocks, t.noise, t.form = make(lanes, log.size), make(lanes, 3*(log.size-columns)+columns), make(lanes, vec.Pairs(log.size))
 	}
 	return t
 }
@@ -97,9 +103,15 @@ func (t *tightener) costs(dst *vec.Lanes) {
 	for _, u := range t.neurons {
 		u.recall(t.filtering.slow[u.number])
 	}
+	log := t.filtering.shocks
+	if log != nil {
+		t.recallShocks(log)
+	}
 	var sum vec.Lanes
 	for k := range importanceDraws {
-		t.draw()
+		if t.draw(); log != nil {
+			t.mingle()
+		}
 		for lane, cost := range &t.cost[0] {
 			if k == 0 || cost < dst[lane] {
 				sum[lane], dst[lane] = sum[lane]*math.Exp(min(cost-dst[lane], 0)), cost
@@ -114,18 +126,21 @@ func (t *tightener) costs(dst *vec.Lanes) {
 
 func (p *predicted) recall() {
 	copy(p.offset, p.nodes[Value].residual)
-	v, filtered := p.values.(*filteredValues)
-	if !filtered {
-		return
+	if v, filtered := p.values.(*filteredValues); filtered {
+		p.recallFrom(v.filter)
 	}
+	factorSingular(p.spreadRoot, p.spread, p.Size())
+}
+
+func (p *predicted) recallFrom(filter *sourceFilter) {
 	k := p.Size()
 	clear(p.spread)
 	for j := range k {
 		vec.Fill(at(p.spread, vec.Pair(j, j)), 1) // for the lanes that have no row
 		for lane := range p.b.ticks() {
 			at := (p.b.index*vec.Width+lane)*k + j
-			p.offset[j][lane] = v.filter.offset[at]
-			for i, entry := range v.filter.spread[at*k:][:j+1] {
+			p.offset[j][lane] = filter.offset[at]
+			for i, entry := range filter.spread[at*k:][:j+1] {
 				p.spread[vec.Pair(j, i)][lane] = entry
 			}
 		}
@@ -197,17 +212,10 @@ func (t *tightener) draw() {
 // drawSources takes r from q, whose covariance is Σ = L·Lᵀ.
 func (t *tightener) drawSources(r *predicted) {
 	k, root, z := r.Size(), r.packed, r.fall
-	copy(root, r.covariance)
-	for j := range k {
-		vec.Plus(at(root, vec.Pair(j, j)), at(root, vec.Pair(j, j)), 1e-100)
-	}
-	vec.Cholesky(root, k)
+	factorSingular(root, r.covariance, k)
 	clear(z)
 	addNoise(z, t.rng)
-	for j := range k {
-		vec.Div(at(r.step, j), at(z, j), at(root, vec.Pair(j, j)))
-		vec.SumProducts(&r.step[j], root[vec.Pair(j, 0):][:j], z[:j])
-	}
+	colour(r.step, root, z)
 	t.addLogRoot(-1, root, k)
 	t.addProducts(-0.5, z, z)
 	for _, u := range t.neurons {
@@ -245,6 +253,14 @@ func (t *tightener) drawNeurons(u *proposal) {
 	vec.Mul(u.weight, u.weight, u.seen)
 }
 
+// sourcePrecisions gives those of the innovations in the present draw.
+func (t *tightener) sourcePrecisions() lanes {
+	if t.sources.Plan.VarianceNeurons {
+		return t.neurons[1].weight
+	}
+	return t.sources.nodes[Value].precision
+}
+
 // integrate adds the energy of the cells at E s, and then takes s out: with its slope g and precision Λ = L·Lᵀ, by −½|L⁻¹g|² + ln det L.
 func (t *tightener) integrate() {
 	data := t.neurons[0]
@@ -258,11 +274,7 @@ func (t *tightener) integrate() {
 	if s == nil {
 		return
 	}
-	p := s.nodes[Value].precision
-	if s.Plan.VarianceNeurons {
-		p = t.neurons[1].weight
-	}
-	t.addPrior(s, p, s.offset)
+	t.addPrior(s, t.sourcePrecisions(), s.offset)
 	g, loadings := s.prior, s.children[0]
 	vec.Neg(g.slope, g.slope)
 	vec.Mul(term, data.weight, cells.residual)
