@@ -25,11 +25,6 @@ func (m *Model) inputsInfo(count int) *LayerInfo {
 	return &LayerInfo{Number: len(m.Layers) + 2, Name: model.InputLayer, Activation: Linear, Units: count, Declared: count}
 }
 
-// averageInputs codes rows in which every input is at its mean.
-func (f *Fit) averageInputs(rows int) []engine.Column {
-	return slices.Repeat([]engine.Column{engine.NewInput(rows, func(int) float64 { return 0 })}, sum(f.schema.Spans()))
-}
-
 // sizes gives the number of units of the data and of each hidden layer.
 func sizes(n *engine.Network) []int { return n.Sizes()[:1+len(n.Hidden())] }
 

@@ -98,7 +98,7 @@ func (f *Fit) standardiser(forRotation bool) (standardiser, error) {
 	if f.table == nil { // its own rows stand in for the table's
 		const standIns = 20_000
 		var cells [][]float64
-		cells, rows = f.net.Simulate(min(standIns, 500*standIns/len(s.varying)), rand.New(rand.NewPCG(1, 5)), f.averageInputs(standIns)...)
+		cells, rows = f.net.Simulate(min(standIns, 500*standIns/len(s.varying)), rand.New(rand.NewPCG(1, 5)), f.net.RestingInputs(standIns)...)
 		for _, column := range cells {
 			s.columnSDs = append(s.columnSDs, stat.PopStdDev(column, nil))
 		}

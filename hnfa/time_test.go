@@ -326,9 +326,11 @@ func TestOutagesOfACurveAreFilledFromTheCurveAndFromTime(t *testing.T) {
 	if one, all := math.Sqrt(squares[0]/counts[0]), math.Sqrt(squares[1]/counts[1]); !(one < 2.5*noise && all < 0.3 && covered > 0.8 && covered < 0.97) {
 		t.Errorf("the errors are %.3f and %.3f, and %.2f of the 90%% intervals cover", one, all, covered)
 	}
-	backtest := must(f.Backtest(t.Context(), truth, hnfa.BacktestOptions{From: dataset.Span{First: fitted + 1}}))
-	if r := backtest.Record(0, 0); !(r.RMSE < 1.15*0.3) || !(r.Breaches[1]+1-r.Breaches[3] < 0.2) {
-		t.Errorf("forecasts of a source with steps of 0.3 have the record %+v", r)
+	for _, fit := range []*hnfa.Fit{f, f.WithoutData()} {
+		backtest := must(fit.Backtest(t.Context(), truth, hnfa.BacktestOptions{From: dataset.Span{First: fitted + 1}}))
+		if r := backtest.Record(0, 0); !(r.RMSE < 1.15*0.3) || !(r.Breaches[1]+1-r.Breaches[3] < 0.2) {
+			t.Errorf("forecasts of a source with steps of 0.3 have the record %+v", r)
+		}
 	}
 }
 

@@ -1,7 +1,7 @@
 package branch
 
 import (
-	"maps"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -20,11 +20,15 @@ func Infer(n, fitted *engine.Network, threads int, more func(sweeps int, fall fl
 // StartAlike starts each row of a series as the fitted row whose signal is nearest to its cells, and one without cells as the row before.
 // Annealing can leave a whole season on the wrong side of a fold, and in time no row can change its mode alone.
 //
-// It reports whether it did, which takes gauss units, time, and a fit with rows and the same units.
+// It reports whether it did, which takes gauss units, time, and a fit with the same units. If that has no rows, simulated ones stand in.
 func StartAlike(n, fitted *engine.Network) bool {
 	const most = 2048
-	if !n.Curved() || !n.Timed() || fitted == nil || fitted.Rows() == 0 || !slices.Equal(fitted.Sizes(), n.Sizes()) {
+	if !n.Curved() || !n.Timed() || fitted == nil || !slices.Equal(fitted.Sizes(), n.Sizes()) {
 		return false
+	}
+	if fitted.Rows() == 0 {
+		const rows = 10 * most // so that the candidates are far apart in time
+		_, fitted = n.Simulate(rows, rand.New(rand.NewPCG(0, 0)), n.RestingInputs(rows)...)
 	}
 	candidates, outputs := engine.Spaced(fitted.Rows(), most), fitted.Outputs()
 	signals := make([][]float64, len(n.Modelled()))
@@ -52,13 +56,6 @@ func StartAlike(n, fitted *engine.Network) bool {
 		}
 		origins[row] = candidates[nearest]
 	}
-	theirs := maps.Collect(fitted.RowArrays())
-	for array, own := range n.RowArrays() {
-		if from := theirs[array]; array.Layer != engine.Data && from != nil {
-			for row, origin := range origins {
-				own[row] = from[origin]
-			}
-		}
-	}
+	place(n, fitted, origins)
 	return true
 }

@@ -58,7 +58,7 @@ func (s *Survey) briefly(sweeps int, fall float64) bool {
 // descend infers the rows from their starts in the given strata, and notes any better modes that it finds.
 func (s *Survey) descend(from []int) (n *engine.Network, costs []float64) {
 	n = s.Best.Attach(engine.Variational, s.Best.Rows(), s.Best.Data())
-	s.starts.place(n, from)
+	place(n, s.starts.pool, s.starts.origins(from))
 	costs = engine.Refine(n, s.opts.Threads, s.briefly)
 	s.Best.TakeRows(n, func(t int) bool { return costs[t] < s.Costs[t] })
 	for t, cost := range costs {

@@ -111,15 +111,24 @@ func resample(chosen *[strata]uint16, weights []float64, order []int) {
 	}
 }
 
-// place puts the values of a network's rows at their starts, each in the stratum that it is given.
-func (s *starts) place(n *engine.Network, stratum []int) {
+// origins gives the simulated row of each row, in the stratum that it is given.
+func (s *starts) origins(stratum []int) []int {
+	rows := make([]int, len(stratum))
+	for t, k := range stratum {
+		rows[t] = int(s.chosen[t][k])
+	}
+	return rows
+}
+
+// place starts the values in each row of a network at those in a row of another.
+func place(n, from *engine.Network, origins []int) {
 	const variance = 1e-3
-	values := make([]float64, n.Rows())
+	values := make([]float64, len(origins))
 	for _, l := range n.Hidden() {
 		for j := 0; feedsMeans(n, l) && j < n.Layers[l].Size(); j++ {
-			simulated := s.pool.Node(l, j, engine.Value).Mean
-			for t := range values {
-				values[t] = simulated[s.chosen[t][stratum[t]]]
+			theirs := from.Node(l, j, engine.Value).Mean
+			for t, origin := range origins {
+				values[t] = theirs[origin]
 			}
 			n.SetValues(l, j, values, variance)
 		}

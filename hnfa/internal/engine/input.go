@@ -54,6 +54,14 @@ func (p *Parameters) Inputs() int {
 	return -1
 }
 
+// RestingInputs gives so many rows in which every input is 0, which is its mean.
+func (p *Parameters) RestingInputs(rows int) (inputs []Column) {
+	for l := p.Inputs(); l >= 0 && len(inputs) < p.Layers[l].Size(); {
+		inputs = append(inputs, NewInput(rows, func(int) float64 { return 0 }))
+	}
+	return inputs
+}
+
 // Given is the part of [Network.Data] that holds the inputs.
 func (n *Network) Given() []Column { return n.data[len(n.Modelled()):] }
 

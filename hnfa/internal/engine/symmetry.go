@@ -110,18 +110,22 @@ func (n *Network) Centre(l int) {
 
 // CentreVariances does that for the sources of variance that have lags, and for the slow parts. A path that persists hardly
 // knows its level, and can lie far from 0 to suit the priors of the weights. But 0 is where forecasts and simulations return to.
-func (n *Network) CentreVariances() {
+// It reports whether the network has any.
+func (n *Network) CentreVariances() (found bool) {
 	for l, layer := range n.Layers {
 		if layer.Plan.Lags > 0 && !slices.ContainsFunc(n.LinksFrom(l), func(link *Link) bool { return link.Part == Value }) {
 			n.Centre(l)
+			found = true
 		}
 		for j := 0; layer.Plan.Persistent && n.centrable() && j < layer.Size(); j++ {
 			g := n.units[l][j].slow.Mean
 			mean := stat.Mean(g[:n.rows], nil)
 			floats.AddConst(-mean, g)
 			n.makeUp(l, j, Variance, mean)
+			found = true
 		}
 	}
+	return found
 }
 
 func (n *Network) centrable() bool {

@@ -71,10 +71,7 @@ func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column
 func (p Predictor) strains(ctx context.Context, cells int, record Recorder, precedent *engine.Precedent) (null, error) {
 	const farthest = 1e50
 	rng, parameters := rand.New(rand.NewPCG(p.Seed, uint64(cells))), p.Components(1)[0]
-	var inputs []engine.Column
-	for l := parameters.Inputs(); l >= 0 && len(inputs) < parameters.Layers[l].Size(); {
-		inputs = append(inputs, engine.NewInput(simulated, func(int) float64 { return 0 }))
-	}
+	inputs := parameters.RestingInputs(simulated)
 	var drawn [][]float64
 	if precedent != nil {
 		drawn = precedent.Simulate(simulated, rng, inputs...)

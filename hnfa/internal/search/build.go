@@ -80,7 +80,7 @@ func (s *Search) Polish() {
 		return
 	}
 	tolerance := fine
-	if s.Net.Timed() { // Recentre will move it further than the rest of the way would
+	if s.Net.Timed() { // the rest of the way fits Φ's many weights to the rows, and fills outages no better
 		tolerance = rough
 	}
 	for buried := true; buried; {

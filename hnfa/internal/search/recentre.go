@@ -16,8 +16,7 @@ func (s *Search) Recentre() {
 	if plan := briefRun(s.Net); plan.Iterations > 0 && !s.Stopped() {
 		s.follow(plan)
 	}
-	if s.Net.Timed() && !s.Stopped() {
-		s.Net.CentreVariances()
+	if !s.Stopped() && s.Net.CentreVariances() {
 		runner := engine.NewRunner(s.Net, s.opts.Threads)
 		for range 2 { // these suit the dynamics to the new levels, and move the rest little
 			runner.Sweep()
@@ -60,26 +59,22 @@ func (s *Search) centreOf(run mcmc.Result, plan mcmc.Plan) (best *engine.Paramet
 	return best, nil
 }
 
-// briefRun plans a chain whose work suits the harm that q does to a fit. It has no iterations if there is none, or too few could be afforded.
+// briefRun plans a chain whose work suits the harm that q does to a fit. It has no iterations if there is none, or they cannot be afforded.
+//
+// Under q a source is independent of its variance, which so seems steadier than it is, and a forecast's far quantiles are too near.
+// Slow parts move slowly, so a fit in time gets more work. Only windows gain from a run that is cut short.
 func briefRun(fit *engine.Network) mcmc.Plan {
 	const work, fewest, most = 3e10, 30, 200 // multiply-adds, and iterations
-	affordable := work / fit.Work()
-	run := func(iterations float64, steps int) mcmc.Plan {
-		all := int(min(iterations, most))
-		return mcmc.Plan{Warmup: all * 3 / 5, Iterations: all * 2 / 5, Steps: steps}
+	run := func(iterations, steps int) mcmc.Plan {
+		return mcmc.Plan{Warmup: iterations * 3 / 5, Iterations: iterations * 2 / 5, Steps: steps}
 	}
-	// Under q a source is independent of its variance, which so seems steadier than it is, and a forecast's far quantiles
-	// are too near. Slow parts move slowly, so they get more work, and flights if possible.
-	if flying := run(most, 20); fit.Timed() && flying.Work(fit) <= 20*work {
+	switch flying, plain := run(most, 20), run(most, 0); {
+	case fit.Timed() && flying.Work(fit) <= 20*work:
 		return flying
-	}
-	switch {
-	case fit.Timed() && 5*affordable >= most/2:
-		return run(5*affordable, 0)
+	case fit.Timed() && plain.Work(fit) <= 10*work, bendsSources(fit) && plain.Work(fit) <= work:
+		return plain
 	case hasWideWindows(fit):
-		return run(max(affordable, fewest), 0)
-	case bendsSources(fit) && affordable >= most:
-		return run(most, 0)
+		return run(int(min(max(work/fit.Work(), fewest), most)), 0)
 	}
 	return mcmc.Plan{}
 }
