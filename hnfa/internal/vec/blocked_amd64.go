@@ -6,68 +6,68 @@ const assembled = true
 // half of a 32 kB first-level cache.
 const panel = 64
 
-func applyAVX2(dst []Lanes, a Matrix, src []Lanes) {
+func applyAVX(dst []Lanes, a Matrix, src []Lanes) {
 	for j := 0; j < len(src); j += panel {
-		applyPanelAVX2(dst, &a.Data[j*a.ColStride], a.RowStride, a.ColStride, src[j:min(j+panel, len(src))])
+		applyPanelAVX(dst, &a.Data[j*a.ColStride], a.RowStride, a.ColStride, src[j:min(j+panel, len(src))])
 	}
 }
 
-func dotsAVX2(dst []float64, stride int, a, b []Lanes) {
+func dotsAVX(dst []float64, stride int, a, b []Lanes) {
 	for j := 0; j < len(b); j += panel {
-		dotsPanelAVX2(&dst[j], stride, a, b[j:min(j+panel, len(b))])
+		dotsPanelAVX(&dst[j], stride, a, b[j:min(j+panel, len(b))])
 	}
 }
 
-// choleskyAVX2 finds L in tiles of 2×2, by rows. If n is odd, the first row and
+// choleskyAVX finds L in tiles of 2×2, by rows. If n is odd, the first row and
 // column stand outside the tiles.
-func choleskyAVX2(a []Lanes, n int) {
+func choleskyAVX(a []Lanes, n int) {
 	odd := n & 1
 	if odd == 1 {
 		var one [1]Lanes
-		fillAVX2(one[:], 1)
-		sqrtAVX2(a[:1], a[:1])
-		divAVX2(a[:1], one[:], a[:1])
+		fillAVX(one[:], 1)
+		sqrtAVX(a[:1], a[:1])
+		divAVX(a[:1], one[:], a[:1])
 		for i := 1; i < n; i++ {
 			first := a[Pairs(i):][:1]
-			mulAVX2(first, first, a[:1])
+			mulAVX(first, first, a[:1])
 		}
 	}
 	for i := odd; i < n; i += 2 {
 		x0, x1 := &a[Pairs(i)], &a[Pairs(i+1)]
-		factorTilesAVX2(x0, x1, &a[Pairs(odd)], &a[Pairs(odd+1)], odd, i/2)
-		factorCornerAVX2(x0, x1, i)
+		factorTilesAVX(x0, x1, &a[Pairs(odd)], &a[Pairs(odd+1)], odd, i/2)
+		factorCornerAVX(x0, x1, i)
 	}
 }
 
-// invertAVX2 finds U = L⁻ᵀ and then U Uᵀ, in the tiles of choleskyAVX2. A tile
+// invertAVX finds U = L⁻ᵀ and then U Uᵀ, in the tiles of choleskyAVX. A tile
 // takes each of its rows from column i on, and makes no use of entry (i+1, i),
 // which U does not store.
-func invertAVX2(dst, l, work []Lanes, n int) {
+func invertAVX(dst, l, work []Lanes, n int) {
 	u := func(i, k int) *Lanes { return &work[upper(n, i, k)] }
 	odd := n & 1
 	if odd == 1 {
 		clear(work[:n])
-		fillAVX2(work[:1], 1)
-		forwardAVX2(l, work[:n])
+		fillAVX(work[:1], 1)
+		forwardAVX(l, work[:n])
 	}
 	for i := odd; i < n; i += 2 {
 		x0, x1 := u(i, i), u(i+1, i)
-		invertCornerAVX2(x0, x1, &l[Pair(i, i)], &l[Pair(i+1, i)])
+		invertCornerAVX(x0, x1, &l[Pair(i, i)], &l[Pair(i+1, i)])
 		for j := i + 2; j < n; j += 2 {
-			invertTileAVX2(x0, x1, &l[Pair(j, i)], &l[Pair(j+1, i)], j-i)
+			invertTileAVX(x0, x1, &l[Pair(j, i)], &l[Pair(j+1, i)], j-i)
 		}
 	}
 	for i := odd; i < n; i += 2 {
 		x0, x1 := u(i, i), u(i+1, i)
 		for j := odd; j < i; j += 2 {
-			gramTileAVX2(&dst[Pair(i, j)], &dst[Pair(i+1, j)], x0, x1, u(j, i), u(j+1, i), n-i)
+			gramTileAVX(&dst[Pair(i, j)], &dst[Pair(i+1, j)], x0, x1, u(j, i), u(j+1, i), n-i)
 		}
-		gramCornerAVX2(&dst[Pair(i, i)], &dst[Pair(i+1, i)], x0, x1, n-i)
+		gramCornerAVX(&dst[Pair(i, i)], &dst[Pair(i+1, i)], x0, x1, n-i)
 	}
 	if odd == 1 {
 		for i := range n {
 			dst[Pairs(i)] = Lanes{}
-			sumProductsAVX2(&dst[Pairs(i)], work[i:n], work[upper(n, i, i):][:n-i])
+			sumProductsAVX(&dst[Pairs(i)], work[i:n], work[upper(n, i, i):][:n-i])
 		}
 	}
 }

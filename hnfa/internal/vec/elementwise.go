@@ -6,7 +6,7 @@ import "math"
 func Add(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
 	if accelerated {
-		addAVX2(dst, x, y)
+		addAVX(dst, x, y)
 	} else {
 		addPlain(dst, x, y)
 	}
@@ -24,7 +24,7 @@ func addPlain(dst, x, y []Lanes) {
 func Sub(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
 	if accelerated {
-		subAVX2(dst, x, y)
+		subAVX(dst, x, y)
 	} else {
 		subPlain(dst, x, y)
 	}
@@ -42,7 +42,7 @@ func subPlain(dst, x, y []Lanes) {
 func Scale(dst, x []Lanes, c *Lanes) {
 	require(len(x) == len(dst))
 	if accelerated {
-		scaleAVX2(dst, x, c)
+		scaleAVX(dst, x, c)
 	} else {
 		scalePlain(dst, x, c)
 	}
@@ -60,7 +60,7 @@ func scalePlain(dst, x []Lanes, c *Lanes) {
 func Mul(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
 	if accelerated {
-		mulAVX2(dst, x, y)
+		mulAVX(dst, x, y)
 	} else {
 		mulPlain(dst, x, y)
 	}
@@ -78,7 +78,7 @@ func mulPlain(dst, x, y []Lanes) {
 func Div(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
 	if accelerated {
-		divAVX2(dst, x, y)
+		divAVX(dst, x, y)
 	} else {
 		divPlain(dst, x, y)
 	}
@@ -96,7 +96,7 @@ func divPlain(dst, x, y []Lanes) {
 func Min(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
 	if accelerated {
-		minAVX2(dst, x, y)
+		minAVX(dst, x, y)
 	} else {
 		minPlain(dst, x, y)
 	}
@@ -114,7 +114,7 @@ func minPlain(dst, x, y []Lanes) {
 func Max(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
 	if accelerated {
-		maxAVX2(dst, x, y)
+		maxAVX(dst, x, y)
 	} else {
 		maxPlain(dst, x, y)
 	}
@@ -132,7 +132,7 @@ func maxPlain(dst, x, y []Lanes) {
 func AddMul(dst, x, y []Lanes) {
 	require(len(x) == len(dst) && len(y) == len(dst))
 	if accelerated {
-		addMulAVX2(dst, x, y)
+		addMulAVX(dst, x, y)
 	} else {
 		addMulPlain(dst, x, y)
 	}
@@ -150,7 +150,7 @@ func addMulPlain(dst, x, y []Lanes) {
 func Affine(dst []Lanes, a float64, x []Lanes, b float64) {
 	require(len(x) == len(dst))
 	if accelerated {
-		affineAVX2(dst, a, x, b)
+		affineAVX(dst, a, x, b)
 	} else {
 		affinePlain(dst, a, x, b)
 	}
@@ -168,7 +168,7 @@ func affinePlain(dst []Lanes, a float64, x []Lanes, b float64) {
 func AddScaled(dst []Lanes, a float64, x []Lanes) {
 	require(len(x) == len(dst))
 	if accelerated {
-		addScaledAVX2(dst, a, x)
+		addScaledAVX(dst, a, x)
 	} else {
 		addScaledPlain(dst, a, x)
 	}
@@ -186,7 +186,7 @@ func addScaledPlain(dst []Lanes, a float64, x []Lanes) {
 func Sqrt(dst, x []Lanes) {
 	require(len(x) == len(dst))
 	if accelerated {
-		sqrtAVX2(dst, x)
+		sqrtAVX(dst, x)
 	} else {
 		sqrtPlain(dst, x)
 	}
@@ -203,7 +203,7 @@ func sqrtPlain(dst, x []Lanes) {
 // Fill sets dst = c.
 func Fill(dst []Lanes, c float64) {
 	if accelerated {
-		fillAVX2(dst, c)
+		fillAVX(dst, c)
 	} else {
 		fillPlain(dst, c)
 	}
@@ -221,7 +221,7 @@ func fillPlain(dst []Lanes, c float64) {
 func Clamp(dst, x []Lanes, lo, hi float64) {
 	require(len(x) == len(dst))
 	if accelerated {
-		clampAVX2(dst, x, lo, hi)
+		clampAVX(dst, x, lo, hi)
 	} else {
 		clampPlain(dst, x, lo, hi)
 	}
@@ -239,7 +239,7 @@ func clampPlain(dst, x []Lanes, lo, hi float64) {
 func Where(dst, a, b, x, y []Lanes) {
 	require(len(a) == len(dst) && len(b) == len(dst) && len(x) == len(dst) && len(y) == len(dst))
 	if accelerated {
-		whereAVX2(dst, a, b, x, y)
+		whereAVX(dst, a, b, x, y)
 	} else {
 		wherePlain(dst, a, b, x, y)
 	}

@@ -5,103 +5,103 @@
 package vec
 
 //go:noescape
-func addAVX2(dst [][32]float64, x [][32]float64, y [][32]float64)
+func addAVX(dst [][32]float64, x [][32]float64, y [][32]float64)
 
 //go:noescape
-func subAVX2(dst [][32]float64, x [][32]float64, y [][32]float64)
+func subAVX(dst [][32]float64, x [][32]float64, y [][32]float64)
 
 //go:noescape
-func mulAVX2(dst [][32]float64, x [][32]float64, y [][32]float64)
+func mulAVX(dst [][32]float64, x [][32]float64, y [][32]float64)
 
 //go:noescape
-func divAVX2(dst [][32]float64, x [][32]float64, y [][32]float64)
+func divAVX(dst [][32]float64, x [][32]float64, y [][32]float64)
 
 //go:noescape
-func minAVX2(dst [][32]float64, x [][32]float64, y [][32]float64)
+func minAVX(dst [][32]float64, x [][32]float64, y [][32]float64)
 
 //go:noescape
-func maxAVX2(dst [][32]float64, x [][32]float64, y [][32]float64)
+func maxAVX(dst [][32]float64, x [][32]float64, y [][32]float64)
 
 //go:noescape
-func addMulAVX2(dst [][32]float64, x [][32]float64, y [][32]float64)
+func addMulAVX(dst [][32]float64, x [][32]float64, y [][32]float64)
 
 //go:noescape
-func affineAVX2(dst [][32]float64, a float64, x [][32]float64, b float64)
+func affineAVX(dst [][32]float64, a float64, x [][32]float64, b float64)
 
 //go:noescape
-func addScaledAVX2(dst [][32]float64, a float64, x [][32]float64)
+func addScaledAVX(dst [][32]float64, a float64, x [][32]float64)
 
 //go:noescape
-func scaleAVX2(dst [][32]float64, x [][32]float64, c *[32]float64)
+func scaleAVX(dst [][32]float64, x [][32]float64, c *[32]float64)
 
 //go:noescape
-func sqrtAVX2(dst [][32]float64, x [][32]float64)
+func sqrtAVX(dst [][32]float64, x [][32]float64)
 
 //go:noescape
-func fillAVX2(dst [][32]float64, c float64)
+func fillAVX(dst [][32]float64, c float64)
 
 //go:noescape
-func clampAVX2(dst [][32]float64, x [][32]float64, lo float64, hi float64)
+func clampAVX(dst [][32]float64, x [][32]float64, lo float64, hi float64)
 
 //go:noescape
-func whereAVX2(dst [][32]float64, a [][32]float64, b [][32]float64, x [][32]float64, y [][32]float64)
+func whereAVX(dst [][32]float64, a [][32]float64, b [][32]float64, x [][32]float64, y [][32]float64)
 
 //go:noescape
-func expAVX2(dst [][32]float64, x [][32]float64)
+func expAVX(dst [][32]float64, x [][32]float64)
 
 //go:noescape
-func logAVX2(dst [][32]float64, x [][32]float64)
+func logAVX(dst [][32]float64, x [][32]float64)
 
 //go:noescape
-func bumpAVX2(first [][32]float64, second [][32]float64, m [][32]float64, v [][32]float64)
+func bumpAVX(first [][32]float64, second [][32]float64, m [][32]float64, v [][32]float64)
 
 //go:noescape
-func millsAVX2(dst [][32]float64, x [][32]float64, coefficients []float64)
+func millsAVX(dst [][32]float64, x [][32]float64, coefficients []float64)
 
 //go:noescape
-func applyPanelAVX2(dst [][32]float64, a *float64, rowStride int, colStride int, src [][32]float64)
+func applyPanelAVX(dst [][32]float64, a *float64, rowStride int, colStride int, src [][32]float64)
 
 //go:noescape
-func dotsPanelAVX2(dst *float64, stride int, a [][32]float64, b [][32]float64)
+func dotsPanelAVX(dst *float64, stride int, a [][32]float64, b [][32]float64)
 
 //go:noescape
-func addStripAVX2(dst *float64, dstStride int, factor float64, a *float64, rowStride int, colStride int, b *float64, bStride int, rows int, inner int, cols int)
+func addStripAVX(dst *float64, dstStride int, factor float64, a *float64, rowStride int, colStride int, b *float64, bStride int, rows int, inner int, cols int)
 
 //go:noescape
-func sumProductsAVX2(dst *[32]float64, x [][32]float64, y [][32]float64)
+func sumProductsAVX(dst *[32]float64, x [][32]float64, y [][32]float64)
 
 //go:noescape
-func weightedProductsAVX2(dst *[32]float64, w []float64, stride int, x [][32]float64, y [][32]float64)
+func weightedProductsAVX(dst *[32]float64, w []float64, stride int, x [][32]float64, y [][32]float64)
 
 //go:noescape
-func sumAVX2(x *[32]float64) float64
+func sumAVX(x *[32]float64) float64
 
 //go:noescape
-func spinAVX2(rounds int)
+func spinAVX(rounds int)
 
 //go:noescape
-func outerAVX2(dst [][32]float64, x [][32]float64)
+func outerAVX(dst [][32]float64, x [][32]float64)
 
 //go:noescape
-func forwardAVX2(l [][32]float64, x [][32]float64)
+func forwardAVX(l [][32]float64, x [][32]float64)
 
 //go:noescape
-func backwardAVX2(l [][32]float64, x [][32]float64)
+func backwardAVX(l [][32]float64, x [][32]float64)
 
 //go:noescape
-func factorTilesAVX2(x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64, k int, tiles int)
+func factorTilesAVX(x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64, k int, tiles int)
 
 //go:noescape
-func factorCornerAVX2(x0 *[32]float64, x1 *[32]float64, k int)
+func factorCornerAVX(x0 *[32]float64, x1 *[32]float64, k int)
 
 //go:noescape
-func invertTileAVX2(x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64, k int)
+func invertTileAVX(x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64, k int)
 
 //go:noescape
-func invertCornerAVX2(x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64)
+func invertCornerAVX(x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64)
 
 //go:noescape
-func gramTileAVX2(dst0 *[32]float64, dst1 *[32]float64, x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64, k int)
+func gramTileAVX(dst0 *[32]float64, dst1 *[32]float64, x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64, k int)
 
 //go:noescape
-func gramCornerAVX2(dst0 *[32]float64, dst1 *[32]float64, x0 *[32]float64, x1 *[32]float64, k int)
+func gramCornerAVX(dst0 *[32]float64, dst1 *[32]float64, x0 *[32]float64, x1 *[32]float64, k int)

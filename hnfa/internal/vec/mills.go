@@ -5,7 +5,7 @@ package vec
 func Mills(dst, x []Lanes) {
 	require(len(x) == len(dst))
 	if accelerated {
-		millsAVX2(dst, x, millsCoefficients)
+		millsAVX(dst, x, millsCoefficients)
 	} else {
 		millsPlain(dst, x, millsCoefficients)
 	}

@@ -21,7 +21,7 @@ func isPacked(a []Lanes, n int) bool { return 0 <= n && n <= len(a) && len(a) ==
 func Outer(dst, x []Lanes) {
 	require(isPacked(dst, len(x)))
 	if accelerated {
-		outerAVX2(dst, x)
+		outerAVX(dst, x)
 	} else {
 		outerPlain(dst, x)
 	}
@@ -41,7 +41,7 @@ func outerPlain(dst, x []Lanes) {
 func Cholesky(a []Lanes, n int) {
 	require(isPacked(a, n))
 	if accelerated {
-		choleskyAVX2(a, n)
+		choleskyAVX(a, n)
 	} else {
 		choleskyPlain(a, n)
 	}
@@ -63,7 +63,7 @@ func choleskyPlain(a []Lanes, n int) {
 func Forward(l, x []Lanes) {
 	require(isPacked(l, len(x)))
 	if accelerated {
-		forwardAVX2(l, x)
+		forwardAVX(l, x)
 	} else {
 		forwardPlain(l, x)
 	}
@@ -89,7 +89,7 @@ func substitute(row, x []Lanes) {
 func Backward(l, x []Lanes) {
 	require(isPacked(l, len(x)))
 	if accelerated {
-		backwardAVX2(l, x)
+		backwardAVX(l, x)
 	} else {
 		backwardPlain(l, x)
 	}
@@ -112,7 +112,7 @@ func backwardPlain(l, x []Lanes) {
 func Invert(dst, l, work []Lanes, n int) {
 	require(isPacked(dst, n) && isPacked(l, n) && isPacked(work, n))
 	if accelerated {
-		invertAVX2(dst, l, work, n)
+		invertAVX(dst, l, work, n)
 	} else {
 		invertPlain(dst, l, work, n)
 	}

@@ -10,15 +10,12 @@ func Peak() float64 {
 	if !supported {
 		return 0
 	}
-	const (
-		rounds = 50_000
-		flops  = rounds * 12 * 4 * 2 // A round is 12 multiply-adds of 4 elements.
-	)
+	const rounds = 50_000 // of 12 multiply-adds of a vector
 	best := time.Hour
 	for range 300 {
 		start := time.Now()
-		spinAVX2(rounds)
+		spinAVX(rounds)
 		best = min(best, time.Since(start))
 	}
-	return flops / float64(best.Nanoseconds())
+	return float64(rounds*12*2*elements()) / float64(best.Nanoseconds())
 }

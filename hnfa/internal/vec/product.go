@@ -27,7 +27,7 @@ func Apply(dst []Lanes, a Matrix, src []Lanes) {
 	}
 	require(a.holds(len(dst), len(src)))
 	if accelerated {
-		applyAVX2(dst, a, src)
+		applyAVX(dst, a, src)
 	} else {
 		applyPlain(dst, a, src)
 	}
@@ -54,7 +54,7 @@ func Dots(dst []float64, stride int, a, b []Lanes) {
 	}
 	require(Matrix{dst, stride, 1}.holds(len(a), len(b)))
 	if accelerated {
-		dotsAVX2(dst, stride, a, b)
+		dotsAVX(dst, stride, a, b)
 	} else {
 		dotsPlain(dst, stride, a, b)
 	}
@@ -77,7 +77,7 @@ func dotsPlain(dst []float64, stride int, a, b []Lanes) {
 func SumProducts(dst *Lanes, x, y []Lanes) {
 	require(len(x) == len(y))
 	if accelerated {
-		sumProductsAVX2(dst, x, y)
+		sumProductsAVX(dst, x, y)
 	} else {
 		sumProductsPlain(dst, x, y)
 	}
@@ -95,7 +95,7 @@ func sumProductsPlain(dst *Lanes, x, y []Lanes) {
 func WeightedProducts(dst *Lanes, w Matrix, x, y []Lanes) {
 	require(len(x) == len(y) && w.RowStride >= 0 && (len(x) == 0 || (len(x)-1)*w.RowStride < len(w.Data)))
 	if accelerated {
-		weightedProductsAVX2(dst, w.Data, w.RowStride, x, y)
+		weightedProductsAVX(dst, w.Data, w.RowStride, x, y)
 	} else {
 		weightedProductsPlain(dst, w.Data, w.RowStride, x, y)
 	}
@@ -112,7 +112,7 @@ func weightedProductsPlain(dst *Lanes, w []float64, stride int, x, y []Lanes) {
 // Sum returns the sum over lanes.
 func Sum(x *Lanes) float64 {
 	if accelerated {
-		return sumAVX2(x)
+		return sumAVX(x)
 	}
 	return sumPlain(x)
 }

@@ -6,8 +6,8 @@ func (m Matrix) From(i, j int) Matrix {
 	return m
 }
 
-// The kernel of AddProduct takes a strip of so many columns.
-const narrowest, widest = 4, 16
+// The kernel of AddProduct takes a strip of so many columns or more, up to four vectors.
+const narrowest = 4
 
 // AddProduct adds factor·a·b to dst, where a is rows × inner and b is inner × cols. The rows of dst and b
 // must be contiguous. It serves recursions along time, whose matrices are small and come one after another.
@@ -20,12 +20,13 @@ func AddProduct(dst Matrix, factor float64, a, b Matrix, rows, inner, cols int) 
 		addProductPlain(dst, factor, a, b, rows, inner, cols)
 		return
 	}
+	widest := 4 * elements()
 	for j := 0; j < cols; {
 		width := cols - j
 		if width > widest {
 			width = min(widest, width-narrowest)
 		}
-		addStripAVX2(&dst.Data[j], dst.RowStride, factor, &a.Data[0], a.RowStride, a.ColStride, &b.Data[j], b.RowStride, rows, inner, width)
+		addStripAVX(&dst.Data[j], dst.RowStride, factor, &a.Data[0], a.RowStride, a.ColStride, &b.Data[j], b.RowStride, rows, inner, width)
 		j += width
 	}
 }

@@ -7,7 +7,7 @@ import "math"
 func Exp(dst, x []Lanes) {
 	require(len(x) == len(dst))
 	if accelerated {
-		expAVX2(dst, x)
+		expAVX(dst, x)
 	} else {
 		expPlain(dst, x)
 	}
@@ -38,7 +38,7 @@ func exp(x float64) float64 {
 func Log(dst, x []Lanes) {
 	require(len(x) == len(dst))
 	if accelerated {
-		logAVX2(dst, x)
+		logAVX(dst, x)
 	} else {
 		logPlain(dst, x)
 	}
@@ -69,7 +69,7 @@ func log(x float64) float64 {
 func Bump(first, second, m, v []Lanes) {
 	require(len(second) == len(first) && len(m) == len(first) && len(v) == len(first))
 	if accelerated {
-		bumpAVX2(first, second, m, v)
+		bumpAVX(first, second, m, v)
 	} else {
 		bumpPlain(first, second, m, v)
 	}

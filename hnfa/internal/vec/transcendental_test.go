@@ -10,13 +10,13 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-func wide(x float64) *big.Float { return big.NewFloat(x).SetPrec(128) }
+func precise(x float64) *big.Float { return big.NewFloat(x).SetPrec(128) }
 
-// wideExp is exp(x) to some 100 bits: a Taylor series at x/2¹⁶, squared 16 times.
-func wideExp(x float64) *big.Float {
-	sum, r := wide(1), wide(x/(1<<16))
+// preciseExp is exp(x) to some 100 bits: a Taylor series at x/2¹⁶, squared 16 times.
+func preciseExp(x float64) *big.Float {
+	sum, r := precise(1), precise(x/(1<<16))
 	for i := 14.0; i > 0; i-- {
-		sum.Mul(sum, r).Quo(sum, wide(i)).Add(sum, wide(1))
+		sum.Mul(sum, r).Quo(sum, precise(i)).Add(sum, precise(1))
 	}
 	for range 16 {
 		sum.Mul(sum, sum)
@@ -26,7 +26,7 @@ func wideExp(x float64) *big.Float {
 
 // excess returns a/b − 1.
 func excess(a, b *big.Float) float64 {
-	e, _ := a.Quo(a, b).Sub(a, wide(1)).Float64()
+	e, _ := a.Quo(a, b).Sub(a, precise(1)).Float64()
 	return e
 }
 
@@ -56,7 +56,7 @@ func TestExpAccuracy(t *testing.T) {
 		draw(100, func() float64 { return -690 + 1399*rng.Float64() }),
 		draw(10, func() float64 { return 709.7827 - rng.Float64() }),
 	)
-	checkULP(t, Exp, x, func(x, y float64) float64 { return y * excess(wideExp(x), wide(y)) })
+	checkULP(t, Exp, x, func(x, y float64) float64 { return y * excess(preciseExp(x), precise(y)) })
 }
 
 func TestLogAccuracy(t *testing.T) {
@@ -67,7 +67,7 @@ func TestLogAccuracy(t *testing.T) {
 		draw(100, func() float64 { return math.Ldexp(1+rng.Float64(), rng.IntN(2098)-1074) }),
 	)
 	copy(x[0][:], []float64{math.MaxFloat64, math.SmallestNonzeroFloat64, 0x1p-1022, math.Sqrt2, math.Sqrt2 / 2, 1, 2})
-	checkULP(t, Log, x, func(x, y float64) float64 { return excess(wideExp(y), wide(x)) })
+	checkULP(t, Log, x, func(x, y float64) float64 { return excess(preciseExp(y), precise(x)) })
 }
 
 func TestExpAtTheEndsOfItsRange(t *testing.T) {

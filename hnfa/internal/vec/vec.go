@@ -2,9 +2,9 @@
 // each row of a block, so every kernel does the same thing in every lane and
 // the code above it reads as the formula for a single row.
 //
-// Each kernel has a plain Go version and one for AVX2 and FMA, which is used if
-// the processor has both; GODEBUG=cpu.avx2=off selects the plain one. The two
-// agree up to rounding, and each gives the same bits every time.
+// Each kernel has a plain Go version and one in assembly, which is used if the processor has AVX2 and FMA.
+// The two agree up to rounding, and each gives the same bits every time. The assembly takes AVX-512's vectors where
+// there are any, which changes no bit. GODEBUG=cpu.avx512f=off and cpu.avx2=off take the narrower and the plain kernels.
 //
 // No kernel allocates. A kernel panics if the lengths of its arguments disagree.
 // The result of an elementwise kernel may be one of its inputs; otherwise
@@ -22,14 +22,23 @@ const Width = 32
 type Lanes = [Width]float64
 
 var (
-	supported   = assembled && cpu.X86.HasAVX2 && cpu.X86.HasFMA
+	supported   = assembled && cpu.X86.HasAVX && cpu.X86.HasFMA
 	accelerated = supported
+	wide        = supported && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ // the assembly reads it
 )
 
-// Accelerated reports whether the AVX2 kernels are in use.
+// elements is the number of them in a vector.
+func elements() int {
+	if wide {
+		return 8
+	}
+	return 4
+}
+
+// Accelerated reports whether the assembly kernels are in use.
 func Accelerated() bool { return accelerated }
 
-// SetAccelerated chooses between the AVX2 kernels, if the processor has them,
+// SetAccelerated chooses between the assembly kernels, if the processor has them,
 // and the plain ones, and returns the previous choice. It is for comparing the
 // two, and must not be called while a kernel runs.
 func SetAccelerated(on bool) (previous bool) {

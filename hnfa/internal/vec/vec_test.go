@@ -59,14 +59,20 @@ func agree(t *testing.T, what string, got, want []float64, tolerance float64) {
 	}
 }
 
-// twins runs f with the plain kernels and then with the AVX2 ones, if the
-// processor has them, and compares what it returns.
+// twins runs f with the plain kernels and then with the assembly, if the
+// processor has it, and compares what it returns. The two widths of that must agree exactly.
 func twins(t *testing.T, tolerance float64, f func() []float64) {
 	t.Helper()
 	defer SetAccelerated(SetAccelerated(false))
 	plain := f()
 	SetAccelerated(true)
-	agree(t, "against the plain kernel", f(), plain, tolerance)
+	fast := f()
+	agree(t, "against the plain kernel", fast, plain, tolerance)
+	if wide {
+		wide = false
+		defer func() { wide = true }()
+		agree(t, "against the wide kernel", f(), fast, 0)
+	}
 }
 
 func TestSwitch(t *testing.T) {

@@ -2,42 +2,52 @@ package main
 
 //nolint:revive // Dot imports let the generator read as assembly.
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
-// sweep runs body over the named slices, which have one length, and moves on by
-// the given number of vectors each time.
-func sweep(names []string, vectors int, body func(at []Mem)) {
+// sweep runs body over the named slices, which have one length, and moves on by so many vectors each time.
+// If that is more than a Lanes, it ends with a shorter batch.
+func sweep(names []string, vectors int, body func(at []Mem, vectors int)) {
 	var at []Mem
 	for _, name := range names {
 		at = append(at, elements(name))
 	}
 	count := length(names[0])
-	SHLQ(U8(3), count) // Eight vectors to a Lanes.
-	consume(count, vectors, func() {
-		body(at)
-		advance(vectors*vector, at...)
-	})
+	IMUL3Q(U32(lanes/vector), count, count)
+	for _, batch := range slices.Compact([]int{vectors, min(vectors, lanes/vector)}) {
+		consume(count, batch, func() {
+			body(at, batch)
+			advance(batch*vector, at...)
+		})
+	}
 }
 
-// assign sets each vector of dst to what body leaves in Y0.
+// assign sets each vector of dst to what body leaves in the first register.
 func assign(inputs []string, body func(dst Mem, in []Mem)) {
-	sweep(append([]string{"dst"}, inputs...), lanes/vector, func(at []Mem) {
+	sweep(append([]string{"dst"}, inputs...), lanes/vector, func(at []Mem, _ int) {
 		for offset := 0; offset < lanes; offset += vector {
 			var here []Mem
 			for _, m := range at {
 				here = append(here, m.Offset(offset))
 			}
 			body(here[0], here[1:])
-			VMOVUPD(ymm[0], here[0])
+			VMOVUPD(registers[0], here[0])
 		}
 	})
 }
 
 func elementwiseKernels() {
-	result, temp, p, q := ymm[0], ymm[1], ymm[2], ymm[3]
-
+	var result, temp, p, q reg.VecPhysical
+	kernel := func(name, signature string, body func()) {
+		kernel(name, signature, func() {
+			result, temp, p, q = registers[0], registers[1], registers[2], registers[3]
+			body()
+		})
+	}
 	binary := func(name string, body func(dst, y Mem)) {
 		kernel(name, "(dst, x, y []Lanes)", func() {
 			assign([]string{"x", "y"}, func(dst Mem, in []Mem) {
@@ -47,7 +57,7 @@ func elementwiseKernels() {
 		})
 	}
 	propagateNaN := func(y Mem) {
-		VCMPPD(unordered, y, temp, temp)
+		compare(unordered, y, temp, temp)
 		VORPD(temp, result, result)
 	}
 	binary("add", func(_, y Mem) { VADDPD(y, temp, result) })
@@ -74,7 +84,7 @@ func elementwiseKernels() {
 		})
 	})
 	kernel("scale", "(dst, x []Lanes, c *Lanes)", func() {
-		factors := ymm[8:]
+		factors := whole(8)
 		load(pointee("c"), factors)
 		next := 0
 		assign([]string{"x"}, func(_ Mem, in []Mem) {
@@ -100,9 +110,8 @@ func elementwiseKernels() {
 	kernel("where", "(dst, a, b, x, y []Lanes)", func() {
 		assign([]string{"a", "b", "x", "y"}, func(_ Mem, in []Mem) {
 			VMOVUPD(in[0], temp)
-			VCMPPD(less, in[1], temp, temp)
 			VMOVUPD(in[3], result)
-			VBLENDVPD(temp, in[2], result, result)
+			choose(less, in[1], temp, temp, in[2], result)
 		})
 	})
 }

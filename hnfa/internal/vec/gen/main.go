@@ -1,4 +1,5 @@
-// Command gen writes the AVX2 kernels of package vec. It is a module of its own,
+// Command gen writes the assembly kernels of package vec, each for AVX2 and for AVX-512.
+// It is a module of its own,
 // so that only those who change the kernels need avo.
 //
 // Operands are in Go's order, with the destination last:
@@ -12,7 +13,6 @@ package main
 //nolint:revive // Dot imports let the generator read as assembly.
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -24,7 +24,6 @@ import (
 // Sizes in bytes.
 const (
 	scalar = 8
-	vector = 4 * scalar
 	lanes  = 32 * scalar
 )
 
@@ -36,13 +35,6 @@ const (
 	notLess   = U8(5)
 )
 
-// Vector registers are assigned by hand, because avo's allocator would spill
-// into Y16 and above, which need AVX-512.
-var ymm = []reg.VecPhysical{
-	reg.Y0, reg.Y1, reg.Y2, reg.Y3, reg.Y4, reg.Y5, reg.Y6, reg.Y7,
-	reg.Y8, reg.Y9, reg.Y10, reg.Y11, reg.Y12, reg.Y13, reg.Y14, reg.Y15,
-}
-
 func main() {
 	ConstraintExpr("amd64")
 	elementwiseKernels()
@@ -53,12 +45,25 @@ func main() {
 	Generate()
 }
 
-// kernel emits the function nameAVX2.
+// kernel emits the function nameAVX, which has the body at both widths, and takes the one that vec.wide says.
 func kernel(name, signature string, body func()) {
-	TEXT(name+"AVX2", NOSPLIT, "func"+strings.ReplaceAll(signature, "Lanes", "[32]float64"))
+	narrowKernel(name, signature, func() {
+		CMPB(NewDataAddr(Symbol{Name: "·wide"}, 0), U8(0))
+		JE(LabelRef("narrow"))
+		atWidth(wide, body)
+		VZEROUPPER()
+		RET()
+		Label("narrow")
+		body()
+	})
+}
+
+// narrowKernel is kernel for a body that has AVX2's width alone.
+func narrowKernel(name, signature string, body func()) {
+	TEXT(name+"AVX", NOSPLIT, "func"+strings.ReplaceAll(signature, "Lanes", "[32]float64"))
 	Pragma("noescape")
-	labels = 0
-	body()
+	labels, frame = 0, nil
+	atWidth(narrow, body)
 	VZEROUPPER()
 	RET()
 }
@@ -104,31 +109,36 @@ func advance(bytes int, cursors ...Mem) {
 	}
 }
 
-func zero(registers ...reg.VecPhysical) {
-	for _, y := range registers {
+func zero(vectors ...reg.VecPhysical) {
+	for _, y := range vectors {
 		VXORPD(y, y, y)
 	}
 }
 
 // load and store move consecutive vectors.
-func load(m Mem, registers []reg.VecPhysical) {
-	for v, y := range registers {
+func load(m Mem, vectors []reg.VecPhysical) {
+	for v, y := range vectors {
 		VMOVUPD(m.Offset(v*vector), y)
 	}
 }
 
-func store(registers []reg.VecPhysical, m Mem) {
-	for v, y := range registers {
+func store(vectors []reg.VecPhysical, m Mem) {
+	for v, y := range vectors {
 		VMOVUPD(y, m.Offset(v*vector))
 	}
 }
 
 var labels int
 
+// label gives a name that the kernel does not have yet.
+func label(prefix string) string {
+	labels++
+	return fmt.Sprint(prefix, labels)
+}
+
 // consume runs body, and takes step from count, for as long as count ≥ step.
 func consume(count reg.Register, step int, body func()) {
-	labels++
-	loop, done := fmt.Sprint("loop", labels), fmt.Sprint("done", labels)
+	loop, done := label("loop"), label("done")
 	CMPQ(count, U32(step))
 	JL(LabelRef(done))
 	Label(loop)
@@ -145,19 +155,3 @@ func repeat(times int, body func()) {
 	MOVQ(U32(times), count)
 	consume(count, 1, body)
 }
-
-var constants = map[uint64]Mem{}
-
-// pattern is a vector in memory with the given bits in each element.
-func pattern(bits uint64) Mem {
-	if _, ok := constants[bits]; !ok {
-		m := GLOBL(fmt.Sprintf("x%016x", bits), RODATA|NOPTR)
-		for offset := 0; offset < vector; offset += scalar {
-			DATA(offset, U64(bits))
-		}
-		constants[bits] = m
-	}
-	return constants[bits]
-}
-
-func constant(c float64) Mem { return pattern(math.Float64bits(c)) }

@@ -6,14 +6,14 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
-// millsKernel runs Horner's rule on a whole Lanes at once, which keeps eight sums in flight. Their argument, 2t − 1, waits in dst.
+// millsKernel runs Horner's rule on a whole Lanes at once, which keeps several sums in flight. Their argument, 2t − 1, waits in dst.
 func millsKernel() {
 	kernel("mills", "(dst, x []Lanes, coefficients []float64)", func() {
-		sums, four, one, c, t := ymm[:8], ymm[8], ymm[9], ymm[10], ymm[11]
+		sums, four, one, c, t := whole(0), registers[8], registers[9], registers[10], registers[11]
 		first, terms := elements("coefficients"), length("coefficients")
 		VMOVUPD(constant(4), four)
 		VMOVUPD(constant(1), one)
-		sweep([]string{"dst", "x"}, lanes/vector, func(at []Mem) {
+		sweep([]string{"dst", "x"}, lanes/vector, func(at []Mem, _ int) {
 			dst, x := at[0], at[1]
 			for v := range sums {
 				VADDPD(x.Offset(v*vector), four, t)

@@ -20,22 +20,22 @@ func packedKernels() {
 	kernel("gramCorner", "(dst0, dst1, x0, x1 *Lanes, k int)", func() { gram(newTile(true)) })
 }
 
-// eachRow runs body with x[j] in Y0–Y7, for j = 0, 1, ….
+// eachRow runs body with x[j] in the first registers, for j = 0, 1, ….
 func eachRow(body func(x, xj Mem, j reg.Register)) {
 	x, j := elements("x"), GP64()
 	xj := cursor(x)
 	XORQ(j, j)
 	consume(length("x"), 1, func() {
-		load(xj, ymm[:8])
+		load(xj, whole(0))
 		body(cursor(x), xj, clone(j))
 		advance(lanes, xj)
 		INCQ(j)
 	})
 }
 
-// scale multiplies Y0–Y7 by the Lanes at m.
+// scale multiplies the first registers by the Lanes at m.
 func scale(m Mem) {
-	for v, y := range ymm[:8] {
+	for v, y := range whole(0) {
 		VMULPD(m.Offset(v*vector), y, y)
 	}
 }
@@ -45,9 +45,9 @@ func outer() {
 	eachRow(func(xk, _ Mem, j reg.Register) {
 		INCQ(j)
 		consume(j, 1, func() {
-			for v, y := range ymm[:8] {
-				VMULPD(xk.Offset(v*vector), y, ymm[8])
-				VMOVUPD(ymm[8], dst.Offset(v*vector))
+			for v, y := range whole(0) {
+				VMULPD(xk.Offset(v*vector), y, registers[8])
+				VMOVUPD(registers[8], dst.Offset(v*vector))
 			}
 			advance(lanes, xk, dst)
 		})
@@ -59,7 +59,7 @@ func forward() {
 	eachRow(func(x, xj Mem, j reg.Register) {
 		accumulate(VFNMADD231PD, l, x, j)
 		scale(l)
-		store(ymm[:8], xj)
+		store(whole(0), xj)
 		advance(lanes, l)
 	})
 }
@@ -75,18 +75,18 @@ func backward() {
 	l, xj, left := end("l"), end("x"), length("x")
 	consume(left, 1, func() {
 		advance(-lanes, l, xj)
-		load(xj, ymm[:8])
+		load(xj, whole(0))
 		scale(l)
-		store(ymm[:8], xj)
+		store(whole(0), xj)
 		xk, before := cursor(xj), clone(left)
 		DECQ(before)
 		consume(before, 1, func() {
 			advance(-lanes, l, xk)
-			load(xk, ymm[8:])
-			for v, y := range ymm[8:] {
-				VFNMADD231PD(l.Offset(v*vector), ymm[v], y)
+			load(xk, whole(8))
+			for v, y := range whole(8) {
+				VFNMADD231PD(l.Offset(v*vector), registers[v], y)
 			}
-			store(ymm[8:], xk)
+			store(whole(8), xk)
 		})
 	})
 }

@@ -2,8 +2,6 @@ package main
 
 //nolint:revive // Dot imports let the generator read as assembly.
 import (
-	"fmt"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -16,8 +14,12 @@ type strip struct {
 	last                                     reg.Register // the offset of the last vector
 }
 
-// addStrip adds factor·a·b to from 4 to 16 columns of dst.
+// addStrip adds factor·a·b to from 4 columns of dst to as many as four vectors hold.
 func addStrip() {
+	if vector == wide {
+		CMPQ(word("cols"), U32(wide/scalar))
+		JL(LabelRef("narrow"))
+	}
 	s := strip{
 		pointee("dst"), pointee("a"), pointee("b"),
 		scaled("dstStride", scalar), scaled("rowStride", scalar), scaled("colStride", scalar), scaled("bStride", scalar), scaled("cols", scalar),
@@ -25,7 +27,7 @@ func addStrip() {
 	SUBQ(U32(vector), s.last)
 	rows := word("rows")
 	for vectors := 1; vectors <= 4; vectors++ {
-		wider := fmt.Sprint("wider", vectors)
+		wider := label("wider")
 		CMPQ(s.last, U32((vectors-1)*vector))
 		JG(LabelRef(wider))
 		for _, height := range []int{3, 1} {
@@ -37,7 +39,7 @@ func addStrip() {
 
 // add does so many rows, and moves on.
 func (s strip) add(height, vectors int) {
-	sums, entries, term := ymm[:height*vectors], ymm[12:12+height], ymm[15]
+	sums, entries, term := registers[:height*vectors], registers[12:12+height], registers[15]
 	at := func(row Mem, v int) Mem {
 		if v == vectors-1 {
 			return row.Idx(s.last, 1)

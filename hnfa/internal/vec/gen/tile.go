@@ -8,7 +8,7 @@ import (
 )
 
 // A tile keeps in registers the 2×2 sums s[r][c] = Σ_{m<k} x[r][m]·y[c][m] of
-// four rows of Lanes, for one cache line of lanes at a time. That takes one load
+// four rows of Lanes, for a line of lanes at a time. That takes one load
 // for each multiply-add, half of what a single sum takes.
 type tile struct {
 	x, y   [2]Mem
@@ -16,7 +16,7 @@ type tile struct {
 	corner bool         // The tile is on the diagonal: y is x, and s[0][1] is left out.
 }
 
-// line is the number of vectors in a cache line.
+// line is the number of vectors that a tile takes at once.
 const line = 2
 
 func newTile(corner bool) tile {
@@ -28,7 +28,7 @@ func newTile(corner bool) tile {
 	return t
 }
 
-func sum(r, c, v int) reg.VecPhysical { return ymm[4*v+2*r+c] }
+func sum(r, c, v int) reg.VecPhysical { return registers[4*v+2*r+c] }
 
 // after addresses vector v of entry k+c of a row.
 func (t tile) after(row Mem, c, v int) Mem { return row.Idx(t.k, 1).Offset(c*lanes + v*vector) }
@@ -46,7 +46,7 @@ func (t tile) each(visit func(r, c, v int)) {
 	}
 }
 
-// overLines runs body for each cache line of a Lanes.
+// overLines runs body for each line of a Lanes.
 func (t tile) overLines(body func(), others ...Mem) {
 	cursors := append([]Mem{t.x[0], t.x[1]}, others...)
 	if !t.corner {
@@ -62,9 +62,10 @@ func (t tile) overLines(body func(), others ...Mem) {
 func (t tile) accumulate(fma func(...Op), first int) {
 	m := GP64()
 	MOVQ(U32(first*lanes), m)
-	JMP(LabelRef("test"))
-	Label("term")
-	x, y := ymm[8:10], ymm[10:12]
+	test, term := label("test"), label("term")
+	JMP(LabelRef(test))
+	Label(term)
+	x, y := registers[8:10], registers[10:12]
 	if t.corner {
 		y = x
 	}
@@ -78,9 +79,9 @@ func (t tile) accumulate(fma func(...Op), first int) {
 		fma(x[r], y[c], sum(r, c, v))
 	})
 	ADDQ(U32(lanes), m)
-	Label("test")
+	Label(test)
 	CMPQ(m, t.k)
-	JL(LabelRef("term"))
+	JL(LabelRef(term))
 }
 
 // staggered starts the sums when x are rows of an upper triangular matrix, so
@@ -89,8 +90,8 @@ func (t tile) staggered(fma func(...Op)) {
 	t.each(func(r, c, v int) {
 		zero(sum(r, c, v))
 		if r == 0 {
-			VMOVUPD(t.x[0].Offset(v*vector), ymm[8])
-			fma(t.y[c].Offset(v*vector), ymm[8], sum(r, c, v))
+			VMOVUPD(t.x[0].Offset(v*vector), registers[8])
+			fma(t.y[c].Offset(v*vector), registers[8], sum(r, c, v))
 		}
 	})
 	t.accumulate(fma, 1)
@@ -105,7 +106,7 @@ func (t tile) residuals() {
 // substitute finishes two steps of forward substitution, in which y are rows k
 // and k+1 of a Cholesky factor, and stores x[r][k] and x[r][k+1].
 func (t tile) substitute() {
-	first, below, second := ymm[8], ymm[9], ymm[10] // loads are what limits a tile, so both rows share these
+	first, below, second := registers[8], registers[9], registers[10] // loads are what limits a tile, so both rows share these
 	for v := range line {
 		VMOVUPD(t.after(t.y[0], 0, v), first)
 		VMOVUPD(t.after(t.y[1], 0, v), below)
@@ -138,7 +139,7 @@ func factorTiles() {
 
 // factorCorner leaves its first pivot to the divider, and finds the second by multiply-adds, so that the two work side by side.
 func factorCorner() {
-	t, one, floor, fraction := newTile(true), ymm[15], ymm[14], ymm[13]
+	t, one, floor, fraction := newTile(true), registers[15], registers[14], registers[13]
 	VMOVUPD(constant(1), one)
 	VMOVUPD(constant(1e-15), fraction)
 	raised := func(r, v int) reg.VecPhysical {
@@ -169,7 +170,7 @@ func factorCorner() {
 // two steps of y ← y·(1 + e/2 + 3e²/8 + 5e³/16) leave only rounding.
 func inverseRoots(s Mem) {
 	const together = 4
-	y, e, p, one, c2, c3 := ymm[:4], ymm[4:8], ymm[8:12], ymm[12], ymm[13], ymm[14]
+	y, e, p, one, c2, c3 := registers[:4], registers[4:8], registers[8:12], registers[12], registers[13], registers[14]
 	VMOVUPD(constant(1), one)
 	VMOVUPD(constant(3.0/8), c2)
 	VMOVUPD(constant(5.0/16), c3)
@@ -179,11 +180,11 @@ func inverseRoots(s Mem) {
 				step(v, s.Offset(offset+v*vector))
 			}
 		}
-		VMOVUPD(pattern(0x5fe6eb50c7b537a9), ymm[15])
+		VMOVUPD(pattern(0x5fe6eb50c7b537a9), registers[15])
 		each(func(v int, s Mem) {
 			VMOVUPD(s, y[v])
 			VPSRLQ(U8(1), y[v], y[v])
-			VPSUBQ(y[v], ymm[15], y[v])
+			VPSUBQ(y[v], registers[15], y[v])
 		})
 		for range 2 {
 			each(func(v int, s Mem) { VMULPD(s, y[v], e[v]) })
@@ -208,7 +209,7 @@ func invertTile() {
 func invertCorner() {
 	x0, x1, y0, y1 := pointee("x0"), pointee("x1"), pointee("y0"), pointee("y1")
 	for offset := 0; offset < lanes; offset += vector {
-		first, second, above := ymm[0], ymm[1], ymm[2]
+		first, second, above := registers[0], registers[1], registers[2]
 		VMOVUPD(y0.Offset(offset), first)
 		VMOVUPD(y1.Offset(lanes+offset), second)
 		VMULPD(y1.Offset(offset), first, above)

@@ -18,11 +18,17 @@ const (
 // Adding shifter rounds to an integer, and leaves that in the low bits.
 const shifter = 0x1.8p52
 
-// scratch reserves one Lanes on the stack, aligned so that no vector straddles cache lines.
+// frame is the kernel's room on the stack, which its two widths share.
+var frame *Mem
+
+// scratch reserves eight vectors on the stack, aligned so that none straddles cache lines.
 func scratch() Mem {
+	if frame == nil {
+		frame = new(AllocLocal(9 * wide))
+	}
 	p := GP64()
-	LEAQ(AllocLocal(lanes+vector).Offset(vector-1), p)
-	ANDQ(I8(-vector), p)
+	LEAQ(frame.Offset(wide-1), p)
+	ANDQ(I8(-wide), p)
 	return Mem{Base: p}
 }
 
@@ -33,8 +39,9 @@ func horner(p, x []reg.VecPhysical, degree int, coefficient func(i int) float64)
 		VMOVUPD(constant(coefficient(degree)), p[v])
 	}
 	for i := degree - 1; i >= 0; i-- {
+		c := constant(coefficient(i))
 		for v := range p {
-			VFMADD213PD(constant(coefficient(i)), x[v], p[v])
+			VFMADD213PD(c, x[v], p[v])
 		}
 	}
 }
@@ -68,8 +75,9 @@ func transcendentalKernels() {
 }
 
 func exp() {
-	p, x, powers := ymm[:8], ymm[8:], scratch()
-	sweep([]string{"dst", "x"}, len(x), func(at []Mem) {
+	powers := scratch()
+	sweep([]string{"dst", "x"}, 8, func(at []Mem, batch int) {
+		p, x := registers[:batch], registers[8:][:batch]
 		for v := range x {
 			VMOVUPD(constant(-708.5), x[v])
 			VMAXPD(at[1].Offset(v*vector), x[v], x[v])
@@ -84,8 +92,8 @@ func exp() {
 // bump treats four vectors of each moment as one batch of eight exponentials.
 // The square roots wait in the results meanwhile.
 func bump() {
-	p, x, powers := ymm[:8], ymm[8:], scratch()
-	sweep([]string{"first", "second", "m", "v"}, 4, func(at []Mem) {
+	p, x, powers := registers[:8], registers[8:16], scratch()
+	sweep([]string{"first", "second", "m", "v"}, 4, func(at []Mem, _ int) {
 		result := func(i int) Mem { return at[i%2].Offset(i / 2 * vector) }
 		for i := range p {
 			order, m, v := float64(1+i%2), at[2].Offset(i/2*vector), at[3].Offset(i/2*vector)
@@ -115,17 +123,17 @@ func bump() {
 // log writes x = 2^k·(1+f) with √½ ≤ 1+f < √2. With s = f/(2+f),
 // log(1+f) = 2·atanh(s) = f − s·(f − s²·Σ_i 2s²ⁱ/(2i+3)).
 func log() {
-	f, s, z, p, exponents := ymm[:4], ymm[4:8], ymm[8:12], ymm[12:], scratch()
+	f, s, z, p, exponents := registers[:4], registers[4:8], registers[8:12], registers[12:16], scratch()
 	rootHalf := math.Float64bits(math.Sqrt2 / 2)
-	sweep([]string{"dst", "x"}, len(f), func(at []Mem) {
+	sweep([]string{"dst", "x"}, len(f), func(at []Mem, _ int) {
 		load(at[1], f)
 		for v := range f {
 			k, denormal := z[v], p[v]
 			// A denormal x is first multiplied by 2⁵², without slow denormal arithmetic.
-			VCMPPD(less, constant(0x1p-1022), f[v], denormal)
 			VORPD(constant(0x1p-970), f[v], k)
 			VSUBPD(constant(0x1p-970), k, k)
-			VBLENDVPD(denormal, k, f[v], f[v])
+			compare(less, constant(0x1p-1022), f[v], denormal)
+			choose(less, constant(0x1p-1022), f[v], s[v], k, f[v])
 			VANDPD(constant(52), denormal, denormal)
 
 			VPADDQ(pattern(math.Float64bits(1)-rootHalf), f[v], f[v])
@@ -135,7 +143,7 @@ func log() {
 			VSUBPD(denormal, k, k)
 			VMOVUPD(k, exponents.Offset(v*vector))
 
-			VPAND(pattern(1<<52-1), f[v], f[v])
+			VANDPD(pattern(1<<52-1), f[v], f[v])
 			VPADDQ(pattern(rootHalf), f[v], f[v])
 			VADDPD(constant(1), f[v], s[v])
 			VSUBPD(constant(1), f[v], f[v])
@@ -153,11 +161,9 @@ func log() {
 
 			// +Inf and NaN pass through, zero gives −Inf, and negatives give NaN.
 			VMOVUPD(at[1].Offset(v*vector), x)
-			VCMPPD(notLess, constant(math.Inf(1)), x, mask)
-			VBLENDVPD(mask, x, y, y)
-			VCMPPD(equal, constant(0), x, mask)
-			VBLENDVPD(mask, constant(math.Inf(-1)), y, y)
-			VCMPPD(less, constant(0), x, mask)
+			choose(notLess, constant(math.Inf(1)), x, mask, x, y)
+			choose(equal, constant(0), x, mask, constant(math.Inf(-1)), y)
+			compare(less, constant(0), x, mask)
 			VORPD(mask, y, y)
 		}
 		store(p, at[0])
