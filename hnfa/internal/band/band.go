@@ -27,6 +27,12 @@ func New(size, reach, steps int) Matrix {
 	return Matrix{size, reach, make([]float64, steps*size*width), make([]float64, width*width)}
 }
 
+// Twin gives the same entries with a workspace of their own, so that two goroutines can work on different stretches.
+func (m Matrix) Twin() Matrix {
+	m.window = make([]float64, len(m.window))
+	return m
+}
+
 // Width is the length of a panel's rows.
 func (m Matrix) Width() int { return m.Size * (m.Reach + 1) }
 

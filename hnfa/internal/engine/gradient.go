@@ -307,12 +307,8 @@ func (v *laggedValues) integrate() { v.track.fetchCovariances(v.b, v.window) }
 // integrate moves the sources to the mean of their conditional and finds its covariances. It returns the terms
 // of the log density that no block counts: −½ ln det Λ, and the prior of the opening rows.
 func (t *laggedTrack) integrate() float64 {
-	t.refresh()
-	t.runner.pool.Run(len(t.runner.shards), t.assembleTask)
-	t.precision.Factor()
-	copy(t.step, t.slope)
-	t.precision.Forward(t.step)
-	t.precision.Backward(t.step)
+	t.complete()
+	t.inRuns(t.aim)
 	t.move(0, len(t.order), alone)
 	twice := t.precision.LogDet()
 	t.precision.Invert()

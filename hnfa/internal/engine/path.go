@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/band"
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
 
 // A path is the Gaussian conditional of some nodes at every tick. Like a [gaussian], it is described around
@@ -20,6 +21,12 @@ type path struct {
 	means    [][]float64 // by node and row
 	trailers []trailer
 	farthest float64 // if not 0, a chain does not take the first node farther than this from 0
+
+	// Nothing joins one series to the next, so the workers can take runs of them, and the bits are the same.
+	pool        *parallel.Pool
+	twins       []band.Matrix // of the precision, by worker
+	cuts        []int         // the first tick of each run, and then the end
+	aim, arrive func(worker, run int)
 }
 
 // A trailer is a variance neuron that follows the fraction gain of a change in weights·nodes.
@@ -29,16 +36,32 @@ type trailer struct {
 	mean    []float64
 }
 
-func newPath(clock *Clock, nodes, reach int) *path {
-	const huge = 1 << 25 // numbers
+func newPath(clock *Clock, nodes, reach int, pool *parallel.Pool) *path {
+	const huge, shortestRun = 1 << 25, 64 // numbers, and ticks
 	ticks := clock.Ticks()
 	if ticks*nodes*nodes*(reach+1) > huge { // the band of the last runner is garbage by now, and would otherwise lie beside this one
 		runtime.GC()
 	}
-	return &path{
+	p := &path{
 		precision: band.New(nodes, reach, ticks+reach+1).Stretch(0, ticks), // the room to spare lets rows without a past read one
 		slope:     make([]float64, ticks*nodes), step: make([]float64, ticks*nodes), order: clock.order,
+		pool: pool, cuts: []int{0},
 	}
+	for range pool.Workers() {
+		p.twins = append(p.twins, p.precision.Twin())
+	}
+	for t, age := range clock.age {
+		if age == 0 && t >= p.cuts[len(p.cuts)-1]+shortestRun {
+			p.cuts = append(p.cuts, t)
+		}
+	}
+	p.cuts = append(p.cuts, ticks)
+	p.aim = func(worker, run int) { p.aimStretch(worker, p.cuts[run], p.cuts[run+1]) }
+	p.arrive = func(worker, run int) {
+		p.move(p.cuts[run], p.cuts[run+1], withFollowers)
+		p.twins[worker].Stretch(p.cuts[run], p.cuts[run+1]).Invert()
+	}
+	return p
 }
 
 // at cuts an array by tick and node down to the ticks [from, to).
@@ -79,13 +102,21 @@ func (p *path) strays(from, to int) bool {
 	return false
 }
 
+func (p *path) inRuns(task func(worker, run int)) { p.pool.Run(len(p.cuts)-1, task) }
+
+// aimStretch factors the precision of the ticks [from, to), and finds their Newton step with all others held.
+func (p *path) aimStretch(worker, from, to int) {
+	precision, step := p.twins[worker].Stretch(from, to), p.at(p.step, from, to)
+	copy(step, p.at(p.slope, from, to))
+	precision.Factor()
+	precision.Forward(step)
+	precision.Backward(step)
+}
+
 // improve takes the Newton step, which is the optimum unless neurons follow: then it may be shortened, as
 // [linearValues.shorten] explains. It leaves the covariances in the band, and returns the log determinant of the precision.
 func (p *path) improve() (logDet float64) {
-	p.precision.Factor()
-	copy(p.step, p.slope)
-	p.precision.Forward(p.step)
-	p.precision.Backward(p.step)
+	p.inRuns(p.aim)
 	rise := 0.0
 	for k := range p.trailers {
 		for t := range p.order {
@@ -97,9 +128,8 @@ func (p *path) improve() (logDet float64) {
 	if rise > safeRise {
 		floats.Scale(safeRise/rise, p.step)
 	}
-	p.move(0, len(p.order), withFollowers)
 	logDet = p.precision.LogDet()
-	p.precision.Invert()
+	p.inRuns(p.arrive)
 	return logDet
 }
 

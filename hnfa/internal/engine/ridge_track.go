@@ -15,6 +15,7 @@ type ridgeTrack struct {
 	*laggedTrack
 	trail     *trail
 	stretches []leg
+	legTask   func(worker, stretch int) // makes its variational step
 
 	whole         bool    // the next variational step
 	ceiling       float64 // if not 0, see annealing
@@ -40,7 +41,13 @@ const (
 
 func newRidgeTrack(t *laggedTrack, r *ridge) *ridgeTrack {
 	n := t.net
-	return &ridgeTrack{laggedTrack: t, trail: newTrail(n, r), pace: n.filled(0), before: n.filled(0), after: n.filled(0)}
+	track := &ridgeTrack{laggedTrack: t, trail: newTrail(n, r), pace: n.filled(0), before: n.filled(0), after: n.filled(0)}
+	track.legTask = func(worker, k int) {
+		s := &track.stretches[k]
+		t.aimStretch(worker, s.from, s.to)
+		track.advance(s)
+	}
+	return track
 }
 
 // cut divides the ticks into stretches of a length, the first of which is shorter by skip.
@@ -176,6 +183,13 @@ func (t *ridgeTrack) take(s *leg, fraction float64) {
 	s.taken = fraction
 }
 
+// advance takes as much of a stretch's step as can be trusted.
+func (t *ridgeTrack) advance(s *leg) {
+	if trusted := t.trace(s); trusted > 0 { // and so not NaN
+		t.take(s, trusted)
+	}
+}
+
 // fall is by how much the energy has fallen in the rows that a stretch reaches.
 func (t *ridgeTrack) fall(s *leg) (sum float64) {
 	for _, row := range t.order[s.from:min(s.to+t.Plan.Lags, len(t.order))] {
@@ -190,24 +204,20 @@ func (t *ridgeTrack) improve(ceiling float64) {
 	const shortest, doublings = 16, 5
 	b := t.runner.workers[0]
 	b.key(0, t.runner.turn, -1)
-	if length := shortest << b.rng.IntN(doublings); t.whole {
+	whole := t.whole
+	t.whole = !whole
+	if length := shortest << b.rng.IntN(doublings); whole {
 		t.cut(len(t.order), 0, fullPace)
 	} else {
 		t.cut(length, b.rng.IntN(length), fullPace)
 	}
-	t.whole = !t.whole
 	t.ceiling = ceiling
 	t.emitAll(settingOut)
-	for k := range t.stretches {
-		s := &t.stretches[k]
-		precision, step := t.precision.Stretch(s.from, s.to), t.at(t.step, s.from, s.to)
-		copy(step, t.at(t.slope, s.from, s.to))
-		precision.Factor()
-		precision.Forward(step)
-		precision.Backward(step)
-		if trusted := t.trace(s); trusted > 0 { // and so not NaN
-			t.take(s, trusted)
-		}
+	if whole {
+		t.inRuns(t.aim)
+		t.advance(&t.stretches[0])
+	} else {
+		t.pool.Run(len(t.stretches), t.legTask)
 	}
 	for _, shorter := range [...]float64{0.3, 0.2, 0} {
 		t.stage = arriving

@@ -9,6 +9,7 @@ import (
 func TestThreadsDoNotChangeTheBits(t *testing.T) {
 	checkThreads(t, wiringNamed("everything"))
 	checkThreads(t, wiringNamed("stochastic volatility"))
+	checkThreads(t, wiringNamed("curves in time"))
 }
 
 func checkThreads(t *testing.T, m model) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
@@ -91,7 +92,7 @@ func (s *slowTrack) solveUnit(worker, i int) {
 	b := s.runner.workers[worker]
 	u := &b.net.units[s.layer][i]
 	if b.slowPath == nil {
-		b.slowPath = newPath(b.net.clock, 1, 1)
+		b.slowPath = newPath(b.net.clock, 1, 1, parallel.NewPool(1))
 		b.slowPath.farthest = farthestSlow
 	}
 	p := b.slowPath

@@ -30,7 +30,7 @@ type laggedTrack struct {
 func newLaggedTrack(r *Runner, l int) *laggedTrack {
 	layer := r.net.Layers[l]
 	k, lags := layer.Size(), layer.Plan.Lags
-	t := &laggedTrack{path: newPath(r.net.clock, k, lags), Layer: layer, net: r.net, layer: l, runner: r}
+	t := &laggedTrack{path: newPath(r.net.clock, k, lags, r.pool), Layer: layer, net: r.net, layer: l, runner: r}
 	t.own, t.pull, t.assembleTask = make([]float64, len(t.slope)), make([]float64, len(t.slope)), t.assemble
 	width := t.precision.Width()
 	t.f, t.doubt = dense(k, width), dense(k, width)

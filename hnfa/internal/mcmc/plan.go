@@ -42,7 +42,7 @@ func NewCountingPlan(fit *engine.Network, chains, warmup, iterations int) Plan {
 
 func newPlan(fit *engine.Network, chains, warmup, iterations int, counts bool) Plan {
 	const (
-		budget                    = 2.5e12 // multiply-adds, for all chains
+		budget                    = 3.2e12 // multiply-adds, for all chains
 		fewest, most              = 150, 20_000
 		longestWarmup             = 500
 		fewestSteps, enoughFlying = 10, 150

@@ -55,6 +55,9 @@ func NewPool(workers int) *Pool {
 	return p
 }
 
+// Workers is their number.
+func (p *Pool) Workers() int { return len(p.helpers) + 1 }
+
 // Run calls task once for each number below count, and returns when all calls have.
 // No worker makes two calls at once. A task's panic is raised again here, where it can be recovered.
 func (p *Pool) Run(count int, task func(worker, task int)) {
