@@ -16,8 +16,11 @@ type tile struct {
 	corner bool         // The tile is on the diagonal: y is x, and s[0][1] is left out.
 }
 
-// line is the number of vectors that a tile takes at once.
-const line = 2
+// line is the number of vectors that a tile takes at once, whose sums fill half of the registers.
+func line() int { return len(registers) / 8 }
+
+// temporary gives those after the sums.
+func temporary(i int) reg.VecPhysical { return registers[4*line()+i] }
 
 func newTile(corner bool) tile {
 	t := tile{x: [2]Mem{pointee("x0"), pointee("x1")}, k: scaled("k", lanes), corner: corner}
@@ -35,7 +38,7 @@ func (t tile) after(row Mem, c, v int) Mem { return row.Idx(t.k, 1).Offset(c*lan
 
 // each visits the sums.
 func (t tile) each(visit func(r, c, v int)) {
-	for v := range line {
+	for v := range line() {
 		for r := range 2 {
 			for c := range 2 {
 				if !t.corner || c <= r {
@@ -52,9 +55,9 @@ func (t tile) overLines(body func(), others ...Mem) {
 	if !t.corner {
 		cursors = append(cursors, t.y[:]...)
 	}
-	repeat(lanes/(line*vector), func() {
+	repeat(lanes/(line()*vector), func() {
 		body()
-		advance(line*vector, cursors...)
+		advance(line()*vector, cursors...)
 	})
 }
 
@@ -65,7 +68,7 @@ func (t tile) accumulate(fma func(...Op), first int) {
 	test, term := label("test"), label("term")
 	JMP(LabelRef(test))
 	Label(term)
-	x, y := registers[8:10], registers[10:12]
+	x, y := []reg.VecPhysical{temporary(0), temporary(1)}, []reg.VecPhysical{temporary(2), temporary(3)}
 	if t.corner {
 		y = x
 	}
@@ -90,8 +93,8 @@ func (t tile) staggered(fma func(...Op)) {
 	t.each(func(r, c, v int) {
 		zero(sum(r, c, v))
 		if r == 0 {
-			VMOVUPD(t.x[0].Offset(v*vector), registers[8])
-			fma(t.y[c].Offset(v*vector), registers[8], sum(r, c, v))
+			VMOVUPD(t.x[0].Offset(v*vector), temporary(0))
+			fma(t.y[c].Offset(v*vector), temporary(0), sum(r, c, v))
 		}
 	})
 	t.accumulate(fma, 1)
@@ -106,8 +109,8 @@ func (t tile) residuals() {
 // substitute finishes two steps of forward substitution, in which y are rows k
 // and k+1 of a Cholesky factor, and stores x[r][k] and x[r][k+1].
 func (t tile) substitute() {
-	first, below, second := registers[8], registers[9], registers[10] // loads are what limits a tile, so both rows share these
-	for v := range line {
+	first, below, second := temporary(0), temporary(1), temporary(2) // loads are what limits a tile, so both rows share these
+	for v := range line() {
 		VMOVUPD(t.after(t.y[0], 0, v), first)
 		VMOVUPD(t.after(t.y[1], 0, v), below)
 		VMOVUPD(t.after(t.y[1], 1, v), second)
@@ -139,7 +142,7 @@ func factorTiles() {
 
 // factorCorner leaves its first pivot to the divider, and finds the second by multiply-adds, so that the two work side by side.
 func factorCorner() {
-	t, one, floor, fraction := newTile(true), registers[15], registers[14], registers[13]
+	t, one, floor, fraction := newTile(true), temporary(7), temporary(6), temporary(5)
 	VMOVUPD(constant(1), one)
 	VMOVUPD(constant(1e-15), fraction)
 	raised := func(r, v int) reg.VecPhysical {
@@ -152,7 +155,7 @@ func factorCorner() {
 	LEAQ(t.after(t.x[1], 1, 0), second.Base)
 	t.overLines(func() {
 		t.residuals()
-		for v := range line {
+		for v := range line() {
 			first, below := raised(0, v), sum(1, 0, v)
 			VSQRTPD(first, first)
 			VDIVPD(first, one, first)

@@ -57,11 +57,11 @@ func choose(predicate U8, c Op, b, mask reg.VecPhysical, a Op, dst reg.VecPhysic
 
 var (
 	constants = map[uint64]Mem{}
-	spare     int // counts the uses of the upper registers
+	spare     int // counts the wide patterns
 )
 
 // pattern is a vector with the given bits in each element, for the next instruction. A narrow one
-// is in memory. A wide one would straddle cache lines there, so it is broadcast to one of the upper registers.
+// is in memory. A wide one would straddle cache lines there, so it is broadcast to one of the last eight registers.
 func pattern(bits uint64) Op {
 	if _, ok := constants[bits]; !ok {
 		m := GLOBL(fmt.Sprintf("x%016x", bits), RODATA|NOPTR)
@@ -74,8 +74,9 @@ func pattern(bits uint64) Op {
 		return constants[bits]
 	}
 	spare++
-	VBROADCASTSD(constants[bits], registers[16+spare%16])
-	return registers[16+spare%16]
+	z := registers[24+spare%8]
+	VBROADCASTSD(constants[bits], z)
+	return z
 }
 
 func constant(c float64) Op { return pattern(math.Float64bits(c)) }
