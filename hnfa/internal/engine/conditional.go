@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
@@ -70,7 +71,7 @@ func factorSingular(root, covariance lanes, n int) {
 
 // colour sets dst to L·z, for a Cholesky factor L. The two may be the same.
 func colour(dst, root, z lanes) {
-	for j := len(z) - 1; j >= 0; j-- {
+	for j := range slices.Backward(z) {
 		vec.Div(at(dst, j), at(z, j), at(root, vec.Pair(j, j)))
 		vec.SumProducts(&dst[j], root[vec.Pair(j, 0):][:j], z[:j])
 	}

@@ -79,7 +79,7 @@ func Filter(ctx context.Context, p *Parameters, rows int, data []Column, opts Fi
 		f.run(f)
 		f.logging = false
 		for row, state := range f.wanted {
-			state.mingling = f.shocks.after(row)
+			state.shocks = f.shocks.before(n.clock.tick[row]+1, state.age)
 		}
 	}
 	f.run(f)

@@ -14,7 +14,7 @@ type State struct {
 	age        int             // the number of those rows
 	sources    []gaussianState // by layer: those of the last rows, the latest first
 	slow       []Node          // by layer, and then by unit
-	mingling   *mingling       // nil if the shocks are independent
+	shocks     recentShocks    // none if they stay independent
 }
 
 type gaussianState struct{ mean, covariance []float64 }
@@ -41,8 +41,9 @@ type Future struct {
 	age    int
 	state  *State
 
-	shocks lanes   // of the row so far, before they mingle
-	fade   float64 // of that
+	mingling *mingling // that of the state, or nil
+	shocks   lanes     // of the row so far, before they mingle
+	fade     float64   // of that
 }
 
 type futureLayer struct {
@@ -107,7 +108,9 @@ func (f *Future) Start(s *State, rng *rand.Rand) {
 			vec.Plus(at(fl.past, j), at(fl.past, j), mean)
 		}
 	}
-	f.state = s
+	if s != f.state {
+		f.state, f.mingling = s, s.shocks.mingling()
+	}
 }
 
 // factor finds the L for which a state's covariance is L·Lᵀ. Early in a series, the end of the state is empty.
@@ -140,8 +143,8 @@ func (f *Future) Next(data []Column, row int) [][Paths]float64 {
 			vec.Exp(fl.output, fl.output)
 		}
 	}
-	if f.age++; f.state.mingling != nil {
-		f.shocks, f.fade = f.shocks[:0], f.fade*f.state.mingling.keeps
+	if f.age++; f.mingling != nil {
+		f.shocks, f.fade = f.shocks[:0], f.fade*f.mingling.keeps
 	}
 	return f.layers[Data].output
 }
@@ -181,7 +184,7 @@ func (f *Future) drawValues(l int) {
 func (f *Future) drawNode(fl *futureLayer, part Part, sign float64) {
 	var one single
 	vec.Fill(one[:], 1)
-	if f.normal(fl.noise, sign); sign < 0 && f.state.mingling != nil {
+	if f.normal(fl.noise, sign); sign < 0 && f.mingling != nil {
 		f.mingle(fl.noise, fl.node)
 	}
 	vec.Mul(fl.node, fl.spread, fl.noise)
@@ -196,7 +199,7 @@ func (f *Future) drawNode(fl *futureLayer, part Part, sign float64) {
 
 // mingle gives a layer's shocks their covariance with one another, and with those that the row has had.
 func (f *Future) mingle(shocks, work lanes) {
-	rows := f.state.mingling.excess
+	rows := f.mingling.excess
 	rows.Data, f.shocks = rows.Data[len(f.shocks)*rows.RowStride:], append(f.shocks, shocks...)
 	clear(work)
 	vec.Apply(work, rows, f.shocks)

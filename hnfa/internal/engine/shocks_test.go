@@ -59,7 +59,7 @@ func TestTheDensityOfMingledShocksIsThatOfThePaths(t *testing.T) {
 			return normal.LogProb(last)
 		}
 		want := logDensity()
-		f.States[0].mingling = nil
+		f.States[0].shocks = recentShocks{}
 		if got, independent := -f.Costs[rows-1], logDensity(); !(math.Abs(got-want) < 0.1) || !(math.Abs(independent-want) > 0.2) {
 			t.Errorf("%v has the log density %.3f; the paths give %.3f, and %.3f with independent shocks", last, got, want, independent)
 		}
@@ -82,7 +82,8 @@ func TestShocksStayIndependentWhereTheModelIsRight(t *testing.T) {
 	}
 	loss := 0.0 // a small error in the factor costs about half its square
 	for _, state := range f.States {
-		loss += floats.Dot(state.mingling.excess.Data, state.mingling.excess.Data) / 2 / float64(len(f.States)*len(data))
+		excess := state.shocks.mingling().excess.Data
+		loss += floats.Dot(excess, excess) / 2 / float64(len(f.States)*len(data))
 	}
 	if !(loss < 0.01) {
 		t.Errorf("following the shocks loses %.3f nats a cell", loss)
