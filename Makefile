@@ -58,6 +58,7 @@ bench: install $(if $(PEERS_PYTHON),,.peers/ready)
 	$(BENCH) bars -ranks
 	$(BENCH) patterns
 	$(BENCH) pooled
+	$(BENCH) outliers
 	$(BENCH) kernels
 	$(BENCH) scaling
 	$(BENCH) latency
@@ -70,6 +71,7 @@ ifdef SHARED
 	$(BENCH) regression -data "$(SHARED)/data"
 	$(BENCH) mixed -data "$(SHARED)/data"
 	$(BENCH) tables -sample -data "$(SHARED)/data"
+	$(BENCH) simulation -data "$(SHARED)/data"
 	$(BENCH) mixing -data "$(SHARED)/data"
 	$(BENCH) mixing -time rows -tables macro,industries,exrates,foetal_ecg -data "$(SHARED)/data"
 	$(BENCH) time -data "$(SHARED)/data"
