@@ -78,8 +78,8 @@ func (m Matrix) Factor() {
 			vec.AddProduct(panel, -1, above.T(), above, k, k, width-d*k)
 		}
 		for a := range k {
-			above, row := panel.From(0, a), panel.Data[a*width+a:(a+1)*width]
-			vec.AddProduct(panel.From(a, a), -1, above.T(), above, 1, a, len(row))
+			above, row := panel.Data[a:], panel.Data[a*width+a:(a+1)*width]
+			vec.AddRows(row, -1, above, width, above, width, a)
 			inverse := pivot(entries[a], row[0])
 			floats.Scale(inverse, row)
 			row[0] = inverse
@@ -171,8 +171,7 @@ func (m Matrix) Invert() {
 		return
 	}
 	k, width, steps := m.Size, m.Width(), m.steps()
-	window := vec.Matrix{Data: m.window, RowStride: width, ColStride: 1} // Σ of the steps from t to t + Reach
-	clear(m.window)
+	clear(m.window) // it holds Σ of the steps from t to t + Reach
 	for t := steps - 1; t >= 0; t-- {
 		for a := width - 1; a >= k; a-- {
 			copy(m.window[a*width+k:(a+1)*width], m.window[(a-k)*width:])
@@ -182,12 +181,11 @@ func (m Matrix) Invert() {
 		for a := k - 1; a >= 0; a-- {
 			u, sigma := panel.Data[a*width:][:reach], m.window[a*width:][:reach]
 			if a+1 < reach {
-				vec.AddProduct(window.From(a, a+1), -u[a], panel.From(a, a+1), window.From(a+1, a+1), 1, reach-a-1, reach-a-1)
+				vec.AddRows(sigma[a+1:], -u[a], u[a+1:], 1, m.window[(a+1)*(width+1):], width, reach-a-1)
 			}
-			sum := u[a]
-			for b := a + 1; b < reach; b++ {
-				sum -= u[b] * sigma[b]
-				m.window[b*width+a] = sigma[b]
+			sum, column := u[a], m.window[a:]
+			for b := a + 1; b < len(u); b++ {
+				sum, column[b*width] = sum-u[b]*sigma[b], sigma[b]
 			}
 			sigma[a] = sum * u[a]
 		}

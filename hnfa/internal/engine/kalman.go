@@ -270,7 +270,7 @@ func (s *sourceFilter) stepUnder(row int, precision []float64) {
 		s.step[j] = u.nodes[Value].Mean[row] - s.predicted[j]
 	}
 	copy(s.pull, s.slope[row*k:])
-	vec.AddProduct(rowVector(s.pull), 1, rowVector(s.step), vec.Matrix{Data: precision, RowStride: k, ColStride: 1}, 1, k, k)
+	vec.AddRows(s.pull, 1, s.step, 1, precision, k, k)
 	move := s.slope[row*k:][:k] // from the present s
 	multiply(rowVector(move), rowVector(s.pull), s.posterior.Panel(0), k)
 	floats.Sub(move, s.step)
@@ -301,7 +301,7 @@ func (s *sourceFilter) shift() {
 	if stays > 0 {
 		multiply(s.gain, s.prior.Panel(0), s.cross, k)
 		multiply(s.after, s.posterior.Panel(0), s.gain, k)
-		vec.AddProduct(rowVector(s.mu), 1, rowVector(s.step), s.gain, 1, k, stays)
+		vec.AddRows(s.mu[:stays], 1, s.step, 1, s.gain.Data, m, k)
 		floats.SubTo(s.cross.Data, s.after.Data, s.cross.Data)
 		vec.AddProduct(s.p, 1, s.gain.T(), s.cross, stays, k, stays)
 	}

@@ -30,28 +30,30 @@ func newLaggedValues(v *linearValues) *laggedValues {
 // load brings in s and x. A row that opens a series has no x, and its regression is masked as that of a gap is.
 func (v *laggedValues) load() {
 	b, s, lags := v.b, &v.nodes[Value], v.Plan.Lags
-	clock, ticks := b.net.clock, b.ticks()
-	clear(v.seen)
-	clear(v.past.output)
-	clear(v.past.outputSquare)
-	for j := range s.mean {
-		kept := b.net.units[v.number][j].nodes[Value]
-		if s.mean[j] = *b.part(kept.Mean); kept.Var != nil {
-			s.variance[j] = *b.part(kept.Var)
+	clock, units := b.net.clock, b.net.units[v.number]
+	var seen vec.Lanes
+	var rows [vec.Width]int
+	for d := range lags {
+		for lane, t := range b.ticks() {
+			if clock.age[t] >= lags {
+				seen[lane], rows[lane] = 1, clock.order[t-d-1]
+			}
 		}
-		for lane, t := range ticks {
-			if clock.age[t] < lags {
-				continue
-			}
-			v.seen[j][lane] = 1
-			for d := range lags {
-				row := clock.order[t-d-1]
-				x, square := kept.Mean[row], 0.0
+		for j := range units {
+			kept, output, square := units[j].nodes[Value], &v.past.output[j*lags+d], &v.past.outputSquare[j*lags+d]
+			for lane, row := range &rows {
+				x, variance := kept.Mean[row], 0.0
 				if kept.Var != nil {
-					square = kept.Var[row]
+					variance = kept.Var[row]
 				}
-				v.past.output[j*lags+d][lane], v.past.outputSquare[j*lags+d][lane] = x, square+x*x
+				output[lane], square[lane] = seen[lane]*x, seen[lane]*(variance+x*x)
 			}
+		}
+	}
+	for j := range units {
+		kept := units[j].nodes[Value]
+		if v.seen[j], s.mean[j] = seen, *b.part(kept.Mean); kept.Var != nil {
+			s.variance[j] = *b.part(kept.Var)
 		}
 	}
 	v.linearValues.load()

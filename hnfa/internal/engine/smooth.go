@@ -156,13 +156,14 @@ func (t *laggedTrack) assemble(worker, part int) {
 		for d := 1; d <= min(lags, ticks-1-tick); d++ {
 			p, f := t.at(t.own, tick+d, tick+d+1), t.f.From(0, (lags-d)*k)
 			for i, precision := range p {
+				row := weighted.Data[i*k:][:k]
 				for j, w := range f.Data[i*f.RowStride:][:k] {
-					weighted.Data[i*k+j] = precision * w
+					row[j] = precision * w
 				}
 			}
 			vec.AddProduct(panel, 1, weighted.T(), f, k, k, (d+1)*k)
-			vec.AddProduct(rowVector(slope), -1, rowVector(t.at(t.pull, tick+d, tick+d+1)), f, 1, k, k)
-			vec.AddProduct(rowVector(doubt), 1, rowVector(p), t.doubt.From(0, (lags-d)*k), 1, k, k)
+			vec.AddRows(slope, -1, t.at(t.pull, tick+d, tick+d+1), 1, f.Data, f.RowStride, k)
+			vec.AddRows(doubt, 1, p, 1, t.doubt.Data[(lags-d)*k:], t.doubt.RowStride, k)
 		}
 		for j, precision := range doubt {
 			panel.Data[j*panel.RowStride+j] += precision

@@ -1,7 +1,5 @@
 package vec
 
-import "math/bits"
-
 // Matrix is a strided view of scalars: element (i, j) is
 // Data[i*RowStride+j*ColStride]. Strides are not negative.
 type Matrix struct {
@@ -12,12 +10,11 @@ type Matrix struct {
 // T returns the transposed view.
 func (m Matrix) T() Matrix { return Matrix{m.Data, m.ColStride, m.RowStride} }
 
-// holds reports whether Data has all elements of a view of at least 1×1.
-func (m Matrix) holds(rows, cols int) bool {
-	overDown, down := bits.Mul(uint(rows-1), uint(m.RowStride))
-	overAcross, across := bits.Mul(uint(cols-1), uint(m.ColStride))
-	size := uint(len(m.Data))
-	return overDown|overAcross == 0 && down < size && across < size-down
+// holds reports whether data has all elements of a view of at least 1×1. It takes no Matrix, since
+// the compiler keeps a struct of that size in memory, and copying one costs as much as a small product.
+func holds(data []float64, rowStride, colStride, rows, cols int) bool {
+	i, j, down, across := uint64(rows-1), uint64(cols-1), uint64(rowStride), uint64(colStride) //nolint:gosec // a negative one fails below
+	return i|j|down|across < 1<<31 && i*down+j*across < uint64(len(data))
 }
 
 // Apply adds Σ_j a(i,j)·src[j] to dst[i].
@@ -25,7 +22,7 @@ func Apply(dst []Lanes, a Matrix, src []Lanes) {
 	if len(dst) == 0 || len(src) == 0 {
 		return
 	}
-	require(a.holds(len(dst), len(src)))
+	require(holds(a.Data, a.RowStride, a.ColStride, len(dst), len(src)))
 	if accelerated {
 		applyAVX(dst, a, src)
 	} else {
@@ -52,7 +49,7 @@ func Dots(dst []float64, stride int, a, b []Lanes) {
 	if len(a) == 0 || len(b) == 0 {
 		return
 	}
-	require(Matrix{dst, stride, 1}.holds(len(a), len(b)))
+	require(holds(dst, stride, 1, len(a), len(b)))
 	if accelerated {
 		dotsAVX(dst, stride, a, b)
 	} else {
