@@ -22,7 +22,7 @@ const Width = 32
 type Lanes = [Width]float64
 
 var (
-	supported   = assembled && cpu.X86.HasAVX && cpu.X86.HasFMA
+	supported   = assembled && cpu.X86.HasAVX2 && cpu.X86.HasFMA
 	accelerated = supported
 	wide        = supported && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ // the assembly reads it
 )

@@ -3,8 +3,12 @@ package vec
 import (
 	"math"
 	"math/rand/v2"
+	"os"
+	"os/exec"
 	"slices"
 	"testing"
+
+	"golang.org/x/sys/cpu"
 )
 
 func newRand() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
@@ -162,4 +166,21 @@ func TestArgumentsStayOnTheStack(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+// A processor that lacks an extension would stop at its first instruction.
+func TestKernelsNeedTheirExtensions(t *testing.T) {
+	if supported && !cpu.X86.HasAVX2 || wide && !cpu.X86.HasAVX512F {
+		t.Fatalf("assembly %t and wide %t, with AVX2 %t and AVX-512 %t", supported, wide, cpu.X86.HasAVX2, cpu.X86.HasAVX512F)
+	}
+	if !supported || os.Getenv("GODEBUG") != "" {
+		return
+	}
+	for _, setting := range []string{"cpu.avx2=off", "cpu.avx512f=off"} {
+		again := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$") //nolint:gosec // it is this test
+		again.Env = append(os.Environ(), "GODEBUG="+setting)
+		if output, err := again.CombinedOutput(); err != nil {
+			t.Errorf("under %s: %s", setting, output)
+		}
+	}
 }

@@ -1,6 +1,5 @@
 // Command gen writes the assembly kernels of package vec, each for AVX2 and for AVX-512.
-// It is a module of its own,
-// so that only those who change the kernels need avo.
+// It is a module of its own, so that only those who change the kernels need avo.
 //
 // Operands are in Go's order, with the destination last:
 //
