@@ -35,6 +35,7 @@ type block struct {
 	forecast Forecast // if not nil, is told of each gap as the block is drawn
 
 	logDensity single // of each row, in a flight
+	readout    readoutBlock
 
 	slowPath *path // the tracks borrow the workers
 	scratch  []float64

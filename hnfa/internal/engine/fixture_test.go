@@ -96,6 +96,7 @@ var wirings = []model{
 	{"regression", []shape{{2, Observed, true}, {3, Input, false}}, []wire{{1, 0, Value}, {1, 0, Variance}}},
 	{"inputs into every kind", []shape{{3, Observed, true}, {2, Gauss, false}, {2, Linear, true}, {3, Input, false}},
 		[]wire{{1, 0, Value}, {1, 0, Variance}, {2, 0, Value}, {3, 0, Value}, {3, 1, Value}, {3, 2, Value}, {3, 2, Variance}}},
+	{"features" + withWindows, []shape{{4, Observed, false}, {2, Gauss, false}, {3, Input, false}}, []wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}}},
 	{"factor analysis" + withWindows, []shape{{4, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}}},
 	{"curves and variance sources" + withWindows, []shape{{4, Observed, true}, {2, Gauss, false}, {2, Linear, true}, {1, Linear, false}},
 		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {3, 0, Variance}}},

@@ -11,13 +11,14 @@ import (
 // A flight is a Hamiltonian move of a chain's weights, noise levels and hidden nodes together.
 //
 // One thing at a time, a chain crawls wherever a precise node pins its parents. So a flight integrates out the
-// linear sources of the data, and carries every other gauss unit and variance neuron along with its parents: its
+// linear sources of the data, or else a [readout], and carries every other gauss unit and variance neuron along with its parents: its
 // coordinate is then ε = (y − W·x)·√p. A node that has a past has a [whitener]. Cells move within their windows. Neal's sigmas
 // of weights, the Student-t multipliers and the cells in bins stay as they are.
 type flight struct {
 	*Runner
 	integrated int       // the layer, or Data for none
 	carried    [][2]bool // by layer and part
+	readout    *readout  // or nil
 
 	parameters []parameter
 	weights    [][2]int // by layer and part: where a regression's weights start in the position, target by target
@@ -89,6 +90,9 @@ type coordinate struct {
 func newFlight(r *Runner, integrated int) *flight {
 	n := r.net
 	f := &flight{Runner: r, integrated: integrated, carried: make([][2]bool, len(n.Layers)), byUnit: make([][][3]*coordinate, len(n.Layers))}
+	if integrated == Data && n.hasReadout() {
+		f.readout = newReadout(n, r.regressions[Data][Value])
+	}
 	f.listParameters()
 	size := len(f.parameters)
 	for l, layer := range n.Layers {
@@ -140,7 +144,7 @@ func (f *flight) listParameters() {
 	}
 	for _, r := range f.all {
 		f.weights[r.layer][r.part] = len(f.parameters)
-		for i := range r.targets {
+		for i := 0; i < r.targets && !f.readout.integrates(r); i++ {
 			for _, m := range r.inputs {
 				for j := range m.Weights[i] {
 					f.parameters = append(f.parameters, parameter{name: n.nameOfWeight(m.Link, i, j), weight: &m.Weights[i][j], curvature: n.priorPrecision(m.Link, i, j)})
@@ -245,7 +249,12 @@ func (f *flight) place(position []float64) {
 
 // land makes the network a draw again, with fresh values for the sources that were integrated out.
 func (f *flight) land() {
-	f.place(f.position)
+	if f.place(f.position); f.readout != nil {
+		f.read()
+		b := f.workers[0]
+		b.key(f.sampling.seed, f.turn, -1)
+		f.readout.solve(b.rng)
+	}
 	f.run((*landing)(f))
 	if t := f.lagged[f.integrated]; t != nil {
 		f.emitting = emitting{tracks: []track{t}}

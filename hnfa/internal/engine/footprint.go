@@ -96,7 +96,11 @@ func (n *Network) FlightWork() (step, survey float64) {
 	for _, layer := range n.Layers {
 		parameters += float64(layer.Size() + len(layer.Drift.Sub))
 	}
-	if main := newWiring(n).mainSources(); n.Layers[main].Plan.Lags > 0 { // its band is factored and inverted, and not in lanes
+	w := newWiring(n)
+	if data := w.regressions[Data][Value]; n.hasReadout() { // one more pass, and a covariance for each column
+		gradient = 1.5*gradient + float64(data.targets*data.width*data.width)*float64(2*n.rows+data.width)
+	}
+	if main := w.mainSources(); n.Layers[main].Plan.Lags > 0 { // its band is factored and inverted, and not in lanes
 		gradient *= 3
 	}
 	square := parameters * parameters

@@ -35,6 +35,10 @@ func (f *flight) likelihood(gradient, position []float64) (logDensity float64) {
 		f.run((*conditioning)(f))
 		logDensity = t.integrate()
 	}
+	if f.readout != nil {
+		f.read()
+		logDensity = f.readout.solve(nil)
+	}
 	f.sum((*differentiating)(f), (*differentiating)(f).gather)
 	for _, s := range f.shards {
 		logDensity += s.fixed
@@ -69,7 +73,7 @@ func (f *flight) likelihood(gradient, position []float64) (logDensity float64) {
 // differentiateRegression gives target i's weights Σ pull·E x − (Σ p·Cov x)·w, and its noise level Σ ∂/∂ ln p.
 func (f *flight) differentiateRegression(gradient []float64, r *regression) {
 	w := f.workers[0].learning.vector[:r.width]
-	for i := range r.targets {
+	for i := 0; i < r.targets && !f.readout.integrates(r); i++ {
 		own := gradient[f.weights[r.layer][r.part]+i*r.width:][:r.width]
 		copy(own, r.total.cross[i*r.width:])
 		for _, m := range r.inputs {
@@ -166,6 +170,9 @@ func (f *differentiating) visit(b *block) {
 	if f.integrated != Data {
 		b.layers[f.integrated].values.(interface{ integrate() }).integrate()
 	}
+	if f.readout != nil {
+		b.readout.fill(f.readout, b)
+	}
 	for _, l := range b.layers {
 		for _, part := range l.Parts() {
 			f.differentiate(l, part)
@@ -186,6 +193,9 @@ func (f *differentiating) differentiate(l *layerBlock, part Part) {
 	} else if clear(own); l.number != f.integrated {
 		for _, e := range l.children {
 			vec.Apply(own, e.mean.T(), e.node.pulled)
+			if f.readout.integrates(e.node.regression) {
+				vec.Add(own, own, b.readout.drag[e.offset:][:e.sources])
+			}
 		}
 		l.values.backward(own)
 	}
@@ -237,13 +247,16 @@ func (f *differentiating) doubts(m *matrix) bool {
 	return f.integrated != Data && m.reads(f.integrated)
 }
 
-// addDoubt adds the variance that those sources give to a node's residual.
+// addDoubt adds the variance that those sources, or a readout, give to a node's residual.
 func (f *differentiating) addDoubt(dst lanes, l *layerBlock, part Part) {
 	if l.number == f.integrated && l.number != Data && part == Value {
 		covariance := l.sources().covariance
 		for j := range dst {
 			vec.Add(at(dst, j), at(dst, j), at(covariance, vec.Pair(j, j)))
 		}
+	}
+	if f.readout.integrates(l.nodes[part].regression) {
+		vec.Add(dst, dst, l.b.readout.spread)
 	}
 	for _, e := range l.nodes[part].parents {
 		if f.doubts(e.matrix) {

@@ -40,10 +40,11 @@ func (c *course) launch(r *Runner) *flight {
 
 // NewPilot prepares the moves of some runners' chains, which the pool runs side by side.
 //
-// With the data's sources integrated out, gauss units that those feed cannot be carried. Such a network also flies with the sources in place.
+// With the data's sources integrated out, gauss units that those feed cannot be carried, and there
+// can be no [readout]. A network that has either also flies with the sources in place.
 func NewPilot(pool *parallel.Pool, runners ...*Runner) *Pilot {
 	p, layers := &Pilot{pool: pool}, []int{runners[0].mainSources()}
-	if p.most = runners[0].net.Layers[layers[0]].Size(); layers[0] != Data && len(runners[0].ridges) > 0 {
+	if p.most = runners[0].net.Layers[layers[0]].Size(); layers[0] != Data && (len(runners[0].ridges) > 0 || runners[0].net.hasReadout()) {
 		layers = append(layers, Data)
 	}
 	for _, r := range runners {
