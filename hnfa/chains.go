@@ -65,10 +65,7 @@ func (c *Chains) clone() *Chains {
 // judge diagnoses traces, which are by quantity, chain and draw.
 func (t *traced) judge(traces [][][]float64, threads int) *Chains {
 	c := &Chains{Chains: len(traces[0]), Draws: len(traces[0][0]), Traces: make([]Trace, len(traces))}
-	parallel.NewPool(threads).Run(len(traces), func(_, q int) {
-		d := mixing.Diagnose(traces[q])
-		c.Traces[q] = Trace{t.names[q], traces[q], d.RHat, d.BulkESS, d.TailESS}
-	})
+	parallel.NewPool(threads).Run(len(traces), func(_, q int) { c.Traces[q] = diagnose(t.names[q], traces[q]) })
 	if t.within == nil {
 		return c
 	}
@@ -79,6 +76,22 @@ func (t *traced) judge(traces [][][]float64, threads int) *Chains {
 	within := t.within[t.shown(c.Sources)]
 	c.Traces = slices.DeleteFunc(c.Traces, func(t Trace) bool { return !within[t.Name] })
 	return c
+}
+
+// prefersLater reports whether the later half of some traces does better than the whole, which has been judged.
+// It has fewer draws, so it can only do so if the chains were still on their way from where they started.
+func (t *traced) prefersLater(whole *Chains, later [][][]float64, last bool, threads int) bool {
+	worst, _, doubted := whole.worst()
+	if doubted == 0 || !last && !diagnose(worst.Name, later[slices.Index(t.names, worst.Name)]).Trusted() {
+		return false
+	}
+	_, _, doubtedLater := t.judge(later, threads).worst()
+	return doubtedLater < doubted
+}
+
+func diagnose(name string, draws [][]float64) Trace {
+	d := mixing.Diagnose(draws)
+	return Trace{name, draws, d.RHat, d.BulkESS, d.TailESS}
 }
 
 // worst gives the trace with the largest R-hat, the smallest effective sample size, and the number of traces that are not trusted.

@@ -14,13 +14,13 @@ import (
 const countTrace = "number of linear sources"
 
 // Chains are given this many iterations to mix in the number of sources, unless they are to run for longer anyway.
-const patience = 3000
+const patience = 1500
 
 // planCount plans chains that count the sources, and gives the network that they start from, or nil if they should not try.
 // That has a few more sources than a variational fit, or as many as the draws of a sample that has counted.
 func (s *sampler) planCount() (*engine.Network, mcmc.Plan) {
 	plan := func(n *engine.Network) mcmc.Plan { return mcmc.NewCountingPlan(n, s.Chains, s.Warmup, s.Iterations) }
-	affordable := func(p mcmc.Plan) bool { return p.Steps > 0 && (s.Iterations > 0 || p.Iterations >= patience/3) }
+	affordable := func(p mcmc.Plan) bool { return p.Steps > 0 && (s.Iterations > 0 || p.Iterations >= patience/2) }
 	switch l := s.net.Counted(); {
 	case l == engine.Data:
 	case s.Sampled() && s.report.Summary.Chains.Sources != nil:
@@ -37,9 +37,23 @@ func (s *sampler) planCount() (*engine.Network, mcmc.Plan) {
 
 // givesUp reports whether, at their pace so far, chains will not have mixed in the number of sources in time. Where
 // a source cannot come or go without the others rearranging, each chain keeps its own number, and nothing else mixes either.
+//
+// A short trace seems to have few effective draws however good it is, so at first only the number of its changes is held against it.
 func (s *sampler) givesUp(c *Chains, iterations int) bool {
+	const short, changesPerDraw = patience / 6, 2
 	count := c.Traces[len(c.Traces)-1]
-	return count.BulkESS*float64(max(patience, s.Iterations)) < trustedESS*float64(iterations) && count.BulkESS < trustedESS
+	draws := count.BulkESS
+	if iterations < short && draws < trustedESS {
+		draws = float64(changes(count.Draws)) / changesPerDraw
+	}
+	return draws*float64(max(patience, s.Iterations)) < trustedESS*float64(iterations) && draws < trustedESS
+}
+
+func changes(trace [][]float64) (count int) {
+	for _, draws := range trace {
+		count += len(slices.Compact(slices.Clone(draws))) - 1
+	}
+	return count
 }
 
 // uncountedRemark says why a sample has not counted the sources, if the model leaves their number open.

@@ -149,7 +149,7 @@ func (s standardiser) loadings(p *engine.Parameters, of func(engine.Weight) floa
 func (f *Fit) loadingDraws(s standardiser) (centre *mat.Dense, draws []*mat.Dense) {
 	const count = 64
 	mean := func(w engine.Weight) float64 { return w.Mean }
-	if !f.Sampled() {
+	if !f.Sampled() || f.Timed() { // in time each draw's sources have scales of their own, which only the moments leave out
 		rng := rand.New(rand.NewPCG(1, 6))
 		for range count {
 			draws = append(draws, s.loadings(f.net.Parameters, func(w engine.Weight) float64 { return w.Mean + math.Sqrt(w.Var)*rng.NormFloat64() }))

@@ -27,7 +27,8 @@ type SampleOptions struct {
 	Threads int // all cores by default
 	Chains  int // 4 by default
 	// Iterations is the length of each chain after its Warmup. By default the chains run
-	// until they have mixed, or until they have used up a budget of work.
+	// until they have mixed, or until they have used up a budget of work. Up to half of that run then counts as
+	// warm-up too, if they were still settling in it. That half can include the draws of a sample that goes on.
 	Warmup, Iterations int
 	// Observer, if not nil, is called after every iteration, on the goroutine that called Sample.
 	Observer func(Progress)
@@ -67,7 +68,7 @@ type sampler struct {
 func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan) (*Fit, error) {
 	traced := s.traceRun(start, plan.Counts)
 	run := mcmc.Options{
-		Plan: plan, Seed: s.Seed, Threads: s.Threads, Chains: s.Chains,
+		Plan: plan, Seed: s.Seed, Threads: s.Threads, Chains: s.Chains, Levelled: true,
 		Quantities: traced.quantities, From: s.record(start, traced), Fewest: s.net.Layers[s.net.Counted()].Size(),
 	}
 	if err := s.checkRoom(run, start); err != nil {
@@ -87,9 +88,9 @@ func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan
 	chains.Verdict = chains.verdict()
 	sample.account()
 	summary := &sample.report.Summary
-	summary.Chains, summary.Cost, summary.Sweeps, summary.Seconds = chains, math.NaN(), run.Chains*(run.Warmup+result.Iterations), time.Since(s.began).Seconds()
+	summary.Chains, summary.Cost, summary.Sweeps, summary.Seconds = chains, math.NaN(), run.Chains*(run.Warmup+result.Skipped+result.Iterations), time.Since(s.began).Seconds()
 	summary.Converged, summary.Interrupted = err == nil && chains.mixed(), err != nil && !errors.Is(err, mcmc.ErrBroken)
-	summary.Diagnosis = s.diagnosis(&sample, err)
+	summary.Diagnosis = s.diagnosis(&sample, result.Skipped, err)
 	return sample.ready(), err
 }
 
@@ -113,17 +114,23 @@ func (f *Fit) record(start *engine.Network, t *traced) *mcmc.Result {
 func (s *sampler) watch(run *mcmc.Options, t *traced) {
 	stage, mixed, before := "sampling", 0.0, s.progress
 	if s.Iterations == 0 || run.Counts {
-		run.Enough = func(traces [][][]float64, done int) bool {
-			chains := t.judge(traces, run.Threads)
-			if run.Counts && !s.Sampled() && s.givesUp(chains, done) {
+		run.Judge = func(whole, later mcmc.Result, last bool) (enough, halved bool) {
+			chains := t.judge(whole.Traces, run.Threads)
+			if run.Counts && !s.Sampled() && !last && s.givesUp(chains, whole.Iterations) {
 				s.apart = chains.Sources
-				return true
+				return true, false
+			}
+			if s.Iterations > 0 {
+				return false, false
+			}
+			if halved = later.Skipped > 0 && t.prefersLater(chains, later.Traces, last, run.Threads); halved {
+				chains = t.judge(later.Traces, run.Threads)
 			}
 			worst, fewest, doubted := chains.worst()
-			if !math.IsNaN(fewest) && s.Iterations == 0 {
+			if !math.IsNaN(fewest) {
 				stage, mixed = fmt.Sprintf("sampling: R-hat %.2f, %.0f effective draws", worst.RHat, fewest), max(mixed, 0.9*min(fewest/trustedESS, 1))
 			}
-			return doubted == 0 && s.Iterations == 0
+			return doubted == 0, halved
 		}
 	}
 	if s.Observer == nil {
@@ -186,9 +193,12 @@ const (
 )
 
 // diagnosis gives the remarks about a run, and then those about the fit that it first started from.
-func (s *sampler) diagnosis(sample *Fit, stop error) []string {
+func (s *sampler) diagnosis(sample *Fit, skipped int, stop error) []string {
 	chains := sample.report.Summary.Chains
 	said, before := []string{chains.Verdict}, s.report.Summary.Diagnosis
+	if skipped > 0 {
+		said = append(said, fmt.Sprintf("Another %d iterations before those, in which the chains were still settling, count as warm-up.", skipped))
+	}
 	if errors.Is(stop, mcmc.ErrBroken) {
 		said = append(said, fmt.Sprintf("A chain reached a state that is not finite after %d iterations; these are the draws before it.", chains.Iterations))
 	} else if stop != nil {

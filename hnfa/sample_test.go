@@ -156,3 +156,33 @@ func TestASampleGoesOn(t *testing.T) {
 		t.Error("three chains went on as four")
 	}
 }
+
+// The source's variance falls steadily, so its slow part is near a random walk, and only the priors know its scale.
+func TestASampleInTimeDoesNotWanderWithTheScalesOfItsSources(t *testing.T) {
+	t.Parallel()
+	const rows = 300
+	rng, planted := newRand(1), make([]float64, rows)
+	table := daily(rows, 4, func(t int, cells []float64) {
+		planted[t] = math.Exp(-3*float64(t)/rows) * rng.NormFloat64()
+		for j := range cells {
+			cells[j] = planted[t] + 0.1*rng.NormFloat64()
+		}
+	})
+	s := must(fitInTime(t, table).Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Chains: 2, Warmup: 100, Iterations: 150}))
+	for _, how := range []hnfa.Rotation{hnfa.Unrotated, hnfa.Varimax} {
+		l := must(s.Loadings(how))
+		for j, column := range table.Columns {
+			want := stat.Correlation(table.Column(column), planted, nil)
+			if mean, sd := math.Abs(l.Mean.At(j, 0)), l.SD.At(j, 0); !within(mean-want, 0.03) || !below(sd, 0.04) {
+				t.Errorf("%s, column %d: the loading is %.3f ± %.3f, and %.3f was planted", how, j, mean, sd, want)
+			}
+		}
+	}
+	own, again := must(s.Source(2, 0)), must(s.Transform(t.Context(), table, hnfa.UseOptions{}))
+	if apart := floats.Distance(own.Mean, again.Column("source_2_1"), 2) / floats.Norm(own.Mean, 2); !below(apart, 0.05) {
+		t.Errorf("the transformed rows differ from the sample's own sources by %.3f of their size", apart)
+	}
+	if doubt := floats.Norm(again.Column("source_2_1_sd"), 2) / floats.Norm(own.SD, 2); !within(doubt-1, 0.2) {
+		t.Errorf("their standard deviations are %.2f times the sample's own", doubt)
+	}
+}

@@ -79,12 +79,7 @@ func (f *Fit) traceLoadings(t *traced) {
 			continue
 		}
 		for _, j := range mcmc.Followed(f.net.Layers[l].Size()) {
-			t.add("largest loading", f.unitName(l, j), func(s *mcmc.State) (largest float64) {
-				for _, row := range s.Link(l, engine.Data, engine.Value).Weights {
-					largest = max(largest, math.Abs(row[j].Mean))
-				}
-				return largest
-			})
+			t.add("largest loading", f.unitName(l, j), func(s *mcmc.State) float64 { return s.LargestLoading(l, j) })
 		}
 	}
 }

@@ -143,6 +143,17 @@ func (n *Network) makeUp(l, i int, part Part, fall float64) {
 	}
 }
 
+// Scalable reports whether a layer is of linear sources whose scales only the priors know, since their variances persist.
+func (n *Network) Scalable(l int) bool {
+	return n.Layers[l].Plan.Kind == Linear && n.Layers[l].Plan.Persistent && n.centrable()
+}
+
+// Rescale multiplies such a source by c, without changing the density of any row.
+func (n *Network) Rescale(l, j int, c float64) {
+	n.rescale(l, j, c)
+	floats.AddConst(-2*math.Log(c), n.units[l][j].slow.Mean)
+}
+
 // rescale multiplies a linear source by c, with its variance neuron and its weights to match.
 func (n *Network) rescale(l, j int, c float64) {
 	u := n.units[l][j]

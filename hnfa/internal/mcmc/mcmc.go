@@ -27,8 +27,11 @@ type Options struct {
 	// From, if not nil, is the record of a run with these chains. They go on from its last draws, after a warm-up
 	// that finds their rows again. The record is continued too, unless it has no iterations.
 	From *Result
-	// Enough, if not nil, is asked now and then whether the traces of so many iterations will do.
-	Enough func(traces [][][]float64, iterations int) bool
+	// Levelled matches the draws in their levels and scales too, before they are summarised.
+	Levelled bool
+	// Judge, if not nil, is shown now and then the whole record and its later half, without their summaries. It
+	// says whether the run is to end, and whether the later half is to stand for it, with the rest as more warm-up.
+	Judge func(whole, later Result, last bool) (enough, halved bool)
 	// Observer, if not nil, is told how many iterations each chain has made in this run, its warm-up included.
 	Observer func(done int)
 }
@@ -42,6 +45,7 @@ type Result struct {
 	Draws      []*engine.Parameters // thinned parameters, chain after chain
 	Traces     [][][]float64        // by quantity, chain and draw
 	Iterations int                  // that each chain made after its warm-up
+	Skipped    int                  // those that a judge added to the warm-up
 }
 
 type chain struct {
@@ -64,7 +68,8 @@ type run struct {
 	done      int             // the iterations that have been recorded
 	rows      []int           // on which draws are aligned and measured
 	reference *engine.Network // in those rows
-	summary   engine.Summary
+	eras      []era           // the first reaches as near to halfway as it can
+	halved    bool
 }
 
 // Run samples the posterior, starting around a fit or a summary. If it is stopped, it returns the record so far with the reason.
@@ -82,17 +87,16 @@ func Run(ctx context.Context, fit *engine.Network, opts Options) (Result, error)
 		c.runner = engine.NewRunner(c.net, opts.Threads/side)
 		r.chains, runners = append(r.chains, c), append(runners, c.runner)
 	}
-	if r.done > 0 {
-		r.summary.Resume(opts.From.Summary, opts.Chains*everKept(KeptDraws, r.done))
+	if r.eras = []era{{length: r.done}}; r.done > 0 {
+		r.eras[0].summary.Include(opts.From.Summary, 1)
+		r.eras = append(r.eras, era{})
 	}
 	if opts.Steps > 0 {
 		r.pilot, r.surveys = engine.NewPilot(r.pool, runners...), opts.surveys(fit)
 	}
 	err := r.iterate(ctx)
-	result := Result{Summary: r.summary.Network(), Traces: r.collect(), Iterations: r.done}
-	for _, c := range r.chains {
-		result.Draws = append(result.Draws, c.draws...)
-	}
+	result, eras := r.result(r.halved)
+	result.Summary = join(eras).summary.Network()
 	return result, err
 }
 
@@ -123,7 +127,6 @@ func (r *run) start(fit *engine.Network, k int) *chain {
 
 // iterate runs the chains in step. Their iterations count from 1 after the warm-up.
 func (r *run) iterate(ctx context.Context) error {
-	check := max(r.Warmup/2, 1)
 	for i := 1 - r.Warmup; i <= r.Iterations; i++ {
 		if err := r.step(ctx, i); err != nil {
 			return err
@@ -134,13 +137,24 @@ func (r *run) iterate(ctx context.Context) error {
 		if r.Observer != nil {
 			r.Observer(i + r.Warmup)
 		}
-		if r.Enough != nil && i == check {
-			if check += check/4 + 1; r.Enough(r.collect(), r.done) {
-				break
-			}
+		if last := i == r.Iterations; i > 0 && (last || endsEra(r.done)) && r.review(last) {
+			break
 		}
 	}
 	return nil
+}
+
+// review ends an era, and reports whether the run ends with it.
+func (r *run) review(last bool) (enough bool) {
+	if r.joinEarly(); r.Judge != nil {
+		whole, _ := r.result(false)
+		later, _ := r.result(true)
+		enough, r.halved = r.Judge(whole, later, last)
+	}
+	if !enough && !last {
+		r.nextEra()
+	}
+	return enough
 }
 
 // step makes an iteration of every chain.
@@ -154,10 +168,10 @@ func (r *run) step(ctx context.Context, iteration int) error {
 			r.pilot.Shed(k, r.Fewest)
 		}
 	}
-	if r.Steps > 0 && iteration%period == 0 {
+	if r.Steps > 0 && iteration%(r.Rests+1) == 0 {
 		r.pilot.Fly(ctx, r.stepsAt(iteration), iteration <= 0)
 	}
-	if r.Steps > 0 && r.Counts {
+	for k := 0; r.Steps > 0 && r.Counts && k < jumps; k++ {
 		r.pilot.Jump(ctx, jumpSteps)
 	}
 	r.pool.Run(len(r.chains), func(_, k int) {

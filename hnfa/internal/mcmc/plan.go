@@ -2,35 +2,36 @@ package mcmc
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
 const (
-	period    = 4 // the number of iterations from one flight to the next
-	jumpSteps = 2 // about those of a jump; many short ones do more than a few long ones
+	fewestSteps, usualSteps = 4, 18 // of a flight; a longer one loses its way among the nodes, and does less for its work
+	jumps, jumpSteps        = 3, 2  // in an iteration, and about those of each; many short ones do more than a few long ones
 )
 
 // A Plan is how long each chain runs, and how far its Hamiltonian moves go.
 type Plan struct {
 	Warmup, Iterations int
 	Steps              int // of a long flight, on average, or 0 for no flights
+	Rests              int // the iterations without a flight that follow each
 	// Counts lets the sources of the fit's counted layer come and go, up to as many as it has. That takes flights.
 	Counts bool
-
-	lengthening int // the iterations over which flights grow to that
 }
 
-// stepsAt gives the steps of a flight. They start short, which is enough to tune them and to sample an easy posterior.
+// stepsAt gives the steps of a flight. Short ones are enough to tune them.
 func (p Plan) stepsAt(iteration int) int {
-	return int(float64(p.Steps) * min(max(float64(iteration)/float64(p.lengthening+1), 0.4), 1))
+	if iteration <= 0 {
+		return max(p.Steps*2/5, fewestSteps)
+	}
+	return p.Steps
 }
 
 // NewPlan fills in the lengths that are 0. The iterations are then as many as a budget of work allows.
 //
-// The slowest directions of a posterior are wider, in steps, the more rows there are. So flights are longer too, as far as the budget
-// leaves enough of them. They pay if the warm-up is long enough to tune them, and surveying the parameters would not take most of it.
+// Flights are shortened if the budget would leave too few of them. They pay if the warm-up
+// is long enough to tune them, and surveying the parameters would not take most of it.
 func NewPlan(fit *engine.Network, chains, warmup, iterations int) Plan {
 	return newPlan(fit, chains, warmup, iterations, false)
 }
@@ -42,29 +43,29 @@ func NewCountingPlan(fit *engine.Network, chains, warmup, iterations int) Plan {
 
 func newPlan(fit *engine.Network, chains, warmup, iterations int, counts bool) Plan {
 	const (
-		budget                    = 3.2e12 // multiply-adds, for all chains
-		fewest, most              = 150, 20_000
-		longestWarmup             = 500
-		fewestSteps, enoughFlying = 10, 150
-		tunings                   = 20
+		budget         = 3.2e12 // multiply-adds, for all chains
+		fewest, most   = 150, 20_000
+		longestWarmup  = 250
+		enoughFlying   = 300
+		shortestWarmup = 80
 	)
 	sweep, own := fit.Work(), budget/float64(chains)
 	step, survey := fit.FlightWork()
 	if counts {
-		sweep += jumpSteps * step
+		sweep += jumps * jumpSteps * step
 	}
 	plan := func(steps int) (p Plan, work float64) {
-		work = sweep + float64(steps)*step/period
-		p = Plan{Warmup: cmp.Or(warmup, min(iterations/2, 2*longestWarmup)), Iterations: iterations, Steps: steps, Counts: counts, lengthening: int(0.1 * own / work)}
+		work = sweep + float64(steps)*step
+		p = Plan{Warmup: cmp.Or(warmup, min(iterations/2, 4*longestWarmup)), Iterations: iterations, Steps: steps, Counts: counts}
 		if iterations == 0 {
 			p.Iterations = int(min(max(0.85*own/work, fewest), most)) / 10 * 10
 			p.Warmup = cmp.Or(warmup, min(p.Iterations/3, longestWarmup))
 		}
 		return p, work
 	}
-	steps := min(8*math.Pow(float64(fit.Rows()), 0.25), (own/enoughFlying-period*sweep)/step)
+	steps := min(usualSteps, (own/enoughFlying-sweep)/step)
 	p, work := plan(int(max(steps, fewestSteps)))
-	if p.Warmup < tunings*period || fewestSurveys*survey > float64(p.Warmup)*work {
+	if p.Warmup < shortestWarmup || fewestSurveys*survey > float64(p.Warmup)*work {
 		p, _ = plan(0)
 	}
 	return p
@@ -76,7 +77,7 @@ const fewestSurveys, mostSurveys = 2, 16
 // small part of its work, and leave its start for the chains to find the posterior, and its end for tuning.
 func (p Plan) surveys(fit *engine.Network) (at []int) {
 	step, survey := fit.FlightWork()
-	count := int(min(max(float64(p.Warmup*p.stepsAt(0))*step/period/survey/3, fewestSurveys), mostSurveys))
+	count := int(min(max(float64(p.Warmup*p.stepsAt(0))*step/float64(p.Rests+1)/survey/3, fewestSurveys), mostSurveys))
 	for k := range count {
 		at = append(at, p.Warmup/8+k*p.Warmup/2/(count-1))
 	}

@@ -7,9 +7,10 @@ func (r *run) keep() {
 	if r.done == 0 {
 		r.settleReference()
 	}
-	draws, traces := thinningAfter(KeptDraws, r.done), thinningAfter(keptTrace, r.done)
-	r.done++
-	kept, traced := draws.due(r.done), traces.due(r.done) && len(r.Quantities) > 0
+	first, era := r.chains[0], &r.eras[len(r.eras)-1]
+	due := func(items int) bool { return (r.done+1)%stride(items, r.done) == 0 }
+	kept, traced := due(len(first.draws)), len(first.traces) > 0 && due(len(first.traces[0]))
+	r.done, era.length = r.done+1, era.length+1
 	if !kept && !traced {
 		return
 	}
@@ -20,19 +21,22 @@ func (r *run) keep() {
 		if kept {
 			aligned[k] = c.net.Clone()
 			align(some, r.reference, aligned[k])
-			c.draws = keep(draws, c.draws, aligned[k].Parameters)
+			c.draws = keep(KeptDraws, c.draws, aligned[k].Parameters.Clone())
 		} else {
 			align(some, r.reference)
 		}
+		if kept && r.Levelled { // the kept draw stays as it is, since forecasts depend on the levels
+			level(aligned[k], r.reference, r.rows)
+		}
 		if traced {
-			state := newState(some)
+			state := newState(some, r.reference)
 			for q, quantity := range r.Quantities {
-				c.traces[q] = keep(traces, c.traces[q], quantity(state))
+				c.traces[q] = keep(keptTrace, c.traces[q], quantity(state))
 			}
 		}
 	})
 	for k := 0; kept && k < len(aligned); k++ {
-		r.summary.Add(aligned[k])
+		era.summary.Add(aligned[k])
 	}
 }
 
@@ -51,18 +55,10 @@ func (r *run) settleReference() {
 	for _, c := range r.chains {
 		some := r.pick(c)
 		align(some, r.reference)
+		if r.Levelled {
+			level(some, r.reference, engine.Spaced(len(r.rows), len(r.rows)))
+		}
 		average.Add(some)
 		r.reference = average.Network()
 	}
-}
-
-// collect gives the traces by quantity, chain and draw.
-func (r *run) collect() [][][]float64 {
-	traces := make([][][]float64, len(r.Quantities))
-	for q := range traces {
-		for _, c := range r.chains {
-			traces[q] = append(traces[q], c.traces[q])
-		}
-	}
-	return traces
 }

@@ -137,7 +137,11 @@ func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) (
 }
 
 // Rows gives the posterior of rows: the variational one in its best mode, or the summary of a sample under the draws.
+// In time each draw has levels and scales of its own, so there the rows are inferred under the sample's moments.
 func (p Predictor) Rows(ctx context.Context, rows int, data []engine.Column) (*engine.Network, error) {
+	if p.Moments.Timed() {
+		p.Draws = nil
+	}
 	if !p.Sampled() {
 		return p.survey(ctx, thorough, p.Moments, rows, data).Best, ctx.Err()
 	}
