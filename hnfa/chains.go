@@ -78,15 +78,18 @@ func (t *traced) judge(traces [][][]float64, threads int) *Chains {
 	return c
 }
 
-// prefersLater reports whether the later half of some traces does better than the whole, which has been judged.
-// It has fewer draws, so it can only do so if the chains were still on their way from where they started.
-func (t *traced) prefersLater(whole *Chains, later [][][]float64, last bool, threads int) bool {
+// orLater gives the judgement of the later half of some traces if that does better than the whole, and otherwise the whole's.
+// The half has fewer draws, so it can only do so if the chains were still on their way from where they started.
+func (t *traced) orLater(whole *Chains, later [][][]float64, last bool, threads int) *Chains {
 	worst, _, doubted := whole.worst()
 	if doubted == 0 || !last && !diagnose(worst.Name, later[slices.Index(t.names, worst.Name)]).Trusted() {
-		return false
+		return whole
 	}
-	_, _, doubtedLater := t.judge(later, threads).worst()
-	return doubtedLater < doubted
+	half := t.judge(later, threads)
+	if _, _, doubtedLater := half.worst(); doubtedLater < doubted {
+		return half
+	}
+	return whole
 }
 
 func diagnose(name string, draws [][]float64) Trace {

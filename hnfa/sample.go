@@ -68,7 +68,7 @@ type sampler struct {
 func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan) (*Fit, error) {
 	traced := s.traceRun(start, plan.Counts)
 	run := mcmc.Options{
-		Plan: plan, Seed: s.Seed, Threads: s.Threads, Chains: s.Chains, Levelled: true,
+		Plan: plan, Seed: s.Seed, Threads: s.Threads, Chains: s.Chains, Levelled: start.Timed(),
 		Quantities: traced.quantities, From: s.record(start, traced), Fewest: s.net.Layers[s.net.Counted()].Size(),
 	}
 	if err := s.checkRoom(run, start); err != nil {
@@ -123,14 +123,15 @@ func (s *sampler) watch(run *mcmc.Options, t *traced) {
 			if s.Iterations > 0 {
 				return false, false
 			}
-			if halved = later.Skipped > 0 && t.prefersLater(chains, later.Traces, last, run.Threads); halved {
-				chains = t.judge(later.Traces, run.Threads)
+			best := chains
+			if later.Skipped > 0 {
+				best = t.orLater(chains, later.Traces, last, run.Threads)
 			}
-			worst, fewest, doubted := chains.worst()
+			worst, fewest, doubted := best.worst()
 			if !math.IsNaN(fewest) {
 				stage, mixed = fmt.Sprintf("sampling: R-hat %.2f, %.0f effective draws", worst.RHat, fewest), max(mixed, 0.9*min(fewest/trustedESS, 1))
 			}
-			return doubted == 0, halved
+			return doubted == 0, best != chains
 		}
 	}
 	if s.Observer == nil {

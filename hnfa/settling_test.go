@@ -94,7 +94,7 @@ func TestChainsThatStayApartAreNotRescuedByHalving(t *testing.T) {
 		}
 		whole, later = append(whole, draws), append(later, draws[200:])
 	}
-	if traced.prefersLater(traced.judge([][][]float64{whole}, 1), [][][]float64{later}, true, 1) {
+	if judged := traced.judge([][][]float64{whole}, 1); traced.orLater(judged, [][][]float64{later}, true, 1) != judged {
 		t.Error("half of the draws were given up for nothing")
 	}
 }
