@@ -14,7 +14,7 @@ import (
 const countTrace = "number of linear sources"
 
 // Chains are given this many iterations to mix in the number of sources, unless they are to run for longer anyway.
-const patience = 1500
+const patience = 4000
 
 // planCount plans chains that count the sources, and gives the network that they start from, or nil if they should not try.
 // That has a few more sources than a variational fit, or as many as the draws of a sample that has counted.

@@ -81,7 +81,6 @@ func (f *Fit) doubt(ctx context.Context, draws int, p predict.Predictor) (engine
 	wide := search.Widen(f.net, bends, p.Threads)
 	if bends {
 		plan = mcmc.NewPlan(wide, chains, plan.Warmup, plan.Iterations)
-		plan.Rests = 3
 	}
 	run, err := mcmc.Run(ctx, wide, mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Plan: plan})
 	return engine.Posterior{Moments: f.net.Parameters, Draws: run.Draws}, err

@@ -176,8 +176,7 @@ func (f *Fit) checkRoom(run mcmc.Options, start *engine.Network) error {
 	}
 	state, runner := engine.Footprint(kept, f.Rows(), run.Threads)
 	if run.Steps > 0 {
-		const flightsState = 6 // positions, momenta and gradients, as multiples of the variational state
-		runner += flightsState * state
+		runner += start.FlightFootprint(state)
 	}
 	draws := 0.0
 	for _, link := range start.Links {
@@ -185,7 +184,7 @@ func (f *Fit) checkRoom(run mcmc.Options, start *engine.Network) error {
 		draws += mcmc.KeptDraws * bytesPerWeight * float64(len(link.Weights)*len(link.Tree.Sub))
 	}
 	cells, chains := 8*float64(f.Rows())*float64(len(f.schema.Names)), float64(run.Chains)
-	return checkMemory(fmt.Sprintf("sampling %d chains", run.Chains), 3*cells+2*state+chains*(state+cells+runner+draws), "use fewer chains, or fit fewer rows")
+	return checkMemory(fmt.Sprintf("sampling %d chains", run.Chains), 3*cells+float64(1+run.Summaries())*state+chains*(state+cells+runner+draws), "use fewer chains, or fit fewer rows")
 }
 
 const (

@@ -70,15 +70,23 @@ func (f *flight) survey(ctx context.Context) *mat.SymDense {
 		floats.SubTo(hessian.RawRowView(k), base[:size], nudged[:size])
 	}
 	hessian.Scale(1/nudge, hessian)
-	return f.absolute(hessian)
-}
-
-// absolute makes a Hessian symmetric and its eigenvalues positive, in units in which its diagonal is 1.
-func (f *flight) absolute(hessian *mat.Dense) *mat.SymDense {
-	size := len(f.parameters)
-	units, scaled := make([]float64, size), mat.NewSymDense(size, nil)
+	units, found := make([]float64, size), make(chan *mat.SymDense, 1)
 	for k, p := range f.parameters {
 		units[k] = math.Sqrt(math.Abs(hessian.At(k, k)) + p.curvature)
+	}
+	go func() { found <- absolute(hessian, units) }() // it can take a minute, and cannot be stopped
+	select {
+	case positive := <-found:
+		return positive
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// absolute makes a Hessian symmetric and its eigenvalues positive, in units in which its diagonal is about 1.
+func absolute(hessian *mat.Dense, units []float64) *mat.SymDense {
+	scaled := mat.NewSymDense(len(units), nil)
+	for k := range units {
 		for j := range k + 1 {
 			scaled.SetSym(j, k, (hessian.At(j, k)+hessian.At(k, j))/(2*units[j]*units[k]))
 		}

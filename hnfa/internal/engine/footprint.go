@@ -87,15 +87,27 @@ func (n *Network) Work() float64 {
 	return work * float64(n.rows)
 }
 
-// FlightWork estimates the same for a step of a Hamiltonian move, and for a survey of the curvature.
-func (n *Network) FlightWork() (step, survey float64) {
-	parameters, gradient := 0.0, n.Work()/4
+// flying is about the number of parameters that a Hamiltonian move has.
+func (n *Network) flying() (parameters float64) {
 	for _, link := range n.allLinks() {
 		parameters += float64(len(link.Weights) * len(link.Tree.Sub))
 	}
 	for _, layer := range n.Layers {
 		parameters += float64(layer.Size() + len(layer.Drift.Sub))
 	}
+	return parameters
+}
+
+// FlightFootprint estimates the bytes that those moves add to a chain whose rows have a state of so many.
+func (n *Network) FlightFootprint(state float64) float64 {
+	const states, matrices = 6, 7 // positions, momenta and gradients; the mass, its factor and a survey's workspace
+	return float64(len(newWiring(n).integrable())) * (states*state + 8*matrices*n.flying()*n.flying())
+}
+
+// FlightWork is [Network.Work] for a step of a Hamiltonian move, and for a survey of the curvature.
+func (n *Network) FlightWork() (step, survey float64) {
+	const eigen = 50 // for the cube of a matrix's size, since its eigenvectors are not found in lanes
+	parameters, gradient := n.flying(), n.Work()/4
 	w := newWiring(n)
 	if data := w.regressions[Data][Value]; n.hasReadout() { // one more pass, and a covariance for each column
 		gradient = 1.5*gradient + float64(data.targets*data.width*data.width)*float64(2*n.rows+data.width)
@@ -104,5 +116,5 @@ func (n *Network) FlightWork() (step, survey float64) {
 		gradient *= 3
 	}
 	square := parameters * parameters
-	return float64(hamilton.Stages) * (gradient + 8*square), parameters * (gradient + 20*square)
+	return float64(hamilton.Stages) * (gradient + 8*square), parameters * (gradient + eigen*square)
 }

@@ -38,15 +38,22 @@ func (c *course) launch(r *Runner) *flight {
 	return f
 }
 
-// NewPilot prepares the moves of some runners' chains, which the pool runs side by side.
+// integrable gives the layer that each course integrates out, or Data for none.
 //
 // With the data's sources integrated out, gauss units that those feed cannot be carried, and there
 // can be no [readout]. A network that has either also flies with the sources in place.
-func NewPilot(pool *parallel.Pool, runners ...*Runner) *Pilot {
-	p, layers := &Pilot{pool: pool}, []int{runners[0].mainSources()}
-	if p.most = runners[0].net.Layers[layers[0]].Size(); layers[0] != Data && (len(runners[0].ridges) > 0 || runners[0].net.hasReadout()) {
+func (w *wiring) integrable() []int {
+	layers := []int{w.mainSources()}
+	if layers[0] != Data && (len(w.ridges) > 0 || w.net.hasReadout()) {
 		layers = append(layers, Data)
 	}
+	return layers
+}
+
+// NewPilot prepares the moves of some runners' chains, which the pool runs side by side.
+func NewPilot(pool *parallel.Pool, runners ...*Runner) *Pilot {
+	layers := runners[0].integrable()
+	p := &Pilot{pool: pool, most: runners[0].net.Layers[layers[0]].Size()}
 	for _, r := range runners {
 		r.net.label()
 	}

@@ -14,10 +14,21 @@ type era struct {
 	summary engine.Summary
 }
 
-// endsEra picks four numbers of iterations in each doubling, from 128 on. Half of one is one too, and a multiple of the strides.
+const firstEra = 256 // iterations
+
+// endsEra picks four numbers of iterations in each doubling after that. Half of one is one too, and a multiple of the strides.
 func endsEra(iterations int) bool {
-	const first, leadingBits = 128, 3
-	return iterations >= first && bits.TrailingZeros(uint(iterations))+leadingBits >= bits.Len(uint(iterations))
+	const leadingBits = 3
+	return iterations >= firstEra && bits.TrailingZeros(uint(iterations))+leadingBits >= bits.Len(uint(iterations))
+}
+
+// Summaries is the most that a run holds at once: those of its eras, and one that joins them.
+func (o Options) Summaries() int {
+	const mostEras = 6 // the first half of the record, the doubling that follows, and the one that outgrows it
+	if o.From == nil && o.Iterations <= firstEra {
+		return 1
+	}
+	return mostEras + 1
 }
 
 // nextEra starts one. From now on draws are aligned to the last, since chains can move far from where they began.

@@ -168,10 +168,10 @@ func (r *run) step(ctx context.Context, iteration int) error {
 			r.pilot.Shed(k, r.Fewest)
 		}
 	}
-	if r.Steps > 0 && iteration%(r.Rests+1) == 0 {
+	if r.Steps > 0 && iteration%period == 0 {
 		r.pilot.Fly(ctx, r.stepsAt(iteration), iteration <= 0)
 	}
-	for k := 0; r.Steps > 0 && r.Counts && k < jumps; k++ {
+	if r.Steps > 0 && r.Counts {
 		r.pilot.Jump(ctx, jumpSteps)
 	}
 	r.pool.Run(len(r.chains), func(_, k int) {

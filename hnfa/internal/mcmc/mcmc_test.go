@@ -5,6 +5,29 @@ import (
 	"testing"
 )
 
+func TestARunHoldsNoMoreSummariesThanItSays(t *testing.T) {
+	for _, before := range []int{0, 1, 100, 256, 300, 700, 5000} {
+		for _, iterations := range []int{1, 256, 257, 100_000} {
+			r, most := &run{Options: Options{Plan: Plan{Iterations: iterations}}, eras: []era{{length: before}}, done: before}, 1
+			if before > 0 {
+				r.From, r.eras = &Result{}, append(r.eras, era{})
+			}
+			for i := 1; i <= iterations; i++ {
+				r.done++
+				if r.eras[len(r.eras)-1].length++; len(r.eras) > 1 {
+					most = max(most, len(r.eras)+1)
+				}
+				if endsEra(r.done) {
+					r.review(i == iterations)
+				}
+			}
+			if said := r.Summaries(); most > said || most < said && iterations > 1000 {
+				t.Errorf("%d iterations after %d hold %d summaries, not %d", iterations, before, most, said)
+			}
+		}
+	}
+}
+
 func TestRecordsStayEvenlySpaced(t *testing.T) {
 	var record []int
 	for done := range 5000 {

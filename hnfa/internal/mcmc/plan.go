@@ -7,15 +7,15 @@ import (
 )
 
 const (
+	period                  = 4     // the iterations from one flight to the next; their sweeps move what a flight holds, such as sigmas
 	fewestSteps, usualSteps = 4, 18 // of a flight; a longer one loses its way among the nodes, and does less for its work
-	jumps, jumpSteps        = 3, 2  // in an iteration, and about those of each; many short ones do more than a few long ones
+	jumpSteps               = 2     // about those of a jump; many short ones do more than a few long ones
 )
 
 // A Plan is how long each chain runs, and how far its Hamiltonian moves go.
 type Plan struct {
 	Warmup, Iterations int
 	Steps              int // of a long flight, on average, or 0 for no flights
-	Rests              int // the iterations without a flight that follow each
 	// Counts lets the sources of the fit's counted layer come and go, up to as many as it has. That takes flights.
 	Counts bool
 }
@@ -45,25 +45,25 @@ func newPlan(fit *engine.Network, chains, warmup, iterations int, counts bool) P
 	const (
 		budget         = 3.2e12 // multiply-adds, for all chains
 		fewest, most   = 150, 20_000
-		longestWarmup  = 250
-		enoughFlying   = 300
+		longestWarmup  = 800
+		enoughFlying   = 200
 		shortestWarmup = 80
 	)
 	sweep, own := fit.Work(), budget/float64(chains)
 	step, survey := fit.FlightWork()
 	if counts {
-		sweep += jumps * jumpSteps * step
+		sweep += jumpSteps * step
 	}
 	plan := func(steps int) (p Plan, work float64) {
-		work = sweep + float64(steps)*step
-		p = Plan{Warmup: cmp.Or(warmup, min(iterations/2, 4*longestWarmup)), Iterations: iterations, Steps: steps, Counts: counts}
+		work = sweep + float64(steps)*step/period
+		p = Plan{Warmup: cmp.Or(warmup, min(iterations/2, longestWarmup)), Iterations: iterations, Steps: steps, Counts: counts}
 		if iterations == 0 {
 			p.Iterations = int(min(max(0.85*own/work, fewest), most)) / 10 * 10
 			p.Warmup = cmp.Or(warmup, min(p.Iterations/3, longestWarmup))
 		}
 		return p, work
 	}
-	steps := min(usualSteps, (own/enoughFlying-sweep)/step)
+	steps := min(usualSteps, (own/enoughFlying-period*sweep)/step)
 	p, work := plan(int(max(steps, fewestSteps)))
 	if p.Warmup < shortestWarmup || fewestSurveys*survey > float64(p.Warmup)*work {
 		p, _ = plan(0)
@@ -77,7 +77,7 @@ const fewestSurveys, mostSurveys = 2, 16
 // small part of its work, and leave its start for the chains to find the posterior, and its end for tuning.
 func (p Plan) surveys(fit *engine.Network) (at []int) {
 	step, survey := fit.FlightWork()
-	count := int(min(max(float64(p.Warmup*p.stepsAt(0))*step/float64(p.Rests+1)/survey/3, fewestSurveys), mostSurveys))
+	count := int(min(max(float64(p.Warmup*p.stepsAt(0))*step/period/survey/3, fewestSurveys), mostSurveys))
 	for k := range count {
 		at = append(at, p.Warmup/8+k*p.Warmup/2/(count-1))
 	}

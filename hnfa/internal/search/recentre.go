@@ -66,7 +66,7 @@ func (s *Search) centreOf(run mcmc.Result, plan mcmc.Plan) (best *engine.Paramet
 func briefRun(fit *engine.Network) mcmc.Plan {
 	const work, fewest, most = 3e10, 30, 200 // multiply-adds, and iterations
 	run := func(iterations, steps int) mcmc.Plan {
-		return mcmc.Plan{Warmup: iterations * 3 / 5, Iterations: iterations * 2 / 5, Steps: steps, Rests: 3}
+		return mcmc.Plan{Warmup: iterations * 3 / 5, Iterations: iterations * 2 / 5, Steps: steps}
 	}
 	switch flying, plain := run(most, 20), run(most, 0); {
 	case fit.Timed() && flying.Work(fit) <= 20*work:
