@@ -70,9 +70,7 @@ func (t *traced) judge(traces [][][]float64, threads int) *Chains {
 		return c
 	}
 	count := &c.Traces[len(traces)-1]
-	if c.Sources = frequencies(count.Draws, t.most); slices.Contains(c.Sources, 1) { // unlike a real number, it can be certain
-		count.RHat, count.BulkESS, count.TailESS = 1, float64(c.Chains*c.Draws), float64(c.Chains*c.Draws)
-	}
+	*count, c.Sources = diagnoseCount(count.Draws), frequencies(count.Draws, t.most)
 	within := t.within[t.shown(c.Sources)]
 	c.Traces = slices.DeleteFunc(c.Traces, func(t Trace) bool { return !within[t.Name] })
 	return c

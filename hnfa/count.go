@@ -35,18 +35,29 @@ func (s *sampler) planCount() (*engine.Network, mcmc.Plan) {
 	return nil, mcmc.Plan{}
 }
 
+// diagnoseCount diagnoses the number of sources. Unlike a real number, it can be certain.
+func diagnoseCount(draws [][]float64) Trace {
+	if all := slices.Concat(draws...); slices.Min(all) == slices.Max(all) {
+		return Trace{countTrace, draws, 1, float64(len(all)), float64(len(all))}
+	}
+	return diagnose(countTrace, draws)
+}
+
 // givesUp reports whether, at their pace so far, chains will not have mixed in the number of sources in time. Where
 // a source cannot come or go without the others rearranging, each chain keeps its own number, and nothing else mixes either.
 //
-// A short trace seems to have few effective draws however good it is, so at first only the number of its changes is held against it.
-func (s *sampler) givesUp(c *Chains, iterations int) bool {
-	const short, changesPerDraw = patience / 6, 2
-	count := c.Traces[len(c.Traces)-1]
+// Short chains that disagree seem to have a handful of effective draws, whether they are slow or stuck, so at
+// first those are reckoned from how often the number changes. It often changes straight back, so a draw takes several.
+func (s *sampler) givesUp(count Trace, iterations int) bool {
+	const short, changesPerDraw = patience / 6, 4
 	draws := count.BulkESS
-	if iterations < short && draws < trustedESS {
+	if iterations < short && !(count.RHat <= trustedRHat) {
 		draws = float64(changes(count.Draws)) / changesPerDraw
 	}
-	return draws*float64(max(patience, s.Iterations)) < trustedESS*float64(iterations) && draws < trustedESS
+	if draws*float64(max(patience, s.Iterations)) < trustedESS*float64(iterations) && draws < trustedESS {
+		s.apart = slices.Concat(count.Draws...)
+	}
+	return s.apart != nil
 }
 
 func changes(trace [][]float64) (count int) {
@@ -64,12 +75,7 @@ func (s *sampler) uncountedRemark() string {
 	case s.apart == nil:
 		return " Counting its linear sources would take a longer run."
 	}
-	seen := func(share float64) bool { return share > 0 }
-	most := len(s.apart) - 1
-	for !seen(s.apart[most]) {
-		most--
-	}
-	return fmt.Sprintf(" Chains in which the linear sources came and went did not mix: they had from %d to %d.", slices.IndexFunc(s.apart, seen), most)
+	return fmt.Sprintf(" Chains in which the linear sources came and went did not mix: they had from %.0f to %.0f.", slices.Min(s.apart), slices.Max(s.apart))
 }
 
 // frequencies gives how often a trace has each number from 0 to most.

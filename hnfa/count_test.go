@@ -152,14 +152,20 @@ func TestSourcesAreCountedInTime(t *testing.T) {
 func TestChainsThatCannotAgreeOnANumberGiveUpCounting(t *testing.T) {
 	t.Parallel()
 	table := must(dataset.Example("macro"))
-	f, last := must(must(hnfa.Preset("hvs", len(table.Columns))).Fit(t.Context(), table, hnfa.Options{Seed: 1})), hnfa.Progress{}
-	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 300, Observer: func(p hnfa.Progress) {
-		if p.Fraction < last.Fraction || p.Sweep <= last.Sweep {
-			t.Errorf("the progress went from %v to %v", last, p)
+	f := must(must(hnfa.Preset("hvs", len(table.Columns))).Fit(t.Context(), table, hnfa.Options{Seed: 1}))
+	for _, c := range []struct{ warmup, iterations, spent int }{{200, 300, 200 + 256}, {512, 20, 512 / 2}} {
+		var last hnfa.Progress
+		s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: c.warmup, Iterations: c.iterations, Observer: func(p hnfa.Progress) {
+			if p.Fraction < last.Fraction || p.Sweep <= last.Sweep {
+				t.Errorf("the progress went from %v to %v", last, p)
+			}
+			last = p
+		}}))
+		if got := s.Summary().Chains; got.Sources != nil || got.Iterations != c.iterations || units(s, 2) != units(f, 2) || !says(s, "came and went did not mix") {
+			t.Errorf("%d sources after %d iterations, and %q", units(s, 2), got.Iterations, s.Summary().Diagnosis)
 		}
-		last = p
-	}}))
-	if c := s.Summary().Chains; c.Sources != nil || c.Iterations != 300 || units(s, 2) != units(f, 2) || !says(s, "came and went did not mix") {
-		t.Errorf("%d sources after %d iterations, and %q", units(s, 2), c.Iterations, s.Summary().Diagnosis)
+		if spent := last.Sweep - c.warmup - c.iterations; spent != c.spent {
+			t.Errorf("with a warm-up of %d, they gave up after %d iterations", c.warmup, spent)
+		}
 	}
 }

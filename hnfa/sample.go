@@ -48,7 +48,7 @@ func (f *Fit) Sample(ctx context.Context, opts SampleOptions) (*Fit, error) {
 	}
 	s := sampler{Fit: f.asLearnt(), SampleOptions: opts, began: time.Now()}
 	if wide, plan := s.planCount(); wide != nil {
-		if sample, err := s.run(ctx, wide, plan); s.apart == nil || err != nil {
+		if sample, err := s.run(ctx, wide, plan); s.apart == nil {
 			return sample, err
 		}
 	}
@@ -61,10 +61,10 @@ type sampler struct {
 	SampleOptions
 	began    time.Time
 	progress Progress  // the last that was reported
-	apart    []float64 // if chains have given up counting the sources, how often they had each number
+	apart    []float64 // if chains have given up counting the sources, the numbers that they had
 }
 
-// run runs chains that start around a network.
+// run runs chains that start around a network. It gives nothing if they give up counting the sources.
 func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan) (*Fit, error) {
 	traced := s.traceRun(start, plan.Counts)
 	run := mcmc.Options{
@@ -76,6 +76,9 @@ func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan
 	}
 	s.watch(&run, traced)
 	result, err := mcmc.Run(ctx, start, run)
+	if plan.Counts && s.apart != nil {
+		return nil, nil
+	}
 	if result.Summary == nil {
 		return nil, fmt.Errorf("no draw had been kept yet: %w", err)
 	}
@@ -113,11 +116,13 @@ func (f *Fit) record(start *engine.Network, t *traced) *mcmc.Result {
 // It also ends if they are to give up counting the sources.
 func (s *sampler) watch(run *mcmc.Options, t *traced) {
 	stage, mixed, before := "sampling", 0.0, s.progress
+	if run.Counts && !s.Sampled() {
+		run.Hopeless = func(counts [][]float64) bool { return s.givesUp(diagnoseCount(counts), len(counts[0])) }
+	}
 	if s.Iterations == 0 || run.Counts {
 		run.Judge = func(whole, later mcmc.Result, last bool) (enough, halved bool) {
 			chains := t.judge(whole.Traces, run.Threads)
-			if run.Counts && !s.Sampled() && !last && s.givesUp(chains, whole.Iterations) {
-				s.apart = chains.Sources
+			if run.Hopeless != nil && !last && s.givesUp(chains.Traces[len(chains.Traces)-1], whole.Iterations) {
 				return true, false
 			}
 			if s.Iterations > 0 {

@@ -24,6 +24,9 @@ type Options struct {
 	// Fewest is where every other chain starts counting, if they count the sources. The rest
 	// start from all that the fit has, so that chains which agree have come from both sides.
 	Fewest int
+	// Hopeless, if not nil, is shown halfway through a long warm-up how many sources each chain had in the
+	// iterations of its second quarter. It says whether the run is to end there, without a draw.
+	Hopeless func(counts [][]float64) bool
 	// From, if not nil, is the record of a run with these chains. They go on from its last draws, after a warm-up
 	// that finds their rows again. The record is continued too, unless it has no iterations.
 	From *Result
@@ -64,6 +67,7 @@ type run struct {
 	pool    *parallel.Pool
 	pilot   *engine.Pilot
 	surveys []int
+	trial   [][]float64 // what Hopeless is shown
 
 	done      int             // the iterations that have been recorded
 	rows      []int           // on which draws are aligned and measured
@@ -76,7 +80,7 @@ type run struct {
 func Run(ctx context.Context, fit *engine.Network, opts Options) (Result, error) {
 	const mostRows = 256
 	side := min(opts.Threads, opts.Chains) // chains that run side by side
-	r := &run{Options: opts, rows: engine.Spaced(fit.Rows(), mostRows), pool: parallel.NewPool(side)}
+	r := &run{Options: opts, rows: engine.Spaced(fit.Rows(), mostRows), pool: parallel.NewPool(side), trial: make([][]float64, opts.Chains)}
 	r.reference = fit.Pick(r.rows)
 	if opts.From != nil {
 		r.done = opts.From.Iterations
@@ -137,11 +141,23 @@ func (r *run) iterate(ctx context.Context) error {
 		if r.Observer != nil {
 			r.Observer(i + r.Warmup)
 		}
-		if last := i == r.Iterations; i > 0 && (last || endsEra(r.done)) && r.review(last) {
+		if last := i == r.Iterations; i > 0 && (last || endsEra(r.done)) && r.review(last) || r.failsTrial(i+r.Warmup) {
 			break
 		}
 	}
 	return nil
+}
+
+// failsTrial notes the chains' numbers of sources after so many iterations, and reports whether Hopeless ends the run.
+func (r *run) failsTrial(done int) bool {
+	const shortest = 128 // iterations; fewer say too little of how often the number changes
+	if r.Hopeless == nil || r.Warmup/4 < shortest || done <= r.Warmup/4 || done > r.Warmup/2 {
+		return false
+	}
+	for k, c := range r.chains {
+		r.trial[k] = append(r.trial[k], float64(c.net.Present(c.net.Counted())))
+	}
+	return done == r.Warmup/2 && r.Hopeless(r.trial)
 }
 
 // review ends an era, and reports whether the run ends with it.
