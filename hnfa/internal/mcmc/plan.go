@@ -18,11 +18,13 @@ type Plan struct {
 	Steps              int // of a long flight, on average, or 0 for no flights
 	// Counts lets the sources of the fit's counted layer come and go, up to as many as it has. That takes flights.
 	Counts bool
+
+	brisk int // the iterations, with those of the warm-up, for which a posterior is taken to be easy
 }
 
-// stepsAt gives the steps of a flight. Short ones are enough to tune them.
+// stepsAt gives the steps of a flight. Short ones are enough to tune them, and do more for their work in an easy posterior.
 func (p Plan) stepsAt(iteration int) int {
-	if iteration <= 0 {
+	if iteration <= max(p.brisk-p.Warmup, 0) {
 		return max(p.Steps*2/5, fewestSteps)
 	}
 	return p.Steps
@@ -60,6 +62,9 @@ func newPlan(fit *engine.Network, chains, warmup, iterations int, counts bool) P
 		if iterations == 0 {
 			p.Iterations = int(min(max(0.85*own/work, fewest), most)) / 10 * 10
 			p.Warmup = cmp.Or(warmup, min(p.Iterations/3, longestWarmup))
+		}
+		if !counts && !fit.Curved() { // gauss units and jumps make a posterior hard from the start
+			p.brisk = int(own / work / 10)
 		}
 		return p, work
 	}
