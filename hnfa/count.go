@@ -45,6 +45,7 @@ func diagnoseCount(draws [][]float64) Trace {
 
 // givesUp reports whether, at their pace so far, chains will not have mixed in the number of sources in time. Where
 // a source cannot come or go without the others rearranging, each chain keeps its own number, and nothing else mixes either.
+// If so, it notes the numbers that they had.
 //
 // Short chains that disagree seem to have a handful of effective draws, whether they are slow or stuck, so at
 // first those are reckoned from how often the number changes. It often changes straight back, so a draw takes several.
