@@ -49,14 +49,15 @@ func diagnoseCount(draws [][]float64) Trace {
 //
 // Short chains that disagree seem to have a handful of effective draws, whether they are slow or stuck, so at
 // first those are reckoned from how often the number changes. It often changes straight back, so a draw takes several.
-func (s *sampler) givesUp(count Trace, iterations int) bool {
+func (s *sampler) givesUp(counts [][]float64, iterations int) bool {
 	const short, changesPerDraw = patience / 6, 4
+	count := diagnoseCount(counts)
 	draws := count.BulkESS
 	if iterations < short && !(count.RHat <= trustedRHat) {
-		draws = float64(changes(count.Draws)) / changesPerDraw
+		draws = float64(changes(counts)) / changesPerDraw
 	}
 	if draws*float64(max(patience, s.Iterations)) < trustedESS*float64(iterations) && draws < trustedESS {
-		s.apart = slices.Concat(count.Draws...)
+		s.apart = slices.Concat(counts...)
 	}
 	return s.apart != nil
 }

@@ -117,17 +117,17 @@ func (f *Fit) record(start *engine.Network, t *traced) *mcmc.Result {
 func (s *sampler) watch(run *mcmc.Options, t *traced) {
 	stage, mixed, before := "sampling", 0.0, s.progress
 	if run.Counts && !s.Sampled() {
-		run.Hopeless = func(counts [][]float64) bool { return s.givesUp(diagnoseCount(counts), len(counts[0])) }
+		run.Hopeless = func(counts [][]float64) bool { return s.givesUp(counts, len(counts[0])) }
 	}
-	if s.Iterations == 0 || run.Counts {
+	if s.Iterations == 0 || run.Hopeless != nil {
 		run.Judge = func(whole, later mcmc.Result, last bool) (enough, halved bool) {
-			chains := t.judge(whole.Traces, run.Threads)
-			if run.Hopeless != nil && !last && s.givesUp(chains.Traces[len(chains.Traces)-1], whole.Iterations) {
+			if run.Hopeless != nil && !last && s.givesUp(whole.Traces[len(whole.Traces)-1], whole.Iterations) {
 				return true, false
 			}
 			if s.Iterations > 0 {
 				return false, false
 			}
+			chains := t.judge(whole.Traces, run.Threads)
 			best := chains
 			if later.Skipped > 0 {
 				best = t.orLater(chains, later.Traces, last, run.Threads)
