@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
 // A node that persists hardly knows its own level, which other things can make up for exactly: the bias of
@@ -30,13 +32,11 @@ func (w *weaver) shiftLevels() {
 		absorbed := layer.Plan.Lags > 0 && !slices.ContainsFunc(w.LinksFrom(l), func(link *Link) bool {
 			return link.Part == Value && w.Link(Constant, link.To, Value) == nil
 		})
-		for j := range layer.Size() {
-			if layer.Plan.Persistent {
-				w.shiftSlow(l, j)
-			}
-			if absorbed {
-				w.shiftSource(l, j)
-			}
+		for j := 0; layer.Plan.Persistent && j < layer.Size(); j++ {
+			w.shiftSlow(l, j)
+		}
+		if absorbed {
+			w.shiftSources(l)
 		}
 	}
 }
@@ -78,36 +78,52 @@ func (w *weaver) shiftSlow(l, j int) {
 	floats.AddConst(s.make(), g)
 }
 
-func (w *weaver) shiftSource(l, j int) {
-	s, layer, values := w.newShift(), w.Layers[l], w.units[l][j].nodes[Value].Mean
-	lags := layer.Plan.Lags
-	for i, phi := range w.PastOf(l, Value).Weights {
-		rate := 0.0
-		if i == j {
-			rate = 1
+// shiftSources shifts those of a layer in turn. That changes each one's innovations alike in every row, so their weighted means stand for them.
+func (w *weaver) shiftSources(l int) {
+	layer, lags := w.Layers[l], w.Layers[l].Plan.Lags
+	means, precisions, rates := make([]float64, layer.Size()), make([]float64, layer.Size()), make([]float64, layer.Size())
+	for i := range means {
+		means[i], precisions[i] = w.meanInnovation(l, i)
+	}
+	for j := range means {
+		s, values := w.newShift(), w.units[l][j].nodes[Value].Mean
+		clear(rates)
+		rates[j] = 1
+		for i, phi := range w.PastOf(l, Value).Weights {
+			for _, weight := range phi[j*lags:][:lags] {
+				rates[i] -= weight.Mean
+			}
+			s.add(means[i], precisions[i], rates[i])
 		}
-		for _, weight := range phi[j*lags:][:lags] {
-			rate -= weight.Mean
-		}
-		w.residual(w.z, l, i, Value)
-		u := w.units[l][i].nodes[Variance].Mean
 		for t, row := range w.clock.order {
-			switch {
-			case w.clock.age[t] >= lags && u != nil:
-				s.add(w.z[row], math.Exp(u[row]), rate)
-			case w.clock.age[t] >= lags:
-				s.add(w.z[row], 1, rate)
-			case i == j:
+			if w.clock.age[t] < lags {
 				s.add(values[row], layer.Opening.Sub[j].Mean, 1)
 			}
 		}
-	}
-	for _, link := range w.LinksFrom(l) {
-		for i, row := range link.Weights {
-			s.absorb(link.To, i, link.Part, row[j].Mean)
+		for _, link := range w.LinksFrom(l) {
+			for i, row := range link.Weights {
+				s.absorb(link.To, i, link.Part, row[j].Mean)
+			}
 		}
+		delta := s.make()
+		floats.AddConst(delta, values)
+		floats.AddScaled(means, delta, rates)
 	}
-	floats.AddConst(s.make(), values)
+}
+
+// meanInnovation gives that of a source with lags, weighted by the innovations' precisions, and the sum of those.
+func (w *weaver) meanInnovation(l, i int) (mean, precision float64) {
+	weights := w.seen
+	copy(weights, w.live)
+	w.silenceOpenings(weights, l)
+	if u := w.units[l][i].nodes[Variance].Mean; u != nil {
+		floats.MulTo(w.growths, weights, u)
+		vec.Exp(vec.View(w.growths), vec.View(w.growths))
+		floats.Mul(weights, w.growths)
+	}
+	w.residual(w.z, l, i, Value)
+	precision = floats.Sum(weights)
+	return floats.Dot(weights, w.z) / (precision + tiny), precision
 }
 
 // A stretched term is a Gaussian whose value is multiplied by exp(δ·rate). Square is that of its value now, times its precision.

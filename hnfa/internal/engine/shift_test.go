@@ -1,0 +1,43 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// Under the usual draws of Φ, one source's shift hardly touches another's innovations. Here either can all but undo the other.
+func TestShiftsOfEntangledSourcesKeepTheJointDistribution(t *testing.T) {
+	levels := func(n *Network) []float64 {
+		a, b := stat.Mean(n.Node(1, 0, Value).Mean, nil), stat.Mean(n.Node(1, 1, Value).Mean, nil)
+		return []float64{math.Tanh(a * a), math.Tanh(b * b), math.Tanh(4 * (a + b) * (a + b)), math.Tanh((a - b) * (a - b) / 4)}
+	}
+	for _, name := range []string{"a state space", "stochastic volatility"} {
+		m := wiringNamed(name)
+		start := func(rng *rand.Rand) *Network {
+			p := FromPrior(m.architecture(tamePriors), rng)
+			lags := p.Layers[1].Plan.Lags
+			for i, row := range p.PastOf(1, Value).Weights {
+				for x := range row {
+					row[x].Mean = 0
+				}
+				row[i*lags].Mean, row[(1-i)*lags].Mean = 0.5, -0.45
+			}
+			_, n := p.simulate(tangledClock(gewekeRows), rng, nil)
+			m.redraw(n, rng)
+			return n
+		}
+		z, moves := geweke(2000, start, levels, func(r *Runner, rng *rand.Rand) {
+			r.workers[0].key(rng.Uint64(), 0, -1)
+			w := newWeaver(r.net, r.workers[0])
+			for range 3 {
+				w.shiftSources(1)
+			}
+		})
+		if t.Logf("%s: largest |z| %.1f", name, z); !(z < gewekeLimit) || moves[ofLevel].refused > 0.8*moves[ofLevel].tried {
+			t.Errorf("%s: the levels drift from the joint distribution, or hardly move", name)
+		}
+	}
+}
