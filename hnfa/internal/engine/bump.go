@@ -212,7 +212,8 @@ func (g *bump) draw(b *block) {
 // metropolis accepts or refuses the trial, given the log ratio of the proposal's densities.
 func (g *bump) metropolis(b *block, m move, proposalRatio *vec.Lanes) {
 	var limit single
-	vec.Bump(g.trial.first, g.trial.second, g.trial.mean, g.trial.variance)
+	bumpAt(g.trial.first, g.trial.mean)
+	vec.Square(g.trial.second, g.trial.first)
 	g.energy(&g.trial)
 	for t, cost := range &g.best.cost[0] {
 		limit[0][t] = proposalRatio[t] + (cost + b.rng.ExpFloat64())

@@ -15,10 +15,8 @@ func (gauss) work(units float64) float64 { return 1500 * units }
 
 func (gauss) output(value Node) Node {
 	f := Node{make([]float64, len(value.Mean)), slices.Clone(value.Var)}
-	if x := vec.View(f.Mean); value.Var == nil {
-		vec.Square(x, vec.View(value.Mean))
-		vec.Neg(x, x)
-		vec.Exp(x, x)
+	if value.Var == nil {
+		bumpAt(vec.View(f.Mean), vec.View(value.Mean))
 		return f
 	}
 	vec.Bump(vec.View(f.Mean), vec.View(f.Var), vec.View(value.Mean), vec.View(f.Var))
@@ -26,6 +24,15 @@ func (gauss) output(value Node) Node {
 		f.Var[t] = max(f.Var[t]-mean*mean, 0)
 	}
 	return f
+}
+
+// bumpAt gives the outputs of draws, for a third of the work of [vec.Bump] and with its floor.
+func bumpAt(f, s lanes) {
+	const floor = -200
+	vec.Square(f, s)
+	vec.Neg(f, f)
+	vec.Clamp(f, f, floor, 0)
+	vec.Exp(f, f)
 }
 
 type gaussValues struct {
@@ -44,6 +51,11 @@ func (gauss) open(l *layerBlock) values {
 
 func (v *gaussValues) load() {
 	s := &v.nodes[Value]
+	if v.b.drawn() {
+		bumpAt(v.output, s.mean)
+		vec.Square(v.outputSquare, v.output)
+		return
+	}
 	vec.Bump(v.output, v.outputSquare, s.mean, s.variance)
 	v.spread()
 }

@@ -1,6 +1,10 @@
 package engine
 
-import "math"
+import (
+	"math"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+)
 
 // loosenColumn moves the noise level of a column that has windows, with their cells integrated out, and then draws those again.
 // Given the cells, the noise is known as if they had been seen exactly. The windows alone may not even bound it from below.
@@ -10,26 +14,21 @@ func (w *weaver) loosenColumn(i int) {
 	if data.Plan.VarianceNeurons || !data.Noise.LearnsSub() {
 		return
 	}
-	cells, residual, noise := u.nodes[Value].Mean, w.z, &data.Noise.Sub[i]
+	cells, residual, centres, tails, noise := u.nodes[Value].Mean, w.z, w.step, w.seen, &data.Noise.Sub[i]
 	w.residual(residual, Data, i, Value)
-	// window gives the bounds of a cell's noise, in standard deviations, and the root of its precision.
-	window := func(t int, precision float64) (lower, upper, root float64) {
-		if u.tail != nil {
-			precision *= u.tail[t]
+	vec.Sub(vec.View(centres), vec.View(cells), vec.View(residual))
+	vec.Fill(vec.View(tails), 1)
+	copy(tails, u.tail)
+	var count, squares float64 // of the cells that have no window
+	for t := range w.span() {
+		if column.lower[t] >= column.upper[t] && column.Seen(t) {
+			count, squares = count+1, squares+tails[t]*residual[t]*residual[t]
 		}
-		expected, root := cells[t]-residual[t], math.Sqrt(precision)
-		return (column.lower[t] - expected) * root, (column.upper[t] - expected) * root, root
 	}
 	logDensity := func(p Precision) float64 {
-		sum := data.Noise.Prior.Subgroup / 2 * (p.Log - p.Mean*data.Noise.Group.Inverse)
-		for t := range w.span() {
-			if lower, upper, root := window(t, p.Mean); lower < upper {
-				sum += logNormalMass(lower, upper)
-			} else if column.Seen(t) {
-				sum += (p.Log - root*root*residual[t]*residual[t]) / 2
-			}
-		}
-		return sum
+		vec.Times(vec.View(w.growths), p.Mean, vec.View(tails))
+		prior := data.Noise.Prior.Subgroup * (p.Log - p.Mean*data.Noise.Group.Inverse)
+		return (prior+count*p.Log-p.Mean*squares)/2 + w.windows.logProbability(column, centres, w.growths)
 	}
 	present, moved := logDensity(*noise), false
 	for step := range steps {
@@ -39,20 +38,8 @@ func (w *weaver) loosenColumn(i int) {
 		}
 	}
 	for t := 0; moved && t < w.span(); t++ {
-		if lower, upper, root := window(t, noise.Mean); lower < upper {
-			cells[t] += truncatedNormal(lower, upper, w.rng)/root - residual[t]
+		if column.lower[t] < column.upper[t] {
+			cells[t] = centres[t] + noiseWithin(column.lower[t]-centres[t], column.upper[t]-centres[t], noise.Mean*tails[t], w.rng)
 		}
 	}
-}
-
-// logNormalMass is ln(Φ(upper) − Φ(lower)).
-func logNormalMass(lower, upper float64) float64 {
-	const certain = 9 // standard deviations, beyond which a tail is lost in rounding
-	if lower < -certain && upper > certain {
-		return 0
-	}
-	if lower+upper < 0 {
-		lower, upper = -upper, -lower
-	}
-	return math.Log((math.Erfc(lower/math.Sqrt2) - math.Erfc(upper/math.Sqrt2)) / 2)
 }

@@ -113,8 +113,8 @@ func (o *observedValues) draw() {
 		b.try(withinBin)
 		for t, centre := range b.part(c.centre) {
 			if lower[t] < upper[t] {
-				expected, root := mean[t]-residual[t], math.Sqrt(precision[t])
-				residual[t] = truncatedNormal((lower[t]-expected)*root, (upper[t]-expected)*root, b.rng) / root
+				expected := mean[t] - residual[t]
+				residual[t] = noiseWithin(lower[t]-expected, upper[t]-expected, precision[t], b.rng)
 				mean[t] = expected + residual[t]
 				continue
 			}

@@ -64,6 +64,24 @@ func (q *truncated) cut(lower, upper, precision lanes) {
 	copy(q.twiceCost, q.term)
 }
 
+// logProbability gives Σ ln Z over the windows of a whole column, from the centre and the precision of each row.
+func (q *truncated) logProbability(c Column, centres, precisions []float64) float64 {
+	var sum single
+	for k := range vec.View(centres) {
+		lower, upper := at(vec.View(c.lower), k), at(vec.View(c.upper), k)
+		copy(q.centre, at(vec.View(centres), k))
+		q.standardise(lower, upper, at(vec.View(precisions), k))
+		q.weigh()
+		vec.Log(q.mass, q.mass)
+		vec.Max(q.term, q.a, q.zero)
+		vec.Square(q.term, q.term)
+		vec.AddScaled(q.mass, -0.5, q.term)
+		vec.Where(q.mass, lower, upper, q.mass, q.zero)
+		vec.Add(sum[:], sum[:], q.mass)
+	}
+	return vec.Sum(&sum[0])
+}
+
 // standardise finds a and b. A window is reflected where the centre lies above its middle.
 func (q *truncated) standardise(lower, upper, precision lanes) {
 	const widest = 1e100 // stands for infinity, whose product with r = 0 would be NaN
@@ -101,6 +119,12 @@ func (q *truncated) weigh() {
 	vec.Where(q.mass, q.a, q.zero, q.term, near)
 	vec.Sub(q.mass, q.mass, far)
 	vec.Div(q.h, q.g, q.mass)
+}
+
+// noiseWithin draws from N(0, 1/precision) between two bounds.
+func noiseWithin(lower, upper, precision float64, rng *rand.Rand) float64 {
+	root := math.Sqrt(precision)
+	return truncatedNormal(lower*root, upper*root, rng) / root
 }
 
 // truncatedNormal draws a standard normal between a and b, by rejection from whichever of a uniform, the

@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/integrate/quad"
@@ -37,9 +38,17 @@ func TestTruncatedGaussiansAgreeWithQuadrature(t *testing.T) {
 			t.Errorf("%v: mean, variance and cost %g, %g, %g; quadrature %g, %g, %g", w, centre+q.shift[0][0], q.variance[0][0], q.twiceCost[0][0], mean, variance, twice)
 		}
 
+		column := NewColumn(vec.Width+3, func(t int) Cell { return []Cell{{Lower: w[0], Upper: w[1]}, {}, Bin(1, 1)}[t%3] })
+		all := func(x float64) []float64 { return slices.Repeat([]float64{x}, 2*vec.Width) }
+		const windows = 12
+		got, want := q.logProbability(column, all(centre), all(1/(sd*sd)))/windows, math.Log(mass/sd)-energy(nearest)-logTwoPi/2
+		if !(math.Abs(got-want) < 1e-8) {
+			t.Errorf("%v: the log probability is %g; quadrature %g", w, got, want)
+		}
+
 		x := make([]float64, draws)
 		for k := range x {
-			x[k] = centre + sd*truncatedNormal((w[0]-centre)/sd, (w[1]-centre)/sd, rng)
+			x[k] = centre + noiseWithin(w[0]-centre, w[1]-centre, 1/(sd*sd), rng)
 		}
 		if m, v := stat.MeanVariance(x, nil); !(math.Abs(m-mean) < 4*math.Sqrt(variance/draws) && math.Abs(v/variance-1) < 0.08) {
 			t.Errorf("%v: the draws have the moments %g, %g; quadrature %g, %g", w, m, v, mean, variance)
