@@ -223,12 +223,18 @@ func (n *Network) addRemembered(dst []float64, factor float64, l, i int, part Pa
 	case part == Variance:
 		floats.AddScaled(dst, factor, n.units[l][i].slow.Mean[:len(dst)])
 	default:
-		for k, w := range link.Weights[i] {
-			s, lag := n.units[l][k/lags].nodes[Value].Mean, k%lags+1
-			for row, t := range n.clock.tick[:min(len(dst), n.span())] {
-				if n.clock.age[t] >= lags {
-					dst[row] += factor * w.Mean * s[n.clock.order[t-lag]]
-				}
+		path, sums := make([]float64, n.span()), make([]float64, n.span()) // in order of time
+		for j, u := range n.units[l] {
+			for t, row := range n.clock.order {
+				path[t] = u.nodes[Value].Mean[row]
+			}
+			for d, w := range link.Weights[i][j*lags:][:min(lags, len(path))] {
+				floats.AddScaled(sums[d+1:], w.Mean, path[:len(path)-d-1])
+			}
+		}
+		for row, t := range n.clock.tick[:min(len(dst), n.span())] {
+			if n.clock.age[t] >= lags {
+				dst[row] += factor * sums[t]
 			}
 		}
 	}
