@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
 // Chain returns a copy of the network for the sampler. Its rows are drawn from their marginal
@@ -23,6 +25,8 @@ func (n *Network) Chain(dispersion float64, rng *rand.Rand) *Network {
 					u.nodes[part].Mean[t] += dispersion * math.Sqrt(variance) * rng.NormFloat64()
 				}
 			}
+			neuron := vec.View(u.nodes[Variance].Mean)
+			vec.Clamp(neuron, neuron, math.Inf(-1), ceiling)
 		}
 	}
 	for i, column := range c.Modelled() {

@@ -189,6 +189,7 @@ func (f *differentiating) differentiate(l *layerBlock, part Part) {
 	b, y := l.b, &l.nodes[part]
 	own, term := b.gathering.weight[:l.Size()], b.gathering.product[:l.Size()]
 	if part == Variance {
+		l.forbidExcess(own)
 		copy(own, l.nodes[Value].square)
 	} else if clear(own); l.number != f.integrated {
 		for _, e := range l.children {

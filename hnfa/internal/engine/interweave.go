@@ -87,18 +87,23 @@ func (w *weaver) input(link *Link, j int) []float64 {
 	return w.allOutputs()[link.From][j]
 }
 
+// rowsOf gives 1 for each row in which a unit's value counts, and otherwise 0. It lasts until the next call.
+func (w *weaver) rowsOf(l, i int) []float64 {
+	copy(w.seen, w.live)
+	w.silenceOpenings(w.seen, l)
+	for t := 0; l == Data && t < w.span(); t++ {
+		if !w.data[i].Seen(t) {
+			w.seen[t] = 0
+		}
+	}
+	return w.seen
+}
+
 // carryNeuron makes Metropolis moves of the parameters of a variance neuron that carry the neuron along
 // in every row: of one weight from each parent, and of its noise level.
 func (w *weaver) carryNeuron(l, i int) {
 	layer := w.Layers[l]
-	u, seen, z := w.units[l][i].nodes[Variance].Mean, w.seen, w.z
-	copy(seen, w.live)
-	w.silenceOpenings(seen, l)
-	for t := 0; l == Data && t < w.span(); t++ {
-		if !w.data[i].Seen(t) {
-			seen[t] = 0
-		}
-	}
+	u, seen, z := w.units[l][i].nodes[Variance].Mean, w.rowsOf(l, i), w.z
 	w.residual(z, l, i, Value)
 	weighed, mask, step, growths := vec.View(z), vec.View(seen), vec.View(w.step), vec.View(w.growths)
 	vec.Square(weighed, weighed)
@@ -111,7 +116,7 @@ func (w *weaver) carryNeuron(l, i int) {
 	try := func(m move, logRatio float64) bool {
 		vec.Exp(growths, step)
 		logRatio += (floats.Sum(w.step) - floats.Dot(z, w.growths) + floats.Sum(z)) / 2
-		if !w.allows(m, logRatio) {
+		if !w.allows(m, logRatio) || passesCeiling(u, w.step) {
 			return false
 		}
 		floats.Add(u, w.step)

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
+import (
+	"math"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+)
 
 // linear is the kind whose output is its value. A row's sources s are jointly Gaussian within their layer.
 //
@@ -313,9 +317,11 @@ func (v *linearValues) leap() {
 		f.to.curvature(f.z)
 		vec.Exp(f.growth, f.change)
 		for i := range f.change {
-			z, growth := &f.z[i], &f.growth[i]
+			u, z, growth := &f.node.mean[i], &f.z[i], &f.growth[i]
 			for t, d := range &f.change[i] {
-				remainder[0][t] += z[t]*(growth[t]-1-d) - d*d/4
+				if remainder[0][t] += z[t]*(growth[t]-1-d) - d*d/4; u[t]+d > ceiling && z[t] > 0 {
+					remainder[0][t] = math.Inf(1)
+				}
 				growth[t] = z[t]*(growth[t]-1) - d/2
 			}
 		}

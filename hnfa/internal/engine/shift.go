@@ -113,9 +113,7 @@ func (w *weaver) shiftSources(l int) {
 
 // meanInnovation gives that of a source with lags, weighted by the innovations' precisions, and the sum of those.
 func (w *weaver) meanInnovation(l, i int) (mean, precision float64) {
-	weights := w.seen
-	copy(weights, w.live)
-	w.silenceOpenings(weights, l)
+	weights := w.rowsOf(l, i)
 	if u := w.units[l][i].nodes[Variance].Mean; u != nil {
 		floats.MulTo(w.growths, weights, u)
 		vec.Exp(vec.View(w.growths), vec.View(w.growths))
@@ -168,9 +166,22 @@ func (s *shift) stretches() (terms []stretched) {
 	return terms
 }
 
+func (s *shift) respectCeiling() {
+	for l, rates := range s.rates {
+		for j, rate := range rates {
+			if rate > 0 {
+				s.highest = min(s.highest, s.headroom(l, j)/rate)
+			} else if rate < 0 {
+				s.lowest = max(s.lowest, s.headroom(l, j)/rate)
+			}
+		}
+	}
+}
+
 // make draws δ, makes up for it, and returns it. With the Jacobian, a stretched term adds δ·rate − ½·square·exp(2δ·rate) to the log density.
 func (s *shift) make() (delta float64) {
 	const steps = 4
+	s.respectCeiling()
 	terms, stiffness := s.stretches(), s.curvature
 	for _, term := range terms {
 		stiffness += 2 * term.rate * term.rate

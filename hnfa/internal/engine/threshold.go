@@ -58,9 +58,12 @@ func (w *weaver) stretchColumn(i int, cut float64) {
 		}
 		return sum - data.Noise.Prior.Subgroup/2*(2*logA+data.Noise.Sub[i].Mean*math.Exp(-2*logA)*data.Noise.Group.Inverse)
 	}
-	logA := 0.0
+	logA, least := 0.0, math.Inf(-1)
+	if level != nil {
+		least = -w.headroom(Data, i) / 2
+	}
 	for range steps {
-		if proposal := logA + stride*w.rng.NormFloat64(); w.allows(ofThreshold, logDensity(proposal)-logDensity(logA)) {
+		if proposal := logA + stride*w.rng.NormFloat64(); w.allows(ofThreshold, logDensity(proposal)-logDensity(logA)) && proposal >= least {
 			logA = proposal
 		}
 	}

@@ -15,9 +15,12 @@ const tracesName, drawsName = "traces.json", "draws.json"
 
 func (p *Posterior) traces(w io.Writer) error {
 	// ArviZ takes a slash for a path, so a division slash stands in for it.
-	traces := map[string][][]float64{}
-	for name, draws := range p.Traces {
-		traces[strings.ReplaceAll(name, "/", "∕")] = draws
+	traces := map[string][][]number{}
+	for name, chains := range p.Traces {
+		name = strings.ReplaceAll(name, "/", "∕")
+		for _, draws := range chains {
+			traces[name] = append(traces[name], numbers(draws))
+		}
 	}
 	return json.NewEncoder(w).Encode(Object{"posterior": traces})
 }
