@@ -121,3 +121,24 @@ func TestRepeatedValuesDoNotCollapseAVariance(t *testing.T) {
 		}
 	}
 }
+
+// Nothing in the rows bounds the precision of columns that determine one another. An unfinished fit leaves a chain to find that out.
+func TestASampleKeepsNoiseAboveTheFinestBin(t *testing.T) {
+	t.Parallel()
+	base := normals(300, 5, newRand(1))
+	table := matrix(300, 5, func(i, j int) float64 {
+		x := base.RawRowView(i)
+		return math.Exp(0.7*x[4]) * []float64{x[0], x[1], x[2], x[0] - x[2] + x[3]/2, x[0] + x[1]}[j]
+	})
+	fit := must(must(hnfa.Preset("hvs", 5)).Fit(t.Context(), table, hnfa.Options{MaxSweeps: 100}))
+	traces := must(fit.Sample(t.Context(), hnfa.SampleOptions{Warmup: 400, Iterations: 400, Chains: 1})).Summary().Chains.Traces
+	least := math.Inf(1)
+	for _, trace := range traces {
+		if strings.HasPrefix(trace.Name, "residual spread") {
+			least = min(least, slices.Min(trace.Draws[0]))
+		}
+	}
+	if !(1e-7 < least && least < 1e-5) {
+		t.Errorf("the least residual spread is %g, and the finest bin a millionth of a column's spread", least)
+	}
+}
