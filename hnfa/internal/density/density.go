@@ -46,10 +46,14 @@ func through(x, y []float64) (line interp.PiecewiseLinear) {
 }
 
 // Smooth is a Gaussian kernel estimate from draws of ln sigma, with Silverman's bandwidth 0.9·sd·n^(−1/5),
-// shrunk towards their mean so as to keep their variance.
+// shrunk towards their mean so as to keep their variance. The sd counts for no more than the width of their sharpest mode,
+// or kernels would reach far beyond draws that have several.
 func Smooth(draws []float64) Sigma {
 	mean, sd := stat.PopMeanStdDev(draws, nil)
 	ratio := 0.9 * math.Pow(float64(len(draws)), -0.2)
+	if width := max(modeWidth(draws), (slices.Max(draws)-slices.Min(draws))/Points/ratio); width < sd { // the table must resolve a kernel
+		ratio *= width / sd
+	}
 	shrink := 1 / math.Hypot(1, ratio)
 	bandwidth := max(shrink*ratio*sd, 1e-6)
 	logSigma := floats.Span(make([]float64, Points), slices.Min(draws)-4*bandwidth, slices.Max(draws)+4*bandwidth)
@@ -61,6 +65,16 @@ func Smooth(draws []float64) Sigma {
 		}
 	}
 	return Tabulate(logSigma, density)
+}
+
+// modeWidth is a multiple of the shortest interval that holds a quarter of the draws: about two sds, if they are Gaussian.
+func modeWidth(draws []float64) float64 {
+	const multiple, fewest = 3, 16 // fewer lie close together by chance
+	sorted, held, shortest := slices.Sorted(slices.Values(draws)), max(len(draws)/4, fewest), math.Inf(1)
+	for k := held; k < len(sorted); k++ {
+		shortest = min(shortest, sorted[k]-sorted[k-held])
+	}
+	return multiple * shortest
 }
 
 // LogSigmaDensity is the density of ln sigma.

@@ -33,6 +33,15 @@ func TestALogNormalIsRecovered(t *testing.T) {
 	}
 }
 
+func TestQuantilesOfTwoModesLieWithinThem(t *testing.T) {
+	s := Smooth(slices.Concat(floats.Span(make([]float64, 101), -0.8, -0.6), floats.Span(make([]float64, 101), -11, -10)))
+	for p, want := range map[float64]float64{0.05: -10.9, 0.25: -10.5, 0.75: -0.7, 0.95: -0.62} {
+		if got := math.Log(s.Quantile(p)); !(math.Abs(got-want) < 0.1) {
+			t.Errorf("at %g the logarithm of the quantile is %g, not %g", p, got, want)
+		}
+	}
+}
+
 // A damaged file can hold any number, and gonum panics at a grid that does not increase.
 func TestDrawsWithNoSpread(t *testing.T) {
 	for _, x := range []float64{0, -200, 1e15, math.Inf(1), math.NaN()} {
