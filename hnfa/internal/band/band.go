@@ -53,8 +53,8 @@ func (m Matrix) Stretch(from, to int) Matrix {
 // tridiagonal reports the one shape that is so common, and so small, that it has loops of its own.
 func (m Matrix) tridiagonal() bool { return m.Size == 1 && m.Reach == 1 }
 
-// pivot gives 1/U_ii from an entry on the diagonal and what elimination left of it, which rounding can push below 0.
-func pivot(entry, left float64) float64 { return 1 / math.Sqrt(max(left, 1e-15*entry)) }
+// pivot gives 1/U_ii from an entry on the diagonal and what elimination left of it, which rounding can push below 0: see [vec.Cholesky].
+func pivot(entry, left float64) float64 { return 1 / math.Sqrt(max(math.Abs(left), 1e-15*entry)) }
 
 // Factor replaces the matrix by the upper triangular U for which it is UᵀU, with 1/U_ii on the diagonal.
 func (m Matrix) Factor() {

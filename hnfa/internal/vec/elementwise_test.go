@@ -23,6 +23,7 @@ var elementwise = []struct {
 	{"Affine", 1, func(d []Lanes, x [][]Lanes) { Affine(d, 0.3, x[0], -2) }, func(_ float64, x []float64) float64 { return 0.3*x[0] - 2 }},
 	{"AddScaled", 1, func(d []Lanes, x [][]Lanes) { AddScaled(d, 0.3, x[0]) }, func(d float64, x []float64) float64 { return d + 0.3*x[0] }},
 	{"Fill", 0, func(d []Lanes, _ [][]Lanes) { Fill(d, 7) }, func(float64, []float64) float64 { return 7 }},
+	{"Reciprocal", 1, func(d []Lanes, x [][]Lanes) { Reciprocal(d, x[0]) }, func(_ float64, x []float64) float64 { return 1 / x[0] }},
 	{"Sqrt", 1, func(d []Lanes, x [][]Lanes) { Sqrt(d, x[0]) }, func(_ float64, x []float64) float64 { return math.Sqrt(x[0]) }},
 	{"Exp", 1, func(d []Lanes, x [][]Lanes) { Exp(d, x[0]) }, func(_ float64, x []float64) float64 { return math.Exp(x[0]) }},
 	{"Log", 1, func(d []Lanes, x [][]Lanes) { Log(d, x[0]) }, func(_ float64, x []float64) float64 { return math.Log(x[0]) }},

@@ -7272,7 +7272,7 @@ done8:
 	RET
 
 // func factorCornerAVX(x0 *[32]float64, x1 *[32]float64, k int)
-// Requires: AVX, AVX2, AVX512F, FMA3
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·factorCornerAVX(SB), NOSPLIT, $0-24
 	CMPB         ·wide+0(SB), $0x00
 	JE           narrow
@@ -7332,36 +7332,52 @@ test3:
 	CMPQ         DI, DX
 	JL           term4
 	VMULPD       (AX)(DX*1), Z21, Z22
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z25
+	VANDPD       Z25, Z0, Z0
 	VMAXPD       Z0, Z22, Z0
 	VSQRTPD      Z0, Z0
 	VDIVPD       Z0, Z23, Z0
 	VMULPD       Z0, Z2, Z2
 	VFNMADD231PD Z2, Z2, Z3
 	VMULPD       256(CX)(DX*1), Z21, Z22
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z26
+	VANDPD       Z26, Z3, Z3
 	VMAXPD       Z3, Z22, Z3
 	VMULPD       64(AX)(DX*1), Z21, Z22
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z27
+	VANDPD       Z27, Z4, Z4
 	VMAXPD       Z4, Z22, Z4
 	VSQRTPD      Z4, Z4
 	VDIVPD       Z4, Z23, Z4
 	VMULPD       Z4, Z6, Z6
 	VFNMADD231PD Z6, Z6, Z7
 	VMULPD       320(CX)(DX*1), Z21, Z22
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z28
+	VANDPD       Z28, Z7, Z7
 	VMAXPD       Z7, Z22, Z7
 	VMULPD       128(AX)(DX*1), Z21, Z22
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z29
+	VANDPD       Z29, Z8, Z8
 	VMAXPD       Z8, Z22, Z8
 	VSQRTPD      Z8, Z8
 	VDIVPD       Z8, Z23, Z8
 	VMULPD       Z8, Z10, Z10
 	VFNMADD231PD Z10, Z10, Z11
 	VMULPD       384(CX)(DX*1), Z21, Z22
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z30
+	VANDPD       Z30, Z11, Z11
 	VMAXPD       Z11, Z22, Z11
 	VMULPD       192(AX)(DX*1), Z21, Z22
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z31
+	VANDPD       Z31, Z12, Z12
 	VMAXPD       Z12, Z22, Z12
 	VSQRTPD      Z12, Z12
 	VDIVPD       Z12, Z23, Z12
 	VMULPD       Z12, Z14, Z14
 	VFNMADD231PD Z14, Z14, Z15
 	VMULPD       448(CX)(DX*1), Z21, Z22
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z24
+	VANDPD       Z24, Z15, Z15
 	VMAXPD       Z15, Z22, Z15
 	VMOVUPD      Z0, (AX)(DX*1)
 	VMOVUPD      Z2, (CX)(DX*1)
@@ -7512,20 +7528,24 @@ test7:
 	CMPQ         DI, DX
 	JL           term8
 	VMULPD       (AX)(DX*1), Y13, Y14
+	VANDPD       x7fffffffffffffff<>+0(SB), Y0, Y0
 	VMAXPD       Y0, Y14, Y0
 	VSQRTPD      Y0, Y0
 	VDIVPD       Y0, Y15, Y0
 	VMULPD       Y0, Y2, Y2
 	VFNMADD231PD Y2, Y2, Y3
 	VMULPD       256(CX)(DX*1), Y13, Y14
+	VANDPD       x7fffffffffffffff<>+0(SB), Y3, Y3
 	VMAXPD       Y3, Y14, Y3
 	VMULPD       32(AX)(DX*1), Y13, Y14
+	VANDPD       x7fffffffffffffff<>+0(SB), Y4, Y4
 	VMAXPD       Y4, Y14, Y4
 	VSQRTPD      Y4, Y4
 	VDIVPD       Y4, Y15, Y4
 	VMULPD       Y4, Y6, Y6
 	VFNMADD231PD Y6, Y6, Y7
 	VMULPD       288(CX)(DX*1), Y13, Y14
+	VANDPD       x7fffffffffffffff<>+0(SB), Y7, Y7
 	VMAXPD       Y7, Y14, Y7
 	VMOVUPD      Y0, (AX)(DX*1)
 	VMOVUPD      Y2, (CX)(DX*1)
@@ -7697,6 +7717,12 @@ DATA x3cd203af9ee75616<>+8(SB)/8, $0x3cd203af9ee75616
 DATA x3cd203af9ee75616<>+16(SB)/8, $0x3cd203af9ee75616
 DATA x3cd203af9ee75616<>+24(SB)/8, $0x3cd203af9ee75616
 GLOBL x3cd203af9ee75616<>(SB), RODATA|NOPTR, $32
+
+DATA x7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+8(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+16(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+24(SB)/8, $0x7fffffffffffffff
+GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $32
 
 DATA x3fd8000000000000<>+0(SB)/8, $0x3fd8000000000000
 DATA x3fd8000000000000<>+8(SB)/8, $0x3fd8000000000000

@@ -15,8 +15,12 @@ func Minus(dst []Lanes, c float64, x []Lanes) { Affine(dst, -1, x, c) }
 // Square sets dst = x².
 func Square(dst, x []Lanes) { Mul(dst, x, x) }
 
-// Reciprocal sets dst = 1/x. The two must not overlap.
+// Reciprocal sets dst = 1/x.
 func Reciprocal(dst, x []Lanes) {
-	Fill(dst, 1)
-	Div(dst, dst, x)
+	require(len(x) == len(dst))
+	var one [1]Lanes
+	Fill(one[:], 1)
+	for j := range dst {
+		Div(dst[j:j+1], one[:], x[j:j+1])
+	}
 }

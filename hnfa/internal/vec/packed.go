@@ -36,8 +36,9 @@ func outerPlain(dst, x []Lanes) {
 }
 
 // Cholesky replaces the packed n×n matrix a by the lower triangular L for which
-// a = L Lᵀ, except that the diagonal is left holding 1/L_jj. A pivot L_jj² that
-// rounding has pushed below 1e-15·a_jj is raised to that.
+// a = L Lᵀ, except that the diagonal is left holding 1/L_jj. A pivot L_jj² that rounding has pushed
+// below 0 is taken by its size, and none is less than 1e-15·a_jj. A pivot smaller than the errors
+// beside it would square them in each further row (Gill and Murray, 1974).
 func Cholesky(a []Lanes, n int) {
 	require(isPacked(a, n))
 	if accelerated {
@@ -54,7 +55,7 @@ func choleskyPlain(a []Lanes, n int) {
 		var explained Lanes
 		sumProductsPlain(&explained, row[:j], row[:j])
 		for r, d := range &row[j] {
-			row[j][r] = 1 / math.Sqrt(max(d-explained[r], 1e-15*d))
+			row[j][r] = 1 / math.Sqrt(max(math.Abs(d-explained[r]), 1e-15*d))
 		}
 	}
 }

@@ -113,6 +113,26 @@ func TestCholeskyRaisesLostPivots(t *testing.T) {
 	}
 }
 
+func TestCholeskyOfSingularMatricesStaysNearThem(t *testing.T) {
+	const n, rank = 17, 7
+	twins(t, 0, func() []float64 {
+		rng, a, term := newRand(), make([]Lanes, Pairs(n)), make([]Lanes, Pairs(n))
+		for range rank {
+			Outer(term, normal(rng, n))
+			Add(a, a, term)
+		}
+		l := slices.Clone(a)
+		Cholesky(l, n)
+		for j := range n {
+			Reciprocal(l[Pair(j, j):][:1], l[Pair(j, j):][:1])
+			var product Lanes
+			SumProducts(&product, l[Pairs(j):Pairs(j+1)], l[Pairs(j):Pairs(j+1)])
+			agree(t, "the diagonal of L Lᵀ", product[:], a[Pair(j, j)][:], 1e-6)
+		}
+		return nil
+	})
+}
+
 func TestPackedAcceptsEmpty(t *testing.T) {
 	twins(t, 0, func() []float64 {
 		empty := fenced(t, nil)

@@ -148,6 +148,7 @@ func factorCorner() {
 	raised := func(r, v int) reg.VecPhysical {
 		s := sum(r, r, v)
 		VMULPD(t.after(t.x[r], r, v), fraction, floor)
+		VANDPD(pattern(1<<63-1), s, s)
 		VMAXPD(s, floor, s)
 		return s
 	}
