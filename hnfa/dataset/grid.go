@@ -30,7 +30,7 @@ func (t *Table) Grid(like *Grid) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Grid{Timeline: *line, Known: line.Label != "" || t.Options.Time == timeRows}
+	g := &Grid{Timeline: *line, Known: line.known() || t.Options.Time == timeRows}
 	if t.Options.By != "" {
 		g.names = t.texts(t.Options.By)
 	}

@@ -9,6 +9,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
+func TestDatesWithoutANameOrderTheRows(t *testing.T) {
+	table := &Table{Columns: []string{"x"}, Values: mat.NewDense(3, 1, nil), Labels: []Label{{Values: []string{"2024-01-02", "2024-01-01", "2024-01-04"}}}}
+	if g, err := table.Grid(nil); err != nil || !g.Known || fmt.Sprint(g.Series) != "[[1 0 -1 2]]" {
+		t.Errorf("the grid is %+v, with the error %v", g, err)
+	}
+}
+
 func TestGridsTellGapsFromTimesThatNeverHaveRows(t *testing.T) {
 	days := func(days ...int) (dates []string) {
 		for _, d := range days { // the 1st is a Monday

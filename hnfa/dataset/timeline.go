@@ -23,6 +23,9 @@ type Timeline struct {
 	Series [][]int // the rows of each series that Options.By tells apart, or of the only one, in order of time
 }
 
+// known reports whether a label orders the rows. One of dates may have no name, as pandas' index has none.
+func (l *Timeline) known() bool { return l.Times != nil || l.Label != "" }
+
 // Timeline returns the dates of the rows, or nil if nothing dates them. It is worked out anew at each call.
 func (t *Table) Timeline() *Timeline {
 	if line, err := t.chronology(); err == nil && line.Times != nil {

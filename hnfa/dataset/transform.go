@@ -61,11 +61,11 @@ func (t *Table) seriesToDifference() ([][]int, error) {
 		t.note("The rows are not oldest first, so differences follow column %s.", quote(line.Label))
 	}
 	k := slices.IndexFunc(t.Labels, func(l Label) bool { return namesTime(l.Name) })
-	if k >= 0 && line.Times == nil && line.Label == "" && t.Options.Time == "" {
+	if k >= 0 && !line.known() && t.Options.Time == "" {
 		t.note("Column %s was not understood as dates, so differences take the rows as they stand, oldest first.", quote(t.Labels[k].Name))
 	}
 	for j, name := range t.Columns {
-		if line.Label == "" && t.Options.Time == "" && (namesTime(name) || partNamed(name) == yearPart) && falls(mat.Col(nil, j, t.Values)) {
+		if !line.known() && t.Options.Time == "" && (namesTime(name) || partNamed(name) == yearPart) && falls(mat.Col(nil, j, t.Values)) {
 			return nil, fmt.Errorf("column %s falls from row to row; if it is the time, add --time %[1]s, and if not, --time rows", quote(name))
 		}
 	}
