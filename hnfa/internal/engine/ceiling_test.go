@@ -16,7 +16,7 @@ func (m model) pressed(rng *rand.Rand) *Network {
 		row[0].Mean = 0
 	}
 	for _, row := range p.Link(Constant, Data, Variance).Weights {
-		row[0].Mean = ceiling - 1
+		row[0].Mean = highestNeuron - 1
 	}
 	_, n := p.simulate(tangledClock(gewekeRows), rng, m.inputs(gewekeRows, rng))
 	m.redraw(n, rng)
@@ -24,12 +24,12 @@ func (m model) pressed(rng *rand.Rand) *Network {
 		for _, u := range units {
 			neuron := u.nodes[Variance].Mean
 			if l != Data && u.slow.Mean != nil && n.Layers[l].Plan.Kind == Linear {
-				rise := ceiling - floats.Max(neuron)
+				rise := highestNeuron - floats.Max(neuron)
 				floats.AddConst(rise, neuron)
 				floats.Scale(math.Exp(-rise/2), u.nodes[Value].Mean)
 			}
 			for t := range neuron {
-				neuron[t] = min(neuron[t], ceiling-1e-6)
+				neuron[t] = min(neuron[t], highestNeuron-1e-6)
 			}
 		}
 	}
@@ -76,7 +76,7 @@ func TestFlightsHaveNoDensityAboveTheCeiling(t *testing.T) {
 		defer f.land()
 		return f.Gradient(make([]float64, len(f.position)), f.position)
 	}
-	if below, above := at(0, 1, ceiling-0.01), at(0, 1, ceiling+0.01); !(below > -1e20 && above < -1e90) {
+	if below, above := at(0, 1, highestNeuron-0.01), at(0, 1, highestNeuron+0.01); !(below > -1e20 && above < -1e90) {
 		t.Errorf("the log density is %g just below it, and %g just above", below, above)
 	}
 }

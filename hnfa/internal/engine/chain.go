@@ -26,7 +26,7 @@ func (n *Network) Chain(dispersion float64, rng *rand.Rand) *Network {
 				}
 			}
 			neuron := vec.View(u.nodes[Variance].Mean)
-			vec.Clamp(neuron, neuron, math.Inf(-1), ceiling)
+			vec.Clamp(neuron, neuron, math.Inf(-1), highestNeuron)
 		}
 	}
 	for i, column := range c.Modelled() {

@@ -35,7 +35,7 @@ func Footprint(a Architecture, rows, threads int) (state, runner float64) {
 		}
 		for _, link := range a.Links {
 			if from := a.Layers[link.From]; link.To == l && layer.Plan.Kind == Gauss && from.Lags > 0 { // the trail
-				runner += 8 * float64(rows) * units * float64(from.Units+1)
+				runner += 8 * float64(rows) * (units*float64(from.Units+2) + float64(from.Units))
 			}
 		}
 		state += 8 * float64(rows) * units * float64(perUnit)

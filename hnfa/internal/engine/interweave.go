@@ -18,14 +18,14 @@ type weaver struct {
 	moves *acceptance
 	live  []float64 // 1 for a row that has an observed cell; the others are integrated out
 
-	windows                truncated
+	windows                *truncated
 	outputs                [][][]float64
 	seen, z, step, growths []float64 // one number a row
 }
 
-// newWeaver prepares the moves of a chain. They use the given worker's random stream.
+// newWeaver prepares the moves of a chain. They use the given worker's random stream and workspace.
 func newWeaver(n *Network, b *block) *weaver {
-	w := &weaver{Network: n, rng: b.rng, moves: &b.moves, windows: newTruncated(), live: n.filled(0), seen: n.filled(0), z: n.filled(0), step: n.filled(0), growths: n.filled(0)}
+	w := &weaver{Network: n, rng: b.rng, moves: &b.moves, windows: &b.cells().truncated, live: n.filled(0), seen: n.filled(0), z: n.filled(0), step: n.filled(0), growths: n.filled(0)}
 	for _, column := range n.data {
 		for t := range n.span() {
 			if n.Timed() || column.Seen(t) {

@@ -319,7 +319,7 @@ func (v *linearValues) leap() {
 		for i := range f.change {
 			u, z, growth := &f.node.mean[i], &f.z[i], &f.growth[i]
 			for t, d := range &f.change[i] {
-				if remainder[0][t] += z[t]*(growth[t]-1-d) - d*d/4; u[t]+d > ceiling && z[t] > 0 {
+				if remainder[0][t] += z[t]*(growth[t]-1-d) - d*d/4; u[t]+d > highestNeuron && z[t] > 0 {
 					remainder[0][t] = math.Inf(1)
 				}
 				growth[t] = z[t]*(growth[t]-1) - d/2

@@ -198,7 +198,7 @@ func (n *neurons) draw(b *block, node *nodeBlock) {
 		half, before, after := &n.half[i], &n.before[i], &n.after[i]
 		b.try(fromTangent)
 		for t, proposal := range &n.proposal[i] {
-			if half[t] == 0 || proposal <= ceiling && b.accept(fromTangent, t, before[t]-after[t]) { // at a gap the proposal is exact
+			if half[t] == 0 || proposal <= highestNeuron && b.accept(fromTangent, t, before[t]-after[t]) { // at a gap the proposal is exact
 				u[i][t] = proposal
 			}
 		}

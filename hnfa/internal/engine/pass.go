@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
@@ -71,6 +72,7 @@ func (b *block) blur(ceiling float64) {
 type sampling struct {
 	seed     uint64
 	forecast Forecast // if not nil, receives the conditional distribution of each gap
+	learning bool     // the parameters move too
 }
 
 func (p *sampling) visit(b *block) {
@@ -87,8 +89,36 @@ func (p *sampling) visit(b *block) {
 	for _, l := range b.hidden {
 		b.layers[l].values.draw()
 	}
+	if p.learning {
+		b.redrawEmpty()
+	}
 	b.updateNoise()
 	b.store()
+}
+
+// redrawEmpty draws the hidden nodes of the rows that are not live from the prior, from the top down. The parameters move with those
+// rows integrated out, which leaves them out of step. Moves of one node at a time would turn that misfit into ever wilder values.
+func (b *block) redrawEmpty() {
+	if b.liveRows == vec.Width {
+		return
+	}
+	for _, l := range slices.Backward(b.layers) {
+		if !l.Plan.Hidden() || l.Plan.Lags > 0 {
+			continue
+		}
+		for _, part := range slices.Backward(l.Parts()) {
+			y := &l.nodes[part]
+			y.predict(y.residual)
+			l.weigh(part)
+			for t, live := range &b.live[0] {
+				for j := 0; live == 0 && j < len(y.mean); j++ {
+					y.mean[j][t] = y.residual[j][t] + b.rng.NormFloat64()/math.Sqrt(y.precision[j][t])
+				}
+			}
+		}
+		l.values.load()
+	}
+	b.relate()
 }
 
 // denoising gives the mean and variance of the data's A·x, and changes nothing.

@@ -170,7 +170,7 @@ func (p *path) leap(b *block, from, to int) {
 		for f, t := &p.trailers[k], from; t < to; t++ {
 			d, z := p.change(f, t), f.z[p.order[t]]
 			growth := math.Exp(d) - 1
-			if remainder += z*(growth-d) - d*d/4; f.mean[p.order[t]]+d > ceiling && z > 0 {
+			if remainder += z*(growth-d) - d*d/4; f.mean[p.order[t]]+d > highestNeuron && z > 0 {
 				remainder = math.Inf(1)
 			}
 			pull := f.gain[p.order[t]] * (z*growth - d/2)

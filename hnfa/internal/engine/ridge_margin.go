@@ -71,11 +71,12 @@ type trail struct {
 	net          *Network
 	layer, k, m  int
 	steps, gains []float64
+	origin       []float64 // the values where it was laid
 }
 
 func newTrail(n *Network, r *ridge) *trail {
 	k, m := r.feed.sources, len(r.feed.Weights)
-	return &trail{n, r.feed.To, k, m, make([]float64, n.span()*m), make([]float64, n.span()*k*m)}
+	return &trail{n, r.feed.To, k, m, make([]float64, n.span()*m), make([]float64, n.span()*k*m), make([]float64, n.span()*m)}
 }
 
 func (t *trail) step(row int) []float64 { return t.steps[row*t.m:][:t.m] }
@@ -90,7 +91,7 @@ func (r *margin) lay(t *trail) {
 	for lane := range r.b.ticks() {
 		row := r.b.index*vec.Width + lane
 		for j := range steps {
-			t.steps[row*t.m+j] = steps[j][lane]
+			t.steps[row*t.m+j], t.origin[row*t.m+j] = steps[j][lane], r.units.nodes[Value].mean[j][lane]
 		}
 		for x := range r.cross {
 			t.gains[row*len(r.cross)+x] = r.cross[x][lane]
@@ -108,6 +109,6 @@ func (t *trail) follow(row int, sources []float64) (trusted float64) {
 
 func (t *trail) move(row int, factor float64) {
 	for j, d := range t.step(row) {
-		t.net.units[t.layer][j].nodes[Value].Mean[row] += factor * d
+		t.net.units[t.layer][j].nodes[Value].Mean[row] = t.origin[row*t.m+j] + factor*d
 	}
 }

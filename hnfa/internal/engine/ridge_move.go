@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
@@ -26,6 +27,9 @@ type ridgeBlock struct {
 	slope             lanes // d E f/d E s
 	term, denominator lanes
 
+	moving []lanes // the values and residuals that a move changes
+	origin lanes   // what they were
+
 	gaps forecastSpace
 }
 
@@ -36,6 +40,11 @@ func newRidgeBlock(b *block, ridge *ridge) *ridgeBlock {
 	r.base, r.model, r.gaps = make(lanes, vec.Pairs(n)), newGaussian(n), newForecastSpace(b.layers[Data].Size(), n)
 	allocate(n, &r.step, &r.scaled, &r.noise, &r.row, &r.doubt)
 	allocate(r.units.Size(), &r.gains, &r.slope, &r.term, &r.denominator)
+	r.moving = []lanes{r.sources.nodes[Value].mean, r.units.nodes[Value].mean}
+	for _, target := range r.affected {
+		r.moving = append(r.moving, b.layers[target.layer].nodes[target.part].residual)
+	}
+	r.origin = slices.Concat(r.moving...)
 	return r
 }
 
@@ -209,7 +218,7 @@ func randomPace(rng *rand.Rand) float64 {
 // the step L⁻ᵀ(a·c + spread·ε), where spread = √(2a − a²), leaves the model's Gaussian as it is.
 // Rows in which the bumps bend within the width of the posterior accept only the small values of a.
 func (r *ridgeBlock) leap() {
-	var a, spread, inverse, whole, undo single
+	var a, spread, inverse, whole, refused single
 	for t := range a[0] {
 		a[0][t] = randomPace(r.b.rng)
 		spread[0][t] = math.Sqrt(a[0][t] * (2 - a[0][t]))
@@ -223,6 +232,7 @@ func (r *ridgeBlock) leap() {
 	vec.Add(r.step, r.step, r.scaled)
 	vec.Backward(r.model.precision, r.step)
 	vec.Fill(whole[:], 1)
+	r.remember()
 	r.move(&whole)
 	after := r.energy()
 	vec.Sub(logRatio[:], logRatio[:], after[:])
@@ -237,8 +247,29 @@ func (r *ridgeBlock) leap() {
 	r.b.try(alongRidge)
 	for t, ratio := range &logRatio[0] {
 		if !r.b.accept(alongRidge, t, ratio) {
-			undo[0][t] = -1
+			refused[0][t] = 1
 		}
 	}
-	r.move(&undo)
+	r.restore(&refused)
+}
+
+func (r *ridgeBlock) remember() {
+	r.origin = r.origin[:0]
+	for _, x := range r.moving {
+		r.origin = append(r.origin, x...)
+	}
+}
+
+// restore puts the rows that are marked back as they were. Stepping back would not, after a step that is huge or not finite.
+func (r *ridgeBlock) restore(marked *single) {
+	var zero single
+	origin := r.origin
+	for _, x := range r.moving {
+		for j := range x {
+			vec.Where(at(x, j), zero[:], marked[:], at(origin, j), at(x, j))
+		}
+		origin = origin[len(x):]
+	}
+	r.sources.load()
+	r.units.load()
 }

@@ -15,6 +15,7 @@ type ridgeTrack struct {
 	*laggedTrack
 	trail     *trail
 	stretches []leg
+	origin    [][]float64               // of the sources, by row: where the stretches set out from
 	legTask   func(worker, stretch int) // makes its variational step
 
 	whole         bool    // the next variational step
@@ -42,6 +43,9 @@ const (
 func newRidgeTrack(t *laggedTrack, r *ridge) *ridgeTrack {
 	n := t.net
 	track := &ridgeTrack{laggedTrack: t, trail: newTrail(n, r), pace: n.filled(0), before: n.filled(0), after: n.filled(0)}
+	for range r.feed.sources {
+		track.origin = append(track.origin, n.filled(0))
+	}
 	track.legTask = func(worker, k int) {
 		s := &track.stretches[k]
 		t.aimStretch(worker, s.from, s.to)
@@ -54,6 +58,9 @@ func newRidgeTrack(t *laggedTrack, r *ridge) *ridgeTrack {
 func (t *ridgeTrack) cut(length, skip int, pace func() float64) {
 	t.stretches = t.stretches[:0]
 	clear(t.pace)
+	for j, origin := range t.origin {
+		copy(origin, t.means[j])
+	}
 	for from := -skip; from < len(t.order); from += length + t.Plan.Lags {
 		s, a := leg{from: max(from, 0), to: min(from+length, len(t.order))}, pace()
 		t.stretches = append(t.stretches, s)
@@ -172,13 +179,14 @@ func (t *ridgeTrack) trace(s *leg) float64 {
 	return trusted
 }
 
-// take moves a stretch to a fraction of its step.
+// take moves a stretch to a fraction of its step, from where it set out.
 func (t *ridgeTrack) take(s *leg, fraction float64) {
 	for tick := s.from; tick < s.to; tick++ {
+		row := t.order[tick]
 		for j, d := range t.at(t.step, tick, tick+1) {
-			t.means[j][t.order[tick]] += (fraction - s.taken) * d
+			t.means[j][row] = t.origin[j][row] + fraction*d
 		}
-		t.trail.move(t.order[tick], fraction-s.taken)
+		t.trail.move(row, fraction)
 	}
 	s.taken = fraction
 }

@@ -108,7 +108,7 @@ func (r *Runner) Sweep(held ...int) float64 {
 // Draw is a sweep of the sampler, over a network made by [Network.Chain].
 // It returns the mean squared residual of the data, in units of the noise, which is NaN if the chain has broken down.
 func (r *Runner) Draw(seed uint64) float64 {
-	r.sampling = sampling{seed: seed}
+	r.sampling = sampling{seed: seed, learning: true}
 	r.drawTracks()
 	r.learnFrom(&r.sampling)
 	b := r.workers[0]
@@ -134,7 +134,7 @@ func (r *Runner) Draw(seed uint64) float64 {
 
 // DrawRows is a sweep of the sampler with the parameters held. It reports the gaps to forecast, if that is not nil.
 func (r *Runner) DrawRows(seed uint64, forecast Forecast) {
-	r.sampling = sampling{seed, forecast}
+	r.sampling = sampling{seed: seed, forecast: forecast}
 	r.drawTracks()
 	r.run(&r.sampling)
 }

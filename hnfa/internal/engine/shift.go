@@ -65,7 +65,7 @@ func (s *shift) absorb(l, i int, part Part, rate float64) {
 }
 
 func (w *weaver) shiftSlow(l, j int) {
-	s, g, phi, tau := w.newShift(), w.units[l][j].slow.Mean, w.Persistence(l, j), w.Layers[l].Drift.Sub[j].Mean
+	s, g, phi, tau := w.newShift(), w.units[l][j].slow.Mean[:w.span()], w.Persistence(l, j), w.Layers[l].Drift.Sub[j].Mean
 	for t, row := range w.clock.order {
 		if w.clock.age[t] == 0 {
 			s.add(g[row], tau/slowOpening, 1)
@@ -73,7 +73,7 @@ func (w *weaver) shiftSlow(l, j int) {
 			s.add(g[row]-phi*g[w.clock.order[t-1]], tau, 1-phi)
 		}
 	}
-	s.lowest, s.highest = -farthestSlow-floats.Min(g[:w.span()]), farthestSlow-floats.Max(g[:w.span()])
+	s.lowest, s.highest = -farthestSlow-floats.Min(g), farthestSlow-floats.Max(g)
 	s.absorb(l, j, Variance, 1)
 	floats.AddConst(s.make(), g)
 }
@@ -86,7 +86,7 @@ func (w *weaver) shiftSources(l int) {
 		means[i], precisions[i] = w.meanInnovation(l, i)
 	}
 	for j := range means {
-		s, values := w.newShift(), w.units[l][j].nodes[Value].Mean
+		s, values := w.newShift(), w.units[l][j].nodes[Value].Mean[:w.span()]
 		clear(rates)
 		rates[j] = 1
 		for i, phi := range w.PastOf(l, Value).Weights {
@@ -211,8 +211,8 @@ func (s *shift) make() (delta float64) {
 	for l, rates := range s.rates {
 		for j, rate := range rates {
 			nodes := s.units[l][j].nodes
-			floats.Scale(math.Exp(-delta*rate/2), nodes[Value].Mean)
-			floats.AddConst(delta*rate, nodes[Variance].Mean)
+			floats.Scale(math.Exp(-delta*rate/2), nodes[Value].Mean[:s.span()])
+			floats.AddConst(delta*rate, nodes[Variance].Mean[:s.span()])
 		}
 	}
 	return delta
