@@ -69,8 +69,7 @@ func (t *traced) judge(traces [][][]float64, threads int) *Chains {
 	if t.within == nil {
 		return c
 	}
-	count := &c.Traces[len(traces)-1]
-	*count, c.Sources = diagnoseCount(count.Draws), frequencies(count.Draws, t.most)
+	c.Sources = frequencies(traces[len(traces)-1], t.most)
 	within := t.within[t.shown(c.Sources)]
 	c.Traces = slices.DeleteFunc(c.Traces, func(t Trace) bool { return !within[t.Name] })
 	return c
@@ -91,6 +90,11 @@ func (t *traced) orLater(whole *Chains, later [][][]float64, last bool, threads 
 }
 
 func diagnose(name string, draws [][]float64) Trace {
+	if name == countTrace { // unlike a real number, it can be certain
+		if all := slices.Concat(draws...); slices.Min(all) == slices.Max(all) {
+			return Trace{name, draws, 1, float64(len(all)), float64(len(all))}
+		}
+	}
 	d := mixing.Diagnose(draws)
 	return Trace{name, draws, d.RHat, d.BulkESS, d.TailESS}
 }

@@ -35,31 +35,19 @@ func (s *sampler) planCount() (*engine.Network, mcmc.Plan) {
 	return nil, mcmc.Plan{}
 }
 
-// diagnoseCount diagnoses the number of sources. Unlike a real number, it can be certain.
-func diagnoseCount(draws [][]float64) Trace {
-	if all := slices.Concat(draws...); slices.Min(all) == slices.Max(all) {
-		return Trace{countTrace, draws, 1, float64(len(all)), float64(len(all))}
-	}
-	return diagnose(countTrace, draws)
-}
-
-// givesUp reports whether, at their pace so far, chains will not have mixed in the number of sources in time. Where
+// hopeless reports whether, at their pace so far, chains will not have mixed in the number of sources in time. Where
 // a source cannot come or go without the others rearranging, each chain keeps its own number, and nothing else mixes either.
-// If so, it notes the numbers that they had.
 //
 // Short chains that disagree seem to have a handful of effective draws, whether they are slow or stuck, so at
 // first those are reckoned from how often the number changes. It often changes straight back, so a draw takes several.
-func (s *sampler) givesUp(counts [][]float64, iterations int) bool {
+func (s *sampler) hopeless(counts [][]float64, iterations int) bool {
 	const short, changesPerDraw = patience / 6, 4
-	count := diagnoseCount(counts)
+	count := diagnose(countTrace, counts)
 	draws := count.BulkESS
 	if iterations < short && !(count.RHat <= trustedRHat) {
 		draws = float64(changes(counts)) / changesPerDraw
 	}
-	if draws*float64(max(patience, s.Iterations)) < trustedESS*float64(iterations) && draws < trustedESS {
-		s.apart = slices.Concat(counts...)
-	}
-	return s.apart != nil
+	return draws*float64(max(patience, s.Iterations)) < trustedESS*float64(iterations) && draws < trustedESS
 }
 
 func changes(trace [][]float64) (count int) {

@@ -80,10 +80,14 @@ func TestASampleCountsPlantedSources(t *testing.T) {
 			table := sizedFactors(300, 10, newRand(6), 1.5, 1, c.third)
 			f := fitPreset(t, "fa", table)
 			s := reopen(t, must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1})))
+			if t.Log(f.Structure().Layers[1].Units, s.Summary().Diagnosis); !s.Summary().Converged || !says(s, "The number of linear sources is") {
+				t.Fatal("the sample has not counted, or not mixed")
+			}
+			s = must(s.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 800})) // 100 effective draws leave an error of 0.05
 			summary := s.Summary()
 			p := summary.Chains.Sources
-			if t.Log(f.Structure().Layers[1].Units, summary.Diagnosis); len(p) < 5 || !summary.Converged || !says(s, "The number of linear sources is") {
-				t.Fatal("the sample has not counted, or not mixed")
+			if len(p) < 5 {
+				t.Fatalf("the chains had room for %d sources", len(p)-1)
 			}
 			if three := floats.Sum(p[3:]); p[0]+p[1] > 0 || three < c.least || three > c.most || summary.Structure.Layers[1].Units != 2+int(math.Round(three)) {
 				t.Errorf("the probabilities are %.3f, and %d sources are shown", p, summary.Structure.Layers[1].Units)
@@ -93,6 +97,15 @@ func TestASampleCountsPlantedSources(t *testing.T) {
 			}
 			checkSound(t, s, table)
 		})
+	}
+}
+
+func TestASamplesRemarksAreAboutItsOwnSources(t *testing.T) {
+	t.Parallel()
+	f := fitPreset(t, "fa", normals(100, 1, newRand(7))) // one column cannot tell a source from its noise, which the prior likes small
+	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 2000}))
+	if !says(f, "No sources") || len(s.Summary().Shares) != 1 || says(s, "o sources") {
+		t.Errorf("the fit says %q, and the sample of %d sources %q", f.Summary().Diagnosis, len(s.Summary().Shares), s.Summary().Diagnosis)
 	}
 }
 

@@ -13,26 +13,30 @@ import (
 )
 
 // diagnose says in words what a reader should know about a variational fit. The first sentence is about convergence.
+// Stop is what ended the fit early, if anything did.
 func (f *Fit) diagnose(stop error, count *contest.Count, account explain.Account) []string {
-	s := &f.report.Summary
-	var said []string
-	say := func(format string, args ...any) { said = append(said, fmt.Sprintf(format, args...)) }
+	ending := "Converged after %d sweeps."
 	switch {
 	case errors.Is(stop, ErrNotFinite):
-		say("Not converged: the cost stopped being finite at sweep %d, and this is the last good state.", s.Sweeps)
+		ending = "Not converged: the cost stopped being finite at sweep %d, and this is the last good state."
 	case stop != nil:
-		say("Not converged: the fit was interrupted after %d sweeps, and this is its best state so far. Continue it with --from.", s.Sweeps)
-	case !s.Converged:
-		say("Not converged: the fit hit its budget of %d sweeps. Continue it with --from.", s.Sweeps)
-	default:
-		say("Converged after %d sweeps.", s.Sweeps)
+		ending = "Not converged: the fit was interrupted after %d sweeps, and this is its best state so far. Continue it with --from."
+	case !f.report.Summary.Converged:
+		ending = "Not converged: the fit hit its budget of %d sweeps. Continue it with --from."
 	}
+	return append([]string{fmt.Sprintf(ending, f.report.Summary.Sweeps)}, f.findings(countRemark(count), account)...)
+}
+
+// findings says what a fit or a sample shows of the sources and the columns, with any evidence for the number of sources.
+func (f *Fit) findings(evidence []string, account explain.Account) (said []string) {
 	const fewRows = 20
+	s := &f.report.Summary
+	say := func(format string, args ...any) { said = append(said, fmt.Sprintf(format, args...)) }
 	switch found := len(s.Shares) > 0; {
 	case found && s.Rows < fewRows:
 		say("Too few rows to tell: what was found in %d rows may be chance.", s.Rows)
 	case found:
-		said = append(said, countRemark(count)...)
+		said = append(said, evidence...)
 	case len(f.schema.Inputs) > 0:
 		say("There are no sources: given the inputs, each column stands alone.")
 	case len(f.model.Layers) == 0 || !s.Converged:
@@ -52,7 +56,7 @@ func (f *Fit) diagnose(stop error, count *contest.Count, account explain.Account
 		}
 		say("Farther out than all the other rows together, and left out of the shares: %s. Check for a mistake.", listNames(rows))
 	}
-	return slices.Concat(said, f.layerRemarks(), f.columnRemarks(), f.timeRemarks())
+	return slices.Concat(said, f.layerRemarks(), f.columnRemarks(), f.timeRemarks(), f.inputRemarks())
 }
 
 // countRemark gives the evidence for the number of linear sources.

@@ -91,8 +91,8 @@ func (l *learner) takeInputsBack() error {
 	return err
 }
 
-// inputRemarks says what held-back rows made of gauss units on the inputs, and which inputs could say nothing.
-func (f *Fit) inputRemarks(start *regress.Start) (said []string) {
+// startRemarks says what held-back rows made of gauss units on the inputs.
+func startRemarks(start *regress.Start) (said []string) {
 	for part, of := range []string{"means", "variances"} {
 		if start == nil || start.Leads[part] == (regress.Lead{}) {
 			continue
@@ -103,6 +103,11 @@ func (f *Fit) inputRemarks(start *regress.Start) (said []string) {
 		}
 		said = append(said, fmt.Sprintf("For the %s, gauss units on the inputs gained %.2f ± %.2f nats a held-back row, %s.", of, start.Leads[part].Nats, start.Leads[part].SE, verdict))
 	}
+	return said
+}
+
+// inputRemarks says which inputs could say nothing, and which have gaps.
+func (f *Fit) inputRemarks() (said []string) {
 	var constant, gappy []string
 	for _, in := range f.schema.Inputs {
 		if !in.Varies() {

@@ -283,8 +283,8 @@ func (l *learner) finish() (*Fit, error) {
 	if from := l.opts.From; s.Stopped() && from != nil && f.fallsShortOf(from) {
 		f.net, f.rowCosts, f.report.Summary.Cost = from.net, from.rowCosts, from.Cost()
 	}
-	f.describe(err, count)
-	f.report.Summary.Diagnosis = append(f.report.Summary.Diagnosis, f.inputRemarks(l.start)...)
+	account := f.account()
+	f.report.Summary.Diagnosis = append(f.diagnose(err, count, account), startRemarks(l.start)...)
 	f.report.Summary.Seconds = time.Since(l.began).Seconds()
 	return f.ready(), err
 }

@@ -229,7 +229,7 @@ func (f *Fit) asLearnt() *Fit {
 	c.net = f.net.Clone()
 	if explain.Unsimplify(c.net); f.table != nil {
 		explain.Canonicalise(c.net)
-		c.describe(nil, nil)
+		c.account()
 	}
 	return c.ready()
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
@@ -76,7 +77,8 @@ func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan
 	}
 	s.watch(&run, traced)
 	result, err := mcmc.Run(ctx, start, run)
-	if plan.Counts && s.apart != nil {
+	if result.Apart != nil {
+		s.apart = result.Apart
 		return nil, nil
 	}
 	if result.Summary == nil {
@@ -89,11 +91,11 @@ func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan
 		sample.net.Resize(start.Counted(), traced.shown(chains.Sources))
 	}
 	chains.Verdict = chains.verdict()
-	sample.account()
+	account := sample.account()
 	summary := &sample.report.Summary
 	summary.Chains, summary.Cost, summary.Sweeps, summary.Seconds = chains, math.NaN(), run.Chains*(run.Warmup+result.Skipped+result.Iterations), time.Since(s.began).Seconds()
 	summary.Converged, summary.Interrupted = err == nil && chains.mixed(), err != nil && !errors.Is(err, mcmc.ErrBroken)
-	summary.Diagnosis = s.diagnosis(&sample, result.Skipped, err)
+	summary.Diagnosis = s.diagnosis(&sample, account, result.Skipped, err)
 	return sample.ready(), err
 }
 
@@ -117,16 +119,10 @@ func (f *Fit) record(start *engine.Network, t *traced) *mcmc.Result {
 func (s *sampler) watch(run *mcmc.Options, t *traced) {
 	stage, mixed, before := "sampling", 0.0, s.progress
 	if run.Counts && !s.Sampled() {
-		run.Hopeless = func(counts [][]float64) bool { return s.givesUp(counts, len(counts[0])) }
+		run.Hopeless = s.hopeless
 	}
-	if s.Iterations == 0 || run.Hopeless != nil {
+	if s.Iterations == 0 {
 		run.Judge = func(whole, later mcmc.Result, last bool) (enough, halved bool) {
-			if run.Hopeless != nil && !last && s.givesUp(whole.Traces[len(whole.Traces)-1], whole.Iterations) {
-				return true, false
-			}
-			if s.Iterations > 0 {
-				return false, false
-			}
 			chains := t.judge(whole.Traces, run.Threads)
 			best := chains
 			if later.Skipped > 0 {
@@ -197,8 +193,8 @@ const (
 	conditionalRemark = "The sample is conditional on the structure that the variational fit kept"
 )
 
-// diagnosis gives the remarks about a run, and then those about the fit that it first started from.
-func (s *sampler) diagnosis(sample *Fit, skipped int, stop error) []string {
+// diagnosis gives the remarks about a run, and then the sample's findings. If it keeps the fit's number of sources, it keeps the evidence for that.
+func (s *sampler) diagnosis(sample *Fit, account explain.Account, skipped int, stop error) []string {
 	chains := sample.report.Summary.Chains
 	said, before := []string{chains.Verdict}, s.report.Summary.Diagnosis
 	if skipped > 0 {
@@ -213,15 +209,14 @@ func (s *sampler) diagnosis(sample *Fit, skipped int, stop error) []string {
 		said = append(said, unfinishedRemark)
 	}
 	ofRun := slices.IndexFunc(before, func(remark string) bool { return strings.HasPrefix(remark, conditionalRemark) })
-	ofFit := slices.Clone(before[max(ofRun, 0)+1:])
+	evidence := slices.DeleteFunc(slices.Clone(before), func(remark string) bool { return !strings.HasPrefix(remark, "The "+countTrace) })
 	switch {
 	case chains.Sources != nil:
-		said = append(said, sample.sourcesRemark(), conditionalRemark+", but for that number.")
-		ofFit = slices.DeleteFunc(ofFit, func(remark string) bool { return strings.HasPrefix(remark, "The "+countTrace) })
+		said, evidence = append(said, sample.sourcesRemark(), conditionalRemark+", but for that number."), nil
 	case ofRun >= 0:
 		said = append(said, before[ofRun])
 	default:
 		said = append(said, conditionalRemark+"."+s.uncountedRemark())
 	}
-	return append(said, ofFit...)
+	return append(said, sample.findings(evidence, account)...)
 }

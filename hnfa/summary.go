@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hnfalab/hnfalab/hnfa/internal/contest"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 )
 
@@ -53,13 +52,7 @@ func (f *Fit) Summary() Summary {
 	return s
 }
 
-// describe fills in the parts of the summary that need the rows. Stop is what ended the fit early, if anything did.
-func (f *Fit) describe(stop error, count *contest.Count) {
-	account := f.account()
-	f.report.Summary.Diagnosis = f.diagnose(stop, count, account)
-}
-
-// account fills in the figures among those.
+// account fills in the figures of the summary that need the rows.
 func (f *Fit) account() explain.Account {
 	s := &f.report.Summary
 	s.Shares = nil

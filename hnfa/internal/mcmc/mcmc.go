@@ -24,9 +24,9 @@ type Options struct {
 	// Fewest is where every other chain starts counting, if they count the sources. The rest
 	// start from all that the fit has, so that chains which agree have come from both sides.
 	Fewest int
-	// Hopeless, if not nil, is shown halfway through a long warm-up how many sources each chain had in the
-	// iterations of its second quarter. It says whether the run is to end there, without a draw.
-	Hopeless func(counts [][]float64) bool
+	// Hopeless, if not nil, says whether to give up counting, from how many sources each chain had in so many iterations. It is shown
+	// the second quarter of a long warm-up, and then now and then the trace of the last quantity, which must be that number.
+	Hopeless func(counts [][]float64, iterations int) bool
 	// From, if not nil, is the record of a run with these chains. They go on from its last draws, after a warm-up
 	// that finds their rows again. The record is continued too, unless it has no iterations.
 	From *Result
@@ -49,6 +49,7 @@ type Result struct {
 	Traces     [][][]float64        // by quantity, chain and draw
 	Iterations int                  // that each chain made after its warm-up
 	Skipped    int                  // those that a judge added to the warm-up
+	Apart      []float64            // if the run gave up counting, the numbers of sources that were hopeless
 }
 
 type chain struct {
@@ -67,7 +68,8 @@ type run struct {
 	pool    *parallel.Pool
 	pilot   *engine.Pilot
 	surveys []int
-	trial   [][]float64 // what Hopeless is shown
+	trial   [][]float64 // each chain's numbers of sources in the warm-up
+	apart   []float64
 
 	done      int             // the iterations that have been recorded
 	rows      []int           // on which draws are aligned and measured
@@ -100,7 +102,7 @@ func Run(ctx context.Context, fit *engine.Network, opts Options) (Result, error)
 	}
 	err := r.iterate(ctx)
 	result, eras := r.result(r.halved)
-	result.Summary = join(eras).summary.Network()
+	result.Summary, result.Apart = join(eras).summary.Network(), r.apart
 	return result, err
 }
 
@@ -157,12 +159,26 @@ func (r *run) failsTrial(done int) bool {
 	for k, c := range r.chains {
 		r.trial[k] = append(r.trial[k], float64(c.net.Present(c.net.Counted())))
 	}
-	return done == r.Warmup/2 && r.Hopeless(r.trial)
+	return done == r.Warmup/2 && r.giveUp(r.trial, len(r.trial[0]))
+}
+
+// giveUp does so if some numbers of sources are hopeless, and reports whether it has.
+func (r *run) giveUp(counts [][]float64, iterations int) bool {
+	if r.Hopeless(counts, iterations) {
+		r.apart = slices.Concat(counts...)
+	}
+	return r.apart != nil
 }
 
 // review ends an era, and reports whether the run ends with it.
 func (r *run) review(last bool) (enough bool) {
-	if r.joinEarly(); r.Judge != nil {
+	r.joinEarly()
+	if r.Hopeless != nil && !last {
+		if whole, _ := r.result(false); r.giveUp(whole.Traces[len(whole.Traces)-1], whole.Iterations) {
+			return true
+		}
+	}
+	if r.Judge != nil {
 		whole, _ := r.result(false)
 		later, _ := r.result(true)
 		enough, r.halved = r.Judge(whole, later, last)
