@@ -10,7 +10,6 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
-	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
 
 // maxColumns is the most numeric columns that a fit takes.
@@ -71,7 +70,7 @@ func (f Fit) ready() *Fit {
 	f.surprise = sync.OnceValues(f.trainingScores)
 	f.signal = sync.OnceValue(f.trainingSignal)
 	f.covariance = sync.OnceValue(func() *explain.Covariance { return explain.NewCovariance(f.net) })
-	f.precedent = sync.OnceValue(func() *engine.Precedent { return engine.NewPrecedent(f.net, f.posterior(), parallel.Threads(0)) })
+	f.precedent = sync.OnceValue(func() *engine.Precedent { return f.predictor(UseOptions{}).Precedent(f.net) })
 	return &f
 }
 

@@ -17,9 +17,14 @@ import (
 // take their variances from fitted rows, as in filtered historical simulation, and those are made to give the innovations
 // the plain second moments that they had, as in variance targeting. Where the model is right, neither changes anything but by chance.
 type Precedent struct {
-	rows   int
-	draws  []Posterior // under each of which the rows were drawn once
-	layers []*history  // nil for a layer without variance neurons
+	accounts []*account // one for a variational fit; for a sample, one for each of a few draws, since their sources differ in scale and kind
+}
+
+// An account is a precedent under one set of parameters.
+type account struct {
+	Posterior
+	rows, draws int        // how many, and how often each was drawn
+	layers      []*history // nil for a layer without variance neurons
 }
 
 // A history is that of a layer. Its series run through the rows, in order of time if they have one, for one draw after another.
@@ -31,10 +36,12 @@ type history struct {
 }
 
 // NewPrecedent draws the nodes of a network's rows under its posterior. It gives nil if there are no rows or no variance neurons.
-func NewPrecedent(n *Network, posterior Posterior, threads int) *Precedent {
+//
+// A sample's rows start where infer puts them under each draw. Left as they were under another, their misfit would pass for wild variances.
+func NewPrecedent(n *Network, posterior Posterior, threads int, infer func(p *Parameters, rows int, data []Column) *Network) *Precedent {
 	const (
-		mostRows, enoughRows, mostDraws = 10_000, 20_000, 32 // of a draw, and of all together
-		burnIn, settling                = 8, 3               // sweeps
+		mostRows, enoughRows    = 10_000, 20_000 // of a draw, and of all together
+		mostDraws, mostAccounts = 32, 8
 	)
 	if n.rows == 0 || !slices.ContainsFunc(n.Layers, func(l *Layer) bool { return l.Plan.VarianceNeurons }) {
 		return nil
@@ -43,49 +50,54 @@ func NewPrecedent(n *Network, posterior Posterior, threads int) *Precedent {
 		n = n.Pick(Spaced(n.rows, mostRows))
 	}
 	count := min(max(enoughRows/n.rows, 1), mostDraws)
-	chain, components := n.Chain(0, rand.New(rand.NewPCG(0, 0))), posterior.Components(count)
-	p := &Precedent{rows: n.rows, layers: make([]*history, len(n.Layers))}
-	for l, size := range components[0].Sizes() {
-		chain.Resize(l, size) // draws that count the sources can have more than their summary
-		if n.Layers[l].Plan.VarianceNeurons {
-			p.layers[l] = &history{states: make([][]float64, size), levels: make([][]float64, size), innovations: make([][]float64, size)}
-		}
+	if !posterior.Sampled() {
+		return &Precedent{[]*account{newAccount(n, posterior, count, threads)}}
 	}
-	runner := NewRunner(chain, threads)
-	for k, sweeps := 0, burnIn; k < count; k, sweeps = k+1, settling {
-		parameters := components[k*len(components)/count]
-		chain.Set(parameters)
-		for range sweeps {
-			runner.DrawRows(0, nil)
-		}
-		p.record(chain)
-		p.draws = append(p.draws, Posterior{Moments: parameters})
-		if posterior.Sampled() {
-			p.draws[k].Draws = []*Parameters{parameters}
-		}
-	}
-	for l, h := range p.layers {
-		if h != nil {
-			h.calibrate(n.Layers[l].Plan.Kind == Linear, count)
-		}
-	}
-	for l, h := range slices.Backward(p.layers) {
-		if h != nil && n.Layers[l].Plan.Lags > 0 {
-			p.temper(l, chain)
-		}
+	p, draws := new(Precedent), posterior.Components(min(count, mostAccounts))
+	for _, draw := range draws {
+		p.accounts = append(p.accounts, newAccount(infer(draw, n.rows, n.data), Posterior{draw, []*Parameters{draw}}, count/len(draws), threads))
 	}
 	return p
 }
 
+func newAccount(n *Network, posterior Posterior, draws, threads int) *account {
+	const burnIn, settling = 8, 3 // sweeps
+	a := &account{posterior, n.rows, draws, make([]*history, len(n.Layers))}
+	for l, size := range n.Sizes() {
+		if n.Layers[l].Plan.VarianceNeurons {
+			a.layers[l] = &history{states: make([][]float64, size), levels: make([][]float64, size), innovations: make([][]float64, size)}
+		}
+	}
+	chain := n.Chain(0, rand.New(rand.NewPCG(0, 0)))
+	runner := NewRunner(chain, threads)
+	for k, sweeps := 0, burnIn; k < draws; k, sweeps = k+1, settling {
+		for range sweeps {
+			runner.DrawRows(0, nil)
+		}
+		a.record(chain)
+	}
+	for l, h := range a.layers {
+		if h != nil {
+			h.calibrate(n.Layers[l].Plan.Kind == Linear, draws)
+		}
+	}
+	for l, h := range slices.Backward(a.layers) {
+		if h != nil && n.Layers[l].Plan.Lags > 0 {
+			a.temper(l, chain)
+		}
+	}
+	return a
+}
+
 // temper scales the innovations of each source with lags, until its values have the spread that they have in a chain. Fitted
 // innovations can undo one another from row to row, as those of a heartbeat do, and fresh ones of the same size would leave the dynamics ringing.
-func (p *Precedent) temper(l int, fitted *Network) {
+func (a *account) temper(l int, fitted *Network) {
 	const rounds, trials = 4, 4 // sources feed one another, so each round changes what the others need
-	rng, states := rand.New(rand.NewPCG(0, 1)), p.layers[l].states
+	rng, states := rand.New(rand.NewPCG(0, 1)), a.layers[l].states
 	for range rounds {
 		excess := make([]float64, len(states))
 		for range trials {
-			_, simulated := p.simulate(p.rows, rng, fitted.Given())
+			_, simulated := a.simulate(a.rows, rng, fitted.Given())
 			for j := range excess {
 				excess[j] += math.Log(stat.PopVariance(simulated.Output(l, j).Mean, nil)/stat.PopVariance(fitted.Output(l, j).Mean, nil)) / trials
 			}
@@ -116,13 +128,13 @@ func (p *Parameters) withoutVolatility() *Parameters {
 }
 
 // record adds the rows of a chain to the histories.
-func (p *Precedent) record(chain *Network) {
+func (a *account) record(chain *Network) {
 	order := Spaced(chain.rows, chain.rows)
 	if chain.Timed() {
 		slices.SortFunc(order, func(a, b int) int { return chain.clock.Tick(a) - chain.clock.Tick(b) })
 	}
 	calm, outputs := chain.withoutVolatility(), chain.Outputs()
-	for l, h := range p.layers {
+	for l, h := range a.layers {
 		for i := 0; h != nil && i < len(h.states); i++ {
 			level, expected := calm.Expected(l, i, Variance, chain.rows, outputs), calm.Expected(l, i, Value, chain.rows, outputs)
 			if remembered := chain.Remembered(l, i); remembered != nil {
@@ -208,22 +220,26 @@ func mixingOf(series [][]float64, draws int) *mat.Dense {
 // Simulate is [Parameters.Simulate] under one draw of the parameters, for rows with the variances of fitted rows.
 // Those are picked at random or, under time, follow one another from a random start.
 func (p *Precedent) Simulate(rows int, rng *rand.Rand, inputs ...Column) [][]float64 {
-	values, _ := p.simulate(rows, rng, inputs)
+	a := p.accounts[0]
+	if a.Sampled() {
+		a = p.accounts[rng.IntN(len(p.accounts))]
+	}
+	values, _ := a.simulate(rows, rng, inputs)
 	return values
 }
 
-func (p *Precedent) simulate(rows int, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
-	k, origins := rng.IntN(len(p.draws)), make([]int, rows)
-	parameters := p.draws[k].Draw(rng).withoutVolatility().stable()
+func (a *account) simulate(rows int, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
+	k, origins := rng.IntN(a.draws), make([]int, rows)
+	parameters := a.Draw(rng).withoutVolatility().stable()
 	for t := range origins {
 		if t > 0 && parameters.Timed() {
-			origins[t] = k*p.rows + (origins[t-1]+1)%p.rows
+			origins[t] = k*a.rows + (origins[t-1]+1)%a.rows
 		} else {
-			origins[t] = k*p.rows + rng.IntN(p.rows)
+			origins[t] = k*a.rows + rng.IntN(a.rows)
 		}
 	}
 	return parameters.simulateBy(inOrder(rows), rng, inputs, func(n *Network, l int, outputs [][][]float64, rng *rand.Rand) {
-		if h := p.layers[l]; h != nil {
+		if h := a.layers[l]; h != nil {
 			h.simulate(n, l, origins, outputs, rng)
 		} else {
 			n.simulateLayer(l, outputs, rng)

@@ -71,6 +71,13 @@ func (p Predictor) survey(ctx context.Context, e effort, parameters *engine.Para
 	})
 }
 
+// Precedent gives that of the fitted rows, or nil: see [engine.NewPrecedent].
+func (p Predictor) Precedent(fitted *engine.Network) *engine.Precedent {
+	return engine.NewPrecedent(fitted, p.Posterior, p.Threads, func(draw *engine.Parameters, rows int, data []engine.Column) *engine.Network {
+		return p.survey(context.Background(), thorough, draw, rows, data).Best
+	})
+}
+
 // legs gives the parameters under which rows start afresh, one after another: a few
 // draws of a sample or, for a variational fit with gauss units, the same again for each of several modes.
 func (p Predictor) legs(e effort) []*engine.Parameters {
