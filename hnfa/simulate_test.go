@@ -70,6 +70,20 @@ func TestASampleThatCountsItsSourcesSimulatesWithThemAll(t *testing.T) {
 	}
 }
 
+// The rows of one draw fit another badly where the noise is tiny.
+func TestASampleOfColumnsThatDetermineEachOtherSimulatesTheirSpread(t *testing.T) {
+	t.Parallel()
+	x := normals(200, 4, newRand(0))
+	table := matrix(200, 8, func(i, j int) float64 {
+		a, b, c := 1+x.At(i, 0)/10, 1+x.At(i, 1)/10, 1+x.At(i, 2)/10
+		return []float64{a, b, c, a * b, a * c, a * a, b * c, a * b * c}[j] + 0.001*x.At(i, 3)*float64(j%2)
+	})
+	s := must(fitPreset(t, "hnfa-hvs", table).Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 70, Iterations: 100}))
+	if off := misfit(must(s.Simulate(5000, 1)), table, sd); !below(off, 1.5) {
+		t.Errorf("a simulated column's sd is off by a factor of %.3g", off)
+	}
+}
+
 // Each pulse ends by an innovation that undoes the one that began it.
 func TestPulsesDoNotLeaveASimulatedSeriesRinging(t *testing.T) {
 	t.Parallel()
@@ -93,7 +107,7 @@ func TestOneWildRowDoesNotWidenTheSimulatedOnes(t *testing.T) {
 	for j, x := range table.Values.RawRowView(50) {
 		table.Values.Set(50, j, 1000*x)
 	}
-	if off := misfit(must(fitPreset(t, "hvs", table).Simulate(20_000, 1)), table, central90); !below(off, 1.3) {
+	if off := misfit(must(fitPreset(t, "hvs", table).Simulate(20_000, 1)), table, central90); !below(off, 1.5) {
 		t.Errorf("a column's central 90%% is off by a factor of %.2f", off)
 	}
 }

@@ -185,6 +185,32 @@ func TestGapsAreFilledFromNeighboursInAnyOrderOfTheFile(t *testing.T) {
 	}
 }
 
+// Its draws differ in the level and the scale of the source.
+func TestASampleFillsAWalkAsSharplyAsItsFit(t *testing.T) {
+	t.Parallel()
+	rng, level := newRand(0), 0.0
+	table := daily(60, 3, func(row int, cells []float64) {
+		level += 2 + rng.NormFloat64()
+		for j := range cells {
+			if cells[j] = level + 0.3*rng.NormFloat64(); row%7 == 3 {
+				cells[j] = math.NaN()
+			}
+		}
+	})
+	spread := func(f *hnfa.Fit) (mean float64) {
+		cells := must(f.Impute(t.Context(), table, nil, hnfa.UseOptions{Seed: 1})).Cells
+		for _, c := range cells {
+			mean += c.SD / float64(len(cells))
+		}
+		return mean
+	}
+	f := fitInTime(t, table)
+	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 100, Iterations: 300}))
+	if ratio := spread(s) / spread(f); !within(ratio-1, 0.3) {
+		t.Errorf("the sample's sds are %.2f times the fit's", ratio)
+	}
+}
+
 func TestForecastsUseEarlierRowsAlone(t *testing.T) {
 	t.Parallel()
 	const fitted, cut, rows = 200, 230, 260

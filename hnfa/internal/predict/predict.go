@@ -157,8 +157,11 @@ func (p Predictor) Rows(ctx context.Context, rows int, data []engine.Column) (*e
 	return summary.Network(), err
 }
 
-// A walker samples the nodes of some rows under one set of parameters after another. Rows follow a change of
-// parameters in a few sweeps, unless gauss units can strand them in a wrong mode: then they start afresh each time.
+// strands reports whether rows cannot follow a change of parameters in a few sweeps. Gauss units can hold them in a wrong mode.
+// In time a sample's draws differ in their levels and scales, and a path's misfit to those would pass for noise.
+func (p Predictor) strands() bool { return p.Moments.Curved() || p.Moments.Timed() && p.Sampled() }
+
+// A walker samples the nodes of some rows under one set of parameters after another. If that strands them, they start afresh each time.
 type walker struct {
 	Predictor
 	from             start
@@ -174,7 +177,7 @@ type walker struct {
 func (w *walker) enter(ctx context.Context, parameters *engine.Parameters, k, count int) error {
 	sweeps := w.settling
 	w.seed = w.rng.Uint64()
-	if w.chain == nil || w.Moments.Curved() {
+	if w.chain == nil || w.strands() {
 		n, err := w.from(parameters, k, count)
 		if err != nil {
 			return err
@@ -194,12 +197,12 @@ func (w *walker) enter(ctx context.Context, parameters *engine.Parameters, k, co
 // Under a variational posterior of the parameters, the rows are drawn from exp E_q ln p: the best posterior
 // for them, free of the form that the fit assumed. Under a sample, the walk moves through the draws.
 // So it does through draws of a variational posterior in time, where an error in a weight adds up along an outage.
-// Under gauss units it has several legs, each from a fresh start.
+// Where rows could be stranded, it has several legs, each from a fresh start.
 func (p Predictor) walk(ctx context.Context, e effort, from start, forecast engine.Forecast, visit func(chain *engine.Network)) error {
 	steps := e.steps
 	w := walker{Predictor: p, from: from, rng: rand.New(rand.NewPCG(p.Seed, 0x3a1c)), burnIn: steps / 4, settling: 2}
 	draws := p.Components(steps)
-	if p.Moments.Curved() {
+	if p.strands() {
 		draws = p.legs(e)
 		w.burnIn = steps / max(len(draws), 10)
 	}
