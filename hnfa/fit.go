@@ -1,6 +1,7 @@
 package hnfa
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -70,7 +71,10 @@ func (f Fit) ready() *Fit {
 	f.surprise = sync.OnceValues(f.trainingScores)
 	f.signal = sync.OnceValue(f.trainingSignal)
 	f.covariance = sync.OnceValue(func() *explain.Covariance { return explain.NewCovariance(f.net) })
-	f.precedent = sync.OnceValue(func() *engine.Precedent { return f.predictor(UseOptions{}).Precedent(f.net) })
+	f.precedent = sync.OnceValue(func() *engine.Precedent {
+		p := f.predictor(UseOptions{})
+		return engine.NewPrecedent(f.net, p.Posterior, p.Threads, p.Starter(context.Background()))
+	})
 	return &f
 }
 

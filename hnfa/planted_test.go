@@ -64,6 +64,15 @@ func curved(rows int, seed uint64) *mat.Dense {
 	})
 }
 
+// products is a table of three columns and some of their products, with next to no noise.
+func products(rows int, seed uint64) *mat.Dense {
+	x := normals(rows, 4, newRand(seed))
+	return matrix(rows, 8, func(i, j int) float64 {
+		a, b, c := 1+x.At(i, 0)/10, 1+x.At(i, 1)/10, 1+x.At(i, 2)/10
+		return []float64{a, b, c, a * b, a * c, a * a, b * c, a * b * c}[j] + 0.001*x.At(i, 3)*float64(j%2)
+	})
+}
+
 func withGaps(table mat.Matrix, share float64, seed uint64) *mat.Dense {
 	rng := newRand(seed)
 	rows, columns := table.Dims()

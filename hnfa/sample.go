@@ -71,6 +71,7 @@ func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan
 	run := mcmc.Options{
 		Plan: plan, Seed: s.Seed, Threads: s.Threads, Chains: s.Chains, Levelled: start.Timed(),
 		Quantities: traced.quantities, From: s.record(start, traced), Fewest: s.net.Layers[s.net.Counted()].Size(),
+		Starter: s.predictor(UseOptions{Seed: s.Seed, Threads: s.Threads}).Starter(ctx),
 	}
 	if err := s.checkRoom(run, start); err != nil {
 		return nil, err

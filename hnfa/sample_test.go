@@ -186,3 +186,19 @@ func TestASampleInTimeDoesNotWanderWithTheScalesOfItsSources(t *testing.T) {
 		t.Errorf("their standard deviations are %.2f times the sample's own", doubt)
 	}
 }
+
+func TestChainsGoOnFromWhereTheyWereThoughTheNoiseIsTiny(t *testing.T) {
+	t.Parallel()
+	const iterations, near = 100, 10
+	s := must(fitPreset(t, "hnfa-hvs", products(200, 0)).Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 70, Iterations: iterations}))
+	s = must(s.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 20, Iterations: near}))
+	var rises []float64
+	for _, trace := range s.Summary().Chains.Traces {
+		for k := 0; strings.HasPrefix(trace.Name, "noise sigma") && k < len(trace.Draws); k++ {
+			rises = append(rises, floats.Sum(trace.Draws[k][iterations:])/floats.Sum(trace.Draws[k][iterations-near:iterations]))
+		}
+	}
+	if rise := stat.GeometricMean(rises, nil); !below(rise, 1.5) {
+		t.Errorf("the noise of the gauss units rose by a factor of %.3g", rise)
+	}
+}

@@ -73,11 +73,7 @@ func TestASampleThatCountsItsSourcesSimulatesWithThemAll(t *testing.T) {
 // The rows of one draw fit another badly where the noise is tiny.
 func TestASampleOfColumnsThatDetermineEachOtherSimulatesTheirSpread(t *testing.T) {
 	t.Parallel()
-	x := normals(200, 4, newRand(0))
-	table := matrix(200, 8, func(i, j int) float64 {
-		a, b, c := 1+x.At(i, 0)/10, 1+x.At(i, 1)/10, 1+x.At(i, 2)/10
-		return []float64{a, b, c, a * b, a * c, a * a, b * c, a * b * c}[j] + 0.001*x.At(i, 3)*float64(j%2)
-	})
+	table := products(200, 0)
 	s := must(fitPreset(t, "hnfa-hvs", table).Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 70, Iterations: 100}))
 	if off := misfit(must(s.Simulate(5000, 1)), table, sd); !below(off, 1.5) {
 		t.Errorf("a simulated column's sd is off by a factor of %.3g", off)

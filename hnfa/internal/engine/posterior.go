@@ -29,6 +29,10 @@ func (p Posterior) Components(count int) []*Parameters {
 	return pick(p.Draws, Spaced(len(p.Draws), count))
 }
 
+// A Starter finds the rows of a network afresh under one of a sample's draws, for a chain to start from. Rows
+// that are left as they were under other parameters fit so badly, where the noise is small, that they inflate it.
+type Starter func(draw *Parameters, like *Network) *Network
+
 // Spaced picks at most so many of the indices below count: the middles of equal stretches.
 func Spaced(count, most int) []int {
 	picked := make([]int, min(count, most))

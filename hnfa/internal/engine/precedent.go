@@ -36,9 +36,7 @@ type history struct {
 }
 
 // NewPrecedent draws the nodes of a network's rows under its posterior. It gives nil if there are no rows or no variance neurons.
-//
-// A sample's rows start where infer puts them under each draw. Left as they were under another, their misfit would pass for wild variances.
-func NewPrecedent(n *Network, posterior Posterior, threads int, infer func(p *Parameters, rows int, data []Column) *Network) *Precedent {
+func NewPrecedent(n *Network, posterior Posterior, threads int, start Starter) *Precedent {
 	const (
 		mostRows, enoughRows    = 10_000, 20_000 // of a draw, and of all together
 		mostDraws, mostAccounts = 32, 8
@@ -55,7 +53,7 @@ func NewPrecedent(n *Network, posterior Posterior, threads int, infer func(p *Pa
 	}
 	p, draws := new(Precedent), posterior.Components(min(count, mostAccounts))
 	for _, draw := range draws {
-		p.accounts = append(p.accounts, newAccount(infer(draw, n.rows, n.data), Posterior{draw, []*Parameters{draw}}, count/len(draws), threads))
+		p.accounts = append(p.accounts, newAccount(start(draw, n), Posterior{draw, []*Parameters{draw}}, count/len(draws), threads))
 	}
 	return p
 }

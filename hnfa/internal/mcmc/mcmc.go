@@ -27,9 +27,10 @@ type Options struct {
 	// Hopeless, if not nil, says whether to give up counting, from how many sources each chain had in so many iterations. It is shown
 	// the second quarter of a long warm-up, and then now and then the trace of the last quantity, which must be that number.
 	Hopeless func(counts [][]float64, iterations int) bool
-	// From, if not nil, is the record of a run with these chains. They go on from its last draws, after a warm-up
-	// that finds their rows again. The record is continued too, unless it has no iterations.
-	From *Result
+	// From, if not nil, is the record of a run with these chains. They go on from its last draws, under
+	// which Starter finds their rows again. The record is continued too, unless it has no iterations.
+	From    *Result
+	Starter engine.Starter
 	// Levelled matches the draws in their levels and scales too, before they are summarised.
 	Levelled bool
 	// Judge, if not nil, is shown now and then the whole record and its later half, without their summaries. It
@@ -91,6 +92,9 @@ func Run(ctx context.Context, fit *engine.Network, opts Options) (Result, error)
 	for k := range opts.Chains {
 		c := r.start(fit, k)
 		c.runner = engine.NewRunner(c.net, opts.Threads/side)
+		for i := 0; opts.From != nil && i < opts.Warmup/4 && ctx.Err() == nil; i++ { // the rows become a draw before the parameters may move
+			c.runner.DrawRows(c.seed, nil)
+		}
 		r.chains, runners = append(r.chains, c), append(runners, c.runner)
 	}
 	if r.eras = []era{{length: r.done}}; r.done > 0 {
@@ -116,8 +120,7 @@ func (r *run) start(fit *engine.Network, k int) *chain {
 	} else {
 		each := len(r.From.Draws) / r.Chains
 		own := r.From.Draws[k*each:][:each]
-		c.net = fit.Chain(0, rng)
-		if c.net.Set(own[each-1]); r.Counts && r.Steps == 0 { // nothing could take the absent sources away again
+		if c.net = r.Starter(own[each-1], fit).Chain(1, rng); r.Counts && r.Steps == 0 { // nothing could take the absent sources away again
 			c.net.Resize(fit.Counted(), c.net.Present(fit.Counted()))
 		}
 		if r.done > 0 {

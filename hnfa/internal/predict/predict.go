@@ -71,11 +71,11 @@ func (p Predictor) survey(ctx context.Context, e effort, parameters *engine.Para
 	})
 }
 
-// Precedent gives that of the fitted rows, or nil: see [engine.NewPrecedent].
-func (p Predictor) Precedent(fitted *engine.Network) *engine.Precedent {
-	return engine.NewPrecedent(fitted, p.Posterior, p.Threads, func(draw *engine.Parameters, rows int, data []engine.Column) *engine.Network {
-		return p.survey(context.Background(), thorough, draw, rows, data).Best
-	})
+// Starter puts rows in their best variational mode under a draw. If ctx ends, it does so roughly.
+func (p Predictor) Starter(ctx context.Context) engine.Starter {
+	return func(draw *engine.Parameters, like *engine.Network) *engine.Network {
+		return p.survey(ctx, thorough, draw, like.Rows(), like.Data()).Best
+	}
 }
 
 // legs gives the parameters under which rows start afresh, one after another: a few
