@@ -361,6 +361,25 @@ func TestOutagesOfACurveAreFilledFromTheCurveAndFromTime(t *testing.T) {
 }
 
 // The second column has twice the frequency of the first, and so is a curve of it.
+// The sample's own sources are matched in level and scale, and so fit none of its draws.
+func TestASampleOfADriftingCurveForecastsItsNextRow(t *testing.T) {
+	t.Parallel()
+	rng, a := newRand(0), -1.5
+	table := daily(60, 4, func(_ int, cells []float64) {
+		a += 0.05 + 0.02*rng.NormFloat64()
+		for j, x := range []float64{a, a * a, math.Tanh(2 * a), math.Sin(1.5 * a)} {
+			cells[j] = x + 0.02*rng.NormFloat64()
+		}
+	})
+	s := must(autoFit(t, table).Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 600}))
+	if !s.Timed() || units(s, 2) == 0 || len(s.Structure().Layers) < 4 {
+		t.Fatalf("the fit has no gauss units in time: %+v", s.Structure())
+	}
+	if r := must(s.Backtest(t.Context(), table, hnfa.BacktestOptions{From: dataset.Span{First: 11}})).Record(0, 0); !below(r.RMSE, 0.1) {
+		t.Errorf("a column with steps of 0.05 is forecast with an error of %.3g", r.RMSE)
+	}
+}
+
 func TestCyclesAreForecastFarAhead(t *testing.T) {
 	t.Parallel()
 	const rows, steps, noise = 240, 24, 0.2

@@ -49,6 +49,14 @@ func (p Predictor) starts(e effort) int {
 	return min(max(e.legs*few*few/max(units*units, 1), e.legs/4), e.legs)
 }
 
+// fittedUnder gives the rows from which those of a series can start under some parameters, or nil.
+func (p Predictor) fittedUnder(parameters *engine.Parameters) *engine.Network {
+	if !p.Sampled() || !parameters.Timed() || !parameters.Curved() || p.Fitted == nil || p.Fitted.Rows() == 0 {
+		return p.Fitted
+	}
+	return branch.Translate(p.Fitted, parameters)
+}
+
 // survey finds the variational posterior of rows under some parameters.
 func (p Predictor) survey(ctx context.Context, e effort, parameters *engine.Parameters, rows int, data []engine.Column) *branch.Survey {
 	const tolerance = 2e-5 // nats a cell
@@ -63,7 +71,7 @@ func (p Predictor) survey(ctx context.Context, e effort, parameters *engine.Para
 		e.sweeps, scouts = min(e.sweeps, 20), min(scouts, 1)
 	}
 	return branch.Explore(parameters, rows, data, branch.Options{
-		Seed: p.Seed, Threads: p.Threads, Scouts: scouts, Fitted: p.Fitted,
+		Seed: p.Seed, Threads: p.Threads, Scouts: scouts, Fitted: p.fittedUnder(parameters),
 		More: func(sweeps int, fall float64) bool {
 			meter.Report(ctx, math.Sqrt(min(float64(sweeps)/float64(e.sweeps), 1))) // most rows settle long before the last sweep
 			return ctx.Err() == nil && sweeps < e.sweeps && fall > tolerance

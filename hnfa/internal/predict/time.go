@@ -31,7 +31,9 @@ func (p Predictor) filter(ctx context.Context, rows int, data []engine.Column, o
 	return all, nil
 }
 
-func (p Predictor) startAlike(n *engine.Network) bool { return branch.StartAlike(n, p.Fitted) }
+func (p Predictor) startAlike(n *engine.Network) bool {
+	return branch.StartAlike(n, p.fittedUnder(n.Parameters))
+}
 
 // Surprises gives minus the log density of each row given the earlier ones, and the probability that a row with as many
 // cells strains the model as much, which a simulated series tells. A row with no cells gets 0 and NaN.
