@@ -30,10 +30,10 @@ func bias(p *engine.Parameters) engine.Weight {
 
 func TestTheLaterHalfOfARunIsAWholeRecord(t *testing.T) {
 	t.Parallel()
-	net := lone(t).net
+	fit := lone(t)
 	run := func(iterations int, halved bool, from *mcmc.Result) mcmc.Result {
-		r, err := mcmc.Run(t.Context(), net, mcmc.Options{
-			Plan: mcmc.Plan{Warmup: 5, Iterations: iterations}, Chains: 8, Threads: 1, From: from,
+		r, err := mcmc.Run(t.Context(), fit.net, mcmc.Options{
+			Plan: mcmc.Plan{Warmup: 5, Iterations: iterations}, Chains: 8, Threads: 1, From: from, Starter: fit.predictor(UseOptions{}).Starter(t.Context()),
 			Quantities: []mcmc.Quantity{func(s *mcmc.State) float64 { return bias(s.Parameters).Mean }},
 			Judge:      func(_, _ mcmc.Result, _ bool) (bool, bool) { return false, halved },
 		})
