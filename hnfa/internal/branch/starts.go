@@ -120,9 +120,11 @@ func (s *starts) origins(stratum []int) []int {
 	return rows
 }
 
+// startVariance is the posterior variance of a value that is put where it should start.
+const startVariance = 1e-3
+
 // place starts the values in each row of a network at those in a row of another.
 func place(n, from *engine.Network, origins []int) {
-	const variance = 1e-3
 	values := make([]float64, len(origins))
 	for _, l := range n.Hidden() {
 		for j := 0; feedsMeans(n, l) && j < n.Layers[l].Size(); j++ {
@@ -130,7 +132,7 @@ func place(n, from *engine.Network, origins []int) {
 			for t, origin := range origins {
 				values[t] = theirs[origin]
 			}
-			n.SetValues(l, j, values, variance)
+			n.SetValues(l, j, values, startVariance)
 		}
 	}
 }

@@ -12,12 +12,11 @@ import (
 // Translate gives a sample's rows in the terms of one of its draws, whose sources have levels and scales of their own.
 // Linear sources take the values that give their children most nearly the same means, and gauss units follow their parents.
 func Translate(summary *engine.Network, draw *engine.Parameters) *engine.Network {
-	const variance = 1e-3
 	rows := summary.Rows()
 	n, linear := draw.Attach(engine.Variational, rows, summary.Data()), func(l int) bool { return draw.Layers[l].Plan.Kind == engine.Linear }
 	for _, l := range n.Hidden() {
 		for j := 0; !linear(l) && j < n.Layers[l].Size(); j++ {
-			n.SetValues(l, j, summary.Node(l, j, engine.Value).Mean, variance)
+			n.SetValues(l, j, summary.Node(l, j, engine.Value).Mean, startVariance)
 		}
 	}
 	for _, l := range slices.Backward(n.Hidden()) {
@@ -25,11 +24,11 @@ func Translate(summary *engine.Network, draw *engine.Parameters) *engine.Network
 		case size == 0 || !feedsMeans(n, l):
 		case linear(l):
 			for j, values := range matching(n, summary, l) {
-				n.SetValues(l, j, values, variance)
+				n.SetValues(l, j, values, startVariance)
 			}
 		case slices.ContainsFunc(n.Links, func(k *engine.Link) bool { return k.To == l && k.Part == engine.Value && k.From != engine.Constant }):
 			for j, outputs := 0, n.Outputs(); j < size; j++ {
-				n.SetValues(l, j, n.Expected(l, j, engine.Value, rows, outputs), variance)
+				n.SetValues(l, j, n.Expected(l, j, engine.Value, rows, outputs), startVariance)
 			}
 		}
 	}
