@@ -76,7 +76,7 @@ func (l *learner) tryTime(ctx context.Context) error {
 		return nil
 	}
 	if l.opts.Sources > 0 {
-		if err := c.Model.FixSources(l.opts.Sources); err != nil {
+		if err := c.FixSources(l.opts.Sources); err != nil {
 			return err
 		}
 	}
@@ -95,6 +95,7 @@ func (l *learner) tryTime(ctx context.Context) error {
 		flat.SE, challenger.SE = trial.SE, 0
 		l.model, l.data, l.start = (*Model)(c.Model), timed.data, timed.start
 		l.part, l.partRows, l.partial = timed.part, timed.partRows, timed.partial
+		l.judge = contest.NewJudge(ctx, l.search)
 	}
 	l.stages = append(l.stages, flat, challenger)
 	return nil

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -140,6 +141,53 @@ func TestTheDefaultFitTakesTheLagsThatTheRowsCallFor(t *testing.T) {
 		})
 		if got := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1})).Model().Layers[0].Lags; got != lag {
 			t.Errorf("a source that remembers %d rows gets %d lags", lag, got)
+		}
+	}
+}
+
+// driven is a daily table in which some sources, which start at 0 and take the given steps, drive columns with white noise.
+func driven(rows, columns, sources int, seed uint64, step func(source int, last, before, shock float64) float64) *dataset.Table {
+	rng, last, before := newRand(seed), make([]float64, sources), make([]float64, sources)
+	weights := mat.NewDense(columns, sources, nil)
+	weights.Apply(func(_, _ int, _ float64) float64 { return rng.NormFloat64() }, weights)
+	return daily(rows, columns, func(_ int, cells []float64) {
+		for j := range last {
+			last[j], before[j] = step(j, last[j], before[j], rng.NormFloat64()), last[j]
+		}
+		for i := range cells {
+			cells[i] = floats.Dot(weights.RawRowView(i), last) + (0.3+0.1*float64(i%5))*rng.NormFloat64()
+		}
+	})
+}
+
+func TestTheDefaultFitCountsTheSourcesOfASeries(t *testing.T) {
+	t.Parallel()
+	for name, step := range map[string]func(int, float64, float64, float64) float64{
+		"autoregressions": func(j int, last, _, shock float64) float64 { return (0.9-0.1*float64(j))*last + 0.6*shock },
+		"cycles": func(j int, last, before, shock float64) float64 {
+			return 1.9*math.Cos(0.9/float64(j+1))*last - 0.9*before + 0.2*shock
+		},
+		"random walks": func(_ int, last, _, shock float64) float64 { return last + 0.2*shock },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for seed := range uint64(3) {
+				const planted = 3
+				f := autoFit(t, driven(250, 16, planted, seed, step))
+				if layers := f.Model().Layers; !f.Timed() || layers[0].Activation != hnfa.Linear || units(f, 2) != planted {
+					t.Errorf("table %d has %d linear sources, and is given %+v", seed, planted, f.Structure().Layers)
+				}
+			}
+		})
+	}
+}
+
+func TestARandomWalkIsNotTakenForACurve(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(4) {
+		f := autoFit(t, driven(200, 12, 4, seed, func(_ int, last, _, shock float64) float64 { return last + 0.2*shock }))
+		if f.Model().Layers[0].Activation != hnfa.Linear {
+			t.Errorf("table %d is given %+v", seed, f.Structure().Layers)
 		}
 	}
 }

@@ -15,11 +15,11 @@ type Count struct {
 
 // CountSources counts the linear sources of the means and of the variances, and gives the evidence for the lowest layer of the former.
 //
-// It gives nil if it did not get to count those. Nor does it count under gauss units or time, which converge so slowly
+// It gives nil if it did not get to count those. Nor does it count under gauss units, which converge so slowly
 // that the sweeps spent on removing a source would be taken for the gain from that.
 func (j *Judge) CountSources() (means *Count) {
 	s := j.search
-	if s.Net.Curved() || s.Net.Timed() {
+	if s.Net.Curved() {
 		return nil
 	}
 	for _, layer := range s.Uncounted() {
@@ -53,10 +53,31 @@ func (j *Judge) count(layer int) *Count {
 			s.Resume(generous)
 		}
 	}
+	if c.Kept && s.Net.Layers[layer].Plan.Lags > 0 {
+		j.trim(layer, c.Pared+1)
+	}
 	if j.interrupted || s.Stopped() {
 		return nil
 	}
 	return c
+}
+
+// trim removes the weakest sources, down to the fewest, for as long as all of them would not predict clearly better. A source with lags
+// may serve one column alone, so it is not dead even if it is only that column's noise, and would stay for the merits of the others.
+func (j *Judge) trim(layer, fewest int) {
+	s, all := j.search, j.search.Net
+	for s.Net.Layers[layer].Size() > fewest {
+		enough := s.State
+		s.Fork()
+		missed := !(s.Shed(layer) > 0)
+		if !missed {
+			missed, _ = j.duel(all, s.Net, Lead.Clear)
+		}
+		if missed || j.interrupted {
+			s.Resume(enough)
+			return
+		}
+	}
 }
 
 // mayOutweigh reports whether a lead on a fraction of the cells could, on them all, be clearly more than a price in nats a cell.

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
-	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
-	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 	"github.com/hnfalab/hnfalab/hnfa/internal/search"
 )
@@ -22,57 +20,6 @@ type Trial struct {
 
 // Errors are the root mean squared error and the mean negative log predictive density.
 type Errors struct{ RMSE, NLPD float64 }
-
-// A Challenger is a model with time.
-type Challenger struct {
-	Model *model.Model
-
-	origin  []int // of its layers in the champion, if it starts from that one's curves
-	evident bool  // the rows' memory is beyond doubt
-}
-
-// NewChallenger gives the one that some rows, which know their order, call for, or nil if they show no memory.
-// If the sources of the best model without time feed gauss units, so do its own.
-func NewChallenger(rows int, data []engine.Column, champion *model.Model, fit *engine.Network) *Challenger {
-	const worthTrying = 3 // standard errors
-	memory := explain.Remember(rows, data, engine.ClockOf(data))
-	if !memory.Lasting() && memory.Spreads <= worthTrying {
-		return nil
-	}
-	c := &Challenger{Model: model.InTime(len(data), memory.Lasting(), true), evident: memory.Evident()}
-	origin := c.Model.Namesakes(champion)
-	origin[len(origin)-1] = -1 // sources of variance that persist need a start of their own
-	for l, layer := range c.Model.Layers[:len(c.Model.Layers)-1] {
-		if o := origin[l+1]; o < 0 || fit.Layers[o].Size() == 0 || fit.Layers[o].Size() > layer.Units {
-			c.Model = model.InTime(len(data), memory.Lasting(), false)
-			return c
-		}
-	}
-	c.origin = origin
-	return c
-}
-
-// build fits the model to the cells that the search has in view. It leaves the model the lags that it has used.
-func (c *Challenger) build(s *search.Search, rows int, data []engine.Column) error {
-	plan, err := c.Model.Architecture(len(data))
-	if err != nil {
-		return err
-	}
-	if c.origin == nil {
-		s.Return(search.State{Net: engine.New(plan, rows, data), Cost: math.Inf(1)})
-	} else {
-		s.Rewire(plan, c.origin)
-	}
-	if l := len(c.Model.Layers) - 1; plan.Layers[l].Lags > 0 { // the last is that of the variances
-		c.Model.Layers[l-1].Lags = s.FindOrder(l)
-		if plan, err = c.Model.Architecture(len(data)); err != nil {
-			return err
-		}
-		s.Rewire(plan, c.Model.Namesakes(c.Model))
-	}
-	s.BuildInTime(false)
-	return nil
-}
 
 // Try fits the model to some rows, and sets it against the search's state, which may be of other rows
 // of the same table. It leaves the search at the winner. It gives no trial if the search stops first.
@@ -89,13 +36,13 @@ func (c *Challenger) Try(ctx context.Context, s *search.Search, rows int, data [
 	}
 	s.Review(s.Net.Parameters, rows, visible)
 	flat, flatAnswers := s.State, sit()
-	err := c.build(s, rows, visible)
+	clock := engine.ClockOf(data)
+	err := c.build(s, func() *marks { return inRuns(sit(), clock) })
 	answers := sit()
 	if err != nil || flatAnswers == nil || answers == nil {
 		s.Return(champion)
 		return nil, err
 	}
-	clock := engine.ClockOf(data)
 	l := lead(inRuns(answers, clock), inRuns(flatAnswers, clock))
 	// Where the cells cannot tell the two apart, an evident memory decides before the cost does: the bound is much looser under time.
 	t := &Trial{errorsOf(answers), errorsOf(flatAnswers), l.SE, l.Clear() || !(Lead{-l.Nats, l.SE}).Clear() && (c.evident || s.Cost < flat.Cost)}

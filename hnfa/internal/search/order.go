@@ -9,26 +9,45 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// FindOrder starts the dynamics of the data's sources, leaves them as few of their lags as the rows call for, and gives their number.
-//
-// If a model has enough lags, a draw of its sources is an autoregression of that order, however many cells are gaps. So
-// they start with one, and get more for as long as a draw asks for more. The cost could not tell, since q takes Φ's weights to be independent.
+// FindOrder starts the dynamics of the data's sources, under plain noise. It leaves them as few of their lags as the rows call for, and gives their number.
 func (s *Search) FindOrder(l int) int {
-	full, same := s.Net.Architecture(), upTo(len(s.Net.Layers))
-	for k := range full.Layers {
-		full.Layers[k].Persistent = false // BuildInTime adds the slow parts last
+	plain, fewest := s.plain(s.Net.Architecture(), l), 1
+	for k := range plain.Layers {
+		plain.Layers[k].Persistent = false
 	}
-	early, lags := full, 0
 	if s.Net.Layers[l].Size() == 0 {
-		early = s.plain(full, l)
+		fewest = s.factorsOrder(plain, l)
 	}
-	most := full.Layers[l].Lags
-	for wanted := 1; wanted > lags; wanted = s.drawnOrder(l, most) {
-		lags, early.Layers[l].Lags = wanted, wanted
-		s.replace(s.Net.Rewire(early, same))
-		s.startDynamics(l)
+	return s.raiseOrder(plain, l, fewest, func() { s.startDynamics(l) })
+}
+
+// factorsOrder gives the order of the sources that the rows show without time, and leaves the search as it was.
+// Spare sources would hide it: they can hold the past of the others, as two with one lag make a cycle.
+func (s *Search) factorsOrder(plain engine.Architecture, l int) int {
+	defer s.Resume(s.State)
+	s.setLags(plain, l, 0)
+	s.settle(rough, window)
+	s.start(l)
+	s.Pare(l)
+	return s.raiseOrder(plain, l, 1, func() { s.settle(rough, settling/5) })
+}
+
+// raiseOrder gives a layer the fewest lags, and then more, up to those of the architecture, for as long as a draw of its sources asks for more.
+// With enough lags that is an autoregression of their order, however many cells are gaps. The cost could not tell, since q takes Φ's weights to be independent.
+func (s *Search) raiseOrder(a engine.Architecture, l, fewest int, learn func()) (lags int) {
+	for wanted := fewest; wanted > lags; wanted = s.drawnOrder(l, a.Layers[l].Lags) {
+		lags = wanted
+		s.setLags(a, l, lags)
+		learn()
 	}
 	return lags
+}
+
+// setLags continues under an architecture, but with so many lags in one layer.
+func (s *Search) setLags(a engine.Architecture, l, lags int) {
+	a.Layers = slices.Clone(a.Layers)
+	a.Layers[l].Lags = lags
+	s.replace(s.Net.Rewire(a, upTo(len(a.Layers))))
 }
 
 // drawnOrder gives the order that a draw of a layer's sources has, up to the most.

@@ -108,12 +108,15 @@ func (s *Search) prune(l int) {
 // It returns about how much removing the next would raise it, or NaN if it did not find out.
 func (s *Search) Pare(l int) float64 {
 	for s.Net.Layers[l].Size() > 0 {
-		if lead := s.outcome(removal(l, ascending(strengths(s.Net, l))[0])); !(lead > 0) {
+		if lead := s.Shed(l); !(lead > 0) {
 			return -lead
 		}
 	}
 	return math.NaN()
 }
+
+// Shed removes the weakest unit of a layer if that lowers the cost. It returns by about how much it does, or NaN if it did not find out.
+func (s *Search) Shed(l int) float64 { return s.outcome(removal(l, ascending(strengths(s.Net, l))[0])) }
 
 // undervalued reports whether a layer is of linear sources that feed the data or variances. The bound is hard on the weak among those.
 func undervalued(n *engine.Network, l int) bool {
@@ -121,6 +124,9 @@ func undervalued(n *engine.Network, l int) bool {
 }
 
 // Uncounted lists the layers whose size is learnt, but whose weak units are left to whoever calls Pare.
+// In time those are the sources of the means alone: slow parts can take the place of the others in hindsight, but not in a forecast.
 func (s *Search) Uncounted() []int {
-	return slices.DeleteFunc(s.Net.Hidden(), func(l int) bool { return !undervalued(s.Net, l) || s.Net.Layers[l].Plan.KeepAll })
+	return slices.DeleteFunc(s.Net.Hidden(), func(l int) bool {
+		return !undervalued(s.Net, l) || s.Net.Layers[l].Plan.KeepAll || s.Net.Timed() && !feedsDataLinearly(s.Net, l)
+	})
 }
