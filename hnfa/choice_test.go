@@ -45,6 +45,20 @@ func TestDefaultSolvesPlantedProblems(t *testing.T) {
 	}
 }
 
+func TestDefaultCountsTheSourcesOfPlantedSeries(t *testing.T) {
+	for _, name := range []string{"autoregressions", "cycles", "walks"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for seed := range uint64(3) {
+				in := problem(name, seed)
+				if fault := must(in.Fault(t.Context(), must(in.Fit(t.Context(), 1)), planted.Marks{})); fault != "" {
+					t.Errorf("table %d: %s", seed, fault)
+				}
+			}
+		})
+	}
+}
+
 func TestDefaultBendsTheRobotArm(t *testing.T) {
 	t.Parallel()
 	measured := func(name string) *mat.Dense { // the angles and the position

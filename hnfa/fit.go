@@ -33,6 +33,7 @@ type Fit struct {
 
 	// What figures ask for column by column is worked out once.
 	signal     func() []engine.Node
+	carried    func() func(unit int) []float64
 	covariance func() *explain.Covariance
 	surprise   func() ([]Score, error)
 	fitted     func() *dataset.Grid
@@ -70,6 +71,7 @@ func (f Fit) ready() *Fit {
 	f.fitted = sync.OnceValue(f.ownGrid)
 	f.surprise = sync.OnceValues(f.trainingScores)
 	f.signal = sync.OnceValue(f.trainingSignal)
+	f.carried = sync.OnceValue(f.trainingCarried)
 	f.covariance = sync.OnceValue(func() *explain.Covariance { return explain.NewCovariance(f.net) })
 	f.precedent = sync.OnceValue(func() *engine.Precedent {
 		p := f.predictor(UseOptions{})

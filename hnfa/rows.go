@@ -120,6 +120,30 @@ func (f *Fit) Spread(column int) ([]float64, error) {
 	return spread, nil
 }
 
+// Band returns, for each row, the values of a column that lie so far below and above what is expected of it: its mean, and what is
+// [Fit.Anticipated]. The distances are in the units of [Fit.Spread], so the band of a skewed or bounded column is skewed or bounded too.
+func (f *Fit) Band(column int, distances []float64) (low, high []float64, err error) {
+	anticipated, err := f.Anticipated(column)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(distances) != f.Rows() {
+		return nil, nil, fmt.Errorf("the fit has %d rows, but there are %d distances", f.Rows(), len(distances))
+	}
+	c := f.schema.Coding[column]
+	if !c.Varies {
+		return f.repeated(c.Centre), f.repeated(c.Centre), nil
+	}
+	mean := f.covariance().Mean(f.schema.Unit(column))
+	low, high = f.repeated(math.NaN()), f.repeated(math.NaN())
+	for t, d := range distances {
+		if !math.IsNaN(d) {
+			low[t], high[t] = c.Decode(mean+(anticipated[t]-d)/c.Scale), c.Decode(mean+(anticipated[t]+d)/c.Scale)
+		}
+	}
+	return low, high, nil
+}
+
 // Correlation returns the correlation of two columns in each row, in the manner of [Fit.Spread].
 // It is NaN if either does not vary.
 func (f *Fit) Correlation(a, b int) ([]float64, error) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
@@ -162,9 +163,24 @@ func (f *Fit) addHalfLives(s *Summary) {
 	}
 }
 
-// timeRemarks suggests time for a table that has none, if its rows, as they stand, show a memory.
+// wanders reports whether the rows cannot tell some mode of the data's sources from a random walk, or show it growing.
+func (f *Fit) wanders() bool {
+	const critical = 14 // Dickey and Fuller's 5% point of rows·(1 − root), for a series with a mean
+	loose := func(root complex128) bool {
+		return float64(f.Rows())*math.Hypot(max(1-real(root), 0), imag(root)) < critical
+	}
+	return slices.ContainsFunc(f.net.Hidden(), func(l int) bool {
+		return f.net.Link(l, engine.Data, engine.Value) != nil && slices.ContainsFunc(f.net.Roots(l), loose)
+	})
+}
+
+// timeRemarks suggests differences for a series that wanders, and time for a table that has none, if its rows, as they stand, show a memory.
 func (f *Fit) timeRemarks() []string {
 	const mostRows = 20_000
+	if f.wanders() {
+		return []string{"These rows do not show that the sources return to a level. If the columns grow or wander, as prices do, forecasts far " +
+			"ahead will be too sure of themselves: model their steps, with --diff or --log-return."}
+	}
 	grid := f.ownGrid()
 	if f.Timed() || grid == nil || grid.Known || f.schema.Loading.Time != "" {
 		return nil
@@ -179,7 +195,7 @@ func (f *Fit) timeRemarks() []string {
 	return []string{"Neighbouring rows have similar " + what + ". If the rows are in order of time, say so with --time rows, and the default fit will use that."}
 }
 
-// Anticipated returns what the earlier rows contribute to a column's mean in each row, through sources with lags.
+// Anticipated returns how far from its mean the earlier rows lead one to expect a column in each row, through sources with lags.
 // [Fit.Spread] is the spread about that. Without lags it is 0.
 func (f *Fit) Anticipated(column int) ([]float64, error) {
 	if err := f.checkColumn(column); err != nil {
@@ -189,11 +205,28 @@ func (f *Fit) Anticipated(column int) ([]float64, error) {
 	if unit < 0 || !slices.ContainsFunc(f.model.Layers, func(l Layer) bool { return l.Lags > 0 }) {
 		return f.repeated(0), nil
 	}
-	carried := f.covariance().Carried(unit)
+	carried := f.carried()(unit)
 	for t := range carried {
 		carried[t] *= f.schema.Coding[column].Scale
 	}
 	return carried, nil
+}
+
+// trainingCarried gives what Anticipated does, for the engine's columns. A sample's is averaged over its draws:
+// sources that wander are so much larger than their steps that no average of their weights would be near enough.
+func (f *Fit) trainingCarried() func(unit int) []float64 {
+	if !f.Sampled() {
+		return f.covariance().Carried
+	}
+	mean := mat.NewDense(len(f.net.Modelled()), f.Rows(), nil)
+	_ = f.predictor(UseOptions{}).Legs(context.Background(), f.Rows(), f.net.Data(), func(n *engine.Network, share float64) { // only the context can fail it
+		covariance := explain.NewCovariance(n)
+		for unit := range f.net.Modelled() {
+			floats.Scale(1-share, mean.RawRowView(unit))
+			floats.AddScaled(mean.RawRowView(unit), share, covariance.Carried(unit))
+		}
+	})
+	return func(unit int) []float64 { return mat.Row(nil, unit, mean) }
 }
 
 // scoreInTime gives each row's score given the earlier ones.

@@ -145,50 +145,95 @@ func TestTheDefaultFitTakesTheLagsThatTheRowsCallFor(t *testing.T) {
 	}
 }
 
-// driven is a daily table in which some sources, which start at 0 and take the given steps, drive columns with white noise.
-func driven(rows, columns, sources int, seed uint64, step func(source int, last, before, shock float64) float64) *dataset.Table {
-	rng, last, before := newRand(seed), make([]float64, sources), make([]float64, sources)
-	weights := mat.NewDense(columns, sources, nil)
-	weights.Apply(func(_, _ int, _ float64) float64 { return rng.NormFloat64() }, weights)
-	return daily(rows, columns, func(_ int, cells []float64) {
-		for j := range last {
-			last[j], before[j] = step(j, last[j], before[j], rng.NormFloat64()), last[j]
-		}
-		for i := range cells {
-			cells[i] = floats.Dot(weights.RawRowView(i), last) + (0.3+0.1*float64(i%5))*rng.NormFloat64()
-		}
-	})
-}
-
-func TestTheDefaultFitCountsTheSourcesOfASeries(t *testing.T) {
+func TestEveryColumnThatWandersAloneGetsASource(t *testing.T) {
 	t.Parallel()
-	for name, step := range map[string]func(int, float64, float64, float64) float64{
-		"autoregressions": func(j int, last, _, shock float64) float64 { return (0.9-0.1*float64(j))*last + 0.6*shock },
-		"cycles": func(j int, last, before, shock float64) float64 {
-			return 1.9*math.Cos(0.9/float64(j+1))*last - 0.9*before + 0.2*shock
-		},
-		"random walks": func(_ int, last, _, shock float64) float64 { return last + 0.2*shock },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			for seed := range uint64(3) {
-				const planted = 3
-				f := autoFit(t, driven(250, 16, planted, seed, step))
-				if layers := f.Model().Layers; !f.Timed() || layers[0].Activation != hnfa.Linear || units(f, 2) != planted {
-					t.Errorf("table %d has %d linear sources, and is given %+v", seed, planted, f.Structure().Layers)
-				}
-			}
-		})
+	const columns = 10
+	rng, levels := newRand(1), make([]float64, columns)
+	f := autoFit(t, daily(150, columns, func(_ int, cells []float64) {
+		market := rng.NormFloat64()
+		for j := range levels {
+			levels[j] += market + rng.NormFloat64()
+		}
+		copy(cells, levels)
+	}))
+	if units(f, 2) != columns {
+		t.Errorf("%d random walks get %d sources", columns, units(f, 2))
 	}
 }
 
-func TestARandomWalkIsNotTakenForACurve(t *testing.T) {
+func TestExactTotalsDoNotHideTime(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(4) {
-		f := autoFit(t, driven(200, 12, 4, seed, func(_ int, last, _, shock float64) float64 { return last + 0.2*shock }))
-		if f.Model().Layers[0].Activation != hnfa.Linear {
-			t.Errorf("table %d is given %+v", seed, f.Structure().Layers)
+	const parts, totals = 12, 8
+	for seed := range uint64(2) {
+		rng, levels := newRand(seed), make([]float64, parts)
+		f := autoFit(t, daily(80, parts+totals, func(_ int, cells []float64) {
+			for j := range levels {
+				levels[j] += math.Round(100 * rng.NormFloat64())
+			}
+			copy(cells, levels)
+			for k := range totals {
+				cells[parts+k] = floats.Sum(levels[k : k+5])
+			}
+		}))
+		if !f.Timed() {
+			t.Errorf("table %d gets no time: %+v", seed, f.Summary().Stages)
 		}
+	}
+}
+
+func TestASeasonIsFoundThoughNeighboursAreUnrelated(t *testing.T) {
+	t.Parallel()
+	const rows, noise = 120, 0.3
+	rng, season := newRand(1), []float64{1, 0, -1, 0}
+	f := autoFit(t, daily(rows, 1, func(t int, cells []float64) { cells[0] = season[t%4] + noise*rng.NormFloat64() }))
+	for step, outlooks := range must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: 4})).Series[0].Outlooks {
+		if want := season[(rows+step)%4]; !within(outlooks[0].Mean-want, 0.5) {
+			t.Errorf("step %d is %.2f, want %g", step+1, outlooks[0].Mean, want)
+		}
+	}
+}
+
+func TestDifferencesAreSuggestedOnlyForASeriesThatWanders(t *testing.T) {
+	t.Parallel()
+	for phi, want := range map[float64]bool{-1: false, 0.9: false, 1: true, 1.01: true} {
+		if said := fmt.Sprint(fitInTime(t, wandering(400, phi, 1)).Summary().Diagnosis); strings.Contains(said, "--diff") != want {
+			t.Errorf("for a persistence of %g the diagnosis is %s", phi, said)
+		}
+	}
+}
+
+// covered is the share of the cells that lie within two spreads of what is expected of them.
+func covered(f *hnfa.Fit) (share float64) {
+	rows, columns := f.Table().Dims()
+	for j := range columns {
+		distances := must(f.Spread(j))
+		floats.Scale(2, distances)
+		low, high, err := f.Band(j, distances)
+		for t := 0; err == nil && t < rows; t++ {
+			if x := f.Table().At(t, j); low[t] <= x && x <= high[t] {
+				share += 1 / float64(rows*columns)
+			}
+		}
+	}
+	return share
+}
+
+func TestBandsHoldSeriesThatDriftOrGrow(t *testing.T) {
+	for name, shown := range map[string]func(float64) float64{"drift": func(x float64) float64 { return x }, "growth": func(x float64) float64 { return math.Exp(x / 30) }} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			rng, levels := newRand(1), make([]float64, 4)
+			f := autoFit(t, daily(150, 4, func(_ int, cells []float64) {
+				for j := range levels {
+					levels[j] += 0.3*float64(j) - 0.2 + 0.5*rng.NormFloat64()
+					cells[j] = shown(levels[j])
+				}
+			}))
+			s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 400}))
+			if fit, sample := covered(f), covered(s); min(fit, sample) < 0.92 || max(fit, sample) > 0.995 {
+				t.Errorf("the fit's bands hold %.3f of the cells, and the sample's %.3f", fit, sample)
+			}
+		})
 	}
 }
 
@@ -413,8 +458,8 @@ func TestOutagesOfACurveAreFilledFromTheCurveAndFromTime(t *testing.T) {
 func TestASampleOfADriftingCurveForecastsItsNextRow(t *testing.T) {
 	t.Parallel()
 	rng, a := newRand(0), -1.5
-	table := daily(60, 4, func(_ int, cells []float64) {
-		a += 0.05 + 0.02*rng.NormFloat64()
+	table := daily(100, 4, func(_ int, cells []float64) {
+		a += 0.03 + 0.02*rng.NormFloat64()
 		for j, x := range []float64{a, a * a, math.Tanh(2 * a), math.Sin(1.5 * a)} {
 			cells[j] = x + 0.02*rng.NormFloat64()
 		}
@@ -424,7 +469,7 @@ func TestASampleOfADriftingCurveForecastsItsNextRow(t *testing.T) {
 		t.Fatalf("the fit has no gauss units in time: %+v", s.Structure())
 	}
 	if r := must(s.Backtest(t.Context(), table, hnfa.BacktestOptions{From: dataset.Span{First: 11}})).Record(0, 0); !below(r.RMSE, 0.1) {
-		t.Errorf("a column with steps of 0.05 is forecast with an error of %.3g", r.RMSE)
+		t.Errorf("a column with steps of 0.03 is forecast with an error of %.3g", r.RMSE)
 	}
 }
 

@@ -113,12 +113,7 @@ func (f *Fit) tracePersistence(t *traced) {
 	for l, layer := range f.net.Layers {
 		for _, j := range mcmc.Followed(layer.Size()) {
 			if layer.Plan.Lags > 0 {
-				t.add("persistence", f.unitName(l, j), func(s *mcmc.State) (sum float64) {
-					for lag := range layer.Plan.Lags {
-						sum += s.Dynamics(l, lag+1).At(j, j)
-					}
-					return sum
-				})
+				t.add("persistence", f.unitName(l, j), func(s *mcmc.State) float64 { return s.Retention(l, j) })
 			}
 			if layer.Plan.Persistent {
 				t.add("variance persistence", f.unitName(l, j), func(s *mcmc.State) float64 { return s.Persistence(l, j) })

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot"
 
@@ -114,12 +115,9 @@ func (v spreads) columnBands(f *Figure, most int) ([]strip, error) {
 	f.note("Bands lie about %s. The whole spread is that of its sources and its noise together.", middle)
 	t := v.fit.Table()
 	return v.columns(f, most, func(c column, series rowSeries, whole []float64, noise hnfa.Variance) []trace {
-		mean := stat.Mean(slices.DeleteFunc(mat.Col(nil, c.index, t.Values), math.IsNaN), nil)
-		anticipated, _ := v.fit.Anticipated(c.index) // it fails only where the spread does
 		about := func(sd []float64) func(int) (float64, float64, float64) {
-			return func(row int) (value, low, high float64) {
-				return sd[row], mean + anticipated[row] - bandWidth*sd[row], mean + anticipated[row] + bandWidth*sd[row]
-			}
+			low, high, _ := v.fit.Band(c.index, floats.ScaleTo(make([]float64, len(sd)), bandWidth, sd)) // it fails only where the spread does
+			return func(row int) (float64, float64, float64) { return sd[row], low[row], high[row] }
 		}
 		traces := []trace{
 			{"whole spread", look{fill: tint(blue, 0.3), keyed: true}, about(whole)},

@@ -52,7 +52,7 @@ func choice(flags *flag.FlagSet) func(context.Context) error {
 // solve says what is wrong with the default fit of a table, if anything, and how long that took.
 func solve(ctx context.Context, in planted.Instance, seed uint64, againstPresets, sample bool) (fault string, seconds float64, err error) {
 	began := cpuSeconds()
-	f, err := hnfa.AutoFit(ctx, in.Table, hnfa.Options{Seed: seed})
+	f, err := in.Fit(ctx, seed)
 	if err != nil {
 		return "", 0, err
 	}

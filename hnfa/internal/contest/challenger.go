@@ -16,7 +16,7 @@ type Challenger struct {
 
 	straight *model.Model // the same without gauss units
 	origin   []int        // of its layers in the champion, if it starts from that one's curves
-	evident  bool         // the rows' memory is beyond doubt
+	memory   explain.Memory
 }
 
 // NewChallenger gives the one that some rows, which know their order, call for, or nil if they show no memory.
@@ -27,7 +27,7 @@ func NewChallenger(rows int, data []engine.Column, champion *model.Model, fit *e
 	if !memory.Lasting() && memory.Spreads <= worthTrying {
 		return nil
 	}
-	c := &Challenger{Model: model.InTime(len(data), memory.Lasting(), true), evident: memory.Evident()}
+	c := &Challenger{Model: model.InTime(len(data), memory.Lasting(), true), memory: memory}
 	c.straight = model.InTime(len(data), memory.Lasting(), false)
 	origin := c.Model.Namesakes(champion)
 	origin[len(origin)-1] = -1 // sources of variance that persist need a start of their own
@@ -49,9 +49,9 @@ func (c *Challenger) FixSources(count int) error {
 // build fits the model to the cells that the search has in view. It leaves the model the lags that it has used, and the gauss units.
 //
 // Sources that wander go over little ground, and seem to lie on a curve even if they are independent. A forecast that trusts such a curve
-// goes far astray. So the gauss units stay only if, with the dynamics, they still get clearly better marks than a fit without them.
+// goes far astray. So the gauss units stay only if, with the dynamics, they get clearly better marks than a fit without them, or better ones and a lower cost.
 func (c *Challenger) build(s *search.Search, mark func() *marks) error {
-	straight := &Challenger{Model: c.straight}
+	straight := &Challenger{Model: c.straight, memory: c.memory}
 	if err := c.open(s); err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (c *Challenger) build(s *search.Search, mark func() *marks) error {
 		if err := straight.open(s); err != nil {
 			return err
 		}
-		if curved.Net.Curved() && lead(curvedMarks, mark()).Clear() {
+		if l := lead(curvedMarks, mark()); curved.Net.Curved() && (l.Clear() || l.Nats > 0 && curved.Cost < c.paredCost(s)) {
 			s.Return(curved)
 		} else {
 			c.Model = c.straight
@@ -86,9 +86,18 @@ func (c *Challenger) open(s *search.Search) error {
 		s.Rewire(plan, c.origin)
 	}
 	if sources := c.sources(); sources.Lags > 0 {
-		sources.Lags = s.FindOrder(len(c.Model.Layers) - 1)
+		sources.Lags = s.FindOrder(len(c.Model.Layers)-1, min(c.memory.Lag, sources.Lags))
 	}
 	return nil
+}
+
+// paredCost is what the cost of the search's state would be without its spare sources.
+func (c *Challenger) paredCost(s *search.Search) float64 {
+	defer s.Resume(s.State)
+	s.Fork()
+	s.Appraise()
+	s.Pare(len(c.straight.Layers) - 1)
+	return s.Cost
 }
 
 func (c *Challenger) plan(s *search.Search) (engine.Architecture, error) {

@@ -44,14 +44,20 @@ func (c *Challenger) Try(ctx context.Context, s *search.Search, rows int, data [
 		return nil, err
 	}
 	l := lead(inRuns(answers, clock), inRuns(flatAnswers, clock))
-	// Where the cells cannot tell the two apart, an evident memory decides before the cost does: the bound is much looser under time.
-	t := &Trial{errorsOf(answers), errorsOf(flatAnswers), l.SE, l.Clear() || !(Lead{-l.Nats, l.SE}).Clear() && (c.evident || s.Cost < flat.Cost)}
+	t := &Trial{errorsOf(answers), errorsOf(flatAnswers), l.SE, c.wins(l, s.Cost < flat.Cost)}
 	if t.Won {
 		s.Reveal(data)
 	} else {
 		s.Return(champion)
 	}
 	return t, nil
+}
+
+// wins reports whether time is to be kept, given its lead on the held-back cells. If that is not clear, it takes two votes of three.
+// Cells that the rest of their row determines say nothing of forecasts, which the cost does judge; but that is a much looser bound under time.
+func (c *Challenger) wins(l Lead, cheaper bool) bool {
+	unbeaten, evident := !(Lead{-l.Nats, l.SE}).Clear(), c.memory.Evident()
+	return l.Clear() || unbeaten && (evident || cheaper) || evident && cheaper
 }
 
 // holdStretches chooses cells to hold back, in order of their rows: single ones, stretches of one column, and short stretches of all.

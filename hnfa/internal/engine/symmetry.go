@@ -30,48 +30,66 @@ func (n *Network) Flip(l, j int) {
 // Rotate replaces the values s of a linear layer by R·s, for an orthogonal R, and its weights W by W·Rᵀ.
 // In a variational posterior, what described the old directions alone starts afresh. A draw keeps its sigmas.
 func (n *Network) Rotate(l int, rotation *mat.Dense) {
-	layer, size := n.Layers[l], n.Layers[l].Size()
-	old := slices.Clone(n.units[l])
+	n.RotateValues(l, rotation)
+	layer, old := n.Layers[l], slices.Clone(n.units[l])
 	for j := range n.units[l] {
 		if n.units[l][j] = n.newUnit(l, 0, 0, 0); n.form == Drawn {
 			n.units[l][j].nodes[Value].Var = nil
 		}
 		value := n.units[l][j].nodes[Value]
+		copy(value.Mean, old[j].nodes[Value].Mean)
 		for k, r := range rotation.RawRowView(j) {
-			floats.AddScaled(value.Mean, r, old[k].nodes[Value].Mean)
 			floats.AddScaled(value.Var, r*r, old[k].nodes[Value].Var)
 		}
 		if layer.Plan.VarianceNeurons && layer.Noise.LearnsSub() {
 			layer.Noise.Sub[j] = point(startingVarianceNoise)
 		}
 	}
-	n.rotateLags(l, rotation)
-	rotate := func(weight func(j int) *Weight) {
-		means := make([]float64, size)
-		for j := range means {
-			means[j] = weight(j).Mean
-		}
-		for j := range means {
-			weight(j).Mean = floats.Dot(rotation.RawRowView(j), means)
+	for _, link := range n.Links {
+		switch {
+		case link.From == l:
+			n.suitSigmas(link)
+		case link.To == l && link.Part == Variance:
+			for _, row := range link.Weights {
+				for k := range row {
+					row[k] = Weight{Tail: 1}
+				}
+			}
 		}
 	}
+}
+
+// RotateValues is [Network.Rotate] for the means of the values and of their weights. Each source keeps its variance neuron.
+func (n *Network) RotateValues(l int, rotation *mat.Dense) {
+	means := make([]float64, n.Layers[l].Size())
+	rotate := func(mean func(j int) *float64) {
+		for j := range means {
+			means[j] = *mean(j)
+		}
+		for j := range means {
+			*mean(j) = floats.Dot(rotation.RawRowView(j), means)
+		}
+	}
+	old := make([][]float64, len(means))
+	for j, u := range n.units[l] {
+		old[j] = slices.Clone(u.nodes[Value].Mean)
+	}
+	for j, u := range n.units[l] {
+		clear(u.nodes[Value].Mean)
+		for k, r := range rotation.RawRowView(j) {
+			floats.AddScaled(u.nodes[Value].Mean, r, old[k])
+		}
+	}
+	n.rotateLags(l, rotation)
 	for _, link := range n.Links {
 		switch {
 		case link.From == l:
 			for _, row := range link.Weights {
-				rotate(func(j int) *Weight { return &row[j] })
+				rotate(func(j int) *float64 { return &row[j].Mean })
 			}
-			n.suitSigmas(link)
 		case link.To == l && link.Part == Value:
 			for k := range link.Tree.Sub {
-				rotate(func(j int) *Weight { return &link.Weights[j][k] })
-			}
-		case link.To == l:
-			for _, row := range link.Weights {
-				clear(row)
-				for k := range row {
-					row[k].Tail = 1
-				}
+				rotate(func(j int) *float64 { return &link.Weights[j][k].Mean })
 			}
 		}
 	}
@@ -98,12 +116,16 @@ func (n *Network) Centre(l int) {
 		return
 	}
 	for j, u := range n.units[l] {
-		mean := stat.Mean(u.nodes[Value].Mean[:n.rows], nil)
-		floats.AddConst(-mean, u.nodes[Value].Mean)
-		for _, link := range n.LinksFrom(l) {
-			for i, row := range link.Weights {
-				n.makeUp(link.To, i, link.Part, row[j].Mean*mean)
-			}
+		n.Lower(l, j, stat.Mean(u.nodes[Value].Mean[:n.rows], nil))
+	}
+}
+
+// Lower takes an amount from a linear source in every row, and makes up for that as Centre does. Its layer must be [Network.Scalable].
+func (n *Network) Lower(l, j int, amount float64) {
+	floats.AddConst(-amount, n.units[l][j].nodes[Value].Mean)
+	for _, link := range n.LinksFrom(l) {
+		for i, row := range link.Weights {
+			n.makeUp(link.To, i, link.Part, row[j].Mean*amount)
 		}
 	}
 }

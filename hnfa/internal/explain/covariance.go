@@ -80,6 +80,11 @@ func variances(u []float64) []float64 {
 	return v
 }
 
+// Mean gives that of a column's signal over the rows.
+func (c *Covariance) Mean(column int) float64 {
+	return stat.Mean(c.net.Expected(0, column, engine.Value, c.net.Rows(), c.outputs), nil)
+}
+
 // rest is the part of a column's signal that the linear sources' innovations leave, centred.
 func (c *Covariance) rest(i int) []float64 {
 	rest := c.net.Expected(0, i, engine.Value, c.net.Rows(), c.outputs)

@@ -4,26 +4,30 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 )
 
 // Memory is the strongest evidence, among some columns, that a row resembles the ones before it.
 type Memory struct {
-	// Values is the correlation of neighbouring cells, in the column where it is largest among those where chance does not explain it.
-	Values float64
+	// Lag is the least distance at which the cells of some column correlate beyond chance and enough to matter, or 0.
+	// A season of four rows, say, has none between neighbours.
+	Lag int
 	// Spreads is the correlation of the sizes of cells with those of the ten before them, in standard errors.
 	Spreads float64
 }
 
-// Lasting reports whether values persist enough to matter.
-func (m Memory) Lasting() bool { return m.Values > 0.2 }
+// Lasting reports whether values persist.
+func (m Memory) Lasting() bool { return m.Lag > 0 }
 
 // Evident reports whether there can be no doubt that rows resemble their neighbours.
 func (m Memory) Evident() bool { return m.Lasting() || m.Spreads > 5 }
 
 // Remember measures the memory of columns. It clips their cells, so that no outlier or single burst decides.
 func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
-	const clip, beyondChance, reach = 3, 4, 10
+	const clip, beyondChance, matters, reach = 3, 4, 0.2, 10
 	var m Memory
 	for _, column := range data {
 		x := make([]float64, rows)
@@ -33,14 +37,17 @@ func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
 			}
 		}
 		standardise(x, clip)
-		if r, z := autocorrelation(x, clock, 1); math.Abs(z) > beyondChance {
-			m.Values = max(m.Values, math.Abs(r))
+		for lag := 1; lag <= model.MaxLags && (m.Lag == 0 || lag < m.Lag); lag++ {
+			// The bar rises with the lag, so that all the later ones together raise fewer false alarms than the first.
+			if r, z := autocorrelation(x, clock, lag, lag); math.Abs(r) > matters && z*z > beyondChance*beyondChance+4*math.Log(float64(lag)) {
+				m.Lag = lag
+			}
 		}
 		for t := range x {
 			x[t] = math.Abs(x[t])
 		}
 		standardise(x, clip)
-		if _, z := autocorrelation(x, clock, reach); z > m.Spreads {
+		if _, z := autocorrelation(x, clock, 1, reach); z > m.Spreads {
 			m.Spreads = z
 		}
 	}
@@ -67,11 +74,11 @@ func standardise(x []float64, clip float64) {
 	}
 }
 
-// autocorrelation gives the correlation of centred cells that are up to so many ticks apart, and that in standard errors.
-func autocorrelation(x []float64, clock *engine.Clock, reach int) (r, z float64) {
+// autocorrelation gives the correlation of centred cells that are from nearest to reach ticks apart, and that in standard errors.
+func autocorrelation(x []float64, clock *engine.Clock, nearest, reach int) (r, z float64) {
 	var products, squares, pairs float64
 	for t, now := range x {
-		for lag := 1; lag <= reach && !math.IsNaN(now); lag++ {
+		for lag := nearest; lag <= reach && !math.IsNaN(now); lag++ {
 			if earlier := clock.Before(t, lag); earlier != engine.Missing && earlier < len(x) && !math.IsNaN(x[earlier]) {
 				products, squares, pairs = products+now*x[earlier], squares+(now*now+x[earlier]*x[earlier])/2, pairs+1
 			}
@@ -84,11 +91,13 @@ func autocorrelation(x []float64, clock *engine.Clock, reach int) (r, z float64)
 }
 
 // Carried gives what the earlier rows contribute to a column's mean in each row, through sources with lags.
+// It counts from the mean over the rows, since sources that wander can lie far from 0 while a bias makes up for it.
 func (c *Covariance) Carried(column int) []float64 {
 	carried := make([]float64, c.net.Rows())
 	for _, source := range c.innovations {
+		mean := stat.Mean(source.values, nil)
 		for t, x := range source.carried {
-			carried[t] += source.loadings[column] * x
+			carried[t] += source.loadings[column] * (x - mean)
 		}
 	}
 	return carried

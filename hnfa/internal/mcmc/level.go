@@ -3,41 +3,72 @@ package mcmc
 import (
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/rotation"
 )
 
-// level matches a draw in time to the reference, which has some of its rows, in what its rows leave open.
+// level matches a draw in time to the reference, which has some of its rows, in what those leave open.
 //
-// A variance that persists hardly knows its level, and a source whose variance does so hardly knows its scale: that can
-// wander tenfold while its weights make up for it. Averages of draws that differ in these would be blurred, and too large.
-func level(draw, reference *engine.Network, rows []int) {
-	draw.CentreVariances()
-	some := draw.Pick(rows)
+// A variance that persists hardly knows its level, and a source whose variance does so hardly knows its scale: that can wander tenfold while
+// its weights make up for it. Sources with lags hardly know their levels either, nor their rotation if their variances move alike, and
+// their values can be far larger than their steps. Averages of draws that differ in these would be blurred, and fit no row.
+func level(whole, reference *engine.Network, rows []int) {
+	whole.CentreVariances()
+	draw := pick(whole, rows)
+	each := func(edit func(n *engine.Network)) {
+		edit(whole)
+		edit(draw)
+	}
 	for _, l := range draw.Hidden() {
-		for j := range draw.Layers[l].Size() {
-			if c := excess(some, reference, l, j); c != 1 {
-				draw.Rescale(l, j, 1/c)
+		if !draw.Scalable(l) {
+			continue
+		}
+		size, lagged := draw.Layers[l].Size(), draw.Layers[l].Plan.Lags > 0
+		if lagged && size > 1 {
+			for j := range size {
+				c := 1 / step(draw, l, j)
+				each(func(n *engine.Network) { n.Rescale(l, j, c) })
+			}
+			turn := mat.DenseCopyOf(rotation.Procrustes(inSteps(draw, l), inSteps(reference, l)).T())
+			each(func(n *engine.Network) { n.RotateValues(l, turn) })
+		}
+		for j := range size {
+			own, wanted := draw.Node(l, j, engine.Value), reference.Node(l, j, engine.Value)
+			if c := spread(wanted) / spread(own); c > 0 && !math.IsInf(c, 0) { // neither is absent
+				each(func(n *engine.Network) { n.Rescale(l, j, c) })
+			}
+			if excess := stat.Mean(own.Mean, nil) - stat.Mean(wanted.Mean, nil); lagged {
+				each(func(n *engine.Network) { n.Lower(l, j, excess) })
 			}
 		}
 	}
 }
 
-// excess is the factor by which a source is larger than in the reference, or 1 if its scale is not open.
-func excess(draw, reference *engine.Network, l, j int) float64 {
-	squares := func(n *engine.Network) (sum float64) {
-		s := n.Node(l, j, engine.Value)
-		for t, mean := range s.Mean {
-			if sum += mean * mean; s.Var != nil {
-				sum += s.Var[t]
-			}
+// step is the standard deviation of a source's innovation in a typical row.
+func step(n *engine.Network, l, j int) float64 {
+	return math.Exp(-stat.Mean(n.LogPrecision(l, j).Mean, nil) / 2)
+}
+
+// inSteps gives the values of a layer, centred and in units of their steps, with a column for each source.
+func inSteps(n *engine.Network, l int) mat.Matrix {
+	m := mat.NewDense(n.Rows(), n.Layers[l].Size(), nil)
+	for j := range n.Layers[l].Size() {
+		values, step := n.Node(l, j, engine.Value).Mean, step(n, l, j)
+		for t, mean := 0, stat.Mean(values, nil); t < len(values); t++ {
+			m.Set(t, j, (values[t]-mean)/step)
 		}
-		return sum
 	}
-	if !draw.Scalable(l) {
-		return 1
+	return m
+}
+
+// spread is the standard deviation of a node over the rows, its doubt in each included.
+func spread(s engine.Node) float64 {
+	variance := stat.PopVariance(s.Mean, nil)
+	if s.Var != nil {
+		variance += stat.Mean(s.Var, nil)
 	}
-	if ratio := squares(draw) / squares(reference); ratio > 0 && !math.IsInf(ratio, 0) { // neither is absent
-		return math.Sqrt(ratio)
-	}
-	return 1
+	return math.Sqrt(variance)
 }

@@ -17,7 +17,7 @@ func (r *run) keep() {
 	aligned := make([]*engine.Network, len(r.chains))
 	r.pool.Run(len(r.chains), func(_, k int) {
 		c := r.chains[k]
-		some := r.pick(c)
+		some := pick(c.net, r.rows)
 		if kept {
 			aligned[k] = c.net.Clone()
 			align(some, r.reference, aligned[k])
@@ -29,7 +29,7 @@ func (r *run) keep() {
 			level(aligned[k], r.reference, r.rows)
 		}
 		if traced {
-			state := newState(some, r.reference)
+			state := newState(some, r.levelled(some))
 			for q, quantity := range r.Quantities {
 				c.traces[q] = keep(keptTrace, c.traces[q], quantity(state))
 			}
@@ -40,10 +40,18 @@ func (r *run) keep() {
 	}
 }
 
-// pick gives a copy of a chain in the rows on which draws are aligned. The chain itself
-// is never aligned, since the masses of its flights know its units by their places.
-func (r *run) pick(c *chain) *engine.Network {
-	some := c.net.Pick(r.rows)
+// levelled gives an aligned draw, which has the reference's rows, as it would enter the summary.
+func (r *run) levelled(some *engine.Network) *engine.Network {
+	if r.Levelled {
+		some = some.Clone()
+		level(some, r.reference, engine.Spaced(len(r.rows), len(r.rows)))
+	}
+	return some
+}
+
+// pick gives a copy of a draw in some rows. A chain itself is never aligned, since the masses of its flights know its units by their places.
+func pick(draw *engine.Network, rows []int) *engine.Network {
+	some := draw.Pick(rows)
 	some.Parameters = some.Parameters.Clone()
 	return some
 }
@@ -53,12 +61,9 @@ func (r *run) pick(c *chain) *engine.Network {
 func (r *run) settleReference() {
 	var average engine.Summary
 	for _, c := range r.chains {
-		some := r.pick(c)
+		some := pick(c.net, r.rows)
 		align(some, r.reference)
-		if r.Levelled {
-			level(some, r.reference, engine.Spaced(len(r.rows), len(r.rows)))
-		}
-		average.Add(some)
+		average.Add(r.levelled(some))
 		r.reference = average.Network()
 	}
 }

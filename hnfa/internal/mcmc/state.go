@@ -17,7 +17,7 @@ type Quantity func(*State) float64
 // What its methods give does not depend on whether a variation is put down to one source or another.
 type State struct {
 	*engine.Network
-	reference  *engine.Network
+	levelled   *engine.Network
 	covariance *explain.Covariance
 	typical    *mat.SymDense // of the followed columns
 	precision  mat.SymDense  // its inverse, or empty
@@ -29,8 +29,8 @@ func Followed(count int) []int {
 	return engine.Spaced(count, most)
 }
 
-func newState(draw, reference *engine.Network) *State {
-	s := &State{Network: draw, reference: reference, covariance: explain.NewCovariance(draw)}
+func newState(draw, levelled *engine.Network) *State {
+	s := &State{Network: draw, levelled: levelled, covariance: explain.NewCovariance(draw)}
 	s.typical = s.covariance.Typical(Followed(draw.Layers[engine.Data].Size()))
 	var factor mat.Cholesky
 	if factor.Factorize(s.typical) {
@@ -52,10 +52,18 @@ func (s *State) Residual(k int) float64 {
 
 // LargestLoading is the size of a linear source's strongest weight to the data.
 func (s *State) LargestLoading(l, j int) (largest float64) {
-	for _, row := range s.Link(l, engine.Data, engine.Value).Weights {
+	for _, row := range s.levelled.Link(l, engine.Data, engine.Value).Weights {
 		largest = max(largest, math.Abs(row[j].Mean))
 	}
-	return largest * excess(s.Network, s.reference, l, j)
+	return largest
+}
+
+// Retention is the sum of a source's weights on its own past.
+func (s *State) Retention(l, j int) (sum float64) {
+	for lag := range s.Layers[l].Plan.Lags {
+		sum += s.levelled.Dynamics(l, lag+1).At(j, j)
+	}
+	return sum
 }
 
 // Volatility is the standard deviation over rows of the logarithm of a column's spread.

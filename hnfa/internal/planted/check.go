@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
 // An Instance is one table of a problem, and fresh rows of the same process with a tenth of their cells hidden.
@@ -43,6 +44,18 @@ func (p Problem) Draw(seed uint64) Instance {
 		in.Test.SetRow(t, x)
 	}
 	return in
+}
+
+// Fit makes the default fit.
+func (in Instance) Fit(ctx context.Context, seed uint64) (*hnfa.Fit, error) {
+	table, err := dataset.New(nil, in.Table)
+	if err != nil {
+		return nil, err
+	}
+	if in.Answer.Timed {
+		table.Options.Time = "rows"
+	}
+	return hnfa.AutoFit(ctx, table, hnfa.Options{Seed: seed})
 }
 
 // Marks are a fit's errors on the hidden cells, in standardised columns.
@@ -78,6 +91,8 @@ func (in Instance) Fault(ctx context.Context, f *hnfa.Fit, marks Marks) (string,
 	switch want := in.Answer; {
 	case want.Sources >= 0 && (linear != want.Sources || gauss > 0):
 		return fmt.Sprintf("%d sources and %d gauss units", linear, gauss), nil
+	case want.Timed != f.Timed():
+		return fmt.Sprintf("time: %v", f.Timed()), nil
 	case want.Volatile != volatile && !want.Curved:
 		return fmt.Sprintf("sources of variance: %v", volatile), nil
 	case !want.Curved:

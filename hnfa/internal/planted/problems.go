@@ -21,16 +21,21 @@ type Answer struct {
 	Sources  int  // so many linear sources, or any number if it is negative
 	Volatile bool // some unit drives variances
 	Curved   bool // it predicts nearly as well as ten nearest neighbours, and better than any Gaussian
+	Timed    bool // it has time, and is told that the rows are in order of that
 }
 
 var curve = Answer{Sources: -1, Curved: true}
 
 func sources(n int) Answer  { return Answer{Sources: n} }
 func volatile(n int) Answer { return Answer{Sources: n, Volatile: true} }
+func inTime(n int) Answer   { return Answer{Sources: n, Timed: true} }
 
 // Problems lists them all.
 func Problems() []Problem {
 	sin, cos, abs := math.Sin, math.Cos, math.Abs
+	decay := func(keeps float64) [2]float64 { return [2]float64{keeps, 0} }
+	cycle := func(period float64) [2]float64 { return [2]float64{1.9 * cos(2*math.Pi/period), -0.9} }
+	walk := decay(1)
 	return []Problem{
 		{"short noise", 10, 4, sources(0), false, factors(0, 1), 0},
 		{"noise", 500, 8, sources(0), false, factors(0, 1), 0},
@@ -60,6 +65,9 @@ func Problems() []Problem {
 		}), 0},
 		{"saddle", 500, 3, curve, false, sheet(0.1, func(a, b float64) []float64 { return []float64{a, b, a * b} }), 0},
 		{"clusters", 400, 4, curve, false, clusters(5, 0.2), 0},
+		{"autoregressions", 250, 16, inTime(3), false, series(0.5, 0.6, decay(0.9), decay(0.8), decay(0.7)), 0},
+		{"cycles", 250, 16, inTime(3), false, series(0.5, 0.2, cycle(7), cycle(14), cycle(21)), 0},
+		{"walks", 200, 12, inTime(4), false, series(0.5, 0.2, walk, walk, walk, walk), 0},
 
 		{"tall noise", 20_000, 3, sources(0), true, factors(0, 1), 0},
 		{"heavy noise", 300, 6, sources(0), true, spoilt(factors(0, 1), 0.1, 4), 0},
@@ -73,5 +81,7 @@ func Problems() []Problem {
 		{"helix", 500, 3, curve, true, path(0.08, func(t float64) []float64 { return []float64{cos(2 * t), sin(2 * t), t} }), 0.05},
 		{"bowl", 600, 4, curve, true, sheet(0.1, func(a, b float64) []float64 { return []float64{a + b, a - b, a*a + b*b, math.Tanh(2 * a)} }), 0},
 		{"gappy clusters", 600, 6, curve, true, clusters(8, 0.3), 0.1},
+		{"gappy series", 400, 9, inTime(3), true, series(0.4, 0.4, walk, cycle(12), decay(-0.7)), 0.2},
+		{"spoilt series", 800, 20, inTime(2), true, spoilt(series(0.7, 0.3, decay(0.97), cycle(5)), 0.03, 4), 0},
 	}
 }

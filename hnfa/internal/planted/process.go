@@ -39,6 +39,21 @@ func factors(sources int, noise float64) process {
 	}
 }
 
+// series is factor analysis whose sources follow their last two values, s(t) = a·s(t−1) + b·s(t−2) + a shock, each with its own a and b.
+func series(noise, shock float64, dynamics ...[2]float64) process {
+	return func(columns int, rng *rand.Rand) func() []float64 {
+		weights, last, before := normals(len(dynamics)*columns, 1, rng), make([]float64, len(dynamics)), make([]float64, len(dynamics))
+		return func() []float64 {
+			x := normals(columns, noise, rng)
+			for j, d := range dynamics {
+				last[j], before[j] = d[0]*last[j]+d[1]*before[j]+shock*rng.NormFloat64(), last[j]
+				floats.AddScaled(x, last[j], weights[j*columns:][:columns])
+			}
+			return x
+		}
+	}
+}
+
 // sheet is a function of two coordinates that are uniform on (−2, 2), plus noise. Further columns are noise alone.
 func sheet(noise float64, at func(a, b float64) []float64) process {
 	return func(columns int, rng *rand.Rand) func() []float64 {

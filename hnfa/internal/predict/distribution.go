@@ -2,6 +2,7 @@ package predict
 
 import (
 	"math"
+	"sync"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/prior"
@@ -12,14 +13,20 @@ type record struct {
 	gaps  []Gap
 	steps int
 	rule  *noiseRule
+	far   func() *noiseRule // for the density of a cell that only a very wide noise explains
 
 	draws               []engine.Conditional // by gap and step
 	spreads, inflations []float64            // by column and step
 }
 
 func newRecord(data *engine.Layer, gaps []Gap, steps int) *record {
+	further := 0 // heavy tails reach far as it is, and their quantiles fail further out
+	if math.IsInf(data.Noise.Prior.Parameter, 1) {
+		further = 15 // down to z = −36, where the weights near their underflow
+	}
 	return &record{
-		gaps: gaps, steps: steps, rule: newNoiseRule(data), draws: make([]engine.Conditional, len(gaps)*steps),
+		far:  sync.OnceValue(func() *noiseRule { return newNoiseRule(data, further) }),
+		gaps: gaps, steps: steps, rule: newNoiseRule(data, 0), draws: make([]engine.Conditional, len(gaps)*steps),
 		spreads: make([]float64, data.Size()*steps), inflations: make([]float64, data.Size()*steps),
 	}
 }
@@ -41,12 +48,16 @@ func Standard(gaps int) *Distribution {
 
 func (d *Distribution) mixture() *mixture {
 	if len(d.built.means) == 0 {
-		spreads := d.spreads[d.gaps[d.gap].Column*d.steps:]
-		for s, given := range d.draws[d.gap*d.steps:][:d.steps] {
-			d.built.add(given, 1/float64(d.steps), d.rule, s, spreads[s])
-		}
+		d.mix(&d.built, d.rule)
 	}
 	return &d.built
+}
+
+func (d *Distribution) mix(m *mixture, rule *noiseRule) {
+	spreads := d.spreads[d.gaps[d.gap].Column*d.steps:]
+	for s, given := range d.draws[d.gap*d.steps:][:d.steps] {
+		m.add(given, 1/float64(d.steps), rule, s, spreads[s])
+	}
 }
 
 // Moments gives the mean and the standard deviation, which is infinite under tails too heavy for it to exist.
@@ -72,13 +83,16 @@ func (d *Distribution) Quantile(p float64) float64 { return d.mixture().quantile
 
 // LogDensity gives that at a bin, the log probability of a window, or NaN for a gap.
 func (d *Distribution) LogDensity(c engine.Cell) float64 {
-	switch {
-	case !c.Seen():
+	const ample = -6 // above this, the 1e-9 of the noise's scatter that the usual rule leaves out adds nothing
+	if !c.Seen() {
 		return math.NaN()
-	case c.Windowed():
-		return d.mixture().logMass(c.Lower, c.Upper)
 	}
-	return d.mixture().logDensity(c.Value)
+	if usual := d.mixture().logAt(c); usual > ample {
+		return usual
+	}
+	var m mixture
+	d.mix(&m, d.far())
+	return m.logAt(c)
 }
 
 // PValue is twice the lesser of the probabilities of a value no higher than a cell's, and of one no lower.

@@ -11,20 +11,21 @@ import (
 
 // noiseRule integrates over the scatter of a cell's log precision by the trapezoid rule in
 // a standard normal z. Each draw takes a coarse grid, shifted so that together they make a fine one.
-type noiseRule struct{ offsets, weights [shifts][nodes]float64 }
+type noiseRule struct{ offsets, weights [shifts][]float64 }
 
 const shifts, nodes, spacing = 7, 6, 2.0
 
-func newNoiseRule(layer *engine.Layer) *noiseRule {
+// newNoiseRule gives the rule from z = −6 to 6, with so many further nodes on the side of the wider noise.
+func newNoiseRule(layer *engine.Layer, further int) *noiseRule {
 	var r noiseRule
 	for s := range shifts {
 		total := 0.0
-		for k := range nodes {
+		for k := -further; k < nodes; k++ {
 			z := spacing * (float64(k) + (float64(s)+0.5)/shifts - nodes/2)
-			r.offsets[s][k], r.weights[s][k] = layer.NoiseOffset(z), distuv.UnitNormal.Prob(z)
-			total += r.weights[s][k]
+			r.offsets[s], r.weights[s] = append(r.offsets[s], layer.NoiseOffset(z)), append(r.weights[s], distuv.UnitNormal.Prob(z))
+			total += distuv.UnitNormal.Prob(z)
 		}
-		for k := range nodes {
+		for k := range r.weights[s] {
 			r.weights[s][k] /= total
 		}
 	}
@@ -36,8 +37,8 @@ type mixture struct{ weights, means, sds []float64 }
 
 // add appends the components of one draw, which together have the given weight.
 func (m *mixture) add(d engine.Conditional, weight float64, rule *noiseRule, shift int, spread float64) {
-	offsets := &rule.offsets[shift%shifts]
-	if offsets[0] == offsets[nodes-1] {
+	offsets := rule.offsets[shift%shifts]
+	if offsets[0] == offsets[len(offsets)-1] {
 		m.addGaussian(weight, d.Mean, d.Variance+math.Exp(-d.LogPrecision))
 		return
 	}
@@ -51,6 +52,14 @@ func (m *mixture) addGaussian(weight, mean, variance float64) {
 }
 
 func (m *mixture) reset() { m.weights, m.means, m.sds = m.weights[:0], m.means[:0], m.sds[:0] }
+
+// logAt gives the log density at a bin, or the log probability of a window.
+func (m *mixture) logAt(c engine.Cell) float64 {
+	if c.Windowed() {
+		return m.logMass(c.Lower, c.Upper)
+	}
+	return m.logDensity(c.Value)
+}
 
 func (m *mixture) logDensity(x float64) float64 {
 	nearest := math.Inf(1)

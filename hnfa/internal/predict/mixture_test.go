@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -16,7 +17,7 @@ func TestMixtureOfAVarianceNeuronAgreesWithQuadrature(t *testing.T) {
 	const spread = 1.5
 	var m mixture
 	for shift := range shifts {
-		m.add(engine.Conditional{Mean: 2, Variance: 0.1, LogPrecision: 1}, 1.0/shifts, newNoiseRule(layer), shift, spread)
+		m.add(engine.Conditional{Mean: 2, Variance: 0.1, LogPrecision: 1}, 1.0/shifts, newNoiseRule(layer, 0), shift, spread)
 	}
 	average := func(of func(distuv.Normal) float64) float64 {
 		return quad.Fixed(func(z float64) float64 {
@@ -40,6 +41,23 @@ func TestMixtureOfAVarianceNeuronAgreesWithQuadrature(t *testing.T) {
 	for _, p := range []float64{0.05, 0.95} {
 		if got := average(func(n distuv.Normal) float64 { return n.CDF(m.quantile(p)) }); math.Abs(got-p) > 5e-4 {
 			t.Errorf("the %g quantile has %g below it", p, got)
+		}
+	}
+}
+
+func TestAFarCellHasTheDensityOfTheNoisesTail(t *testing.T) {
+	const spread, step = 0.5, 0.01
+	layer := &engine.Layer{Plan: engine.LayerPlan{VarianceNeurons: true}, Noise: engine.Tree{Prior: prior.Hierarchy{Parameter: math.Inf(1)}}}
+	layer.Noise.Sub = make([]engine.Precision, 1)
+	d := Distribution{record: newRecord(layer, make([]Gap, 1), shifts)}
+	floats.AddConst(spread, d.spreads)
+	for _, x := range []float64{5, 30, 250} {
+		var terms []float64
+		for u := -40.0; u < 5; u += step {
+			terms = append(terms, distuv.Normal{Sigma: spread}.LogProb(u)+distuv.Normal{Sigma: math.Exp(-u / 2)}.LogProb(x)+math.Log(step))
+		}
+		if got, want := d.LogDensity(engine.Bin(x, 1e-9)), floats.LogSumExp(terms); !(math.Abs(got-want) < 0.1) {
+			t.Errorf("the log density at %g is %.2f, not %.2f", x, got, want)
 		}
 	}
 }

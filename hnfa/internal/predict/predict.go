@@ -125,20 +125,28 @@ func (p Predictor) Costs(ctx context.Context, rows int, data []engine.Column) ([
 	return costs, nil
 }
 
-// Signal gives the posterior of each column without its noise.
-func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) (mixture []engine.Node, err error) {
+// Legs visits the variational posteriors of some rows whose even mixture stands for theirs, with the share of each among those so far.
+func (p Predictor) Legs(ctx context.Context, rows int, data []engine.Column, visit func(n *engine.Network, share float64)) error {
 	legs := p.legs(thorough)
 	from := p.inferring(meter.Part(ctx, 0, 1, len(legs)), thorough, rows, data)
 	for k, parameters := range legs {
 		n, err := from(parameters, k, len(legs))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		meter.Report(ctx, float64(k+1)/float64(len(legs)))
-		signal, weight := engine.Signal(n, p.Threads), 1/float64(k+1)
-		if k == 0 {
+		visit(n, 1/float64(k+1))
+	}
+	return nil
+}
+
+// Signal gives the posterior of each column without its noise.
+func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) (mixture []engine.Node, err error) {
+	err = p.Legs(ctx, rows, data, func(n *engine.Network, weight float64) {
+		signal := engine.Signal(n, p.Threads)
+		if mixture == nil {
 			mixture = signal
-			continue
+			return
 		}
 		for i, sum := range mixture {
 			for t, mean := range signal[i].Mean {
@@ -147,8 +155,8 @@ func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) (
 				sum.Var[t] = (1-weight)*(sum.Var[t]+weight*d*d) + weight*signal[i].Var[t]
 			}
 		}
-	}
-	return mixture, nil
+	})
+	return mixture, err
 }
 
 // Rows gives the posterior of rows: the variational one in its best mode, or the summary of a sample under the draws.

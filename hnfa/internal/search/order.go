@@ -9,27 +9,36 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// FindOrder starts the dynamics of the data's sources, under plain noise. It leaves them as few of their lags as the rows call for, and gives their number.
-func (s *Search) FindOrder(l int) int {
-	plain, fewest := s.plain(s.Net.Architecture(), l), 1
+// FindOrder starts the dynamics of the data's sources, under plain noise. It leaves them as few of their lags as the rows call for, but at least the fewest, and gives their number.
+func (s *Search) FindOrder(l, fewest int) int {
+	plain := s.plain(s.Net.Architecture(), l)
 	for k := range plain.Layers {
 		plain.Layers[k].Persistent = false
 	}
-	if s.Net.Layers[l].Size() == 0 {
-		fewest = s.factorsOrder(plain, l)
+	before, learn := s.State, func() { s.startDynamics(l) }
+	lags := s.raiseOrder(plain, l, fewest, learn)
+	if before.Net.Layers[l].Size() > 0 || lags == plain.Layers[l].Lags {
+		return lags
 	}
-	return s.raiseOrder(plain, l, fewest, func() { s.startDynamics(l) })
+	// Spare sources hide an order: they can hold the past of the others, as two with one lag make a cycle.
+	s.Appraise()
+	spare := s.State
+	s.Resume(before)
+	if wanted := s.factorsOrder(plain, l, fewest); wanted > lags && s.Cost < spare.Cost {
+		s.Resume(before)
+		return s.raiseOrder(plain, l, wanted, learn)
+	}
+	s.Resume(spare)
+	return lags
 }
 
-// factorsOrder gives the order of the sources that the rows show without time, and leaves the search as it was.
-// Spare sources would hide it: they can hold the past of the others, as two with one lag make a cycle.
-func (s *Search) factorsOrder(plain engine.Architecture, l int) int {
-	defer s.Resume(s.State)
+// factorsOrder starts only the sources that the rows show without time, and gives their order.
+func (s *Search) factorsOrder(plain engine.Architecture, l, fewest int) int {
 	s.setLags(plain, l, 0)
 	s.settle(rough, window)
 	s.start(l)
 	s.Pare(l)
-	return s.raiseOrder(plain, l, 1, func() { s.settle(rough, settling/5) })
+	return s.raiseOrder(plain, l, fewest, func() { s.settle(rough, settling/5) })
 }
 
 // raiseOrder gives a layer the fewest lags, and then more, up to those of the architecture, for as long as a draw of its sources asks for more.

@@ -80,16 +80,30 @@ func (s *Search) startDynamics(l int) {
 	} else {
 		s.settle(rough, settling/5)
 	}
-	for !s.Stopped() {
-		seeds := lastingSeeds(s.Net, l)
-		if len(seeds) == 0 || !s.try(move{kind: "add", layer: l, hold: 2, patience: 40, edit: func(n *engine.Network) { plant(n, l, seeds) }}) {
-			return
-		}
+	for s.addLasting(l) {
 		s.settle(rough, settling/5)
 	}
 }
 
-// lastingSeeds proposes a source for each direction in which the residuals of neighbouring rows agree by more than chance.
+// addLasting adds the sources that the residuals' memory calls for, and reports whether it did. The cost is too hard on
+// a source that serves one column, so it decides only under gauss units, where the sources are not counted later.
+func (s *Search) addLasting(l int) bool {
+	seeds := lastingSeeds(s.Net, l)
+	if len(seeds) == 0 {
+		return false
+	}
+	m := move{kind: "add", layer: l, hold: 2, patience: 40, edit: func(n *engine.Network) { plant(n, l, seeds) }}
+	if s.Net.Curved() {
+		return s.try(m)
+	}
+	trial := s.attempt(m)
+	if trial != nil {
+		s.adopt(m, trial.State)
+	}
+	return trial != nil
+}
+
+// lastingSeeds proposes a source for each direction in which the residuals agree by more than chance, at the shortest lag that has any.
 // Within a row, such a source can look just like noise. For white residuals of d variables in n pairs of rows,
 // the eigenvalues of the symmetric part of their covariance across a step lie within √(2d/n).
 func lastingSeeds(n *engine.Network, l int) []seed {
@@ -103,21 +117,24 @@ func lastingSeeds(n *engine.Network, l int) []seed {
 	if room == 0 || n.Rows() < 3 {
 		return nil
 	}
-	values, axes := lastingDirections(x, n.Clock(), 1)
+	chance := 1.5 * math.Sqrt(2*float64(len(x))/float64(n.Rows()))
 	var seeds []seed
-	for k := range values {
-		values[k] = -math.Abs(values[k]) // to alternate is to remember too
-	}
-	for _, k := range ascending(values) {
-		if len(seeds) == room || -values[k] <= 1.5*math.Sqrt(2*float64(len(x))/float64(n.Rows())) {
-			break
+	for lag := 1; lag <= n.Layers[l].Plan.Lags && len(seeds) == 0; lag++ {
+		values, axes := lastingDirections(x, n.Clock(), lag)
+		for k := range values {
+			values[k] = -math.Abs(values[k]) // to alternate is to remember too
 		}
-		means := make([]float64, n.Rows())
-		for i := range x {
-			floats.AddScaled(means, axes.At(i, k), x[i])
+		for _, k := range ascending(values) {
+			if len(seeds) == room || -values[k] <= chance {
+				break
+			}
+			means := make([]float64, n.Rows())
+			for i := range x {
+				floats.AddScaled(means, axes.At(i, k), x[i])
+			}
+			floats.Scale(0.8/stat.PopStdDev(means, nil), means)
+			seeds = append(seeds, seed{means, 0.36})
 		}
-		floats.Scale(0.8/stat.PopStdDev(means, nil), means)
-		seeds = append(seeds, seed{means, 0.36})
 	}
 	return seeds
 }
