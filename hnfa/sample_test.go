@@ -158,6 +158,25 @@ func TestASampleGoesOn(t *testing.T) {
 }
 
 // The source's variance falls steadily, so its slow part is near a random walk, and only the priors know its scale.
+func TestASampleKeepsTheStepsOfSourcesThatTurnFreely(t *testing.T) {
+	t.Parallel()
+	const rows, columns, step = 200, 3, 0.5
+	rng, values := newRand(1), make([]float64, columns)
+	model := must(hnfa.ParseModel([]byte("layers: [{units: 3, prune: false, activation: linear, variance: [], lags: 1, persistent: true}]")))
+	f := must(model.Fit(t.Context(), daily(rows, columns, func(_ int, cells []float64) {
+		for j := range values {
+			values[j] += step * rng.NormFloat64()
+		}
+		copy(cells, values)
+	}), hnfa.Options{Seed: 1}))
+	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 400}))
+	for j := range columns {
+		if got := stat.Mean(must(s.Spread(j)), nil); !within(got/step-1, 3/math.Sqrt(2*rows)) {
+			t.Errorf("column %d has steps of %g, and the spread %.3f", j, step, got)
+		}
+	}
+}
+
 func TestASampleInTimeDoesNotWanderWithTheScalesOfItsSources(t *testing.T) {
 	t.Parallel()
 	const rows = 300

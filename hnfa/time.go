@@ -192,7 +192,7 @@ func (f *Fit) timeRemarks() []string {
 	} else if memory.Lasting() {
 		what = "values"
 	}
-	return []string{"Neighbouring rows have similar " + what + ". If the rows are in order of time, say so with --time rows, and the default fit will use that."}
+	return []string{"Rows resemble the ones before them in their " + what + ". If the rows are in order of time, say so with --time rows, and the default fit will use that."}
 }
 
 // Anticipated returns how far from its mean the earlier rows lead one to expect a column in each row, through sources with lags.

@@ -60,8 +60,12 @@ func (n *Network) Rotate(l int, rotation *mat.Dense) {
 }
 
 // RotateValues is [Network.Rotate] for the means of the values and of their weights. Each source keeps its variance neuron.
-func (n *Network) RotateValues(l int, rotation *mat.Dense) {
-	means := make([]float64, n.Layers[l].Size())
+// A smaller rotation turns the first sources alone.
+func (n *Network) RotateValues(l int, turn *mat.Dense) {
+	size := n.Layers[l].Size()
+	rotation := mat.DenseCopyOf(mat.NewDiagDense(size, slices.Repeat([]float64{1}, size)))
+	rotation.Copy(turn)
+	means := make([]float64, size)
 	rotate := func(mean func(j int) *float64) {
 		for j := range means {
 			means[j] = *mean(j)

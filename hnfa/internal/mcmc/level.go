@@ -27,17 +27,20 @@ func level(whole, reference *engine.Network, rows []int) {
 			continue
 		}
 		size, lagged := draw.Layers[l].Size(), draw.Layers[l].Plan.Lags > 0
+		for size > 0 && spread(draw.Node(l, size-1, engine.Value)) == 0 { // the absent come last
+			size--
+		}
 		if lagged && size > 1 {
 			for j := range size {
 				c := 1 / step(draw, l, j)
 				each(func(n *engine.Network) { n.Rescale(l, j, c) })
 			}
-			turn := mat.DenseCopyOf(rotation.Procrustes(inSteps(draw, l), inSteps(reference, l)).T())
+			turn := mat.DenseCopyOf(rotation.Procrustes(inSteps(draw, l, size), inSteps(reference, l, size)).T())
 			each(func(n *engine.Network) { n.RotateValues(l, turn) })
 		}
 		for j := range size {
 			own, wanted := draw.Node(l, j, engine.Value), reference.Node(l, j, engine.Value)
-			if c := spread(wanted) / spread(own); c > 0 && !math.IsInf(c, 0) { // neither is absent
+			if c := spread(wanted) / spread(own); c > 0 { // the reference has it too
 				each(func(n *engine.Network) { n.Rescale(l, j, c) })
 			}
 			if excess := stat.Mean(own.Mean, nil) - stat.Mean(wanted.Mean, nil); lagged {
@@ -52,10 +55,10 @@ func step(n *engine.Network, l, j int) float64 {
 	return math.Exp(-stat.Mean(n.LogPrecision(l, j).Mean, nil) / 2)
 }
 
-// inSteps gives the values of a layer, centred and in units of their steps, with a column for each source.
-func inSteps(n *engine.Network, l int) mat.Matrix {
-	m := mat.NewDense(n.Rows(), n.Layers[l].Size(), nil)
-	for j := range n.Layers[l].Size() {
+// inSteps gives the values of a layer's first units, centred and divided by their steps, with a column for each.
+func inSteps(n *engine.Network, l, units int) mat.Matrix {
+	m := mat.NewDense(n.Rows(), units, nil)
+	for j := range units {
 		values, step := n.Node(l, j, engine.Value).Mean, step(n, l, j)
 		for t, mean := 0, stat.Mean(values, nil); t < len(values); t++ {
 			m.Set(t, j, (values[t]-mean)/step)
