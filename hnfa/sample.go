@@ -69,7 +69,7 @@ type sampler struct {
 func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan) (*Fit, error) {
 	traced := s.traceRun(start, plan.Counts)
 	run := mcmc.Options{
-		Plan: plan, Seed: s.Seed, Threads: s.Threads, Chains: s.Chains, Levelled: start.Timed(),
+		Plan: plan, Seed: s.Seed, Threads: s.Threads, Chains: s.Chains, Levelled: true,
 		Quantities: traced.quantities, From: s.record(start, traced), Fewest: s.net.Layers[s.net.Counted()].Size(),
 		Starter: s.predictor(UseOptions{Seed: s.Seed, Threads: s.Threads}).Starter(ctx),
 	}

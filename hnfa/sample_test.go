@@ -158,6 +158,22 @@ func TestASampleGoesOn(t *testing.T) {
 }
 
 // The source's variance falls steadily, so its slow part is near a random walk, and only the priors know its scale.
+func TestASampleKeepsTheSpreadsAndTheDoubtOfSourcesThatTurnFreely(t *testing.T) {
+	t.Parallel()
+	in := problem("factors", 1) // whose sources are Gaussian
+	model := must(hnfa.Preset("ifa", in.Columns))
+	f := must(model.Fit(t.Context(), in.Table, hnfa.Options{Seed: 1, Sources: 3}))
+	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 400}))
+	for j := range in.Columns {
+		if got, want := stat.Mean(must(s.Spread(j)), nil), stat.StdDev(mat.Col(nil, j, in.Table), nil); !within(got/want-1, 0.06) {
+			t.Errorf("column %d has the spread %.3f, and the standard deviation %.3f", j, got, want)
+		}
+	}
+	if own, fixed := mat.Sum(must(s.Loadings(hnfa.Unrotated)).SD), mat.Sum(must(s.Loadings(hnfa.Varimax)).SD); !(own > 2*fixed) {
+		t.Errorf("the doubt in the sources' own loadings is %.2f times that in a given rotation", own/fixed)
+	}
+}
+
 func TestASampleKeepsTheStepsOfSourcesThatTurnFreely(t *testing.T) {
 	t.Parallel()
 	const rows, columns, step = 200, 3, 0.5

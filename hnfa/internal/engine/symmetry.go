@@ -30,7 +30,7 @@ func (n *Network) Flip(l, j int) {
 // Rotate replaces the values s of a linear layer by R·s, for an orthogonal R, and its weights W by W·Rᵀ.
 // In a variational posterior, what described the old directions alone starts afresh. A draw keeps its sigmas.
 func (n *Network) Rotate(l int, rotation *mat.Dense) {
-	n.RotateValues(l, rotation)
+	n.rotateValues(l, rotation)
 	layer, old := n.Layers[l], slices.Clone(n.units[l])
 	for j := range n.units[l] {
 		if n.units[l][j] = n.newUnit(l, 0, 0, 0); n.form == Drawn {
@@ -59,13 +59,9 @@ func (n *Network) Rotate(l int, rotation *mat.Dense) {
 	}
 }
 
-// RotateValues is [Network.Rotate] for the means of the values and of their weights. Each source keeps its variance neuron.
-// A smaller rotation turns the first sources alone.
-func (n *Network) RotateValues(l int, turn *mat.Dense) {
-	size := n.Layers[l].Size()
-	rotation := mat.DenseCopyOf(mat.NewDiagDense(size, slices.Repeat([]float64{1}, size)))
-	rotation.Copy(turn)
-	means := make([]float64, size)
+// rotateValues is [Network.Rotate] for the means of the values and of their weights alone.
+func (n *Network) rotateValues(l int, rotation *mat.Dense) {
+	means := make([]float64, n.Layers[l].Size())
 	rotate := func(mean func(j int) *float64) {
 		for j := range means {
 			means[j] = *mean(j)

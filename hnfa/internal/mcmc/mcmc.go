@@ -31,7 +31,7 @@ type Options struct {
 	// which Starter finds their rows again. The record is continued too, unless it has no iterations.
 	From    *Result
 	Starter engine.Starter
-	// Levelled matches the draws in their levels and scales too, before they are summarised.
+	// Levelled matches the draws in all that the rows hardly know, before they are summarised.
 	Levelled bool
 	// Judge, if not nil, is shown now and then the whole record and its later half, without their summaries. It
 	// says whether the run is to end, and whether the later half is to stand for it, with the rest as more warm-up.

@@ -25,7 +25,7 @@ func (r *run) keep() {
 		} else {
 			align(some, r.reference)
 		}
-		if kept && r.Levelled { // the kept draw stays as it is, since forecasts depend on the levels
+		if kept && r.Levelled { // the kept draw stays as it is, for predictions
 			level(aligned[k], r.reference, r.rows)
 		}
 		if traced {
@@ -40,9 +40,9 @@ func (r *run) keep() {
 	}
 }
 
-// levelled gives an aligned draw, which has the reference's rows, as it would enter the summary.
+// levelled gives an aligned draw, which has the reference's rows, as it can be compared with others. Without time it can as it is.
 func (r *run) levelled(some *engine.Network) *engine.Network {
-	if r.Levelled {
+	if r.Levelled && some.Timed() {
 		some = some.Clone()
 		level(some, r.reference, engine.Spaced(len(r.rows), len(r.rows)))
 	}
