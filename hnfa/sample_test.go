@@ -191,6 +191,10 @@ func TestASampleKeepsTheStepsOfSourcesThatTurnFreely(t *testing.T) {
 			t.Errorf("column %d has steps of %g, and the spread %.3f", j, step, got)
 		}
 	}
+	own, again := must(s.Source(2, 0)).Mean, must(s.Transform(t.Context(), f.Table(), hnfa.UseOptions{})).Column("source_2_1")
+	if apart := floats.Distance(own, again, 2) / floats.Norm(own, 2); !below(apart, 0.05) {
+		t.Errorf("the transformed rows differ from the sample's own sources by %.3f of their size", apart)
+	}
 }
 
 func TestASampleInTimeDoesNotWanderWithTheScalesOfItsSources(t *testing.T) {

@@ -160,10 +160,11 @@ func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) (
 }
 
 // Rows gives the posterior of rows: the variational one in its best mode, or the summary of a sample under the draws.
-// In time each draw has levels and scales of its own, so there the rows are inferred under the sample's moments.
+// In time each draw has levels and scales of its own, so there the rows are inferred under the sample's means.
 func (p Predictor) Rows(ctx context.Context, rows int, data []engine.Column) (*engine.Network, error) {
-	if p.Moments.Timed() {
-		p.Draws = nil
+	if p.Sampled() && p.Moments.Timed() {
+		p.Posterior = engine.Posterior{Moments: p.Moments.Clone()}
+		p.Moments.Collapse(0, rand.New(rand.NewPCG(0, 0))) // the doubt about the rotation is not one about the rows
 	}
 	if !p.Sampled() {
 		return p.survey(ctx, thorough, p.Moments, rows, data).Best, ctx.Err()
