@@ -47,20 +47,16 @@ func (c *Challenger) FixSources(count int) error {
 }
 
 // build fits the model to the cells that the search has in view. It leaves the model the lags that it has used, and the gauss units.
-//
-// Sources that wander go over little ground, and seem to lie on a curve even if they are independent. A forecast that trusts such a curve
-// goes far astray. So the gauss units stay only if, with the dynamics, they get clearly better marks than a fit without them, or better ones and a lower cost.
-func (c *Challenger) build(s *search.Search, mark func() *marks) error {
-	straight := &Challenger{Model: c.straight, memory: c.memory}
+func (c *Challenger) build(s *search.Search, mark func(*engine.Network) *marks) error {
 	if err := c.open(s); err != nil {
 		return err
 	}
 	if c.origin != nil && c.sources().Lags > 0 {
-		curved, curvedMarks := s.State, mark()
+		curved, straight := s.State, &Challenger{Model: c.straight, memory: c.memory}
 		if err := straight.open(s); err != nil {
 			return err
 		}
-		if l := lead(curvedMarks, mark()); curved.Net.Curved() && (l.Clear() || l.Nats > 0 && curved.Cost < c.paredCost(s)) {
+		if straight.yields(s, curved, mark) {
 			s.Return(curved)
 		} else {
 			c.Model = c.straight
@@ -91,13 +87,23 @@ func (c *Challenger) open(s *search.Search) error {
 	return nil
 }
 
-// paredCost is what the cost of the search's state would be without its spare sources.
-func (c *Challenger) paredCost(s *search.Search) float64 {
+// yields reports whether the search's state, which has no gauss units, gives way to a curved one. Sources that wander go over little
+// ground, and seem to lie on a curve even if they are independent. A forecast that trusts such a curve goes far astray. So with
+// the dynamics the curve must still have a far lower cost, or clearly better marks, or be ahead in both.
+func (c *Challenger) yields(s *search.Search, curved search.State, mark func(*engine.Network) *marks) bool {
+	if !curved.Net.Curved() {
+		return false
+	}
+	if s.Appraise(); s.Cost-curved.Cost > near*cellsOf(s.Net) {
+		return true
+	}
+	if l := lead(mark(curved.Net), mark(s.Net)); l.Clear() || !(l.Nats > 0) {
+		return l.Clear()
+	}
 	defer s.Resume(s.State)
 	s.Fork()
-	s.Appraise()
-	s.Pare(len(c.straight.Layers) - 1)
-	return s.Cost
+	s.Pare(len(c.Model.Layers) - 1) // spare sources would flatter the curve
+	return curved.Cost < s.Cost
 }
 
 func (c *Challenger) plan(s *search.Search) (engine.Architecture, error) {

@@ -167,10 +167,12 @@ func (j *Judge) start(e *Entrant, rival float64) (fit *search.State, idle bool) 
 	return &state, !inRace || added > 0 && s.Net.Layers[added].Size() == 0 || bends(e.Plan) && !s.Net.Curved()
 }
 
+// near is a difference between two costs, in nats a cell, which is far more than the slack of their bounds differs by.
+const near = 0.1
+
 // goal is the cost that an entrant must reach. Gauss units are slow to learn, and must get halfway from the lowest cost
 // without any to the lowest of all. Without them, it is enough to come near another entrant that has the same base.
 func goal(e *Entrant, all []*Entrant) float64 {
-	const near = 0.1 // nats a cell, which is far more than the slack of their bounds differs by
 	linear, lowest, sibling := math.Inf(1), math.Inf(1), math.MaxFloat64
 	for _, o := range all {
 		if o.fit == nil {

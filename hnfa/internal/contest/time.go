@@ -27,18 +27,18 @@ func (c *Challenger) Try(ctx context.Context, s *search.Search, rows int, data [
 	opts := s.Options()
 	hidden := holdStretches(rows, data, opts.Seed)
 	visible, champion := predict.Hide(data, hidden), s.State
-	sit := func() []predict.Gap {
+	sit := func(n *engine.Network) []predict.Gap {
 		answers := slices.Clone(hidden)
-		if s.Stopped() || predict.Test(ctx, s.Net, answers, opts.Seed, opts.Threads) != nil {
+		if s.Stopped() || predict.Test(ctx, n, answers, opts.Seed, opts.Threads) != nil {
 			return nil
 		}
 		return answers
 	}
 	s.Review(s.Net.Parameters, rows, visible)
-	flat, flatAnswers := s.State, sit()
+	flat, flatAnswers := s.State, sit(s.Net)
 	clock := engine.ClockOf(data)
-	err := c.build(s, func() *marks { return inRuns(sit(), clock) })
-	answers := sit()
+	err := c.build(s, func(n *engine.Network) *marks { return inRuns(sit(n), clock) })
+	answers := sit(s.Net)
 	if err != nil || flatAnswers == nil || answers == nil {
 		s.Return(champion)
 		return nil, err
