@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/contest"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
@@ -163,26 +164,29 @@ func (f *Fit) addHalfLives(s *Summary) {
 	}
 }
 
-// wanders reports whether the rows cannot tell some mode of the data's sources from a random walk, or show it growing.
-func (f *Fit) wanders() bool {
-	const critical = 14 // Dickey and Fuller's 5% point of rows·(1 − root), for a series with a mean
-	loose := func(root complex128) bool {
-		return float64(f.Rows())*math.Hypot(max(1-real(root), 0), imag(root)) < critical
+// wanderingRemarks suggests differences for the columns of a fit in time that the rows cannot tell from a random walk.
+func (f *Fit) wanderingRemarks() []string {
+	var names []string
+	for j, name := range f.schema.Names {
+		if unit := f.schema.Unit(j); unit >= 0 && f.schema.Coding[j].Kind != coding.Category && explain.Wanders(f.Rows(), f.net.Data()[unit], f.net.Clock()) {
+			names = append(names, name)
+		}
 	}
-	return slices.ContainsFunc(f.net.Hidden(), func(l int) bool {
-		return f.net.Link(l, engine.Data, engine.Value) != nil && slices.ContainsFunc(f.net.Roots(l), loose)
-	})
+	if names == nil {
+		return nil
+	}
+	return []string{"The rows show no return to a level in " + listNames(names) + ". If that is growth or a random walk, as in prices, " +
+		"forecasts far ahead will be too sure of themselves: model the steps, with --diff or --log-return."}
 }
 
 // timeRemarks suggests differences for a series that wanders, and time for a table that has none, if its rows, as they stand, show a memory.
 func (f *Fit) timeRemarks() []string {
 	const mostRows = 20_000
-	if f.wanders() {
-		return []string{"These rows do not show that the sources return to a level. If the columns grow or wander, as prices do, forecasts far " +
-			"ahead will be too sure of themselves: model their steps, with --diff or --log-return."}
+	if f.Timed() {
+		return f.wanderingRemarks()
 	}
 	grid := f.ownGrid()
-	if f.Timed() || grid == nil || grid.Known || f.schema.Loading.Time != "" {
+	if grid == nil || grid.Known || f.schema.Loading.Time != "" {
 		return nil
 	}
 	memory := explain.Remember(min(f.Rows(), mostRows), f.net.Modelled(), engine.NewClock(f.Rows(), grid.Series...))

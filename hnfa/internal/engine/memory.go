@@ -20,18 +20,6 @@ func (p *Parameters) companion(l int) *mat.Dense {
 	return c
 }
 
-// Roots gives the factors by which the modes of a layer's dynamics change from row to row, or nil if it has none that are finite.
-func (p *Parameters) Roots(l int) []complex128 {
-	if p.Layers[l].Size()*p.Layers[l].Plan.Lags == 0 {
-		return nil
-	}
-	var roots mat.Eigen
-	if c := p.companion(l); math.IsNaN(mat.Sum(c)-mat.Sum(c)) || !roots.Factorize(c, mat.EigenNone) {
-		return nil
-	}
-	return roots.Values(nil)
-}
-
 // longestMemory is the largest share of a shock that a simulation carries from one row to the next.
 const longestMemory = 0.999
 
@@ -50,9 +38,12 @@ func (p *Parameters) stable() *Parameters {
 			}
 			continue
 		}
+		var roots mat.Eigen
 		largest := longestMemory
-		for _, root := range p.Roots(link.To) {
-			largest = max(largest, cmplx.Abs(root))
+		if c := p.companion(link.To); !math.IsNaN(mat.Sum(c)-mat.Sum(c)) && roots.Factorize(c, mat.EigenNone) {
+			for _, root := range roots.Values(nil) {
+				largest = max(largest, cmplx.Abs(root))
+			}
 		}
 		for _, row := range link.Weights {
 			for x := range row {

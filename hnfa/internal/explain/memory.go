@@ -30,12 +30,7 @@ func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
 	const clip, beyondChance, matters, reach = 3, 4, 0.2, 10
 	var m Memory
 	for _, column := range data {
-		x := make([]float64, rows)
-		for t := range x {
-			if x[t] = math.NaN(); column.Seen(t) {
-				x[t] = column.Cell(t).Value
-			}
-		}
+		x := cells(rows, column)
 		standardise(x, clip)
 		for lag := 1; lag <= model.MaxLags && (m.Lag == 0 || lag < m.Lag); lag++ {
 			// The bar rises with the lag, so that all the later ones together raise fewer false alarms than the first.
@@ -52,6 +47,27 @@ func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
 		}
 	}
 	return m
+}
+
+// Wanders reports whether a column's cells cannot be told from a random walk, by the test of Sargan and Bhargava (1983) at about 5%.
+// A short column never can, so it must also keep most of its value from row to row.
+func Wanders(rows int, column engine.Column, clock *engine.Clock) bool {
+	const critical, most = 13, 0.9
+	x := cells(rows, column)
+	standardise(x, math.Inf(1))
+	r, z := autocorrelation(x, clock, 1, 1)
+	return r > most && (z/r)*(z/r)*(1-r) < critical
+}
+
+// cells gives the values of a column, with NaN at gaps.
+func cells(rows int, column engine.Column) []float64 {
+	x := make([]float64, rows)
+	for t := range x {
+		if x[t] = math.NaN(); column.Seen(t) {
+			x[t] = column.Cell(t).Value
+		}
+	}
+	return x
 }
 
 // standardise clips x at so many mean absolute deviations from its median, and centres it. NaN stays.
