@@ -49,8 +49,8 @@ func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
 	return m
 }
 
-// Wanders reports whether a column's cells cannot be told from a random walk, by the test of Sargan and Bhargava (1983) at about 5%.
-// A short column never can, so it must also keep most of its value from row to row.
+// Wanders reports whether a column's cells cannot be told from a random walk. If neighbours correlate by r in n pairs, n·(1 − r) is
+// below the critical value for 94% of simulated walks of any length. A short column always passes that, so r must also be near 1.
 func Wanders(rows int, column engine.Column, clock *engine.Clock) bool {
 	const critical, most = 13, 0.9
 	x := cells(rows, column)
