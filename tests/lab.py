@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from client import PATIENCE, wait_until
@@ -37,6 +37,9 @@ def serve(root: Path, home: Path) -> Iterator[str]:
             yield f"{info['url']}lab/tree/{{}}?reset&token={info['token']}"
         finally:
             server.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                server.wait(timeout=30)
+            server.kill()  # Jupyter can hang after it has shut its kernels down
             print((home / "log").read_text())  # pytest shows it if a test failed
 
 
