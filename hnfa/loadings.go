@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -114,9 +113,7 @@ func (f *Fit) standardiser(forRotation bool) (standardiser, error) {
 			continue
 		}
 		for j := range link.Tree.Sub {
-			output := rows.Output(link.From, j)
-			variance := stat.PopVariance(output.Mean, nil) + floats.Sum(output.Var)/float64(rows.Rows())
-			s.sources = append(s.sources, loadedSource{k, j, math.Sqrt(variance)})
+			s.sources = append(s.sources, loadedSource{k, j, rows.Output(link.From, j).Spread()})
 		}
 	}
 	switch {

@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
@@ -43,6 +46,11 @@ type unit struct {
 
 // Node is the marginal posterior of a value or a variance neuron in each row.
 type Node struct{ Mean, Var []float64 }
+
+// Spread is the standard deviation of a node over the rows, its doubt in each included.
+func (n Node) Spread() float64 {
+	return math.Sqrt(stat.PopVariance(n.Mean, nil) + floats.Sum(n.Var)/float64(len(n.Mean)))
+}
 
 // New returns a network whose hidden layers are empty, with each column of data at its own level.
 func New(a Architecture, rows int, data []Column) *Network {

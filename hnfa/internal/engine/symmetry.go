@@ -120,7 +120,7 @@ func (n *Network) Centre(l int) {
 	}
 }
 
-// Lower takes an amount from a linear source in every row, and makes up for that as Centre does. Its layer must be [Network.Scalable].
+// Lower takes an amount from a linear source in every row, and makes up for that as Centre does. The network must be one that Centre acts on.
 func (n *Network) Lower(l, j int, amount float64) {
 	floats.AddConst(-amount, n.units[l][j].nodes[Value].Mean)
 	for _, link := range n.LinksFrom(l) {

@@ -30,7 +30,7 @@ func level(draw, reference *engine.Network, rows []int) {
 // steer turns a layer's sources to the reference's.
 func steer(draw, reference *engine.Network, rows []int, l int) {
 	some, size := draw.Pick(rows), draw.Layers[l].Size()
-	for size > 0 && spread(some.Node(l, size-1, engine.Value)) == 0 { // the absent come last
+	for size > 0 && some.Node(l, size-1, engine.Value).Spread() == 0 { // the absent come last
 		size--
 	}
 	if size > 1 {
@@ -56,7 +56,7 @@ func scale(draw, reference *engine.Network, rows []int, l int) {
 	some := draw.Pick(rows)
 	for j := range draw.Layers[l].Size() {
 		own, wanted := some.Node(l, j, engine.Value), reference.Node(l, j, engine.Value)
-		c := spread(wanted) / spread(own)
+		c := wanted.Spread() / own.Spread()
 		if !(c > 0) || math.IsInf(c, 0) { // one of them is absent
 			continue
 		}
@@ -64,13 +64,4 @@ func scale(draw, reference *engine.Network, rows []int, l int) {
 			draw.Lower(l, j, c*stat.Mean(own.Mean, nil)-stat.Mean(wanted.Mean, nil))
 		}
 	}
-}
-
-// spread is the standard deviation of a node over the rows, its doubt in each included.
-func spread(s engine.Node) float64 {
-	variance := stat.PopVariance(s.Mean, nil)
-	if s.Var != nil {
-		variance += stat.Mean(s.Var, nil)
-	}
-	return math.Sqrt(variance)
 }

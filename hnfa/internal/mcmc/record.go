@@ -17,7 +17,7 @@ func (r *run) keep() {
 	aligned := make([]*engine.Network, len(r.chains))
 	r.pool.Run(len(r.chains), func(_, k int) {
 		c := r.chains[k]
-		some := pick(c.net, r.rows)
+		some := r.pick(c)
 		if kept {
 			aligned[k] = c.net.Clone()
 			align(some, r.reference, aligned[k])
@@ -49,9 +49,10 @@ func (r *run) levelled(some *engine.Network) *engine.Network {
 	return some
 }
 
-// pick gives a copy of a draw in some rows. A chain itself is never aligned, since the masses of its flights know its units by their places.
-func pick(draw *engine.Network, rows []int) *engine.Network {
-	some := draw.Pick(rows)
+// pick gives a copy of a chain in the rows on which draws are aligned. The chain itself
+// is never aligned, since the masses of its flights know its units by their places.
+func (r *run) pick(c *chain) *engine.Network {
+	some := c.net.Pick(r.rows)
 	some.Parameters = some.Parameters.Clone()
 	return some
 }
@@ -61,7 +62,7 @@ func pick(draw *engine.Network, rows []int) *engine.Network {
 func (r *run) settleReference() {
 	var average engine.Summary
 	for _, c := range r.chains {
-		some := pick(c.net, r.rows)
+		some := r.pick(c)
 		align(some, r.reference)
 		average.Add(r.levelled(some))
 		r.reference = average.Network()
