@@ -38,6 +38,7 @@ type Model struct {
 //	Adjust            float64     the alpha of Neal's adjustments; zero for none
 //	KeepAll           bool        a fit removes none of its units
 //	Lags              int         in a linear layer, the number of its own earlier rows on which its means regress
+//	Walk              bool        with lags, the prior is of a random walk with a drift, and not of a return to 0
 //	Persistent        bool        each variance neuron also has a slow part of its own
 //	Priors            Priors      those that differ from the model's
 //
@@ -72,6 +73,8 @@ type Inputs = model.Inputs
 //	VarianceNoise prior.Spec  0.7::2       the noise of a layer's variance neurons
 //	Dynamics      prior.Spec  0.2:1:2:3    the weights of a layer with lags on its own past
 //	Drift         prior.Spec  0.1:2:2      the steps of the slow parts of a persistent layer
+//
+// In a layer that walks, the default of Dynamics is 0.001:0.2, and that of Bias is 0.5.
 type Priors = model.Priors
 
 // An Activation is the function of its value s that a unit passes down. As text it is "gauss" or "linear".

@@ -29,5 +29,5 @@ func ExampleParseModel() {
 `))
 	fmt.Println(err)
 	// Output:
-	// model, line 4, layer 2, bias: this has no effect: a linear layer has no biases; remove it
+	// model, line 4, layer 2, bias: this has no effect: a linear layer has no biases, unless it walks; remove it
 }

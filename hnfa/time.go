@@ -175,8 +175,11 @@ func (f *Fit) wanderingRemarks() []string {
 	if names == nil {
 		return nil
 	}
-	return []string{"The rows show no return to a level in " + listNames(names) + ". If that is growth or a random walk, as in prices, " +
-		"forecasts far ahead will be too sure of themselves: model the steps, with --diff or --log-return."}
+	remark := "The rows show no return to a level in " + listNames(names)
+	if slices.ContainsFunc(f.model.Layers, func(l Layer) bool { return l.Walk }) {
+		remark += ", and the sources are taken to walk, with a steady drift"
+	}
+	return []string{remark + ". If the rate of growth changes, or the steps grow with the level, model the steps, with --diff or --log-return."}
 }
 
 // timeRemarks suggests differences for a series that wanders, and time for a table that has none, if its rows, as they stand, show a memory.

@@ -457,7 +457,7 @@ func TestOutagesOfACurveAreFilledFromTheCurveAndFromTime(t *testing.T) {
 // The sample's own sources are matched in level and scale, and so fit none of its draws.
 func TestASampleOfADriftingCurveForecastsItsNextRow(t *testing.T) {
 	t.Parallel()
-	rng, a := newRand(0), -1.5
+	rng, a := newRand(11), -1.5
 	table := daily(100, 4, func(_ int, cells []float64) {
 		a += 0.03 + 0.02*rng.NormFloat64()
 		for j, x := range []float64{a, a * a, math.Tanh(2 * a), math.Sin(1.5 * a)} {

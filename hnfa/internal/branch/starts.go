@@ -63,16 +63,11 @@ func likelihoodTerms(pool *engine.Network) [][3][]float64 {
 	return terms
 }
 
-// feedsMeans reports whether a layer has units that reach some mean.
-func feedsMeans(n *engine.Network, l int) bool {
-	return slices.ContainsFunc(n.LinksFrom(l), func(link *engine.Link) bool { return link.Part == engine.Value && !link.Empty() })
-}
-
 // order sorts the pool along its topmost source, so that evenly spaced quantiles share the modes out evenly.
 func (s *starts) order() []int {
 	key, order := make([]float64, poolSize), make([]int, poolSize)
 	for _, l := range s.pool.Hidden() {
-		if feedsMeans(s.pool, l) {
+		if s.pool.FeedsMeans(l) {
 			copy(key, s.pool.Node(l, 0, engine.Value).Mean)
 		}
 	}
@@ -127,7 +122,7 @@ const startVariance = 1e-3
 func place(n, from *engine.Network, origins []int) {
 	values := make([]float64, len(origins))
 	for _, l := range n.Hidden() {
-		for j := 0; feedsMeans(n, l) && j < n.Layers[l].Size(); j++ {
+		for j := 0; n.FeedsMeans(l) && j < n.Layers[l].Size(); j++ {
 			theirs := from.Node(l, j, engine.Value).Mean
 			for t, origin := range origins {
 				values[t] = theirs[origin]

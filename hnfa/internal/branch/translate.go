@@ -21,7 +21,7 @@ func Translate(summary *engine.Network, draw *engine.Parameters) *engine.Network
 	}
 	for _, l := range slices.Backward(n.Hidden()) {
 		switch size := n.Layers[l].Size(); {
-		case size == 0 || !feedsMeans(n, l):
+		case size == 0 || !n.FeedsMeans(l):
 		case linear(l):
 			for j, values := range matching(n, summary, l) {
 				n.SetValues(l, j, values, startVariance)

@@ -12,28 +12,31 @@ import (
 
 // A Challenger is a model with time.
 type Challenger struct {
-	Model *model.Model
+	Model *model.Model // once it has been tried, the candidate that was chosen
 
-	straight *model.Model // the same without gauss units
-	origin   []int        // of its layers in the champion, if it starts from that one's curves
+	straight []*model.Model // the candidates without gauss units
+	origin   []int          // of the layers in the champion, if Model starts from that one's curves
 	memory   explain.Memory
 }
 
 // NewChallenger gives the one that some rows, which know their order, call for, or nil if they show no memory.
-// If the sources of the best model without time feed gauss units, so do its own.
+// If the sources of the best model without time feed gauss units, so may its own. If a column wanders, they may walk.
 func NewChallenger(rows int, data []engine.Column, champion *model.Model, fit *engine.Network) *Challenger {
 	const worthTrying = 3 // standard errors
 	memory := explain.Remember(rows, data, engine.ClockOf(data))
 	if !memory.Lasting() && memory.Spreads <= worthTrying {
 		return nil
 	}
-	c := &Challenger{Model: model.InTime(len(data), memory.Lasting(), true), memory: memory}
-	c.straight = model.InTime(len(data), memory.Lasting(), false)
+	candidate := func(course model.Course) *model.Model { return model.InTime(len(data), memory.Lasting(), course) }
+	c := &Challenger{Model: candidate(model.Curved), straight: []*model.Model{candidate(model.Straight)}, memory: memory}
+	if memory.Lasting() && memory.Wanders {
+		c.straight = append(c.straight, candidate(model.Walking))
+	}
 	origin := c.Model.Namesakes(champion)
 	origin[len(origin)-1] = -1 // sources of variance that persist need a start of their own
 	for l, layer := range c.Model.Layers[:len(c.Model.Layers)-1] {
 		if o := origin[l+1]; o < 0 || fit.Layers[o].Size() == 0 || fit.Layers[o].Size() > layer.Units {
-			c.Model = c.straight
+			c.Model = c.straight[0]
 			return c
 		}
 	}
@@ -41,28 +44,20 @@ func NewChallenger(rows int, data []engine.Column, champion *model.Model, fit *e
 	return c
 }
 
-// FixSources gives the model exactly so many linear sources.
-func (c *Challenger) FixSources(count int) error {
-	return cmp.Or(c.Model.FixSources(count), c.straight.FixSources(count))
+// FixSources gives every candidate exactly so many linear sources.
+func (c *Challenger) FixSources(count int) (err error) {
+	for _, m := range append(c.straight, c.Model) {
+		err = cmp.Or(err, m.FixSources(count))
+	}
+	return err
 }
 
-// build fits the model to the cells that the search has in view. It leaves the model the lags that it has used, and the gauss units.
+// build chooses a candidate, and fits it to the cells that the search has in view. It leaves that the lags that it has used.
 func (c *Challenger) build(s *search.Search, mark func(*engine.Network) *marks) error {
-	if err := c.open(s); err != nil {
+	if err := c.choose(s, mark); err != nil {
 		return err
 	}
-	if c.origin != nil && c.sources().Lags > 0 {
-		curved, straight := s.State, &Challenger{Model: c.straight, memory: c.memory}
-		if err := straight.open(s); err != nil {
-			return err
-		}
-		if straight.yields(s, curved, mark) {
-			s.Return(curved)
-		} else {
-			c.Model = c.straight
-		}
-	}
-	plan, err := c.plan(s)
+	plan, err := c.Model.Architecture(len(s.Net.Data()))
 	if err == nil {
 		s.Rewire(plan, c.Model.Namesakes(c.Model))
 		s.BuildInTime(false)
@@ -70,19 +65,52 @@ func (c *Challenger) build(s *search.Search, mark func(*engine.Network) *marks) 
 	return err
 }
 
-// open starts the search on the model, as far as finding the lags that its sources call for.
-func (c *Challenger) open(s *search.Search) error {
-	plan, err := c.plan(s)
+// choose opens the candidates, and leaves the search and the model at the best.
+func (c *Challenger) choose(s *search.Search, mark func(*engine.Network) *marks) error {
+	if c.origin == nil {
+		return c.chooseStraight(s)
+	}
+	if err := c.open(s, c.Model, c.origin); err != nil || !c.memory.Lasting() {
+		return err
+	}
+	curves, curved := c.Model, s.State
+	err := c.chooseStraight(s)
+	if err == nil && c.yields(s, curved, mark) {
+		c.Model = curves
+		s.Return(curved)
+	}
+	return err
+}
+
+// chooseStraight does so among those without gauss units, by their costs. Held-back cells could not tell
+// them apart: a prior on the dynamics hardly changes how a gap is filled, and it is forecasts that need the right one.
+func (c *Challenger) chooseStraight(s *search.Search) error {
+	var best search.State
+	for k, m := range c.straight {
+		if err := c.open(s, m, nil); err != nil {
+			return err
+		}
+		if k == 0 || s.Cost < best.Cost {
+			c.Model, best = m, s.State
+		}
+	}
+	s.Return(best)
+	return nil
+}
+
+// open starts the search on a model, afresh or from the origins of its layers, as far as finding the lags that its sources call for.
+func (c *Challenger) open(s *search.Search, m *model.Model, origin []int) error {
+	plan, err := m.Architecture(len(s.Net.Data()))
 	if err != nil {
 		return err
 	}
-	if c.origin == nil {
+	if origin == nil {
 		s.Return(search.State{Net: engine.New(plan, s.Net.Rows(), s.Net.Data()), Cost: math.Inf(1)})
 	} else {
-		s.Rewire(plan, c.origin)
+		s.Rewire(plan, origin)
 	}
-	if sources := c.sources(); sources.Lags > 0 {
-		sources.Lags = s.FindOrder(len(c.Model.Layers)-1, min(c.memory.Lag, sources.Lags))
+	if sources := &m.Layers[len(m.Layers)-2]; sources.Lags > 0 { // only the layer of the variances lies above
+		sources.Lags = s.FindOrder(len(m.Layers)-1, min(c.memory.Lag, sources.Lags))
 	}
 	return nil
 }
@@ -105,10 +133,3 @@ func (c *Challenger) yields(s *search.Search, curved search.State, mark func(*en
 	s.Pare(len(c.Model.Layers) - 1) // spare sources would flatter the curve
 	return curved.Cost < s.Cost
 }
-
-func (c *Challenger) plan(s *search.Search) (engine.Architecture, error) {
-	return c.Model.Architecture(len(s.Net.Data()))
-}
-
-// sources is the layer of the data's linear sources, which only that of the variances lies above.
-func (c *Challenger) sources() *model.Layer { return &c.Model.Layers[len(c.Model.Layers)-2] }

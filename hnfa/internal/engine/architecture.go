@@ -35,7 +35,7 @@ type LayerPlan struct {
 	VarianceNeurons bool
 	KeepAll         bool // no unit is ever removed
 
-	// Bias is the prior of the biases of both parts. A linear layer has none.
+	// Bias is the prior of the biases of both parts. A linear layer has none, unless it walks.
 	Bias prior.Hierarchy
 	// Noise is the prior of the noise of the variance neurons or, in a layer without them,
 	// of the values. A linear layer without variance neurons has a fixed noise of 1.
@@ -50,6 +50,8 @@ type LayerPlan struct {
 	// Opening is the prior of the spread of its first rows, which have none.
 	Lags              int
 	Dynamics, Opening prior.Hierarchy
+	// Walk centres that prior on a random walk, and gives the values biases, which are their average steps.
+	Walk bool
 	// Persistent gives each variance neuron a slow part, whose steps have the prior Drift.
 	Persistent bool
 	Drift      prior.Hierarchy

@@ -171,6 +171,9 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 		for _, m := range mc.regressions[l][part].inputs {
 			for j, w := range weights[m.Link][i] {
 				if lags := mc.net.Layers[l].Plan.Lags; m.From == Past {
+					if mc.net.Layers[l].Plan.Walk && j == i*lags {
+						w++
+					}
 					sum += w * mc.paths[[2]int{l, Past}].at(t, j%lags+1)[j/lags]
 				} else {
 					sum += w * outputs[m.From][j]

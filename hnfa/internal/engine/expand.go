@@ -23,12 +23,13 @@ type expansion struct {
 	backward bool // the last solve took the sources in reverse: the order alternates
 }
 
-// findExpansions gives one for each linear layer whose mean is 0, or follows from its own past. Under a parent, R·s would need other weights from that too.
+// findExpansions gives one for each linear layer whose mean is 0, or follows from its own past and a bias. Under a parent, R·s would need other weights from that too.
 func (w *wiring) findExpansions() []coupling {
 	var expansions []coupling
 	for _, l := range w.hidden {
 		own := w.regressions[l][Value]
-		if w.net.Layers[l].Plan.Kind != Linear || own.width > own.targets*w.net.Layers[l].Plan.Lags || len(w.readers[l]) == 0 {
+		fed := slices.ContainsFunc(own.inputs, func(m *matrix) bool { return m.From != Past && m.From != Constant })
+		if w.net.Layers[l].Plan.Kind != Linear || fed || len(w.readers[l]) == 0 {
 			continue
 		}
 		e := &expansion{net: w.net, own: own, pull: make([]float64, own.targets+1)}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
@@ -13,14 +14,14 @@ import (
 // Without this the innovations could not become uncorrelated where the data pin the sources.
 type laggedExpansion struct {
 	*expansion
-	k, m int // the numbers of sources, and of elements in their past x
+	k, m int // the numbers of sources, and of elements in x: their past, and then 1 if they have biases
 
 	f, half []float64 // workspace
 }
 
 func newLaggedExpansion(e *expansion) *laggedExpansion {
 	k := e.own.targets
-	m := k * e.net.Layers[e.own.layer].Plan.Lags
+	m := e.own.width
 	e.biases = nil // a shift would change the innovations too
 	return &laggedExpansion{e, k, m, make([]float64, k*(m+k)), make([]float64, m+k)}
 }
@@ -39,15 +40,15 @@ func (e *laggedExpansion) emit(b *block, sums []float64) {
 	grams, windows, openings := e.split(sums)
 	v, space := b.layers[e.own.layer].values.(*laggedValues), &b.gathering
 	weight, w, second := space.weight[:e.k], space.x[:e.m+e.k], space.second[:vec.Pairs(e.m+e.k)]
-	copy(w, v.past.output)
+	vec.Fill(w[copy(w, v.past.output):e.m], 1)
 	copy(w[e.m:], v.output)
 	vec.Outer(second, w)
 	if !b.drawn() {
 		v.past.addCovariance(second, 0)
 		v.addCovariance(second, e.m)
 		for i := range e.k {
-			row := second[vec.Pair(e.m+i, 0):][:e.m]
-			vec.Add(row, row, v.cross[i*e.m:][:e.m])
+			row := second[vec.Pair(e.m+i, 0):][:len(v.past.output)]
+			vec.Add(row, row, v.cross[i*len(row):][:len(row)])
 		}
 	}
 	vec.Dots(windows, len(second), v.nodes[Value].precision, second)
@@ -68,12 +69,14 @@ func (e *laggedExpansion) emit(b *block, sums []float64) {
 func (e *laggedExpansion) solve(sums []float64, rng *rand.Rand) {
 	grams, windows, openings := e.split(sums)
 	layer, phi, n := e.net.Layers[e.own.layer], e.net.PastOf(e.own.layer, Value).Weights, e.m+e.k
-	lags := layer.Plan.Lags
+	lags, bias := layer.Plan.Lags, e.net.Link(Constant, e.own.layer, Value)
 	for i, row := range phi {
 		for x, w := range row {
-			e.f[i*n+x] = -w.Mean
+			e.f[i*n+x] = -w.Mean - layer.Plan.centre(i, x)
 		}
-		e.f[i*n+e.m+i] = 1
+		if e.f[i*n+e.m+i] = 1; bias != nil {
+			e.f[i*n+e.m-1] = -bias.Weights[i][0].Mean
+		}
 	}
 	for j := range e.k {
 		gram, window := grams[j*vec.Pairs(e.k+1):], windows[j*vec.Pairs(n):]
@@ -97,7 +100,7 @@ func (e *laggedExpansion) solve(sums []float64, rng *rand.Rand) {
 	e.expansion.solve(grams, rng)
 }
 
-// lagEnergy is the energy of the prior of Φ in the weights into source i and out of source j.
+// lagEnergy is the energy of the priors of Φ and of any biases, in the weights into source i and out of source j.
 func (e *expansion) lagEnergy(i, j int) float64 {
 	link, lags, sum := e.net.PastOf(e.own.layer, Value), e.net.Layers[e.own.layer].Plan.Lags, 0.0
 	add := func(target, x int) {
@@ -111,6 +114,10 @@ func (e *expansion) lagEnergy(i, j int) float64 {
 		for d := 0; target != i && d < lags; d++ {
 			add(target, j*lags+d)
 		}
+	}
+	if bias := e.net.Link(Constant, e.own.layer, Value); bias != nil {
+		w := bias.Weights[i][0].Mean
+		sum += e.net.priorPrecision(bias, i, 0) * w * w / 2
 	}
 	return sum
 }
@@ -135,10 +142,13 @@ func (e *expansion) scaleLags(j int, c, fall float64, rng *rand.Rand) bool {
 		return true
 	}
 	before := e.lagEnergy(j, j)
-	e.net.scaleLags(e.own.layer, j, c)
+	e.net.scaleRegression(e.own.layer, j, c)
+	if rng != nil && e.net.Layers[e.own.layer].Plan.Walk { // the bias's Jacobian; those of Φ's row and column cancel
+		before += math.Log(c)
+	}
 	ok := affordable(e.lagEnergy(j, j)-before, fall, rng)
 	if !ok {
-		e.net.scaleLags(e.own.layer, j, 1/c)
+		e.net.scaleRegression(e.own.layer, j, 1/c)
 	}
 	return ok
 }

@@ -36,7 +36,7 @@ type shape struct {
 	neurons bool
 }
 
-// A wire from Past gives a layer's values one more lag, or makes its variance neurons persistent.
+// A wire from Past gives a layer's values one more lag, or makes its variance neurons persistent. One from Constant makes them walk.
 type wire struct {
 	from, to int
 	part     Part
@@ -107,6 +107,8 @@ var wirings = []model{
 		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {3, 2, Value}, {3, 0, Variance}, {Past, 1, Value}, {Past, 2, Variance}, {Past, 3, Value}}},
 	{"curves in time", []shape{{3, Observed, true}, {2, Gauss, false}, {2, Linear, true}},
 		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {Past, 2, Value}, {Past, 2, Value}}},
+	{"walks", []shape{{3, Observed, false}, {2, Linear, true}},
+		[]wire{{1, 0, Value}, {Past, 1, Value}, {Past, 1, Value}, {Constant, 1, Value}, {Past, 1, Variance}}},
 	{"time and inputs" + withWindows, []shape{{4, Observed, true}, {1, Linear, false}, {3, Input, false}},
 		[]wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Value}, {Past, 0, Variance}, {Past, 1, Value}}},
 }
@@ -137,6 +139,8 @@ func (m model) architecture(p priors) Architecture {
 	}
 	for _, w := range m.links {
 		switch {
+		case w.from == Constant:
+			a.Layers[w.to].Walk = true
 		case w.from != Past:
 			a.Links = append(a.Links, LinkPlan{w.from, w.to, w.part, hierarchy(p.weights, prior.Weights)})
 		case w.part == Value:
@@ -148,6 +152,9 @@ func (m model) architecture(p priors) Architecture {
 	for l := range a.Layers { // steps that keep a long series tame
 		h := &a.Layers[l].Dynamics
 		h.LogWidth, h.Group, h.Subgroup, h.Parameter, a.Layers[l].Drift.LogWidth = math.Log(0.15), 4*h.Group, 4*h.Subgroup, 4*h.Parameter, math.Log(0.15)
+		if a.Layers[l].Walk {
+			h.LogWidth, a.Layers[l].Bias.LogWidth = math.Log(0.01), math.Log(0.2)
+		}
 	}
 	return a
 }

@@ -48,17 +48,18 @@ type Future struct {
 
 type futureLayer struct {
 	regressions [2]*regression
-	phi         vec.Matrix
-	sign        float64 // of the mirrored noise
+	phi, damped vec.Matrix // Φ at first, and in the long run
+	sign        float64    // of the mirrored noise
 
 	node, spread, noise, output lanes
 	past, slow                  lanes
 	root                        lanes // the state's covariance, factored
 }
 
-// NewFuture prepares to draw from the states that one filter gave. No shock grows for ever in it.
+// NewFuture prepares to draw from the states that one filter gave. No shock grows for ever in it. But values that
+// grow go on doing so, for as many rows again as their series has had.
 func NewFuture(from *State) *Future {
-	p := from.parameters.stable()
+	p := from.parameters.Stable()
 	f, n := &Future{Parameters: p, layers: make([]futureLayer, len(p.Layers))}, bare(p.withoutLags(), Drawn, 0, nil)
 	for l, layer := range p.Layers {
 		fl, k := &f.layers[l], layer.Size()
@@ -67,11 +68,14 @@ func NewFuture(from *State) *Future {
 			fl.regressions[part] = newRegression(n, l, part)
 			fl.regressions[part].refresh(layer, 0, k)
 		}
-		if fl.sign = 1; l == Data || slices.ContainsFunc(p.LinksFrom(l), func(link *Link) bool { return link.Part == Value }) {
+		if fl.sign = 1; l == Data || p.FeedsMeans(l) {
 			fl.sign = -1
 		}
 		if m := k * layer.Plan.Lags; m > 0 {
-			fl.phi, fl.past, fl.root = vec.Matrix{Data: p.companion(l).RawMatrix().Data, RowStride: m, ColStride: 1}, make(lanes, m), make(lanes, vec.Pairs(m))
+			fl.damped, fl.past, fl.root = vec.Matrix{Data: p.companion(l).RawMatrix().Data, RowStride: m, ColStride: 1}, make(lanes, m), make(lanes, vec.Pairs(m))
+			if fl.phi = fl.damped; p.FeedsMeans(l) {
+				fl.phi.Data = from.parameters.companion(l).RawMatrix().Data
+			}
 		}
 	}
 	return f
@@ -172,7 +176,11 @@ func (f *Future) drawValues(l int) {
 	if fl.past == nil {
 		return
 	}
-	vec.Apply(fl.node, fl.phi, fl.past)
+	if f.age < 2*f.state.age {
+		vec.Apply(fl.node, fl.phi, fl.past)
+	} else {
+		vec.Apply(fl.node, fl.damped, fl.past)
+	}
 	for j := 0; f.age < layer.Plan.Lags && j < len(fl.node); j++ {
 		vec.Times(at(fl.node, j), 1/math.Sqrt(layer.Opening.Sub[j].Mean), at(fl.noise, j))
 	}

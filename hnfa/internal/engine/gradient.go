@@ -111,7 +111,7 @@ func (f *flight) differentiateSlow(gradient []float64, c *coordinate) (logDensit
 
 // differentiateLags adds what a source's own pull gives to it and to the sources of the last rows, and the prior of its opening rows.
 func (f *flight) differentiateLags(gradient []float64, c *coordinate) (logDensity float64) {
-	layer, clock, phi := f.net.Layers[c.layer], f.net.clock, f.net.PastOf(c.layer, Value).Weights[c.unit]
+	layer, clock, phi := f.net.Layers[c.layer], f.net.clock, f.net.PastOf(c.layer, Value)
 	s, own, lags := f.kept(c), gradient[c.start:], layer.Plan.Lags
 	pulls := f.workers[0].stretch(clock.Ticks())
 	for t, row := range clock.order {
@@ -121,9 +121,9 @@ func (f *flight) differentiateLags(gradient []float64, c *coordinate) (logDensit
 			logDensity, own[t] = logDensity-tau*s[row]*s[row]/2, own[t]-tau*s[row]
 		}
 	}
-	for x, w := range phi {
+	for x := range phi.Weights[c.unit] {
 		if lag := x%lags + 1; lag < len(pulls) {
-			floats.AddScaled(gradient[f.byUnit[c.layer][x/lags][Value].start:][:len(pulls)-lag], w.Mean, pulls[lag:])
+			floats.AddScaled(gradient[f.byUnit[c.layer][x/lags][Value].start:][:len(pulls)-lag], f.net.phi(phi, c.unit, x), pulls[lag:])
 		}
 	}
 	return logDensity

@@ -30,7 +30,7 @@ type traits struct {
 	given  bool // the values are not modelled at all
 	bends  bool // f is not linear in s, so a row's posterior can have several modes
 	// anchored says that the place and scale of s would trade against its weights. So the layer has
-	// no biases and, without variance neurons, a noise of 1.
+	// no biases, unless it walks, and without variance neurons a noise of 1.
 	anchored bool
 }
 

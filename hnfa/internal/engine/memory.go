@@ -20,13 +20,13 @@ func (p *Parameters) companion(l int) *mat.Dense {
 	return c
 }
 
-// longestMemory is the largest share of a shock that a simulation carries from one row to the next.
+// longestMemory is the largest share of a shock that a simulation carries from one row to the next, except in a walk.
 const longestMemory = 0.999
 
-// stable returns a copy in which no shock grows for ever. Nothing keeps a prior, or the posterior
+// Stable returns a copy in which no shock grows for ever. Nothing keeps a prior, or the posterior
 // of a series that wanders, from dynamics that are slightly explosive; a long simulation would be all explosion.
 // Multiplying Φ_d by c^d multiplies every root by c.
-func (p *Parameters) stable() *Parameters {
+func (p *Parameters) Stable() *Parameters {
 	p = p.Clone()
 	for _, link := range p.Past {
 		if link.Empty() {
@@ -39,15 +39,19 @@ func (p *Parameters) stable() *Parameters {
 			continue
 		}
 		var roots mat.Eigen
-		largest := longestMemory
+		plan, limit := &p.Layers[link.To].Plan, longestMemory
+		if plan.Walk {
+			limit = 1
+		}
+		largest := limit
 		if c := p.companion(link.To); !math.IsNaN(mat.Sum(c)-mat.Sum(c)) && roots.Factorize(c, mat.EigenNone) {
 			for _, root := range roots.Values(nil) {
 				largest = max(largest, cmplx.Abs(root))
 			}
 		}
-		for _, row := range link.Weights {
+		for i, row := range link.Weights {
 			for x := range row {
-				row[x].Mean *= math.Pow(longestMemory/largest, float64(x%p.Layers[link.To].Plan.Lags+1))
+				row[x].Mean = p.phi(link, i, x)*math.Pow(limit/largest, float64(x%plan.Lags+1)) - plan.centre(i, x)
 			}
 		}
 	}

@@ -60,10 +60,10 @@ func empty(a Architecture) *Parameters {
 		layer := &Layer{Plan: plan, Noise: newTree(noise), Adjust: newTree(adjust)}
 		p.Layers = append(p.Layers, layer)
 		p.addPast(l)
-		if anchored {
-			continue
-		}
 		for _, part := range layer.Parts() {
+			if anchored && (!plan.Walk || part != Value) {
+				continue
+			}
 			bias := &Link{From: Constant, To: l, Part: part, Tree: newTree(plan.Bias)}
 			bias.Tree.grow(1)
 			p.Links = append(p.Links, bias)
@@ -186,6 +186,11 @@ func (p *Parameters) LinksFrom(from int) []*Link {
 		}
 	}
 	return links
+}
+
+// FeedsMeans reports whether a layer has units that reach some mean.
+func (p *Parameters) FeedsMeans(l int) bool {
+	return slices.ContainsFunc(p.LinksFrom(l), func(link *Link) bool { return link.Part == Value && !link.Empty() })
 }
 
 // Trees lists every hierarchy: each link's, and then each layer's own.

@@ -16,6 +16,7 @@ import (
 //	u(t) ~ N(B·x + g(t), 1/τ)                 for a persistent variance neuron, whose slow part is
 //	g(t) ~ N(φ·g(t−1), 1/τ_g).
 //
+// In a layer that walks, A·x includes a bias, and the prior of Φ_1 is centred on the identity.
 // The first rows of a series have no past. There s ~ N(0, 1/τ_0), and g ~ N(0, slowOpening/τ_g).
 
 const (
@@ -53,7 +54,7 @@ func (p *Parameters) addPast(l int) {
 	}
 }
 
-// PastOf finds the weights of one part of a layer on its past, or nil. For the values they are Φ, in which
+// PastOf finds the weights of one part of a layer on its past, or nil. For the values they are Φ less its prior's centre, in which
 // source j at lag d has the column j·Lags + d − 1. For the variance neurons they are one column, φ − usualPersistence.
 func (p *Parameters) PastOf(l int, part Part) *Link {
 	for _, link := range p.Past {
@@ -62,6 +63,19 @@ func (p *Parameters) PastOf(l int, part Part) *Link {
 		}
 	}
 	return nil
+}
+
+// phi gives E Φ at column x of row i of its link.
+func (p *Parameters) phi(link *Link, i, x int) float64 {
+	return p.Layers[link.To].Plan.centre(i, x) + link.Weights[i][x].Mean
+}
+
+// centre is the prior's mean of Φ at column x of row i. No change of the sources' basis changes it.
+func (p *LayerPlan) centre(i, x int) float64 {
+	if p.Walk && x == i*p.Lags {
+		return 1
+	}
+	return 0
 }
 
 // Persistence gives φ for the slow part of a unit's variance neuron.
@@ -136,7 +150,11 @@ func (p *Parameters) adoptPast(l int, from *Parameters, o int) {
 	layer, old := p.Layers[l], from.Layers[o]
 	if lags, before := layer.Plan.Lags, old.Plan.Lags; lags > 0 && before > 0 {
 		layer.Opening.adopt(old.Opening)
-		p.PastOf(l, Value).adopt(from.PastOf(o, Value).withLags(before, lags))
+		link := p.PastOf(l, Value)
+		link.adopt(from.PastOf(o, Value).withLags(before, lags))
+		for i, row := range link.Weights {
+			row[i*lags].Mean += old.Plan.centre(i, i*before) - layer.Plan.centre(i, i*lags)
+		}
 	}
 	if layer.Plan.Persistent && old.Plan.Persistent {
 		layer.Drift.adopt(old.Drift)
@@ -162,8 +180,13 @@ func (l *Link) withLags(old, lags int) *Link {
 	return &resized
 }
 
-// scaleLags makes up in Φ, if the layer has lags, for the change s_j → c·s_j.
-func (p *Parameters) scaleLags(l, j int, c float64) {
+// scaleRegression makes up for the change s_j → c·s_j in the weights into a layer's values, among which is Φ if it has lags.
+func (p *Parameters) scaleRegression(l, j int, c float64) {
+	for _, link := range p.Links {
+		for k := 0; link.To == l && link.Part == Value && k < len(link.Tree.Sub); k++ {
+			link.Weights[j][k].Mean *= c
+		}
+	}
 	link, lags := p.PastOf(l, Value), p.Layers[l].Plan.Lags
 	for i := 0; link != nil && i < len(link.Weights); i++ {
 		for d := 0; i != j && d < lags; d++ {
@@ -173,9 +196,12 @@ func (p *Parameters) scaleLags(l, j int, c float64) {
 	}
 }
 
-// shearLags makes up in Φ for the change s_j → s_j + c·s_by.
+// shearLags makes up in Φ, and in the biases of a walk, for the change s_j → s_j + c·s_by.
 func (p *Parameters) shearLags(l, j, by int, c float64) {
 	weights, lags := p.PastOf(l, Value).Weights, p.Layers[l].Plan.Lags
+	if bias := p.Link(Constant, l, Value); bias != nil {
+		bias.Weights[j][0].Mean += c * bias.Weights[by][0].Mean
+	}
 	for k, w := range weights[by] {
 		weights[j][k].Mean += c * w.Mean
 	}
@@ -194,7 +220,7 @@ func (n *Network) rotateLags(l int, rotation *mat.Dense) {
 		turned.Product(rotation, n.Dynamics(l, d+1), rotation.T())
 		for i, row := range link.Weights {
 			for j, w := range turned.RawRowView(i) {
-				row[j*lags+d].Mean = w
+				row[j*lags+d].Mean = w - n.Layers[l].Plan.centre(i, j*lags+d)
 			}
 		}
 	}
@@ -206,13 +232,22 @@ func (n *Network) rotateLags(l int, rotation *mat.Dense) {
 // Dynamics gives E Φ_d, for a lag from 1, in a layer that has lags and units.
 func (p *Parameters) Dynamics(l, lag int) *mat.Dense {
 	layer := p.Layers[l]
-	phi := mat.NewDense(layer.Size(), layer.Size(), nil)
-	for i, row := range p.PastOf(l, Value).Weights {
+	phi, link := mat.NewDense(layer.Size(), layer.Size(), nil), p.PastOf(l, Value)
+	for i := range layer.Size() {
 		for j := range layer.Size() {
-			phi.Set(i, j, row[j*layer.Plan.Lags+lag-1].Mean)
+			phi.Set(i, j, p.phi(link, i, j*layer.Plan.Lags+lag-1))
 		}
 	}
 	return phi
+}
+
+// Retention is the sum over the lags of the weights of source i on the past of source j.
+func (p *Parameters) Retention(l, i, j int) (sum float64) {
+	link, lags := p.PastOf(l, Value), p.Layers[l].Plan.Lags
+	for d := range lags {
+		sum += p.phi(link, i, j*lags+d)
+	}
+	return sum
 }
 
 // addRemembered adds to dst, row by row, factor times what the past contributes to a node's mean: Φ·s or g.
@@ -228,8 +263,8 @@ func (n *Network) addRemembered(dst []float64, factor float64, l, i int, part Pa
 			for t, row := range n.clock.order {
 				path[t] = u.nodes[Value].Mean[row]
 			}
-			for d, w := range link.Weights[i][j*lags:][:min(lags, len(path))] {
-				floats.AddScaled(sums[d+1:], w.Mean, path[:len(path)-d-1])
+			for d := range min(lags, len(path)) {
+				floats.AddScaled(sums[d+1:], n.phi(link, i, j*lags+d), path[:len(path)-d-1])
 			}
 		}
 		for row, t := range n.clock.tick[:min(len(dst), n.span())] {

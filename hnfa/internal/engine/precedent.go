@@ -80,7 +80,7 @@ func newAccount(n *Network, posterior Posterior, draws, threads int) *account {
 		}
 	}
 	for l, h := range slices.Backward(a.layers) {
-		if h != nil && n.Layers[l].Plan.Lags > 0 {
+		if plan := n.Layers[l].Plan; h != nil && plan.Lags > 0 && !plan.Walk { // the spread of a walk says little of its steps
 			a.temper(l, chain)
 		}
 	}
@@ -95,7 +95,7 @@ func (a *account) temper(l int, fitted *Network) {
 	for range rounds {
 		excess := make([]float64, len(states))
 		for range trials {
-			_, simulated := a.simulate(a.rows, rng, fitted.Given())
+			_, simulated := a.simulate(a.rows, false, rng, fitted.Given())
 			for j := range excess {
 				excess[j] += math.Log(stat.PopVariance(simulated.Output(l, j).Mean, nil)/stat.PopVariance(fitted.Output(l, j).Mean, nil)) / trials
 			}
@@ -216,19 +216,22 @@ func mixingOf(series [][]float64, draws int) *mat.Dense {
 }
 
 // Simulate is [Parameters.Simulate] under one draw of the parameters, for rows with the variances of fitted rows.
-// Those are picked at random or, under time, follow one another from a random start.
+// Those are picked at random or, under time, follow one another from a random start. Values may grow in a series that is no longer than the table.
 func (p *Precedent) Simulate(rows int, rng *rand.Rand, inputs ...Column) [][]float64 {
 	a := p.accounts[0]
 	if a.Sampled() {
 		a = p.accounts[rng.IntN(len(p.accounts))]
 	}
-	values, _ := a.simulate(rows, rng, inputs)
+	values, _ := a.simulate(rows, rows <= a.rows, rng, inputs)
 	return values
 }
 
-func (a *account) simulate(rows int, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
+func (a *account) simulate(rows int, mayGrow bool, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
 	k, origins := rng.IntN(a.draws), make([]int, rows)
-	parameters := a.Draw(rng).withoutVolatility().stable()
+	parameters := a.Draw(rng).withoutVolatility()
+	if !mayGrow {
+		parameters = parameters.Stable()
+	}
 	for t := range origins {
 		if t > 0 && parameters.Timed() {
 			origins[t] = k*a.rows + (origins[t-1]+1)%a.rows

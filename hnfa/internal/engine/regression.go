@@ -75,6 +75,9 @@ func (r *regression) refresh(l *Layer, from, to int) {
 		for _, m := range r.inputs {
 			mean := m.row(i)
 			for j, w := range m.Weights[i] {
+				if m.From == Past {
+					w.Mean += l.Plan.centre(i, j)
+				}
 				mean[j] = w.Mean
 				m.square.Data[i*m.sources+j] = w.Mean * w.Mean
 				m.variance.Data[i*m.sources+j] = w.Var

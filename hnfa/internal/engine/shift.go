@@ -89,9 +89,9 @@ func (w *weaver) shiftSources(l int) {
 		s, values := w.newShift(), w.units[l][j].nodes[Value].Mean[:w.span()]
 		clear(rates)
 		rates[j] = 1
-		for i, phi := range w.PastOf(l, Value).Weights {
-			for _, weight := range phi[j*lags:][:lags] {
-				rates[i] -= weight.Mean
+		for i := range rates {
+			for d := range lags {
+				rates[i] -= w.phi(w.PastOf(l, Value), i, j*lags+d)
 			}
 			s.add(means[i], precisions[i], rates[i])
 		}

@@ -70,7 +70,7 @@ func TestShocksStayIndependentWhereTheModelIsRight(t *testing.T) {
 	t.Parallel()
 	const rows = 1500
 	rng := rand.New(rand.NewPCG(2, 7))
-	p := FromPrior(wiringNamed("stochastic volatility").architecture(priors{"0.4", "0.3", "0.1", math.Inf(1)}), rng).stable()
+	p := FromPrior(wiringNamed("stochastic volatility").architecture(priors{"0.4", "0.3", "0.1", math.Inf(1)}), rng).Stable()
 	values, _ := p.Simulate(rows, rng)
 	data := make([]Column, len(values))
 	for i, x := range values {

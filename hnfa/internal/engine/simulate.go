@@ -54,7 +54,7 @@ func stepDown(parent Precision, alpha float64, rng *rand.Rand) Precision {
 // Simulate draws rows from the top layer down, as one series, with the parameters at their means, given the inputs if it has any.
 // It returns the data's values, by column and row, and a chain that holds every hidden node.
 func (p *Parameters) Simulate(rows int, rng *rand.Rand, inputs ...Column) (values [][]float64, chain *Network) {
-	return p.stable().simulate(inOrder(rows), rng, inputs)
+	return p.Stable().simulate(inOrder(rows), rng, inputs)
 }
 
 func (p *Parameters) simulate(clock *Clock, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
@@ -139,8 +139,8 @@ func (n *Network) simulateLags(l int, rng *rand.Rand) {
 				*s = rng.NormFloat64() * math.Exp(-n.Layers[l].Opening.Sub[i].Log/2)
 				continue
 			}
-			for x, w := range weights {
-				*s += w.Mean * units[x/lags].nodes[Value].Mean[n.clock.order[t-1-x%lags]]
+			for x := range weights {
+				*s += n.phi(link, i, x) * units[x/lags].nodes[Value].Mean[n.clock.order[t-1-x%lags]]
 			}
 		}
 	}

@@ -130,7 +130,7 @@ func (t *laggedTrack) refresh() {
 		f, doubt := t.f.From(i, 0).Data, t.doubt.From(i, 0).Data
 		for x, w := range row {
 			column := (lags-1-x%lags)*k + x/lags
-			f[column], doubt[column] = -w.Mean, w.Var
+			f[column], doubt[column] = -w.Mean-t.Plan.centre(i, x), w.Var
 		}
 		f[lags*k+i] = 1
 	}

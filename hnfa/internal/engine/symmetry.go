@@ -12,13 +12,8 @@ import (
 // Flip negates a hidden unit's values and the weights that make up for it, which leaves the posterior as probable as it was.
 func (n *Network) Flip(l, j int) {
 	floats.Scale(-1, n.units[l][j].nodes[Value].Mean)
-	n.scaleLags(l, j, -1)
+	n.scaleRegression(l, j, -1)
 	for _, link := range n.Links {
-		if link.To == l && link.Part == Value {
-			for k := range link.Weights[j] {
-				link.Weights[j][k].Mean *= -1
-			}
-		}
 		if link.From == l && n.Layers[l].Plan.Kind == Linear {
 			for _, row := range link.Weights {
 				row[j].Mean *= -1
@@ -120,9 +115,17 @@ func (n *Network) Centre(l int) {
 	}
 }
 
-// Lower takes an amount from a linear source in every row, and makes up for that as Centre does. The network must be one that Centre acts on.
+// Lower takes an amount from a linear source in every row, and makes up for that as Centre does, and in a walk's own biases.
+// The network must be one that Centre acts on.
 func (n *Network) Lower(l, j int, amount float64) {
 	floats.AddConst(-amount, n.units[l][j].nodes[Value].Mean)
+	if n.Layers[l].Plan.Walk {
+		biases := n.Link(Constant, l, Value).Weights
+		for i := range biases {
+			biases[i][0].Mean += amount * n.Retention(l, i, j)
+		}
+		biases[j][0].Mean -= amount
+	}
 	for _, link := range n.LinksFrom(l) {
 		for i, row := range link.Weights {
 			n.makeUp(link.To, i, link.Part, row[j].Mean*amount)
@@ -135,7 +138,7 @@ func (n *Network) Lower(l, j int, amount float64) {
 // It reports whether the network has any.
 func (n *Network) CentreVariances() (found bool) {
 	for l, layer := range n.Layers {
-		if layer.Plan.Lags > 0 && !slices.ContainsFunc(n.LinksFrom(l), func(link *Link) bool { return link.Part == Value }) {
+		if layer.Plan.Lags > 0 && !n.FeedsMeans(l) {
 			n.Centre(l)
 			found = true
 		}
@@ -152,7 +155,7 @@ func (n *Network) CentreVariances() (found bool) {
 
 func (n *Network) centrable() bool {
 	return !slices.ContainsFunc(n.Links, func(link *Link) bool {
-		return link.Part == Value && !link.Empty() && n.Layers[link.To].Plan.Kind == Linear
+		return link.Part == Value && link.From != Constant && !link.Empty() && n.Layers[link.To].Plan.Kind == Linear
 	})
 }
 
@@ -180,7 +183,7 @@ func (n *Network) Rescale(l, j int, c float64) {
 func (n *Network) rescale(l, j int, c float64) {
 	u := n.units[l][j]
 	floats.Scale(c, u.nodes[Value].Mean)
-	n.scaleLags(l, j, c)
+	n.scaleRegression(l, j, c)
 	floats.AddConst(-2*math.Log(c), u.nodes[Variance].Mean)
 	for _, link := range n.LinksFrom(l) {
 		for _, row := range link.Weights {

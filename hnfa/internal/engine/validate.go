@@ -41,7 +41,7 @@ func (p *Parameters) validate(want *Parameters, sizes []int) error {
 		if plan.Kind == Input && sizes[l] != plan.Units || !slices.Equal(layer.Plan.Tied, plan.Tied) {
 			return errShape
 		}
-		if layer.Plan.Lags != plan.Lags || layer.Plan.Persistent != plan.Persistent ||
+		if layer.Plan.Lags != plan.Lags || layer.Plan.Walk != plan.Walk || layer.Plan.Persistent != plan.Persistent ||
 			slices.ContainsFunc(layer.timeTrees(), func(t *Tree) bool { return len(t.Sub) != sizes[l] }) {
 			return errShape
 		}

@@ -81,9 +81,5 @@ func (f *flight) whitenerOf(c *coordinate) whitener {
 		return newWhitener(f.net.Persistence(c.layer, c.unit), tau, tau/slowOpening, c.known+tiny)
 	}
 	const coupled = 0.1 // for the curvature that its weights on the others add
-	phi, lags := 0.0, layer.Plan.Lags
-	for _, w := range f.net.PastOf(c.layer, Value).Weights[c.unit][c.unit*lags:][:lags] {
-		phi += w.Mean
-	}
-	return newWhitener(phi, 1, layer.Opening.Sub[c.unit].Mean, c.known+coupled)
+	return newWhitener(f.net.Retention(c.layer, c.unit, c.unit), 1, layer.Opening.Sub[c.unit].Mean, c.known+coupled)
 }

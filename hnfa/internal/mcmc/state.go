@@ -59,12 +59,7 @@ func (s *State) LargestLoading(l, j int) (largest float64) {
 }
 
 // Retention is the sum of a source's weights on its own past.
-func (s *State) Retention(l, j int) (sum float64) {
-	for lag := range s.Layers[l].Plan.Lags {
-		sum += s.levelled.Dynamics(l, lag+1).At(j, j)
-	}
-	return sum
-}
+func (s *State) Retention(l, j int) float64 { return s.levelled.Retention(l, j, j) }
 
 // Volatility is the standard deviation over rows of the logarithm of a column's spread.
 func (s *State) Volatility(column int) float64 {

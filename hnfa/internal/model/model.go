@@ -35,6 +35,7 @@ type Layer struct {
 	Adjust            float64
 	KeepAll           bool
 	Lags              int
+	Walk              bool
 	Persistent        bool
 	Priors            Priors
 }

@@ -113,6 +113,7 @@ func (r *reader) readLayer(i int, node *yaml.Node) (Layer, error) {
 		"mean":       readTargets(&l.Mean),
 		"variance":   readTargets(&l.Variance),
 		"prune":      readOff(&l.KeepAll),
+		"walk":       readOn(&l.Walk),
 		"persistent": readOn(&l.Persistent),
 		"lags": readScalar(func(text string) (err error) {
 			if l.Lags, err = strconv.Atoi(text); err != nil {

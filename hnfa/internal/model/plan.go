@@ -69,12 +69,15 @@ func (m *Model) plan(columns, inputs int) (engine.Architecture, error) {
 	if layers[0].Units = columns; m.Inputs != nil {
 		layers[len(layers)-1].Units = inputs
 	}
-	inherited := m.Priors.over(defaultPriors)
 	for i, l := range layers {
 		if err := cmp.Or(layers.checkHidden(i), checkPriorRoles(i, l.Priors)); err != nil {
 			return none, err
 		}
-		priors := l.Priors.over(inherited)
+		defaults := defaultPriors
+		if l.Walk {
+			defaults = walkPriors.over(defaults)
+		}
+		priors := l.Priors.over(m.Priors.over(defaults))
 		own, err := planLayer(i, l, priors)
 		if err != nil {
 			return none, err
@@ -132,7 +135,7 @@ func planLayer(i int, l Layer, priors Priors) (engine.LayerPlan, error) {
 		return plan, place{i, "adjust"}.errorf("%w", err)
 	}
 	var biasErr, noiseErr error
-	if plan.Kind != engine.Linear {
+	if plan.Kind != engine.Linear || l.Walk {
 		plan.Bias, biasErr = priors.Bias.For(prior.Bias, 0)
 	}
 	if plan.VarianceNeurons {
@@ -165,7 +168,7 @@ func checkEffect(i int, l Layer, links []engine.LinkPlan) error {
 		{"B", i == 0, outward},
 		{"A", !feeds(engine.Value), "the layer feeds no means; remove it, or list a layer under mean"},
 		{"B", !feeds(engine.Variance), "the layer feeds no variance neurons; remove it, or list a layer under variance"},
-		{"bias", linear, "a linear layer has no biases; remove it"},
+		{"bias", linear && !l.Walk, "a linear layer has no biases, unless it walks; remove it"},
 		{"noise", !l.NoVarianceNeurons, "variance neurons set this layer's noise; give their prior as variance_noise"},
 		{"noise", linear, "the noise of a linear layer without variance neurons is fixed at 1; remove it"},
 		{"variance_noise", l.NoVarianceNeurons, "the layer has no variance neurons; remove it, or turn them on"},

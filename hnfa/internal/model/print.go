@@ -50,6 +50,7 @@ func (l Layer) settings() settings {
 	if l.Lags != 0 {
 		s.add("lags", plain(l.Lags))
 	}
+	s.on("walk", l.Walk)
 	s.on("persistent", l.Persistent)
 	s.off("prune", l.KeepAll)
 	s.units(l.NoVarianceNeurons, l.Adjust, l.Priors)

@@ -17,6 +17,10 @@ const (
 // opening is the prior of the spread of a source in the first rows of a series, in units of its later steps.
 var opening = prior.MustParse("2::2")
 
+// walkPriors are the defaults of a layer that walks. Its sources are many times their steps, and so are the effects of its weights.
+// One sigma serves all of those: with several, independent walks would seem to have combinations that return to a level.
+var walkPriors = Priors{Dynamics: prior.MustParse("0.001:0.2"), Bias: prior.MustParse("0.5")}
+
 // Timed reports whether the model has any row depend on earlier ones.
 func (m *Model) Timed() bool {
 	return slices.ContainsFunc(m.Stack(), func(l Layer) bool { return l.Lags > 0 || l.Persistent })
@@ -31,11 +35,13 @@ func planTime(plan *engine.LayerPlan, i int, l Layer, priors Priors) error {
 		return lags.errorf(`only a linear layer can have lags; add "activation: linear", or give them to a linear layer that feeds this one`)
 	case l.Lags > 0 && l.Units*(l.Lags+1) > maxWindow:
 		return lags.errorf("units × (lags + 1) is %d, and the limit is %d; use fewer of either", l.Units*(l.Lags+1), maxWindow)
+	case l.Walk && l.Lags == 0:
+		return place{i, "walk"}.errorf(`only a layer with lags can walk; add "lags: 1", or remove it`)
 	case l.Persistent && l.NoVarianceNeurons:
 		return place{i, "persistent"}.errorf("it is variance neurons that persist, and the layer has none; turn them on, or remove it")
 	}
 	var dynamicsErr, openingErr, driftErr error
-	if plan.Lags, plan.Persistent = l.Lags, l.Persistent; l.Lags > 0 {
+	if plan.Lags, plan.Walk, plan.Persistent = l.Lags, l.Walk, l.Persistent; l.Lags > 0 {
 		plan.Dynamics, dynamicsErr = priors.Dynamics.For(prior.Weights, l.Units*l.Lags)
 		plan.Opening, openingErr = opening.For(prior.Noise, 0)
 	}
@@ -45,10 +51,19 @@ func planTime(plan *engine.LayerPlan, i int, l Layer, priors Priors) error {
 	return cmp.Or(dynamicsErr, openingErr, driftErr)
 }
 
+// A Course is what the sources of a model in time do.
+type Course int
+
+// The courses.
+const (
+	Straight Course = iota // they return to a level
+	Curved                 // and also feed gauss units, as in the preset hnfa
+	Walking                // they need not return
+)
+
 // InTime is hierarchical variance sources whose variances persist. If values persist too, its sources have lags, and may be
 // as many as the columns: what one column remembers of its own past looks like noise within a row. The lags too are an upper bound.
-// If curved is set, they also feed gauss units, as in the preset hnfa.
-func InTime(columns int, lasting, curved bool) *Model {
+func InTime(columns int, lasting bool, course Course) *Model {
 	const mostSources, window = 32, 64 // which bound the work of a row
 	sources := Layer{
 		Name: "sources", Units: max(1, min(columns-1, 64)), Activation: Linear, Variance: []string{}, Persistent: true,
@@ -56,14 +71,14 @@ func InTime(columns int, lasting, curved bool) *Model {
 	}
 	if lasting {
 		sources.Units = min(columns, mostSources)
-		sources.Lags = min(max(window/sources.Units-1, 2), MaxLags)
+		sources.Lags, sources.Walk = min(max(window/sources.Units-1, 2), MaxLags), course == Walking
 	}
 	volatility := Layer{
 		Name: "volatility", Units: min(sources.Units, 4), Activation: Linear, NoVarianceNeurons: true, Lags: 1,
 		Mean: []string{}, Variance: []string{sources.Name, DataLayer},
 	}
 	m := Model{Layers: []Layer{sources, volatility}, Data: Data{Persistent: true}, Priors: Priors{VarianceNoise: prior.MustParse("0.3::2")}}
-	if curved {
+	if course == Curved {
 		m = m.withFeatures()
 	}
 	return &m

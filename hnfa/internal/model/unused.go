@@ -11,7 +11,7 @@ import (
 var whereUsed = map[string]string{
 	"A":              "layers that feed means",
 	"B":              "layers that feed variance neurons",
-	"bias":           "layers that are not linear",
+	"bias":           "the data, gauss layers and walks",
 	"noise":          `the data and gauss layers with "variance_neurons: false"`,
 	"variance_noise": "layers with variance neurons",
 	"dynamics":       "layers with lags",

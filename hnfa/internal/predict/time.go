@@ -68,17 +68,24 @@ func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column
 	return costs, pValues, nil
 }
 
-// strains filters a simulated series in which each row has so many cells, at random places, and any inputs are 0. Its variances follow the precedent,
-// if there is one: left to themselves, those that persist can wander to where no row has been.
+// strains filters simulated rows that each have so many cells, at random places, and whose inputs are 0. Values and variances that
+// persist can wander to where no row has been. So if there is a precedent, the variances follow it, in series no longer than the fitted table.
 func (p Predictor) strains(ctx context.Context, cells int, record Recorder, precedent *engine.Precedent) (null, error) {
 	const farthest = 1e50
 	rng, parameters := rand.New(rand.NewPCG(p.Seed, uint64(cells))), p.Components(1)[0]
 	inputs := parameters.RestingInputs(simulated)
 	var drawn [][]float64
-	if precedent != nil {
-		drawn = precedent.Simulate(simulated, rng, inputs...)
-	} else {
+	series := [][]int{engine.Spaced(simulated, simulated)}
+	if precedent == nil {
+		parameters = parameters.Stable() // as in the simulation
 		drawn, _ = parameters.Simulate(simulated, rng, inputs...)
+	} else {
+		series, drawn = slices.Collect(slices.Chunk(series[0], p.Fitted.Rows())), make([][]float64, parameters.Layers[engine.Data].Size())
+		for _, rows := range series {
+			for i, column := range precedent.Simulate(len(rows), rng, engine.PickRows(inputs, rows)...) {
+				drawn[i] = append(drawn[i], column...)
+			}
+		}
 	}
 	places := make([][]int, simulated)
 	for t := range places {
@@ -86,7 +93,7 @@ func (p Predictor) strains(ctx context.Context, cells int, record Recorder, prec
 	}
 	c := calibration{record: record, rows: drawn, inputs: inputs}
 	data := c.columns(simulated, func(t, i int) float64 { return min(max(drawn[i][t], -farthest), farthest) }, func(t, i int) bool { return places[t][i] < cells })
-	f, err := engine.Filter(ctx, parameters, simulated, data, engine.FilterOptions{Threads: p.Threads, Start: p.startAlike})
+	f, err := engine.Filter(ctx, parameters, simulated, engine.NewClock(simulated, series...).Stamp(data), engine.FilterOptions{Threads: p.Threads, Start: p.startAlike})
 	if err != nil {
 		return null{}, err
 	}

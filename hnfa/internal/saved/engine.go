@@ -20,7 +20,7 @@ func ParametersOf(sets ...*engine.Parameters) Parameters {
 			Kind: plan.Kind.String(), Units: layer.Size(), Declared: plan.Units, VarianceNeurons: plan.VarianceNeurons, KeepAll: plan.KeepAll,
 			BiasPrior: priorOf(plan.Bias), NoisePrior: priorOf(plan.Noise), AdjustAlpha: Number(plan.Adjust), Tied: plan.Tied,
 		}
-		if s.Lags = plan.Lags; s.Lags > 0 {
+		if s.Lags, s.Walk = plan.Lags, plan.Walk; s.Lags > 0 {
 			s.Opening = new(Tree)
 		}
 		if plan.Persistent {
@@ -99,7 +99,7 @@ func (p *Parameters) restore(set int) *engine.Parameters {
 	for _, s := range p.Layers {
 		plan := engine.LayerPlan{
 			Units: s.Declared, Kind: kindNamed(s.Kind), VarianceNeurons: s.VarianceNeurons, KeepAll: s.KeepAll,
-			Bias: s.BiasPrior.hierarchy(), Noise: s.NoisePrior.hierarchy(), Adjust: float64(s.AdjustAlpha), Tied: s.Tied,
+			Bias: s.BiasPrior.hierarchy(), Noise: s.NoisePrior.hierarchy(), Adjust: float64(s.AdjustAlpha), Tied: s.Tied, Walk: s.Walk,
 		}
 		layer := &engine.Layer{Plan: plan, Noise: s.Noise.tree(set, s.Units), Adjust: s.Adjust.tree(set, s.Units)}
 		if s.Opening != nil {

@@ -165,6 +165,7 @@ type Layer struct {
 	Tied            []bool `json:"tied,omitempty"` // of inputs: the units that share the sub-group of the one before
 
 	Lags    int   `json:"lags,omitempty"`
+	Walk    bool  `json:"walk,omitempty"`
 	Opening *Tree `json:"opening,omitempty"` // with lags
 	Drift   *Tree `json:"drift,omitempty"`   // if it is persistent
 }

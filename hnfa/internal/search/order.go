@@ -55,7 +55,7 @@ func (s *Search) raiseOrder(a engine.Architecture, l, fewest int, learn func()) 
 // setLags continues under an architecture, but with so many lags in one layer.
 func (s *Search) setLags(a engine.Architecture, l, lags int) {
 	a.Layers = slices.Clone(a.Layers)
-	a.Layers[l].Lags = lags
+	a.Layers[l].Lags, a.Layers[l].Walk = lags, a.Layers[l].Walk && lags > 0
 	s.replace(s.Net.Rewire(a, upTo(len(a.Layers))))
 }
 
@@ -67,13 +67,13 @@ func (s *Search) drawnOrder(l, most int) int {
 	chain := s.Net.Chain(0, s.rng)
 	chain.Collapse(0, s.rng)
 	engine.NewRunner(chain, s.opts.Threads).Draw(s.rng.Uint64())
-	return order(chain.Paths(l), most)
+	return order(chain.Paths(l), most, chain.Layers[l].Plan.Walk)
 }
 
-// order gives that of a vector autoregression, from series that hold each tick's values in turn. The criterion is Akaike's,
+// order gives that of a vector autoregression, with or without biases, from series that hold each tick's values in turn. The criterion is Akaike's,
 // since the aim is to predict, but a lag must also gain three standard deviations more than chance would give it.
 // All orders are fitted to the same ticks, so the most is cut to leave half of them, and five for each weight into a value.
-func order(series [][][]float64, most int) int {
+func order(series [][][]float64, most int, biased bool) int {
 	k := len(series[0][0])
 	usable := func(lags int) (ticks int) {
 		for _, path := range series {
@@ -86,6 +86,7 @@ func order(series [][][]float64, most int) int {
 	}
 	// With the stack [x(t−1), …, x(t−most), x(t)], one factorisation gives the residuals under every order.
 	stack, gram := mat.NewVecDense(k*(most+1), nil), mat.NewSymDense(k*(most+1), nil)
+	sum := mat.NewVecDense(stack.Len(), nil)
 	for _, path := range series {
 		for t := most; t < len(path); t++ {
 			for d := range most {
@@ -93,7 +94,11 @@ func order(series [][][]float64, most int) int {
 			}
 			copy(stack.RawVector().Data[most*k:], path[t])
 			gram.SymRankOne(gram, 1, stack)
+			sum.AddVec(sum, stack)
 		}
+	}
+	if biased {
+		gram.SymRankOne(gram, -1/float64(usable(most)), sum)
 	}
 	var factor mat.Cholesky
 	if !factor.Factorize(gram) {

@@ -63,12 +63,14 @@ func (s *Search) centreOf(run mcmc.Result, plan mcmc.Plan) (best *engine.Paramet
 //
 // Under q a source is independent of its variance, which so seems steadier than it is, and a forecast's far quantiles are too near.
 // Slow parts move slowly, so a fit in time gets more work. Only windows gain from a run that is cut short.
+// A walk gets none: its level would magnify the noise of so short a run in Φ.
 func briefRun(fit *engine.Network) mcmc.Plan {
 	const work, fewest, most = 3e10, 30, 200 // multiply-adds, and iterations
 	run := func(iterations, steps int) mcmc.Plan {
 		return mcmc.Plan{Warmup: iterations * 3 / 5, Iterations: iterations * 2 / 5, Steps: steps}
 	}
 	switch flying, plain := run(most, 20), run(most, 0); {
+	case slices.ContainsFunc(fit.Layers, func(l *engine.Layer) bool { return l.Plan.Walk }):
 	case fit.Timed() && flying.Work(fit) <= 20*work:
 		return flying
 	case fit.Timed() && plain.Work(fit) <= 10*work, bendsSources(fit) && plain.Work(fit) <= work:

@@ -56,6 +56,8 @@ func (s *Search) seeds(n *engine.Network, l, count int) []seed {
 		return nil
 	case n.Layers[l].Plan.Lags > 0 && !slices.ContainsFunc(unexplained, func(s signal) bool { return s.link.Part == engine.Value }):
 		return slowSeeds(unexplained, n.Clock(), count)
+	case n.Layers[l].Plan.Walk:
+		return walkSeeds(unexplained, n.Clock(), count)
 	case n.Layers[l].Plan.Kind == engine.Linear:
 		return principalSeeds(unexplained, count)
 	}

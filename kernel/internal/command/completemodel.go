@@ -12,7 +12,9 @@ import (
 // The values of the keys that have only a few.
 var (
 	onOrOff     = []string{"false", "true"}
-	modelValues = map[string][]string{"activation": {"gauss", "linear"}, "variance_neurons": onOrOff, "prune": onOrOff, "scale": onOrOff}
+	modelValues = map[string][]string{
+		"activation": {"gauss", "linear"}, "variance_neurons": onOrOff, "prune": onOrOff, "scale": onOrOff, "persistent": onOrOff, "walk": onOrOff,
+	}
 )
 
 var (
