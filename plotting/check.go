@@ -18,6 +18,8 @@ import (
 const (
 	replicates      = 19
 	mostCheckedRows = 1000
+	// In time each is a series of its own and as long as the data, up to this: the longer one wanders, the wider it spreads.
+	longestReplicate = 10_000
 )
 
 // Check is a posterior predictive check. It sets the quantiles of each column, and
@@ -46,32 +48,37 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := min(len(chosen), mostCheckedRows)
+	rows, span := min(len(chosen), mostCheckedRows), min(len(chosen), longestReplicate)
+	if !fit.Timed() {
+		span = rows
+	}
 	if f.noteRows(len(chosen), fit.Rows()); rows < len(chosen) {
 		f.note("The check uses %s, evenly spaced.", count(rows, "row"))
 		chosen = evenly(chosen, rows)
-	}
-	simulated, err := fit.Replicate(rows*replicates, o.Seed)
-	if err != nil {
-		return nil, err
 	}
 
 	// tables[0] is the data. Each is held column by column.
 	tables := make([][][]float64, 1+replicates)
 	for _, c := range columns {
-		observed, drawn := make([]float64, rows), mat.Col(nil, c.index, simulated.Values)
+		observed := make([]float64, rows)
 		for i := range observed {
 			observed[i] = fit.Table().At(chosen[i], c.index)
 		}
-		scale := fit.Loading().Scale(simulated.Columns[c.index])
-		for i, x := range drawn {
-			if drawn[i] = scale.FromFile(x); math.IsNaN(observed[i%rows]) || math.IsInf(drawn[i], 0) {
-				drawn[i] = math.NaN()
-			}
-		}
 		tables[0] = append(tables[0], observed)
-		for r := range replicates {
-			tables[1+r] = append(tables[1+r], drawn[r*rows:][:rows])
+	}
+	for r := range replicates {
+		simulated, err := fit.Replicate(span, o.Seed*replicates+uint64(r))
+		if err != nil {
+			return nil, err
+		}
+		for k, c := range columns {
+			drawn, scale := evenly(mat.Col(nil, c.index, simulated.Values), rows), fit.Loading().Scale(simulated.Columns[c.index])
+			for i, x := range drawn {
+				if drawn[i] = scale.FromFile(x); math.IsNaN(tables[0][k][i]) || math.IsInf(drawn[i], 0) {
+					drawn[i] = math.NaN()
+				}
+			}
+			tables[1+r] = append(tables[1+r], drawn)
 		}
 	}
 	var panels []*plot.Plot

@@ -304,3 +304,17 @@ func TestEveryKindHasValues(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckInTimeSimulatesSeriesAsLongAsTheData(t *testing.T) {
+	const rows = 100
+	rng, level, lines := rand.New(rand.NewPCG(1, 1)), 0.0, []string{"y"}
+	for range rows {
+		level += 1 + rng.NormFloat64()
+		lines = append(lines, fmt.Sprint(level-rows/2))
+	}
+	model := must(hnfa.ParseModel([]byte("layers: [{units: 1, activation: linear, variance: [], lags: 1, walk: true}]")))
+	fit := must(model.Fit(t.Context(), load(lines, dataset.Options{}), hnfa.Options{}))
+	if highest := slices.Max(numbers(values(must(plotting.Check(fit, plotting.Options{}))), "high")); !(highest < 4*rows) {
+		t.Errorf("a walk that rises by about %d is simulated up to %.0f", rows, highest)
+	}
+}
