@@ -116,6 +116,9 @@ func (c *Chains) worst() (worst Trace, fewest float64, doubted int) {
 func (c *Chains) verdict() string {
 	worst, fewest, doubted := c.worst()
 	figures := fmt.Sprintf("the largest R-hat is %.2f, for the %s, and the smallest effective sample size is %.0f", worst.RHat, worst.Name, fewest)
+	if worst.RHat > trustedRHat && !slices.ContainsFunc(worst.Draws, func(x []float64) bool { return slices.Min(x) < slices.Max(x) }) {
+		figures = "each stays at its own " + worst.Name + ", so that R-hat has no bound"
+	}
 	switch {
 	case math.IsNaN(fewest):
 		return "There are too few draws to tell whether the chains have mixed."

@@ -98,3 +98,10 @@ func TestChainsThatStayApartAreNotRescuedByHalving(t *testing.T) {
 		t.Error("half of the draws were given up for nothing")
 	}
 }
+
+func TestChainsThatNeverMoveAreSaidTo(t *testing.T) {
+	c := Chains{Chains: 2, Traces: []Trace{diagnose(countTrace, [][]float64{slices.Repeat([]float64{2}, 20), slices.Repeat([]float64{3}, 20)})}}
+	if said := c.verdict(); !strings.Contains(said, "each stays at its own number of linear sources") {
+		t.Error(said)
+	}
+}
