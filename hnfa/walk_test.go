@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa"
@@ -104,17 +106,22 @@ func TestPValuesOfAWalkAreUniform(t *testing.T) {
 	}
 }
 
-// The steps of a walk are independent, so the posterior of its drift lies about their mean.
-func TestASavedSampleOfAWalkKeepsItsDrift(t *testing.T) {
+// The steps of a walk are independent, so the posterior of its drift is that of their mean. As many
+// steps ahead as there have been, the doubt about it doubles the variance. A sample's forecast takes only four draws of it.
+func TestAForecastOfAWalkDoubtsItsDrift(t *testing.T) {
 	t.Parallel()
 	const rows, steps = 100, 100
 	table := walks(rows, 2, 1, 0.5, 0)
 	model := parse("layers: [{units: 3, prune: false, activation: linear, variance_neurons: false, lags: 1, walk: true, dynamics: 0.00001, bias: 5}]\ndata: {variance_neurons: false}")
-	s := must(must(model.Fit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1})).Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 400}))
-	for j, far := range must(reopen(t, s).Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: steps})).Series[0].Outlooks[steps-1] {
-		last := table.At(rows-1, j)
-		if want := last + steps*(last-table.At(0, j))/(rows-1); !within(far.Mean-want, 15) || !(far.SD > 9 && far.SD < 18) {
-			t.Errorf("column %d is forecast as %.0f ± %.0f, want %.0f ± 10 to 14", j+1, far.Mean, far.SD, want)
+	f := must(model.Fit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1}))
+	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 400}))
+	for fit, tolerance := range map[*hnfa.Fit]float64{f: 0.15, reopen(t, s): 0.8} {
+		for j, far := range must(fit.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: steps})).Series[0].Outlooks[steps-1] {
+			levels := mat.Col(nil, j, table)
+			mean, sd := stat.MeanStdDev(floats.SubTo(make([]float64, rows-1), levels[1:], levels[:rows-1]), nil)
+			if mean, sd = levels[rows-1]+steps*mean, sd*math.Sqrt(2*steps); !within(far.Mean-mean, tolerance*sd) || !within(far.SD/sd-1, tolerance) {
+				t.Errorf("column %d is forecast as %.1f ± %.1f, want %.1f ± %.1f", j+1, far.Mean, far.SD, mean, sd)
+			}
 		}
 	}
 }
@@ -134,7 +141,7 @@ func TestASavedWalkOpens(t *testing.T) {
 	t.Parallel()
 	f := fixture("format2-walk")
 	far := must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: 30})).Series[0].Outlooks[29][0]
-	if !walksInFit(f) || !within(far.Mean-88.34, 0.01) || !within(far.SD-2.3, 0.1) {
+	if !walksInFit(f) || !within(far.Mean-88.34, 0.01) || !within(far.SD-2.65, 0.1) {
 		t.Errorf("the forecast is %.2f ± %.2f", far.Mean, far.SD)
 	}
 }

@@ -38,15 +38,15 @@ const filterRounds = 20
 // That is a variational fit of one row after another. To work on blocks, it iterates over all rows at once
 // instead: blocks emit each row's precision and slope, as they do for a smoother, and each track runs a Kalman filter
 // over those. Nothing is ever passed back in time.
-func Filter(ctx context.Context, p *Parameters, rows int, data []Column, opts FilterOptions) (*Filtered, error) {
-	p = p.certain()
+func Filter(ctx context.Context, posterior *Parameters, rows int, data []Column, opts FilterOptions) (*Filtered, error) {
+	p := posterior.certain()
 	n := p.Attach(Variational, rows, data)
 	started := opts.Start != nil && opts.Start(n)
 	n.Parameters = p.withoutLags()
 	f := &filtering{Runner: NewRunner(n, opts.Threads), full: p, costs: n.filled(0), strains: n.filled(0), wanted: map[int]*State{}}
 	result := &Filtered{Costs: f.costs[:rows], Strains: f.strains[:rows]}
 	for _, row := range opts.Origins {
-		state := newState(p)
+		state := newState(posterior)
 		if row != Missing && n.clock != nil {
 			if f.wanted[row] == nil {
 				state.age, f.wanted[row] = n.clock.age[n.clock.tick[row]]+1, state

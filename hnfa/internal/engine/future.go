@@ -53,6 +53,7 @@ type futureLayer struct {
 
 	node, spread, noise, output lanes
 	past, slow                  lanes
+	stray                       lanes // of a walk: how far each path's biases are from their means
 	root                        lanes // the state's covariance, factored
 }
 
@@ -63,7 +64,7 @@ func NewFuture(from *State) *Future {
 	f, n := &Future{Parameters: p, layers: make([]futureLayer, len(p.Layers))}, bare(p.withoutLags(), Drawn, 0, nil)
 	for l, layer := range p.Layers {
 		fl, k := &f.layers[l], layer.Size()
-		allocate(k, &fl.node, &fl.spread, &fl.noise, &fl.output, &fl.slow)
+		allocate(k, &fl.node, &fl.spread, &fl.noise, &fl.output, &fl.slow, &fl.stray)
 		for _, part := range layer.Parts() {
 			fl.regressions[part] = newRegression(n, l, part)
 			fl.regressions[part].refresh(layer, 0, k)
@@ -99,6 +100,12 @@ func (f *Future) Start(s *State, rng *rand.Rand) {
 		f.normal(fl.slow[:len(slow.Mean)], 1)
 		for i, mean := range slow.Mean {
 			vec.Affine(at(fl.slow, i), math.Sqrt(slow.Var[i]), at(fl.slow, i), mean)
+		}
+		if f.Layers[l].Plan.Walk { // unlike the doubt about any other weight, this adds up from row to row
+			f.normal(fl.stray, fl.sign)
+			for j, bias := range f.Link(Constant, l, Value).Weights {
+				vec.Times(at(fl.stray, j), math.Sqrt(bias[0].Var), at(fl.stray, j))
+			}
 		}
 		if sources.mean == nil {
 			continue
@@ -176,7 +183,7 @@ func (f *Future) drawValues(l int) {
 	if fl.past == nil {
 		return
 	}
-	if f.age < 2*f.state.age {
+	if vec.Add(fl.node, fl.node, fl.stray); f.age < 2*f.state.age {
 		vec.Apply(fl.node, fl.phi, fl.past)
 	} else {
 		vec.Apply(fl.node, fl.damped, fl.past)
