@@ -206,6 +206,17 @@ func shareY(panels []*plot.Plot) {
 	}
 }
 
+// overlapY reports whether the panels' vertical ranges have a value in common.
+func overlapY(panels []*plot.Plot) bool {
+	lo, hi := math.Inf(-1), math.Inf(1)
+	for _, p := range panels {
+		if p.Y.Min <= p.Y.Max { // it is not empty
+			lo, hi = max(lo, p.Y.Min), min(hi, p.Y.Max)
+		}
+	}
+	return lo <= hi
+}
+
 // pad widens an axis by a part of its range at each end.
 func pad(a *plot.Axis, part float64) {
 	if room := part * (a.Max - a.Min); finite(room) {

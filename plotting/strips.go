@@ -128,7 +128,9 @@ func (f *Figure) along(a *rowAxis, strips []strip) ([]*plot.Plot, error) {
 		}
 	}
 	for ofStrip := range slices.Chunk(panels, len(a.series)) {
-		shareY(ofStrip)
+		if overlapY(ofStrip) { // series at levels of their own would each be flattened to a line
+			shareY(ofStrip)
+		}
 	}
 	return panels, nil
 }

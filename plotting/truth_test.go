@@ -132,6 +132,9 @@ func TestStackedSeriesStayApart(t *testing.T) {
 			t.Errorf("%s has %v", panel, data)
 		}
 	}
+	if north := must(plotting.Table(stacked().Table(), plotting.Options{})).Panels[0][0]; north.Y.Max > 50 {
+		t.Errorf("%s, which lies about 0, has an axis up to %g", north.Title.Text, north.Y.Max)
+	}
 	one := must(plotting.Table(stacked().Table(), plotting.Options{Series: []string{"south"}}))
 	if all, south := values(one), values(one, "site", "south"); len(all) != 180 || len(south) != 180 {
 		t.Errorf("of %d values, %d are the south's", len(all), len(south))
