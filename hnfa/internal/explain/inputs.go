@@ -87,7 +87,7 @@ func (o Outlook) part(part engine.Part) []float64 {
 // the mean squared change when one input's values are shuffled among the rows.
 func InputShares(n *engine.Network) (shares [][][2]float64) {
 	const rows = 2000
-	picked := engine.Spaced(n.Rows(), rows)
+	picked, carried := engine.Spaced(n.Rows(), rows), carriedVariances(n)
 	n = n.Pick(slices.Repeat(picked, rows/len(picked))) // a short table is shuffled several times over
 	inputs, tied := n.Given(), n.Layers[n.Inputs()].Plan.Tied
 	base, shuffle := Outlooks(n.Parameters, n.Rows(), inputs), rand.New(rand.NewPCG(1, 1)).Perm(n.Rows())
@@ -108,7 +108,7 @@ func InputShares(n *engine.Network) (shares [][][2]float64) {
 	}
 	for i, o := range base {
 		u := n.LogPrecision(engine.Data, i)
-		left := [2]float64{stat.Mean(o.Variance, nil), stat.PopVariance(floats.SubTo(o.logPrecision, o.logPrecision, u.Mean), nil) + stat.Mean(u.Var, nil)}
+		left := [2]float64{stat.Mean(o.Variance, nil) + carried[i], stat.PopVariance(floats.SubTo(o.logPrecision, o.logPrecision, u.Mean), nil) + stat.Mean(u.Var, nil)}
 		for _, part := range bothParts {
 			explained, total := stat.PopVariance(o.part(part), nil), 0.0
 			for _, effects := range shares {
@@ -122,6 +122,18 @@ func InputShares(n *engine.Network) (shares [][][2]float64) {
 		}
 	}
 	return shares
+}
+
+// carriedVariances gives the variance of what earlier rows contribute to each of the data's units.
+func carriedVariances(n *engine.Network) []float64 {
+	carried := make([]float64, n.Layers[engine.Data].Size())
+	if n.Timed() {
+		covariance := NewCovariance(n)
+		for i := range carried {
+			carried[i] = stat.PopVariance(covariance.Carried(i), nil)
+		}
+	}
+	return carried
 }
 
 var bothParts = []engine.Part{engine.Value, engine.Variance}
