@@ -86,7 +86,7 @@ func (f *Fit) layerRemarks() []string {
 		layer := f.net.Layers[l]
 		saturated := layer.Plan.Kind == engine.Linear && f.net.Link(l, 0, engine.Value) != nil && layer.Size() >= f.net.Layers[0].Size()-1
 		if l > 0 && layer.Size() == declared.Units && !layer.Plan.KeepAll && !saturated {
-			said = append(said, fmt.Sprintf("The upper bound of %d units in %q was reached: the data may support more.", declared.Units, declared.Name))
+			said = append(said, fmt.Sprintf("The layer %q has reached its upper bound of %d: the data may support more units.", declared.Name, declared.Units))
 		}
 	}
 	return said

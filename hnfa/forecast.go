@@ -152,7 +152,7 @@ func (h *history) plannedRows(rows []int, steps int) (origin int, planned []int,
 		end--
 	}
 	if planned = rows[end:min(end+steps, len(rows))]; len(planned) < steps || slices.Contains(planned, dataset.NoRow) {
-		return 0, nil, fmt.Errorf("the fit has inputs, so the table must end in a row for each of the %d steps, with the inputs and nothing else", steps)
+		return 0, nil, fmt.Errorf("the fit has inputs, so the table must end in a row for each step ahead (%d), with the inputs and nothing else", steps)
 	}
 	return rows[end-1], planned, nil
 }
