@@ -137,7 +137,7 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 		l.schema = opts.From.schema
 		l.view, err = l.schema.Conform(data)
 	} else {
-		l.schema, l.view, err = coding.Learn(table, m.scaled())
+		l.schema, l.view, err = coding.Learn(table, m.scaled(), m.declared().Timed())
 	}
 	if err != nil {
 		return nil, err

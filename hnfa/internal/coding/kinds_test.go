@@ -46,7 +46,7 @@ func shaped(t *testing.T, rows int, seed uint64) (Schema, View) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, v, err := Learn(table, true)
+	s, v, err := Learn(table, true, false)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -31,15 +31,15 @@ type Schema struct {
 }
 
 // Learn finds the schema of a valid table, and returns a copy of the table under it.
-// Columns that are not standardised keep their own scale, and so are real.
-func Learn(t *dataset.Table, standardise bool) (Schema, View, error) {
+// Columns that are not standardised keep their own scale, and so are real. If timed is set, the rows are in order of time even without dates.
+func Learn(t *dataset.Table, standardise, timed bool) (Schema, View, error) {
 	inputs, err := learnInputs(t, standardise)
 	if err != nil {
 		return Schema{}, View{}, err
 	}
 	t = own(t)
 	putInputsLast(t, inputs)
-	s := learn(withoutLast(t, len(inputs)), standardise)
+	s := learn(withoutLast(t, len(inputs)), standardise, timed)
 	s.Inputs = inputs
 	for j, c := range s.Coding {
 		if len(c.Order) > MaxLevels {
@@ -56,17 +56,18 @@ func Learn(t *dataset.Table, standardise bool) (Schema, View, error) {
 	return s, v, err
 }
 
-func learn(t *dataset.Table, standardise bool) Schema {
+func learn(t *dataset.Table, standardise, timed bool) Schema {
 	rows, _ := t.Dims()
+	wanders := wanderers(t, timed)
 	buffer, choices := make([]float64, rows), make([]choice, len(t.Columns))
 	for j := range t.Columns {
-		choices[j] = chooseFor(t, j, mat.Col(buffer, j, t.Values), standardise)
+		choices[j] = chooseFor(t, j, mat.Col(buffer, j, t.Values), standardise, wanders)
 	}
 	return Schema{Names: t.Columns, Coding: settle(choices, t.Values), Loading: t.Options}
 }
 
 // chooseFor finds the codings that a table's column allows. It uses up a copy of its cells.
-func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool) choice {
+func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool, wanders func(column int) bool) choice {
 	name, m := t.Columns[j], newMarginal(cells, t.Censored[t.Columns[j]])
 	c := realColumn(m, standardise)
 	if c.Levels = t.Levels[name]; c.Levels != nil && c.Varies {
@@ -76,6 +77,10 @@ func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool) choic
 		return choice{plain: c}
 	}
 	ch := m.choose(c, t.Options.Scale(name) == dataset.Linear && !t.Differenced(j))
+	if shaped := ch.warped != nil || ch.plain.laddered() && ch.plain.Kind != Binary; shaped && wanders(j) {
+		c.Whole = ch.plain.Whole
+		return choice{plain: c}
+	}
 	if !ch.plain.Valid() { // its values are too near one another for a ladder
 		ch.plain = c
 	}
@@ -87,17 +92,9 @@ func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool) choic
 func Describe(t *dataset.Table) []string {
 	const most = 10_000
 	if rows, columns := t.Dims(); rows > most {
-		picked, some := engine.Spaced(rows, most), t.WithValues(mat.NewDense(most, columns, nil))
-		some.Censored = map[string][]int8{}
-		for k, row := range picked {
-			some.Values.SetRow(k, t.Values.RawRowView(row))
-			for name, sides := range t.Censored {
-				some.Censored[name] = append(some.Censored[name], sides[row])
-			}
-		}
-		t = some
+		t = t.Pick(engine.Spaced(rows, most), engine.Spaced(columns, columns))
 	}
-	words := learn(t, true).Describe()
+	words := learn(t, true, false).Describe()
 	for j, name := range t.Columns {
 		if slices.Contains(t.Options.Inputs, name) {
 			words[j] = "input"
