@@ -25,6 +25,10 @@ type account struct {
 	Posterior
 	rows, draws int        // how many, and how often each was drawn
 	layers      []*history // nil for a layer without variance neurons
+
+	// openings are the first rows of each series, as simulateBy takes them. The prior draws
+	// those independently, which would start a smooth source with a leap that it then keeps up.
+	openings []map[int][][]float64
 }
 
 // A history is that of a layer. Its series run through the rows, in order of time if they have one, for one draw after another.
@@ -60,7 +64,7 @@ func NewPrecedent(n *Network, posterior Posterior, threads int, start Starter) *
 
 func newAccount(n *Network, posterior Posterior, draws, threads int) *account {
 	const burnIn, settling = 8, 3 // sweeps
-	a := &account{posterior, n.rows, draws, make([]*history, len(n.Layers))}
+	a := &account{posterior, n.rows, draws, make([]*history, len(n.Layers)), nil}
 	for l, size := range n.Sizes() {
 		if n.Layers[l].Plan.VarianceNeurons {
 			a.layers[l] = &history{states: make([][]float64, size), levels: make([][]float64, size), innovations: make([][]float64, size)}
@@ -74,34 +78,53 @@ func newAccount(n *Network, posterior Posterior, draws, threads int) *account {
 		}
 		a.record(chain)
 	}
+	a.openings = chain.openings()
 	for l, h := range a.layers {
 		if h != nil {
 			h.calibrate(n.Layers[l].Plan.Kind == Linear, draws)
 		}
 	}
 	for l, h := range slices.Backward(a.layers) {
-		if plan := n.Layers[l].Plan; h != nil && plan.Lags > 0 && !plan.Walk { // the spread of a walk says little of its steps
+		if h != nil && n.Layers[l].Plan.Lags > 0 {
 			a.temper(l, chain)
 		}
 	}
 	return a
 }
 
+// openings gives those of each series, in the layers with lags that feed means.
+func (n *Network) openings() (all []map[int][][]float64) {
+	for l, layer := range n.Layers {
+		if layer.Plan.Lags == 0 || !n.FeedsMeans(l) {
+			continue
+		}
+		for k, path := range n.Paths(l) {
+			if k == len(all) {
+				all = append(all, map[int][][]float64{})
+			}
+			all[k][l] = slices.Clone(path[:min(layer.Plan.Lags, len(path))])
+		}
+	}
+	return all
+}
+
 // temper scales the innovations of each source with lags, until its values have the spread that they have in a chain. Fitted
 // innovations can undo one another from row to row, as those of a heartbeat do, and fresh ones of the same size would leave the dynamics ringing.
+// It spares a source whose half-life fits only a few times into the rows: the spread of that one is mostly chance.
 func (a *account) temper(l int, fitted *Network) {
 	const rounds, trials = 4, 4 // sources feed one another, so each round changes what the others need
-	rng, states := rand.New(rand.NewPCG(0, 1)), a.layers[l].states
+	const fewest = 20           // half-lives
+	rng, states, lives := rand.New(rand.NewPCG(0, 1)), a.layers[l].states, fitted.HalfLives(l, a.rows/fewest)
 	for range rounds {
 		excess := make([]float64, len(states))
 		for range trials {
-			_, simulated := a.simulate(a.rows, false, rng, fitted.Given())
+			_, simulated := a.simulate(a.rows, rng, fitted.Given())
 			for j := range excess {
 				excess[j] += math.Log(stat.PopVariance(simulated.Output(l, j).Mean, nil)/stat.PopVariance(fitted.Output(l, j).Mean, nil)) / trials
 			}
 		}
 		for j, e := range excess {
-			if math.Abs(e) <= largestLog {
+			if math.Abs(e) <= largestLog && !math.IsInf(lives[j], 1) {
 				floats.AddConst(e, states[j])
 			}
 		}
@@ -222,14 +245,14 @@ func (p *Precedent) Simulate(rows int, rng *rand.Rand, inputs ...Column) [][]flo
 	if a.Sampled() {
 		a = p.accounts[rng.IntN(len(p.accounts))]
 	}
-	values, _ := a.simulate(rows, rows <= a.rows, rng, inputs)
+	values, _ := a.simulate(rows, rng, inputs)
 	return values
 }
 
-func (a *account) simulate(rows int, mayGrow bool, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
+func (a *account) simulate(rows int, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
 	k, origins := rng.IntN(a.draws), make([]int, rows)
 	parameters := a.Draw(rng).withoutVolatility()
-	if !mayGrow {
+	if rows > a.rows {
 		parameters = parameters.Stable()
 	}
 	for t := range origins {
@@ -239,13 +262,17 @@ func (a *account) simulate(rows int, mayGrow bool, rng *rand.Rand, inputs []Colu
 			origins[t] = k*a.rows + rng.IntN(a.rows)
 		}
 	}
+	var opening map[int][][]float64
+	if a.openings != nil {
+		opening = a.openings[rng.IntN(len(a.openings))]
+	}
 	return parameters.simulateBy(inOrder(rows), rng, inputs, func(n *Network, l int, outputs [][][]float64, rng *rand.Rand) {
 		if h := a.layers[l]; h != nil {
 			h.simulate(n, l, origins, outputs, rng)
 		} else {
 			n.simulateLayer(l, outputs, rng)
 		}
-	})
+	}, opening)
 }
 
 // simulate is [Network.simulateLayer] with the states at the given places.

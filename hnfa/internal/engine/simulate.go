@@ -58,13 +58,14 @@ func (p *Parameters) Simulate(rows int, rng *rand.Rand, inputs ...Column) (value
 }
 
 func (p *Parameters) simulate(clock *Clock, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
-	return p.simulateBy(clock, rng, inputs, (*Network).simulateLayer)
+	return p.simulateBy(clock, rng, inputs, (*Network).simulateLayer, nil)
 }
 
 // A layerSimulator draws the values of a layer, all but what their past adds, given the outputs of the layers above.
 type layerSimulator func(n *Network, l int, outputs [][][]float64, rng *rand.Rand)
 
-func (p *Parameters) simulateBy(clock *Clock, rng *rand.Rand, inputs []Column, draw layerSimulator) (values [][]float64, chain *Network) {
+// simulateBy starts a layer with lags from any opening that is given for it, by layer, tick and unit.
+func (p *Parameters) simulateBy(clock *Clock, rng *rand.Rand, inputs []Column, draw layerSimulator, openings map[int][][]float64) (values [][]float64, chain *Network) {
 	rows := clock.Ticks()
 	c := bare(p.Clone(), Drawn, rows, inputs)
 	if c.Timed() {
@@ -75,7 +76,7 @@ func (p *Parameters) simulateBy(clock *Clock, rng *rand.Rand, inputs []Column, d
 		if l != c.Inputs() {
 			draw(c, l, outputs, rng)
 		}
-		c.simulateLags(l, rng)
+		c.simulateLags(l, openings[l], rng)
 		for i := range layer.Size() {
 			if l != Data {
 				outputs[l] = append(outputs[l], c.Output(l, i).Mean)
@@ -130,12 +131,15 @@ func (n *Network) simulateSlow(l, i int, rng *rand.Rand) []float64 {
 }
 
 // simulateLags adds the past to the values of a layer, if it has lags.
-func (n *Network) simulateLags(l int, rng *rand.Rand) {
+func (n *Network) simulateLags(l int, opening [][]float64, rng *rand.Rand) {
 	link, lags, units := n.PastOf(l, Value), n.Layers[l].Plan.Lags, n.units[l]
 	for t := 0; link != nil && t < n.span(); t++ {
 		for i, weights := range link.Weights {
 			s := &units[i].nodes[Value].Mean[n.clock.order[t]]
-			if n.clock.age[t] < lags {
+			if age := n.clock.age[t]; age < len(opening) {
+				*s = opening[age][i]
+				continue
+			} else if age < lags {
 				*s = rng.NormFloat64() * math.Exp(-n.Layers[l].Opening.Sub[i].Log/2)
 				continue
 			}
