@@ -38,7 +38,7 @@ type Model struct {
 //	Adjust            float64     the alpha of Neal's adjustments; zero for none
 //	KeepAll           bool        a fit removes none of its units
 //	Lags              int         in a linear layer, the number of its own earlier rows on which its means regress
-//	Walk              bool        with lags, the prior is of a random walk with a drift, and not of a return to 0
+//	Walk              bool        with lags, it is their steps that regress on the past, so that sources need not return to a level
 //	Persistent        bool        each variance neuron also has a slow part of its own
 //	Priors            Priors      those that differ from the model's
 //
@@ -74,7 +74,7 @@ type Inputs = model.Inputs
 //	Dynamics      prior.Spec  0.2:1:2:3    the weights of a layer with lags on its own past
 //	Drift         prior.Spec  0.1:2:2      the steps of the slow parts of a persistent layer
 //
-// In a layer that walks, the default of Dynamics is 0.001:0.2, and that of Bias is 0.5.
+// In a layer that walks, the default of Bias is 0.5:1.
 type Priors = model.Priors
 
 // An Activation is the function of its value s that a unit passes down. As text it is "gauss" or "linear".

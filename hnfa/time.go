@@ -104,7 +104,8 @@ func (l *learner) tryTime(ctx context.Context) error {
 }
 
 // Dynamics is the posterior of the weights Φ of a layer's sources on their own values so many rows before,
-// with a row for each source now and a column for each then.
+// with a row for each source now and a column for each then. In a layer that walks, those at lag 1 are on
+// the last values, and those at a later lag are on the steps from that row to the next.
 type Dynamics struct {
 	Layer, Lag int
 	Mean, SD   *mat.Dense
@@ -164,7 +165,7 @@ func (f *Fit) addHalfLives(s *Summary) {
 	}
 }
 
-// wanderingRemarks suggests differences for the columns of a fit in time that the rows cannot tell from a random walk.
+// wanderingRemarks names the columns of a fit in time that the rows cannot tell from a random walk.
 func (f *Fit) wanderingRemarks() []string {
 	var names []string
 	for j, name := range f.schema.Names {
@@ -177,9 +178,9 @@ func (f *Fit) wanderingRemarks() []string {
 	}
 	remark := "The rows show no return to a level in " + listNames(names)
 	if slices.ContainsFunc(f.model.Layers, func(l Layer) bool { return l.Walk }) {
-		remark += ", and the sources are taken to walk, with a steady drift"
+		return []string{remark + ", and sources that walk follow that. If the steps grow with the level, take logarithms, with --log."}
 	}
-	return []string{remark + ". If the rate of growth changes, or the steps grow with the level, model the steps, with --diff or --log-return."}
+	return []string{remark + ". If that is growth or a random walk, as in prices, forecasts far ahead will be too sure of themselves: model the steps, with --diff or --log-return."}
 }
 
 // timeRemarks suggests differences for a series that wanders, and time for a table that has none, if its rows, as they stand, show a memory.

@@ -72,6 +72,48 @@ func TestSourcesThatReturnToALevelDoNotWalk(t *testing.T) {
 	}
 }
 
+// One column is a meter and one follows it at a distance. The others share a source that returns to its level.
+func TestColumnsThatReturnAreForecastSoBesideAWalk(t *testing.T) {
+	t.Parallel()
+	const rows, steps, memory, rate = 250, 40, 0.6, 2
+	for seed := range uint64(3) {
+		rng, meter, source := newRand(seed), 0.0, 0.0
+		f := autoFit(t, daily(rows, 5, func(_ int, cells []float64) {
+			meter, source = meter+rate+rng.NormFloat64(), memory*source+rng.NormFloat64()
+			for j, x := range []float64{meter, meter + source, source, -source, source} {
+				cells[j] = x + 0.2*rng.NormFloat64()
+			}
+		}))
+		far := must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: steps})).Series[0].Outlooks[steps-1]
+		for j, want := range map[int][2]float64{0: {meter + rate*steps, math.Sqrt(steps + steps*steps/float64(rows))}, 2: {0, math.Sqrt(1/(1-memory*memory) + 0.04)}} {
+			if !within(far[j].Mean-want[0], want[1]) || !within(far[j].SD/want[1]-1, 0.25) {
+				t.Errorf("seed %d: column %d is forecast as %.1f ± %.1f, want %.1f ± %.1f", seed, j+1, far[j].Mean, far[j].SD, want[0], want[1])
+			}
+		}
+	}
+}
+
+// So smooth a table lies near a curve, which gauss units fit well and which the later rows leave.
+func TestRatesOfGrowthThatPersistAreForecast(t *testing.T) {
+	t.Parallel()
+	const rows, fitted, columns, memory, shock, own = 300, 120, 6, 0.9, 0.5, 0.3
+	for seed := range uint64(3) {
+		rng, levels, growth := newRand(seed), make([]float64, columns), 0.0
+		table := daily(rows, columns, func(_ int, cells []float64) {
+			growth = memory*growth + shock*rng.NormFloat64()
+			for j := range levels {
+				levels[j] += float64(j)/2 + growth + own*rng.NormFloat64()
+			}
+			copy(cells, levels)
+		})
+		f := autoFit(t, rowsOf(table, counting(0, fitted)))
+		r := must(f.Backtest(t.Context(), table, hnfa.BacktestOptions{From: dataset.Span{First: fitted + 1}})).Record(0, 1)
+		if least := math.Hypot(shock, own); !(r.RMSE < 1.25*least) || !(r.Breaches[3]-r.Breaches[1] > 0.8) { // a plain walk's error is twice the least
+			t.Errorf("seed %d: the least error is %.2f, and the record %+v under\n%v", seed, least, r, f.Model())
+		}
+	}
+}
+
 func TestGrowthGoesOnInAForecastButNotForEver(t *testing.T) {
 	t.Parallel()
 	const rows, rate, steps = 100, 1.03, 20
@@ -88,6 +130,60 @@ func TestGrowthGoesOnInAForecastButNotForEver(t *testing.T) {
 	}
 	if got, most := outlooks[1999][0].Mean, 2*level*math.Pow(rate, rows); !(got < most) {
 		t.Errorf("the forecast far ahead is %g, want less than %g", got, most)
+	}
+}
+
+func TestARisingColumnIsNotHeldWithinWhereItHasBeen(t *testing.T) {
+	t.Parallel()
+	const rows, steps = 180, 50
+	rng, index, total, meter := newRand(1), 52.0, 0.0, 0.0
+	table := daily(rows+steps, 3, func(_ int, cells []float64) {
+		index, total, meter = index+0.25+0.1*rng.NormFloat64(), total+math.Floor(0.3+rng.Float64()), meter+10+rng.NormFloat64()
+		copy(cells, []float64{index, total, meter})
+	})
+	f := autoFit(t, rowsOf(table, counting(0, rows)))
+	for j, far := range must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: steps})).Series[0].Outlooks[steps-1] {
+		truth := table.At(rows+steps-1, j)
+		if rise := truth - table.At(rows-1, j); !within(far.Mean-truth, 3*far.SD) || !(far.SD < rise/2) {
+			t.Errorf("column %d rises by %.1f to %.1f, and is forecast as %.1f ± %.1f", j+1, rise, truth, far.Mean, far.SD)
+		}
+	}
+}
+
+func TestASmoothSeriesIsSimulatedAsSmooth(t *testing.T) {
+	t.Parallel()
+	rng, level, speed := newRand(1), 0.0, 0.0
+	table := daily(200, 2, func(_ int, cells []float64) {
+		speed = 0.98*speed + rng.NormFloat64()
+		level += speed
+		cells[0], cells[1] = level+0.1*rng.NormFloat64(), level+0.1*rng.NormFloat64()
+	})
+	f := must(parse("layers: [{units: 1, activation: linear, variance: [], lags: 2}]").Fit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1}))
+	for seed := range uint64(5) {
+		if got, want := roughness(must(f.Simulate(200, seed))), roughness(table); !(got < 3*want) {
+			t.Errorf("simulated steps have a size of %.1f, and the table's %.1f", got, want)
+		}
+	}
+}
+
+// roughness is the root mean square of the steps of a table's first column.
+func roughness(table *dataset.Table) float64 {
+	x := mat.Col(nil, 0, table)
+	return floats.Distance(x[1:], x[:len(x)-1], 2) / math.Sqrt(float64(len(x)-1))
+}
+
+func TestAnInputsShareIsOfAllTheVarianceOfAWalk(t *testing.T) {
+	t.Parallel()
+	const rows, effect = 300, 3
+	table, rng := walks(rows, 1, 0.3, 0, 0), newRand(2)
+	for row := range rows {
+		x := rng.NormFloat64()
+		table.Values.Set(row, 0, table.At(row, 0)+effect*x)
+		table.Values.Set(row, 2, x)
+	}
+	table.Options.Inputs = table.Columns[2:]
+	if got, want := must(autoFit(t, table).Relevance())[0].Share, effect*effect/stat.Variance(mat.Col(nil, 0, table), nil); !within(got/want-1, 0.25) {
+		t.Errorf("the share is %.3f, want %.3f", got, want)
 	}
 }
 
@@ -112,7 +208,7 @@ func TestAForecastOfAWalkDoubtsItsDrift(t *testing.T) {
 	t.Parallel()
 	const rows, steps = 100, 100
 	table := walks(rows, 2, 1, 0.5, 0)
-	model := parse("layers: [{units: 3, prune: false, activation: linear, variance_neurons: false, lags: 1, walk: true, dynamics: 0.00001, bias: 5}]\ndata: {variance_neurons: false}")
+	model := parse("layers: [{units: 3, prune: false, activation: linear, variance_neurons: false, lags: 1, walk: true, bias: 5}]\ndata: {variance_neurons: false}")
 	f := must(model.Fit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1}))
 	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 400}))
 	for fit, tolerance := range map[*hnfa.Fit]float64{f: 0.15, reopen(t, s): 0.8} {
@@ -136,12 +232,12 @@ func TestOnlyALayerWithLagsWalks(t *testing.T) {
 	}
 }
 
-// The file is a fit of two prices, and must open in every release.
+// The file is a fit of three prices whose growth persists and whose gaps return to a level, and must open in every release.
 func TestASavedWalkOpens(t *testing.T) {
 	t.Parallel()
 	f := fixture("format2-walk")
 	far := must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: 30})).Series[0].Outlooks[29][0]
-	if !walksInFit(f) || !within(far.Mean-88.34, 0.01) || !within(far.SD-2.65, 0.1) {
+	if !walksInFit(f) || !within(far.Mean-68.29, 0.01) || !within(far.SD-4.2, 0.1) {
 		t.Errorf("the forecast is %.2f ± %.2f", far.Mean, far.SD)
 	}
 }

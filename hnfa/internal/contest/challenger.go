@@ -2,6 +2,7 @@ package contest
 
 import (
 	"cmp"
+	"context"
 	"math"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
@@ -14,8 +15,9 @@ import (
 type Challenger struct {
 	Model *model.Model // once it has been tried, the candidate that was chosen
 
-	straight []*model.Model // the candidates without gauss units
-	origin   []int          // of the layers in the champion, if Model starts from that one's curves
+	straight *model.Model
+	walking  *model.Model // nil unless a column wanders
+	origin   []int        // of the layers in the champion, if Model starts from that one's curves
 	memory   explain.Memory
 }
 
@@ -28,15 +30,15 @@ func NewChallenger(rows int, data []engine.Column, champion *model.Model, fit *e
 		return nil
 	}
 	candidate := func(course model.Course) *model.Model { return model.InTime(len(data), memory.Lasting(), course) }
-	c := &Challenger{Model: candidate(model.Curved), straight: []*model.Model{candidate(model.Straight)}, memory: memory}
+	c := &Challenger{Model: candidate(model.Curved), straight: candidate(model.Straight), memory: memory}
 	if memory.Lasting() && memory.Wanders {
-		c.straight = append(c.straight, candidate(model.Walking))
+		c.walking = candidate(model.Walking)
 	}
 	origin := c.Model.Namesakes(champion)
 	origin[len(origin)-1] = -1 // sources of variance that persist need a start of their own
 	for l, layer := range c.Model.Layers[:len(c.Model.Layers)-1] {
 		if o := origin[l+1]; o < 0 || fit.Layers[o].Size() == 0 || fit.Layers[o].Size() > layer.Units {
-			c.Model = c.straight[0]
+			c.Model = c.straight
 			return c
 		}
 	}
@@ -46,15 +48,21 @@ func NewChallenger(rows int, data []engine.Column, champion *model.Model, fit *e
 
 // FixSources gives every candidate exactly so many linear sources.
 func (c *Challenger) FixSources(count int) (err error) {
-	for _, m := range append(c.straight, c.Model) {
-		err = cmp.Or(err, m.FixSources(count))
+	for _, m := range []*model.Model{c.Model, c.straight, c.walking} {
+		if m != nil {
+			err = cmp.Or(err, m.FixSources(count))
+		}
 	}
 	return err
 }
 
 // build chooses a candidate, and fits it to the cells that the search has in view. It leaves that the lags that it has used.
-func (c *Challenger) build(s *search.Search, mark func(*engine.Network) *marks) error {
-	if err := c.choose(s, mark); err != nil {
+func (c *Challenger) build(ctx context.Context, s *search.Search, mark func(*engine.Network) *marks) error {
+	err := c.choose(s, mark)
+	if err == nil && c.walking != nil {
+		err = c.tryWalking(ctx, s)
+	}
+	if err != nil {
 		return err
 	}
 	plan, err := c.Model.Architecture(len(s.Net.Data()))
@@ -65,37 +73,45 @@ func (c *Challenger) build(s *search.Search, mark func(*engine.Network) *marks) 
 	return err
 }
 
-// choose opens the candidates, and leaves the search and the model at the best.
+// choose opens the candidates whose sources return to a level, and leaves the search and the model at the better.
 func (c *Challenger) choose(s *search.Search, mark func(*engine.Network) *marks) error {
-	if c.origin == nil {
-		return c.chooseStraight(s)
-	}
-	if err := c.open(s, c.Model, c.origin); err != nil || !c.memory.Lasting() {
+	if err := c.open(s, c.Model, c.origin); err != nil || c.origin == nil || !c.memory.Lasting() {
 		return err
 	}
-	curves, curved := c.Model, s.State
-	err := c.chooseStraight(s)
+	curved := s.State
+	err := c.open(s, c.straight, nil)
 	if err == nil && c.yields(s, curved, mark) {
-		c.Model = curves
 		s.Return(curved)
+	} else {
+		c.Model = c.straight
 	}
 	return err
 }
 
-// chooseStraight does so among those without gauss units, by their costs. Held-back cells could not tell
-// them apart: a prior on the dynamics hardly changes how a gap is filled, and it is forecasts that need the right one.
-func (c *Challenger) chooseStraight(s *search.Search) error {
-	var best search.State
-	for k, m := range c.straight {
-		if err := c.open(s, m, nil); err != nil {
-			return err
-		}
-		if k == 0 || s.Cost < best.Cost {
-			c.Model, best = m, s.State
-		}
+// tryWalking sets sources that walk against those. The cost and the held-back cells only judge the ground that the rows
+// cover, and series that wander go on to leave it. So forecasts decide, if either's are clearly better.
+func (c *Challenger) tryWalking(ctx context.Context, s *search.Search) error {
+	returning := s.State
+	if err := c.open(s, c.walking, nil); err != nil {
+		return err
 	}
-	s.Return(best)
+	l := lead(foresight(ctx, s, s.Net), foresight(ctx, s, returning.Net))
+	if l.Clear() || !l.lost() && paredCost(s, s.State) < paredCost(s, returning) {
+		c.Model = c.walking
+	} else {
+		s.Return(returning)
+	}
 	return nil
+}
+
+// paredCost is that of a candidate without the sources that do not pay for themselves.
+func paredCost(s *search.Search, candidate search.State) float64 {
+	defer s.Resume(s.State)
+	s.Resume(candidate)
+	s.Appraise()
+	s.Fork()
+	s.Pare(len(s.Net.Layers) - 2) // only the layer of the variances lies above
+	return s.Cost
 }
 
 // open starts the search on a model, afresh or from the origins of its layers, as far as finding the lags that its sources call for.
@@ -128,8 +144,5 @@ func (c *Challenger) yields(s *search.Search, curved search.State, mark func(*en
 	if l := lead(mark(curved.Net), mark(s.Net)); l.Clear() || !(l.Nats > 0) {
 		return l.Clear()
 	}
-	defer s.Resume(s.State)
-	s.Fork()
-	s.Pare(len(c.Model.Layers) - 1) // spare sources would flatter the curve
-	return curved.Cost < s.Cost
+	return curved.Cost < paredCost(s, s.State) // spare sources would flatter the curve
 }

@@ -126,7 +126,7 @@ func (j *Judge) displaces(challenger, holder *search.State) bool {
 // prevails reports whether a richer fit, which has the given lead, is clearly better than a simpler one. Cells that are
 // predicted from the rest of their row say little about how the sources are distributed, so where they cannot tell the two apart, the cost may.
 func prevails(richer, simpler search.State, l Lead) bool {
-	return l.Clear() || !(Lead{-l.Nats, l.SE}).Clear() && Lead{(simpler.Cost - richer.Cost) / cellsOf(richer.Net), l.SE}.Clear()
+	return l.Clear() || !l.lost() && Lead{(simpler.Cost - richer.Cost) / cellsOf(richer.Net), l.SE}.Clear()
 }
 
 // build fits an entrant, in a race with those that have been built. Nothing is built on a fit that has lost all its gauss units.

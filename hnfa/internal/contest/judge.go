@@ -73,6 +73,9 @@ const trivial = 0.002
 // Clear reports whether the lead is beyond both doubt and triviality.
 func (l Lead) Clear() bool { return l.Nats > max(2*l.SE, trivial) }
 
+// lost reports whether the other fit's lead is clear.
+func (l Lead) lost() bool { return Lead{-l.Nats, l.SE}.Clear() }
+
 // foresee takes the lead on a fraction f of the cells, and gives a verdict on that of them all, which will lie about
 // SE·√(1 − f) from it and have the standard error SE·√f. The verdict must not fall as the lead rises. It is sure if the rest could hardly change it.
 func (l Lead) foresee(f float64, verdict func(Lead) bool) (likely, sure bool) {

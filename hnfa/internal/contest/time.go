@@ -34,10 +34,10 @@ func (c *Challenger) Try(ctx context.Context, s *search.Search, rows int, data [
 		}
 		return answers
 	}
-	s.Review(s.Net.Parameters, rows, visible)
+	s.Review(s.Net, rows, visible)
 	flat, flatAnswers := s.State, sit(s.Net)
 	clock := engine.ClockOf(data)
-	err := c.build(s, func(n *engine.Network) *marks { return inRuns(sit(n), clock) })
+	err := c.build(ctx, s, func(n *engine.Network) *marks { return inRuns(sit(n), clock) })
 	answers := sit(s.Net)
 	if err != nil || flatAnswers == nil || answers == nil {
 		s.Return(champion)
@@ -56,7 +56,7 @@ func (c *Challenger) Try(ctx context.Context, s *search.Search, rows int, data [
 // wins reports whether time is to be kept, given its lead on the held-back cells. If that is not clear, it takes two votes of three.
 // Cells that the rest of their row determines say nothing of forecasts, which the cost does judge; but that is a much looser bound under time.
 func (c *Challenger) wins(l Lead, cheaper bool) bool {
-	unbeaten, evident := !(Lead{-l.Nats, l.SE}).Clear(), c.memory.Evident()
+	unbeaten, evident := !l.lost(), c.memory.Evident()
 	return l.Clear() || unbeaten && (evident || cheaper) || evident && cheaper
 }
 
@@ -106,11 +106,17 @@ func errorsOf(answers []predict.Gap) (e Errors) {
 	return e
 }
 
-// inRuns gives the marks of some answers. Nearby cells share their errors, so it is runs of rows that count as independent.
+// inRuns gives the marks of some answers.
 func inRuns(answers []predict.Gap, clock *engine.Clock) *marks {
-	m, run := new(marks), min(max(clock.Ticks()/50, 2), 40)
+	m := new(marks)
 	for _, gap := range answers {
-		m.rows, m.losses = append(m.rows, clock.Tick(gap.Row)/run), append(m.losses, -gap.LogDensity)
+		m.add(clock, gap.Row, -gap.LogDensity)
 	}
 	return m
+}
+
+// add takes in a loss in a row of a series. Nearby cells share their errors, so it is runs of rows that count as independent.
+func (m *marks) add(clock *engine.Clock, row int, loss float64) {
+	run := min(max(clock.Ticks()/50, 2), 40)
+	m.rows, m.losses = append(m.rows, clock.Tick(row)/run), append(m.losses, loss)
 }

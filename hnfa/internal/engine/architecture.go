@@ -50,7 +50,7 @@ type LayerPlan struct {
 	// Opening is the prior of the spread of its first rows, which have none.
 	Lags              int
 	Dynamics, Opening prior.Hierarchy
-	// Walk centres that prior on a random walk, and gives the values biases, which are their average steps.
+	// Walk makes it the steps that regress on the past, and gives them biases.
 	Walk bool
 	// Persistent gives each variance neuron a slow part, whose steps have the prior Drift.
 	Persistent bool

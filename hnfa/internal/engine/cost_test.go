@@ -107,9 +107,12 @@ func (mc *monteCarlo) tree(t *Tree) []float64 {
 	group := mc.level(t.Group, t.Prior.Group, math.Exp(-2*t.Prior.LogWidth))
 	subs := make([]float64, len(t.Sub))
 	for j, q := range t.Sub {
-		if t.Copies(j) {
+		switch {
+		case t.Copies(j):
 			subs[j] = subs[j-1]
-		} else {
+		case t.holds(j):
+			subs[j] = q.Mean
+		default:
 			subs[j] = mc.level(q, t.Prior.Subgroup, group)
 		}
 	}
@@ -171,10 +174,15 @@ func (mc *monteCarlo) row(t int, weights map[*Link][][]float64, noise [][]float6
 		for _, m := range mc.regressions[l][part].inputs {
 			for j, w := range weights[m.Link][i] {
 				if lags := mc.net.Layers[l].Plan.Lags; m.From == Past {
-					if mc.net.Layers[l].Plan.Walk && j == i*lags {
-						w++
+					past := func(lag int) float64 { return mc.paths[[2]int{l, Past}].at(t, lag)[j/lags] }
+					switch walk := mc.net.Layers[l].Plan.Walk; {
+					case walk && j%lags > 0:
+						sum += w * (past(j%lags) - past(j%lags+1))
+					case walk && j == i*lags:
+						sum += (1 + w) * past(1)
+					default:
+						sum += w * past(j%lags+1)
 					}
-					sum += w * mc.paths[[2]int{l, Past}].at(t, j%lags+1)[j/lags]
 				} else {
 					sum += w * outputs[m.From][j]
 				}

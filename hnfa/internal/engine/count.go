@@ -7,10 +7,10 @@ import (
 )
 
 // Counted is the layer whose sources can come and go in a chain: the one linear layer that
-// feeds the data's means, unless its size is fixed. It is Data if there is no such layer.
+// feeds the data's means, unless its size is fixed or it walks. It is Data if there is no such layer.
 func (p *Parameters) Counted() int {
 	feeding := slices.DeleteFunc(p.Hidden(), func(l int) bool { return p.Layers[l].Plan.Kind != Linear || p.Link(l, Data, Value) == nil })
-	if len(feeding) != 1 || p.Layers[feeding[0]].Plan.KeepAll {
+	if len(feeding) != 1 || p.Layers[feeding[0]].Plan.KeepAll || p.Layers[feeding[0]].Plan.Walk {
 		return Data
 	}
 	return feeding[0]

@@ -108,7 +108,9 @@ var wirings = []model{
 	{"curves in time", []shape{{3, Observed, true}, {2, Gauss, false}, {2, Linear, true}},
 		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {Past, 2, Value}, {Past, 2, Value}}},
 	{"walks", []shape{{3, Observed, false}, {2, Linear, true}},
-		[]wire{{1, 0, Value}, {Past, 1, Value}, {Past, 1, Value}, {Constant, 1, Value}, {Past, 1, Variance}}},
+		[]wire{{1, 0, Value}, {Past, 1, Value}, {Past, 1, Value}, {Past, 1, Value}, {Constant, 1, Value}, {Past, 1, Variance}}},
+	{"curves that walk", []shape{{3, Observed, false}, {2, Gauss, false}, {1, Linear, false}},
+		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {Past, 2, Value}, {Past, 2, Value}, {Constant, 2, Value}}},
 	{"time and inputs" + withWindows, []shape{{4, Observed, true}, {1, Linear, false}, {3, Input, false}},
 		[]wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Value}, {Past, 0, Variance}, {Past, 1, Value}}},
 }
@@ -153,7 +155,7 @@ func (m model) architecture(p priors) Architecture {
 		h := &a.Layers[l].Dynamics
 		h.LogWidth, h.Group, h.Subgroup, h.Parameter, a.Layers[l].Drift.LogWidth = math.Log(0.15), 4*h.Group, 4*h.Subgroup, 4*h.Parameter, math.Log(0.15)
 		if a.Layers[l].Walk {
-			h.LogWidth, a.Layers[l].Bias.LogWidth = math.Log(0.01), math.Log(0.2)
+			h.LogWidth, a.Layers[l].Bias.LogWidth = math.Log(0.03), math.Log(0.2)
 		}
 	}
 	return a
@@ -178,6 +180,19 @@ func wiringNamed(name string) model {
 	return wirings[slices.IndexFunc(wirings, func(m model) bool { return m.name == name })]
 }
 
+// releaseFirst lets the first source of a layer that walks return, with its sigma and its weights drawn from their priors.
+func releaseFirst(p *Parameters, rng *rand.Rand) *Parameters {
+	for l, layer := range p.Layers {
+		if link := p.PastOf(l, Value); layer.Plan.Walk {
+			link.Tree.Sub[0] = stepDown(link.Tree.Group, link.Tree.Prior.Subgroup, rng)
+			for i, row := range link.Weights {
+				row[0].Mean = rng.NormFloat64() / math.Sqrt(p.priorPrecision(link, i, 0))
+			}
+		}
+	}
+	return p
+}
+
 // planted returns a network, started at random, on data with gaps and bins that the same wiring made.
 func (m model) planted(p priors, rows int, seed uint64) *Network {
 	rng := rand.New(rand.NewPCG(seed, 1))
@@ -196,6 +211,7 @@ func (m model) planted(p priors, rows int, seed uint64) *Network {
 		data = tangledClock(rows, Missing).Stamp(data)
 	}
 	n := New(m.architecture(p), rows, data)
+	defer releaseFirst(n.Parameters, rng)
 	for _, l := range n.Hidden() {
 		for range m.layers[l].units {
 			means := make([]float64, rows)

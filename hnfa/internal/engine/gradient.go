@@ -139,9 +139,9 @@ func (f *flight) throughWhitener(gradient, position []float64, c *coordinate) (l
 		gradient[f.decays[c.layer]+c.unit] += byPhi
 		return logJacobian + f.differentiateDecay(gradient, position, c)
 	}
-	r, lags := f.regressions[c.layer][Value], f.net.Layers[c.layer].Plan.Lags
+	r, plan := f.regressions[c.layer][Value], &f.net.Layers[c.layer].Plan
 	past := r.inputs[len(r.inputs)-1]
-	floats.AddConst(byPhi, gradient[f.weights[c.layer][Value]+c.unit*r.width+past.offset+c.unit*lags:][:lags])
+	floats.AddConst(byPhi, gradient[f.weights[c.layer][Value]+c.unit*r.width+past.offset+c.unit*plan.Lags:][:plan.levels()])
 	return logJacobian
 }
 
@@ -316,7 +316,10 @@ func (v *linearValues) integrate() {
 }
 
 // integrate fetches the covariances that the track has found.
-func (v *laggedValues) integrate() { v.track.fetchCovariances(v.b, v.window) }
+func (v *laggedValues) integrate() {
+	v.track.fetchCovariances(v.b, v.window)
+	v.changeWindow()
+}
 
 // integrate moves the sources to the mean of their conditional and finds its covariances. It returns the terms
 // of the log density that no block counts: −½ ln det Λ, and the prior of the opening rows.

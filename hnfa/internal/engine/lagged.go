@@ -12,6 +12,9 @@ type laggedValues struct {
 	pastCovariance lanes // Cov x, packed
 	cross          lanes // Cov(s_i, x), for each i in turn
 	doubled        lanes // workspace
+	pastVariance   lanes // of the earlier values, as stored
+
+	stepper *stepper // nil unless x is in the basis of a layer that walks
 }
 
 // pastOf is the past of a layer's sources as a parent.
@@ -22,8 +25,11 @@ func newLaggedValues(v *linearValues) *laggedValues {
 	m := k * v.Plan.Lags
 	l := &laggedValues{linearValues: v, track: v.b.lagged[v.number], window: make(lanes, vec.Pairs(k+m)), doubled: make(lanes, vec.Pairs(m))}
 	l.covariance, l.pastCovariance, l.cross = l.window[:vec.Pairs(k)], l.window[vec.Pairs(k):][:vec.Pairs(m)], l.window[vec.Pairs(k)+vec.Pairs(m):]
-	allocate(m, &v.past.output, &v.past.outputSquare)
+	allocate(m, &v.past.output, &v.past.outputSquare, &l.pastVariance)
 	v.past.parent = pastOf{l}
+	if v.Plan.levels() < v.Plan.Lags {
+		l.stepper = &stepper{v.Plan.Lags, make(lanes, m)}
+	}
 	return l
 }
 
@@ -40,16 +46,18 @@ func (v *laggedValues) load() {
 			}
 		}
 		for j := range units {
-			kept, output, square := units[j].nodes[Value], &v.past.output[j*lags+d], &v.past.outputSquare[j*lags+d]
+			kept, output, variance := units[j].nodes[Value], &v.past.output[j*lags+d], &v.pastVariance[j*lags+d]
 			for lane, row := range &rows {
-				x, variance := kept.Mean[row], 0.0
-				if kept.Var != nil {
-					variance = kept.Var[row]
+				if output[lane] = seen[lane] * kept.Mean[row]; kept.Var != nil {
+					variance[lane] = seen[lane] * kept.Var[row]
 				}
-				output[lane], square[lane] = seen[lane]*x, seen[lane]*(variance+x*x)
 			}
 		}
 	}
+	if copy(v.past.outputSquare, v.pastVariance); v.stepper != nil { // its squares are put right with the covariances
+		v.stepper.change(v.past.output)
+	}
+	vec.AddMul(v.past.outputSquare, v.past.output, v.past.output)
 	for j := range units {
 		kept := units[j].nodes[Value]
 		if v.seen[j], s.mean[j] = seen, *b.part(kept.Mean); kept.Var != nil {
@@ -61,6 +69,7 @@ func (v *laggedValues) load() {
 
 // prepare fetches the covariances from the track. Before that has any, the stored variances stand in.
 func (v *laggedValues) prepare(bool) {
+	defer v.changeWindow()
 	if v.track.solved {
 		v.track.fetchCovariances(v.b, v.window)
 		return
@@ -69,11 +78,22 @@ func (v *laggedValues) prepare(bool) {
 	for j, variance := range v.nodes[Value].variance {
 		v.covariance[vec.Pair(j, j)] = variance
 	}
-	for j := range v.past.output {
-		variance := at(v.pastCovariance, vec.Pair(j, j))
-		vec.Square(variance, at(v.past.output, j))
-		vec.Sub(variance, at(v.past.outputSquare, j), variance)
+	for j, variance := range v.pastVariance {
+		v.pastCovariance[vec.Pair(j, j)] = variance
 	}
+}
+
+// changeWindow takes the covariances of the earlier values to the basis of x.
+func (v *laggedValues) changeWindow() {
+	if v.stepper == nil {
+		return
+	}
+	v.stepper.change(v.cross)
+	v.stepper.changeCovariance(v.pastCovariance)
+	for j := range v.past.outputSquare {
+		v.past.outputSquare[j] = v.pastCovariance[vec.Pair(j, j)]
+	}
+	vec.AddMul(v.past.outputSquare, v.past.output, v.past.output)
 }
 
 func (*laggedValues) improve() {}

@@ -11,8 +11,10 @@ import (
 func (p *Parameters) companion(l int) *mat.Dense {
 	k, lags := p.Layers[l].Size(), p.Layers[l].Plan.Lags
 	c := mat.NewDense(k*lags, k*lags, nil)
-	for d := range lags {
-		c.Slice(0, k, d*k, (d+1)*k).(*mat.Dense).Copy(p.Dynamics(l, d+1))
+	for i, link := 0, p.PastOf(l, Value); i < k; i++ {
+		for x := range k * lags {
+			c.Set(i, x%lags*k+x/lags, p.phi(link, i, x))
+		}
 	}
 	for j := k; j < k*lags; j++ {
 		c.Set(j, j-k, 1)
@@ -25,37 +27,45 @@ const longestMemory = 0.999
 
 // Stable returns a copy in which no shock grows for ever. Nothing keeps a prior, or the posterior
 // of a series that wanders, from dynamics that are slightly explosive; a long simulation would be all explosion.
-// Multiplying Φ_d by c^d multiplies every root by c.
 func (p *Parameters) Stable() *Parameters {
 	p = p.Clone()
 	for _, link := range p.Past {
-		if link.Empty() {
-			continue
-		}
-		if link.Part == Variance {
+		switch plan := &p.Layers[link.To].Plan; {
+		case link.Empty():
+		case link.Part == Variance:
 			for _, row := range link.Weights {
 				row[0].Mean = min(row[0].Mean, longestMemory-usualPersistence)
 			}
-			continue
-		}
-		var roots mat.Eigen
-		plan, limit := &p.Layers[link.To].Plan, longestMemory
-		if plan.Walk {
-			limit = 1
-		}
-		largest := limit
-		if c := p.companion(link.To); !math.IsNaN(mat.Sum(c)-mat.Sum(c)) && roots.Factorize(c, mat.EigenNone) {
-			for _, root := range roots.Values(nil) {
-				largest = max(largest, cmplx.Abs(root))
+		case plan.Walk: // without weights, its roots are 1 and 0
+			for p.largestRoot(link.To) > 1+(1-longestMemory)/10 {
+				link.scale(func(int) float64 { return 0.9 })
 			}
-		}
-		for i, row := range link.Weights {
-			for x := range row {
-				row[x].Mean = p.phi(link, i, x)*math.Pow(limit/largest, float64(x%plan.Lags+1)) - plan.centre(i, x)
-			}
+		default: // multiplying Φ_d by c^d multiplies every root by c
+			c := longestMemory / max(p.largestRoot(link.To), longestMemory)
+			link.scale(func(x int) float64 { return math.Pow(c, float64(x%plan.Lags+1)) })
 		}
 	}
 	return p
+}
+
+// largestRoot is the largest modulus of those of a layer's dynamics, or 0 if they cannot be found.
+func (p *Parameters) largestRoot(l int) (largest float64) {
+	var roots mat.Eigen
+	if c := p.companion(l); !math.IsNaN(mat.Sum(c)-mat.Sum(c)) && roots.Factorize(c, mat.EigenNone) {
+		for _, root := range roots.Values(nil) {
+			largest = max(largest, cmplx.Abs(root))
+		}
+	}
+	return largest
+}
+
+// scale multiplies the means of the weights by a factor for each column.
+func (l *Link) scale(factor func(column int) float64) {
+	for _, row := range l.Weights {
+		for x := range row {
+			row[x].Mean *= factor(x)
+		}
+	}
 }
 
 // HalfLives gives, for each source of a layer, the number of rows in which a shock to it first falls to half its size,

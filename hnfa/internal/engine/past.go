@@ -16,7 +16,7 @@ import (
 //	u(t) ~ N(B·x + g(t), 1/τ)                 for a persistent variance neuron, whose slow part is
 //	g(t) ~ N(φ·g(t−1), 1/τ_g).
 //
-// In a layer that walks, A·x includes a bias, and the prior of Φ_1 is centred on the identity.
+// A layer that walks has other weights in the place of Φ; see walk.go.
 // The first rows of a series have no past. There s ~ N(0, 1/τ_0), and g ~ N(0, slowOpening/τ_g).
 
 const (
@@ -54,7 +54,7 @@ func (p *Parameters) addPast(l int) {
 	}
 }
 
-// PastOf finds the weights of one part of a layer on its past, or nil. For the values they are Φ less its prior's centre, in which
+// PastOf finds the weights of one part of a layer on its past, or nil. For the values they are Φ, in which
 // source j at lag d has the column j·Lags + d − 1. For the variance neurons they are one column, φ − usualPersistence.
 func (p *Parameters) PastOf(l int, part Part) *Link {
 	for _, link := range p.Past {
@@ -65,12 +65,21 @@ func (p *Parameters) PastOf(l int, part Part) *Link {
 	return nil
 }
 
-// phi gives E Φ at column x of row i of its link.
+// phi gives E Φ at column x of row i of its link. In a layer that walks, Φ_1 = I + Π + Γ_1 and Φ_d = Γ_d − Γ_(d−1).
 func (p *Parameters) phi(link *Link, i, x int) float64 {
-	return p.Layers[link.To].Plan.centre(i, x) + link.Weights[i][x].Mean
+	plan, row := &p.Layers[link.To].Plan, link.Weights[i]
+	phi := plan.centre(i, x) + row[x].Mean
+	if plan.Walk && x%plan.Lags > 0 {
+		phi = -phi
+	}
+	if plan.Walk && (x+1)%plan.Lags > 0 {
+		phi += row[x+1].Mean
+	}
+	return phi
 }
 
-// centre is the prior's mean of Φ at column x of row i. No change of the sources' basis changes it.
+// centre is what a source has of its past beside its weight in column x: in a layer that walks, its own last value. No change
+// of the sources' basis changes it.
 func (p *LayerPlan) centre(i, x int) float64 {
 	if p.Walk && x == i*p.Lags {
 		return 1
@@ -115,6 +124,9 @@ func (p *Parameters) growPast(l int) {
 				link.Weights[i] = append(link.Weights[i], Weight{Tail: 1})
 			}
 		}
+		if layer.Plan.Walk {
+			link.Tree.Sub[len(link.Tree.Sub)-layer.Plan.Lags] = held
+		}
 	}
 	if link := p.PastOf(l, Variance); link != nil {
 		layer.Drift.grow(startingDrift)
@@ -150,10 +162,13 @@ func (p *Parameters) adoptPast(l int, from *Parameters, o int) {
 	layer, old := p.Layers[l], from.Layers[o]
 	if lags, before := layer.Plan.Lags, old.Plan.Lags; lags > 0 && before > 0 {
 		layer.Opening.adopt(old.Opening)
-		link := p.PastOf(l, Value)
-		link.adopt(from.PastOf(o, Value).withLags(before, lags))
-		for i, row := range link.Weights {
-			row[i*lags].Mean += old.Plan.centre(i, i*before) - layer.Plan.centre(i, i*lags)
+		if layer.Plan.Walk == old.Plan.Walk {
+			p.PastOf(l, Value).adopt(from.PastOf(o, Value).withLags(before, lags))
+		}
+		for j := range old.Size() {
+			if layer.Plan.Walk && !from.Walks(o, j) && p.Walks(l, j) { // its sigma was not taken over
+				p.Release(l, j)
+			}
 		}
 	}
 	if layer.Plan.Persistent && old.Plan.Persistent {
@@ -162,13 +177,16 @@ func (p *Parameters) adoptPast(l int, from *Parameters, o int) {
 	}
 }
 
-// withLags gives a Φ of some lags under another number of them. A new lag has no weights yet, and the sigma of the last.
+// withLags gives a Φ of some lags under another number of them. A new lag has no weights yet, and the sigma of the last, unless that is held.
 func (l *Link) withLags(old, lags int) *Link {
 	resized := *l
 	resized.Tree.Sub, resized.Weights = nil, make([][]Weight, len(l.Weights))
 	for x := range len(l.Weights) * lags {
 		from := x/lags*old + min(x%lags, old-1)
 		resized.Tree.Sub = append(resized.Tree.Sub, l.Tree.Sub[from])
+		if x%lags >= old && l.Tree.holds(from) {
+			resized.Tree.Sub[x] = l.Tree.Group
+		}
 		for i, row := range l.Weights {
 			w := row[from]
 			if x%lags >= old {
@@ -229,13 +247,14 @@ func (n *Network) rotateLags(l int, rotation *mat.Dense) {
 	}
 }
 
-// Dynamics gives E Φ_d, for a lag from 1, in a layer that has lags and units.
+// Dynamics gives E Φ_d, for a lag from 1, in a layer that has lags and units. If it walks, that is I + Π, and then Γ_(d−1).
 func (p *Parameters) Dynamics(l, lag int) *mat.Dense {
 	layer := p.Layers[l]
 	phi, link := mat.NewDense(layer.Size(), layer.Size(), nil), p.PastOf(l, Value)
 	for i := range layer.Size() {
 		for j := range layer.Size() {
-			phi.Set(i, j, p.phi(link, i, j*layer.Plan.Lags+lag-1))
+			x := j*layer.Plan.Lags + lag - 1
+			phi.Set(i, j, layer.Plan.centre(i, x)+link.Weights[i][x].Mean)
 		}
 	}
 	return phi

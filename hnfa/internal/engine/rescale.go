@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 )
 
 // Where the rows say little of some weights, they and their sigma hold each other: small weights keep it small.
@@ -14,7 +15,7 @@ func (r *regression) rescale(work []float64, rng *rand.Rand) {
 	for _, m := range r.inputs {
 		t := &m.Tree
 		for from := 0; t.LearnsSub() && from < m.sources; from++ {
-			if t.Copies(from) {
+			if t.Copies(from) || t.holds(from) {
 				continue
 			}
 			to := from + 1
@@ -26,7 +27,7 @@ func (r *regression) rescale(work []float64, rng *rand.Rand) {
 				t.Sub[j] = point(t.Sub[j].Mean / (c * c))
 			}
 		}
-		if t.LearnsGroup() {
+		if t.LearnsGroup() && !slices.Contains(t.Sub, held) {
 			c := r.stretch(m, 0, m.sources, t.Prior.Group/2, t.Group.Mean*t.top().Inverse, work, rng)
 			t.Group = point(t.Group.Mean / (c * c))
 			for j, sub := range t.Sub {

@@ -106,7 +106,7 @@ func (n *Network) logPrecisionOf(l int, part Part, t int) float64 {
 
 // drawn gives a chain at a draw from the joint distribution.
 func (m model) drawn(p priors, rng *rand.Rand) *Network {
-	_, n := FromPrior(m.architecture(p), rng).simulate(tangledClock(gewekeRows), rng, m.inputs(gewekeRows, rng))
+	_, n := releaseFirst(FromPrior(m.architecture(p), rng), rng).simulate(tangledClock(gewekeRows), rng, m.inputs(gewekeRows, rng))
 	m.redraw(n, rng)
 	return n
 }

@@ -21,7 +21,7 @@ func FromPrior(a Architecture, rng *rand.Rand) *Parameters {
 		for j := range t.Sub {
 			if t.Copies(j) {
 				t.Sub[j] = t.Sub[j-1]
-			} else {
+			} else if !t.holds(j) {
 				t.Sub[j] = stepDown(t.Group, t.Prior.Subgroup, rng)
 			}
 		}

@@ -16,7 +16,7 @@ type laggedTrack struct {
 	layer int
 
 	own, pull []float64  // p and p·e, by tick and source
-	f, doubt  vec.Matrix // E F and Var F
+	f, doubt  vec.Matrix // E F, and the variances of the link's weights in the same places
 	places    []int      // where each entry of laggedValues.window is in the band, from the start of the row's own panel
 
 	solved bool    // the band holds the covariances of q
@@ -125,12 +125,13 @@ func (t *laggedTrack) write(b *block, g gaussian) {
 // refresh reads the network, whose units may have changed places.
 func (t *laggedTrack) refresh() {
 	k, lags := t.Size(), t.Plan.Lags
-	for i, row := range t.net.PastOf(t.layer, Value).Weights {
+	link := t.net.PastOf(t.layer, Value)
+	for i, row := range link.Weights {
 		t.means[i] = t.net.units[t.layer][i].nodes[Value].Mean
 		f, doubt := t.f.From(i, 0).Data, t.doubt.From(i, 0).Data
 		for x, w := range row {
 			column := (lags-1-x%lags)*k + x/lags
-			f[column], doubt[column] = -w.Mean-t.Plan.centre(i, x), w.Var
+			f[column], doubt[column] = -t.net.phi(link, i, x), w.Var
 		}
 		f[lags*k+i] = 1
 	}
@@ -149,10 +150,6 @@ func (t *laggedTrack) assemble(worker, part int) {
 	doubt, weighted := space[:k], vec.Matrix{Data: space[k:], RowStride: k, ColStride: 1}
 	for tick := part * ticks / parts; tick < (part+1)*ticks/parts; tick++ {
 		panel, slope := t.precision.Panel(tick), t.at(t.slope, tick, tick+1)
-		clear(doubt)
-		for j := 0; t.net.clock.age[tick] < lags && j < k; j++ {
-			doubt[j] = t.Opening.Sub[j].Mean
-		}
 		for d := 1; d <= min(lags, ticks-1-tick); d++ {
 			p, f := t.at(t.own, tick+d, tick+d+1), t.f.From(0, (lags-d)*k)
 			for i, precision := range p {
@@ -163,12 +160,26 @@ func (t *laggedTrack) assemble(worker, part int) {
 			}
 			vec.AddProduct(panel, 1, weighted.T(), f, k, k, (d+1)*k)
 			vec.AddRows(slope, -1, t.at(t.pull, tick+d, tick+d+1), 1, f.Data, f.RowStride, k)
-			vec.AddRows(doubt, 1, p, 1, t.doubt.Data[(lags-d)*k:], t.doubt.RowStride, k)
 		}
+		if t.Plan.levels() < lags {
+			t.doubtSteps(tick, doubt)
+		}
+		t.sumDoubts(doubt, tick, 1, t.Plan.levels())
 		for j, precision := range doubt {
+			if t.net.clock.age[tick] < lags {
+				precision += t.Opening.Sub[j].Mean
+			}
 			panel.Data[j*panel.RowStride+j] += precision
 			slope[j] -= precision * t.means[j][t.order[tick]]
 		}
+	}
+}
+
+// sumDoubts gives, for each source at a tick, Σ p·Var w over the weights that later rows have in its place, from the first lag to the last.
+func (t *laggedTrack) sumDoubts(dst []float64, tick, first, last int) {
+	clear(dst)
+	for d := first; d <= min(last, len(t.order)-1-tick); d++ {
+		vec.AddRows(dst, 1, t.at(t.own, tick+d, tick+d+1), 1, t.doubt.Data[(t.Plan.Lags-d)*len(dst):], t.doubt.RowStride, len(dst))
 	}
 }
 

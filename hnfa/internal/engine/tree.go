@@ -36,6 +36,11 @@ func (t *Tree) LearnsSub() bool { return !omitted(t.Prior.Subgroup) }
 // Copies reports whether entry j of Sub only repeats the one before it.
 func (t *Tree) Copies(j int) bool { return j < len(t.Tied) && t.Tied[j] }
 
+// held is the precision of a sub-group that is taken out of its hierarchy, to hold its weights at 0.
+var held = point(1 << 40)
+
+func (t *Tree) holds(j int) bool { return t.Sub[j].Mean == held.Mean }
+
 // top is the mean precision at the top of the hierarchy.
 func (t *Tree) top() Precision { return point(math.Exp(-2 * t.Prior.LogWidth)) }
 
@@ -55,6 +60,11 @@ func (t *Tree) grow(start float64) {
 // sub-group j has counts[j] of them, whose weighted squares add up to squares[j]. It uses both up.
 func (t *Tree) update(counts, squares []float64, rng *rand.Rand) {
 	a, b := t.Prior.Group, t.Prior.Subgroup
+	for j := range t.Sub {
+		if t.holds(j) {
+			counts[j], squares[j] = 0, 0
+		}
+	}
 	if !t.LearnsSub() {
 		if t.LearnsGroup() {
 			t.Group = gammaPosterior((a+floats.Sum(counts))/2, (a*t.top().Inverse+floats.Sum(squares))/2, rng)
@@ -70,9 +80,9 @@ func (t *Tree) update(counts, squares []float64, rng *rand.Rand) {
 	for j := range t.Sub {
 		if t.Copies(j) {
 			t.Sub[j] = t.Sub[j-1]
-			continue
+		} else if !t.holds(j) {
+			t.Sub[j] = gammaPosterior((b+counts[j])/2, (b*t.Group.Inverse+squares[j])/2, rng)
 		}
-		t.Sub[j] = gammaPosterior((b+counts[j])/2, (b*t.Group.Inverse+squares[j])/2, rng)
 	}
 	if t.LearnsGroup() {
 		t.updateAboveSubs(rng)
@@ -83,7 +93,7 @@ func (t *Tree) update(counts, squares []float64, rng *rand.Rand) {
 func (t *Tree) updateAboveSubs(rng *rand.Rand) {
 	a, b, count, sum := t.Prior.Group, t.Prior.Subgroup, 0.0, 0.0
 	for j, sub := range t.Sub {
-		if !t.Copies(j) {
+		if !t.Copies(j) && !t.holds(j) {
 			count, sum = count+1, sum+sub.Mean
 		}
 	}
@@ -92,7 +102,9 @@ func (t *Tree) updateAboveSubs(rng *rand.Rand) {
 
 func (t *Tree) tie() {
 	for j := range t.Sub {
-		t.Sub[j] = t.Group
+		if !t.holds(j) {
+			t.Sub[j] = t.Group
+		}
 	}
 }
 
@@ -104,7 +116,7 @@ func (t *Tree) cost() float64 {
 	}
 	if t.LearnsSub() {
 		for j, sub := range t.Sub {
-			if !t.Copies(j) {
+			if !t.Copies(j) && !t.holds(j) {
 				cost += sub.cost(t.Group, t.Prior.Subgroup)
 			}
 		}

@@ -17,9 +17,8 @@ const (
 // opening is the prior of the spread of a source in the first rows of a series, in units of its later steps.
 var opening = prior.MustParse("2::2")
 
-// walkPriors are the defaults of a layer that walks. Its sources are many times their steps, and so are the effects of its weights.
-// One sigma serves all of those: with several, independent walks would seem to have combinations that return to a level.
-var walkPriors = Priors{Dynamics: prior.MustParse("0.001:0.2"), Bias: prior.MustParse("0.5")}
+// walkPriors are the defaults of a layer that walks. A drift can be many steps' sds.
+var walkPriors = Priors{Bias: prior.MustParse("0.5:1")}
 
 // Timed reports whether the model has any row depend on earlier ones.
 func (m *Model) Timed() bool {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
@@ -16,6 +17,9 @@ func (s *Search) FindOrder(l, fewest int) int {
 		plain.Layers[k].Persistent = false
 	}
 	before, learn := s.State, func() { s.startDynamics(l) }
+	if plain.Layers[l].Walk {
+		return s.walkOrder(plain, l)
+	}
 	lags := s.raiseOrder(plain, l, fewest, learn)
 	if before.Net.Layers[l].Size() > 0 || lags == plain.Layers[l].Lags {
 		return lags
@@ -55,7 +59,7 @@ func (s *Search) raiseOrder(a engine.Architecture, l, fewest int, learn func()) 
 // setLags continues under an architecture, but with so many lags in one layer.
 func (s *Search) setLags(a engine.Architecture, l, lags int) {
 	a.Layers = slices.Clone(a.Layers)
-	a.Layers[l].Lags, a.Layers[l].Walk = lags, a.Layers[l].Walk && lags > 0
+	a.Layers[l].Lags = lags
 	s.replace(s.Net.Rewire(a, upTo(len(a.Layers))))
 }
 
@@ -64,16 +68,24 @@ func (s *Search) drawnOrder(l, most int) int {
 	if s.Stopped() || s.Net.Layers[l].Size() == 0 {
 		return 0
 	}
+	if s.Net.Layers[l].Plan.Walk {
+		return order(centredSteps(s.drawPaths(l)), 0, most-1) + 1
+	}
+	return order(s.drawPaths(l), 1, most)
+}
+
+// drawPaths gives a draw of a layer's sources under the means of the weights, by series, tick and unit.
+func (s *Search) drawPaths(l int) [][][]float64 {
 	chain := s.Net.Chain(0, s.rng)
 	chain.Collapse(0, s.rng)
 	engine.NewRunner(chain, s.opts.Threads).Draw(s.rng.Uint64())
-	return order(chain.Paths(l), most, chain.Layers[l].Plan.Walk)
+	return chain.Paths(l)
 }
 
-// order gives that of a vector autoregression, with or without biases, from series that hold each tick's values in turn. The criterion is Akaike's,
+// order gives that of a vector autoregression, within bounds, from series that hold each tick's values in turn. The criterion is Akaike's,
 // since the aim is to predict, but a lag must also gain three standard deviations more than chance would give it.
 // All orders are fitted to the same ticks, so the most is cut to leave half of them, and five for each weight into a value.
-func order(series [][][]float64, most int, biased bool) int {
+func order(series [][][]float64, fewest, most int) int {
 	k := len(series[0][0])
 	usable := func(lags int) (ticks int) {
 		for _, path := range series {
@@ -86,7 +98,6 @@ func order(series [][][]float64, most int, biased bool) int {
 	}
 	// With the stack [x(t−1), …, x(t−most), x(t)], one factorisation gives the residuals under every order.
 	stack, gram := mat.NewVecDense(k*(most+1), nil), mat.NewSymDense(k*(most+1), nil)
-	sum := mat.NewVecDense(stack.Len(), nil)
 	for _, path := range series {
 		for t := most; t < len(path); t++ {
 			for d := range most {
@@ -94,26 +105,22 @@ func order(series [][][]float64, most int, biased bool) int {
 			}
 			copy(stack.RawVector().Data[most*k:], path[t])
 			gram.SymRankOne(gram, 1, stack)
-			sum.AddVec(sum, stack)
 		}
-	}
-	if biased {
-		gram.SymRankOne(gram, -1/float64(usable(most)), sum)
 	}
 	var factor mat.Cholesky
 	if !factor.Factorize(gram) {
-		return 1
+		return fewest
 	}
 	var root mat.TriDense
 	factor.LTo(&root)
-	last, n, scores := mat.DenseCopyOf(&root), float64(usable(most)), make([]float64, most)
+	last, n, scores := mat.DenseCopyOf(&root), float64(usable(most)), make([]float64, most+1)
 	chance := float64(k * k) // what a needless lag gains, on average
 	price := chance + max(chance, 3*math.Sqrt(2*chance))
 	for d := range scores {
 		var residuals mat.SymDense
-		residuals.SymOuterK(1, last.Slice(most*k, (most+1)*k, (d+1)*k, (most+1)*k))
+		residuals.SymOuterK(1, last.Slice(most*k, (most+1)*k, d*k, (most+1)*k))
 		logDet, _ := mat.LogDet(&residuals)
-		scores[d] = n*logDet + float64(d+1)*price
+		scores[d] = n*logDet + float64(d)*price
 	}
-	return max(slices.Index(scores, slices.Min(scores)), 0) + 1
+	return fewest + floats.MinIdx(scores[fewest:])
 }

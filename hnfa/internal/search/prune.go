@@ -125,10 +125,9 @@ func undervalued(n *engine.Network, l int) bool {
 
 // Uncounted lists the layers whose size is learnt, but whose weak units are left to whoever calls Pare.
 // In time those are the sources of the means alone: slow parts can take the place of the others in hindsight, but not in a forecast.
-// Nor are walks counted. One that is small in hindsight grows in a forecast, which without it would hold some mix of the columns still for ever.
 func (s *Search) Uncounted() []int {
 	return slices.DeleteFunc(s.Net.Hidden(), func(l int) bool {
 		plan := s.Net.Layers[l].Plan
-		return !undervalued(s.Net, l) || plan.KeepAll || plan.Walk || s.Net.Timed() && !feedsDataLinearly(s.Net, l)
+		return !undervalued(s.Net, l) || plan.KeepAll || s.Net.Timed() && !feedsDataLinearly(s.Net, l)
 	})
 }

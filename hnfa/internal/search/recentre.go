@@ -63,7 +63,7 @@ func (s *Search) centreOf(run mcmc.Result, plan mcmc.Plan) (best *engine.Paramet
 //
 // Under q a source is independent of its variance, which so seems steadier than it is, and a forecast's far quantiles are too near.
 // Slow parts move slowly, so a fit in time gets more work. Only windows gain from a run that is cut short.
-// A walk gets none: its level would magnify the noise of so short a run in Φ.
+// A walk gets none: its levels would magnify the noise of so short a run in the weights out of it.
 func briefRun(fit *engine.Network) mcmc.Plan {
 	const work, fewest, most = 3e10, 30, 200 // multiply-adds, and iterations
 	run := func(iterations, steps int) mcmc.Plan {

@@ -55,10 +55,10 @@ func (s *Search) Return(state State) {
 	}
 }
 
-// Review continues with a copy of some parameters on other cells, and lets them settle to those.
-func (s *Search) Review(p *engine.Parameters, rows int, data []engine.Column) {
-	s.Return(State{Net: p.Attach(engine.Variational, rows, data), Cost: math.Inf(1)})
-	s.Infer(nil)
+// Review continues with a copy of a fit's parameters on other cells, and lets them settle to those.
+func (s *Search) Review(fit *engine.Network, rows int, data []engine.Column) {
+	s.Return(State{Net: fit.Attach(engine.Variational, rows, data), Cost: math.Inf(1)})
+	s.Infer(fit)
 	s.settle(rough, 3*window)
 }
 
@@ -82,6 +82,9 @@ func (s *Search) startDynamics(l int) {
 	}
 	for s.addLasting(l) {
 		s.settle(rough, settling/5)
+	}
+	if s.Net.Layers[l].Plan.Walk {
+		s.release(l)
 	}
 }
 

@@ -5,11 +5,66 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/factor"
 )
+
+// walkOrder is FindOrder for sources that walk. Their steps are far less alike than their levels, so here the cost can
+// tell: it judges one more lag, and as many as a draw asks for, for as long as either pays.
+func (s *Search) walkOrder(a engine.Architecture, l int) int {
+	s.setLags(a, l, 1)
+	s.startDynamics(l)
+	for {
+		s.Appraise()
+		from, best, lags := s.State, s.State, s.Net.Layers[l].Plan.Lags
+		for _, wanted := range slices.Compact([]int{min(lags+1, a.Layers[l].Lags), s.drawnOrder(l, a.Layers[l].Lags)}) {
+			if wanted > lags {
+				s.Resume(from)
+				s.setLags(a, l, wanted)
+				if s.startDynamics(l); s.Cost < best.Cost {
+					best = s.State
+				}
+			}
+		}
+		if s.Resume(best); best.Net == from.Net {
+			return lags
+		}
+	}
+}
+
+// release finds the mixes of a layer's walks that return to a level, turns the sources to those, and lets them. It acts under plain noise, where the steps
+// are white, and on a draw, which is free of the cells' noise and gaps. A mix that has the variance v correlates with its last value by r = 1 − 1/2v.
+// Among m simulated walks of n rows, the largest n·(1 − r) of any mix is below 12 + 9m in 99 long series of 100, and in more of the short ones.
+func (s *Search) release(l int) {
+	count := s.Net.Layers[l].Size()
+	if s.Stopped() || count == 0 || s.Net.Layers[l].Plan.VarianceNeurons || slices.ContainsFunc(upTo(count), func(j int) bool { return !s.Net.Walks(l, j) }) {
+		return
+	}
+	levels := slices.Concat(s.drawPaths(l)...)
+	var covariance mat.SymDense
+	var eigen mat.EigenSym
+	if stat.CovarianceMatrix(&covariance, mat.NewDense(len(levels), count, slices.Concat(levels...)), nil); !finite(mat.Sum(&covariance)) || !eigen.Factorize(&covariance, true) {
+		return
+	}
+	variances, returning := eigen.Values(nil), 0
+	for returning < count && float64(len(levels))/(2*variances[returning]) > float64(12+9*(count-returning)) {
+		returning++
+	}
+	if returning == 0 {
+		return
+	}
+	var axes mat.Dense
+	eigen.VectorsTo(&axes)
+	s.replace(s.Net.Clone())
+	s.Net.Rotate(l, mat.DenseCopyOf(axes.T()))
+	for j := range returning {
+		s.Net.Release(l, j)
+	}
+	s.settle(rough, settling/5)
+}
 
 // walkSeeds starts sources that walk: one for each principal component of the signals' steps, in units of its own steps.
 // The components of the levels would not do. A few of those hold nearly all the variance of any walks, even of independent ones.
@@ -55,4 +110,22 @@ func walkOf(x []float64, clock *engine.Clock) (levels, steps []float64) {
 		floats.Scale(1/sd, y)
 	}
 	return levels, steps
+}
+
+// centredSteps gives the steps of some paths, less their mean. A path begins with a step of 0.
+func centredSteps(paths [][][]float64) [][][]float64 {
+	sum, count := make([]float64, len(paths[0][0])), 0.0
+	for _, path := range paths {
+		floats.Add(sum, path[len(path)-1])
+		floats.Sub(sum, path[0])
+		count += float64(len(path) - 1)
+	}
+	for _, path := range paths {
+		for t := len(path) - 1; t > 0; t-- {
+			floats.Sub(path[t], path[t-1])
+			floats.AddScaled(path[t], -1/count, sum)
+		}
+		clear(path[0])
+	}
+	return paths
 }

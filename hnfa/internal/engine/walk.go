@@ -1,0 +1,74 @@
+package engine
+
+import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
+
+// A layer that walks has its dynamics in error-correction form. With the steps Δs(t) = s(t) − s(t−1),
+//
+//	Δs(t) ~ N(A·x + b + Π·s(t−1) + Σ_d Γ_d·Δs(t−d), exp(−u))   for d below the number of lags.
+//
+// Its link from the past has Π in the place of Φ_1, and Γ_d in that of Φ_(d+1). A source walks if its column of Π is held at 0:
+// its level is many times its steps, and weights on that would fit what it happened to do. The others may return to a level.
+
+// levels is the number of lags at which the weights are on values, and not on steps.
+func (p *LayerPlan) levels() int {
+	if p.Walk {
+		return 1
+	}
+	return p.Lags
+}
+
+// Release lets a source of a layer that walks return to a level.
+func (p *Parameters) Release(l, j int) {
+	t := &p.PastOf(l, Value).Tree
+	t.Sub[j*p.Layers[l].Plan.Lags] = t.Group
+}
+
+// Walks reports whether a source does.
+func (p *Parameters) Walks(l, j int) bool {
+	plan := &p.Layers[l].Plan
+	return plan.Walk && p.PastOf(l, Value).Tree.holds(j*plan.Lags)
+}
+
+// A stepper changes the basis of such a layer's past, from the values at each lag to the last value and the steps before it.
+type stepper struct {
+	lags int
+	row  lanes // workspace
+}
+
+// change does so in place, for a vector, the start of one, or several in turn.
+func (s stepper) change(x lanes) {
+	for j := len(x) - 1; j > 0; j-- {
+		if j%s.lags > 0 {
+			vec.Sub(at(x, j), at(x, j-1), at(x, j))
+		}
+	}
+}
+
+// changeCovariance does so for a packed covariance. Each row needs the one before it as it was, and its own place in that.
+func (s stepper) changeCovariance(packed lanes) {
+	for x := len(s.row) - 1; x > 0; x-- {
+		row := packed[vec.Pair(x, 0):][:x+1]
+		if x%s.lags > 0 {
+			copy(s.row, packed[vec.Pair(x-1, 0):][:x])
+			s.row[x] = row[x-1]
+			vec.Sub(row, s.row[:x+1], row)
+		}
+		s.change(row)
+	}
+}
+
+// doubtSteps adds to a tick's panel and slope what the doubt about Γ does: it is a precision on the step into the tick, and on that out of it.
+func (t *laggedTrack) doubtSteps(tick int, work []float64) {
+	k, panel, slope := t.Size(), t.precision.Panel(tick), t.at(t.slope, tick, tick+1)
+	for ahead, neighbour := range [...]int{tick - 1, tick + 1} {
+		if neighbour < 0 || neighbour == len(t.order) {
+			continue
+		}
+		t.sumDoubts(work, max(tick, neighbour)-1, 2, t.Plan.Lags)
+		for j, precision := range work {
+			panel.Data[j*panel.RowStride+j] += precision
+			panel.Data[j*panel.RowStride+k+j] -= float64(ahead) * precision
+			slope[j] -= precision * (t.means[j][t.order[tick]] - t.means[j][t.order[neighbour]])
+		}
+	}
+}
