@@ -49,7 +49,7 @@ func (j *Judge) count(layer int) *Count {
 		return l.Clear() || s.Net.Layers[layer].Plan.VarianceNeurons && l.mayOutweigh(c.Saving/cellsOf(s.Net), j.coverage)
 	}
 	if c.Pared < c.Found {
-		if c.Kept, c.Lead = j.missed(layer, generous.Net, stay); c.Kept || j.interrupted {
+		if c.Kept, c.Lead = j.duel(generous.Net, s.Net, stay); c.Kept || j.interrupted {
 			s.Resume(generous)
 		}
 	}
@@ -62,19 +62,6 @@ func (j *Judge) count(layer int) *Count {
 	return c
 }
 
-// missed is a duel of a fit with the search's state, which has fewer sources in a layer. Those that walk are also missed
-// if they forecast clearly better. The neighbours of a gap make up for a weak walk, but in later rows nothing does.
-func (j *Judge) missed(layer int, more *engine.Network, verdict func(Lead) bool) (bool, Lead) {
-	s := j.search
-	won, l := j.duel(more, s.Net, verdict)
-	if !won && more.Layers[layer].Plan.Walk {
-		if later := lead(foresight(j.ctx, s, more), foresight(j.ctx, s, s.Net)); later.Clear() {
-			return true, later
-		}
-	}
-	return won, l
-}
-
 // trim removes the weakest sources, down to the fewest, for as long as all of them would not predict clearly better. A source with lags
 // may serve one column alone, so it is not dead even if it is only that column's noise, and would stay for the merits of the others.
 func (j *Judge) trim(layer, fewest int) {
@@ -84,7 +71,7 @@ func (j *Judge) trim(layer, fewest int) {
 		s.Fork()
 		missed := !(s.Shed(layer) > 0)
 		if !missed {
-			missed, _ = j.missed(layer, all, Lead.Clear)
+			missed, _ = j.duel(all, s.Net, Lead.Clear)
 		}
 		if missed || j.interrupted {
 			s.Resume(enough)
