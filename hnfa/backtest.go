@@ -47,7 +47,7 @@ type Record struct {
 	Count    int                         // of values
 	RMSE     float64                     // of the means
 	Pinball  [len(OutlookLevels)]float64 // the mean loss of each quantile q: (level − [value < q])·(value − q)
-	Breaches [len(OutlookLevels)]float64 // the share of the values below each quantile
+	Breaches [len(OutlookLevels)]float64 // the share of the values below each quantile, or at an upper one, so that an interval holds its ends
 }
 
 // Record judges one forecaster on one column, in the rows that have a value and an outlook from every forecaster.
@@ -60,7 +60,7 @@ func (b *Backtest) Record(forecaster, column int) Record {
 		}
 		r.Count, r.RMSE = r.Count+1, r.RMSE+(value-o.Mean)*(value-o.Mean)
 		for q, level := range OutlookLevels {
-			if value < o.Quantiles[q] {
+			if value < o.Quantiles[q] || value == o.Quantiles[q] && level > 0.5 {
 				r.Breaches[q], level = r.Breaches[q]+1, level-1
 			}
 			r.Pinball[q] += level * (value - o.Quantiles[q])

@@ -304,6 +304,14 @@ func TestASampleFillsAWalkAsSharplyAsItsFit(t *testing.T) {
 	}
 }
 
+func TestAnIntervalHoldsItsEnds(t *testing.T) {
+	t.Parallel()
+	sure := hnfa.Backtest{Rows: []int{0}, Values: daily(1, 1, func(int, []float64) {}), Forecasters: []hnfa.Forecaster{{Outlooks: [][]hnfa.Outlook{{{}}}}}}
+	if r := sure.Record(0, 0); r.Breaches[1] != 0 || r.Breaches[3] != 1 {
+		t.Errorf("a forecast that is sure and right has the record %+v", r)
+	}
+}
+
 func TestForecastsUseEarlierRowsAlone(t *testing.T) {
 	t.Parallel()
 	const fitted, cut, rows = 200, 230, 260

@@ -114,6 +114,61 @@ func TestRatesOfGrowthThatPersistAreForecast(t *testing.T) {
 	}
 }
 
+// No other column tells this one's source from its noise. The errors in its weights on the walks add to its sd; as a walk it would have one of 5 to 10.
+func TestALoneColumnThatReturnsDoesSoAmongWalks(t *testing.T) {
+	t.Parallel()
+	const rows, steps, memory = 300, 100, 0.7
+	for seed := range uint64(3) {
+		table, rng, x := walks(rows, seed, 5, 0, 0, 0), newRand(seed+10), 0.0
+		for row := range rows {
+			x = memory*x + rng.NormFloat64()
+			table.Values.Set(row, 3, x)
+		}
+		far := must(autoFit(t, table).Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: steps})).Series[0].Outlooks[steps-1][3]
+		if want := 1 / math.Sqrt(1-memory*memory); !(far.SD > 0.8*want && far.SD < 2*want) {
+			t.Errorf("seed %d: the sd far ahead is %.1f, want %.1f", seed, far.SD, want)
+		}
+	}
+}
+
+func TestAWalkIsFoundThroughNoise(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		table, rng := walks(300, seed, 0, 0), newRand(seed+10)
+		table.Values.Apply(func(_, _ int, x float64) float64 { return x + 3*rng.NormFloat64() }, table.Values)
+		if f := autoFit(t, table); !walksInFit(f) {
+			t.Errorf("seed %d: the model is\n%v", seed, f.Model())
+		}
+	}
+}
+
+// A column's own steps have a variance of 2/3, given those of two others.
+func TestDoubtGrowsBackToTheStartOfAWalkThatWasNotSeen(t *testing.T) {
+	t.Parallel()
+	const gap = 100
+	table := walks(300, 1, 0, 0, 0)
+	for row := range gap {
+		table.Values.Set(row, 2, math.NaN())
+	}
+	cells := must(reopen(t, autoFit(t, table)).Impute(t.Context(), table, nil, hnfa.UseOptions{Seed: 1})).Cells
+	for _, row := range []int{0, gap / 2} {
+		if want := math.Sqrt(float64(gap-row) * 2 / 3); !within(cells[row].SD/want-1.1, 0.3) {
+			t.Errorf("row %d has an sd of %.1f, want a little over %.1f", row+1, cells[row].SD, want)
+		}
+	}
+}
+
+func TestAReplicateOfAWalkStartsWhereTheTableDid(t *testing.T) {
+	t.Parallel()
+	table := walks(200, 1, 5, -2, 0)
+	f := autoFit(t, table)
+	for seed := range uint64(3) {
+		if got, want := must(f.Replicate(10, seed)).Values.RawRowView(0), table.Values.RawRowView(0); !(floats.Distance(got, want, math.Inf(1)) < 3) {
+			t.Errorf("it starts at %.1f, and the table at %.1f", got, want)
+		}
+	}
+}
+
 func TestGrowthGoesOnInAForecastButNotForEver(t *testing.T) {
 	t.Parallel()
 	const rows, rate, steps = 100, 1.03, 20

@@ -1,6 +1,7 @@
 package plotting
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -42,7 +43,7 @@ func continued(f *hnfa.Forecast) (*dataset.Table, [][]hnfa.Outlook) {
 		outlooks [][]hnfa.Outlook
 	)
 	dates, times := f.Past.Dates()
-	when, series := dataset.Label{Name: "steps ahead"}, dataset.Label{Name: "series", Position: 1}
+	when, series := dataset.Label{Name: "steps ahead"}, dataset.Label{Name: cmp.Or(f.Past.Options.By, "series"), Position: 1}
 	add := func(s hnfa.SeriesForecast, step, row int, cells []float64, ahead []hnfa.Outlook) {
 		text := strconv.Itoa(step)
 		if s.Times != nil && times != nil {

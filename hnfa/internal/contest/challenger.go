@@ -90,13 +90,17 @@ func (c *Challenger) choose(s *search.Search, mark func(*engine.Network) *marks)
 
 // tryWalking sets sources that walk against those. The cost and the held-back cells only judge the ground that the rows
 // cover, and series that wander go on to leave it. So forecasts decide, if either's are clearly better.
+// If not, the walk needs the lower cost or, if it forecasts better, one that is near.
 func (c *Challenger) tryWalking(ctx context.Context, s *search.Search) error {
 	returning := s.State
 	if err := c.open(s, c.walking, nil); err != nil {
 		return err
 	}
-	l := lead(foresight(ctx, s, s.Net), foresight(ctx, s, returning.Net))
-	if l.Clear() || !l.lost() && paredCost(s, s.State) < paredCost(s, returning) {
+	l, allowance := lead(foresight(ctx, s, s.Net), foresight(ctx, s, returning.Net)), 0.0
+	if l.Nats > 0 {
+		allowance = near * cellsOf(s.Net)
+	}
+	if l.Clear() || !l.lost() && paredCost(s, s.State) < paredCost(s, returning)+allowance {
 		c.Model = c.walking
 	} else {
 		s.Return(returning)

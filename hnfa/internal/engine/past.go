@@ -167,7 +167,7 @@ func (p *Parameters) adoptPast(l int, from *Parameters, o int) {
 		}
 		for j := range old.Size() {
 			if layer.Plan.Walk && !from.Walks(o, j) && p.Walks(l, j) { // its sigma was not taken over
-				p.Release(l, j)
+				p.SetWalks(l, j, false)
 			}
 		}
 	}

@@ -52,9 +52,9 @@ func stepDown(parent Precision, alpha float64, rng *rand.Rand) Precision {
 }
 
 // Simulate draws rows from the top layer down, as one series, with the parameters at their means, given the inputs if it has any.
-// It returns the data's values, by column and row, and a chain that holds every hidden node.
+// It returns the data's values, by column and row, and a chain that holds every hidden node. Walks start at 0.
 func (p *Parameters) Simulate(rows int, rng *rand.Rand, inputs ...Column) (values [][]float64, chain *Network) {
-	return p.Stable().simulate(inOrder(rows), rng, inputs)
+	return p.Stable().simulateBy(inOrder(rows), rng, inputs, (*Network).simulateLayer, p.origins())
 }
 
 func (p *Parameters) simulate(clock *Clock, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {

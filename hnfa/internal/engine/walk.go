@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
+import (
+	"slices"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
+)
 
 // A layer that walks has its dynamics in error-correction form. With the steps Δs(t) = s(t) − s(t−1),
 //
@@ -17,16 +21,59 @@ func (p *LayerPlan) levels() int {
 	return p.Lags
 }
 
-// Release lets a source of a layer that walks return to a level.
-func (p *Parameters) Release(l, j int) {
-	t := &p.PastOf(l, Value).Tree
-	t.Sub[j*p.Layers[l].Plan.Lags] = t.Group
+// SetWalks makes a source of a layer that walks do so, or lets it return to a level.
+func (p *Parameters) SetWalks(l, j int, walks bool) {
+	link, x := p.PastOf(l, Value), j*p.Layers[l].Plan.Lags
+	if link.Tree.Sub[x] = link.Tree.Group; !walks {
+		return
+	}
+	link.Tree.Sub[x] = held
+	for _, row := range link.Weights {
+		row[x] = Weight{Tail: 1}
+	}
 }
 
 // Walks reports whether a source does.
 func (p *Parameters) Walks(l, j int) bool {
 	plan := &p.Layers[l].Plan
 	return plan.Walk && p.PastOf(l, Value).Tree.holds(j*plan.Lags)
+}
+
+// Anchor has the sources of each layer that walks start at 0, on average over the series, and reports whether there is such a layer.
+// Under q they are independent of the biases that set their level, and so seem to know a start that no cell shows. So it also
+// adds to the variance of the openings many times what a walk gains in a series, shared among those.
+func (n *Network) Anchor() (found bool) {
+	const many = 10
+	for l, layer := range n.Layers {
+		if !layer.Plan.Walk || layer.Size() == 0 {
+			continue
+		}
+		paths := n.Paths(l)
+		series := float64(len(paths))
+		for j, tau := range layer.Opening.Sub {
+			start := 0.0
+			for _, path := range paths {
+				start += path[0][j] / series
+			}
+			if n.centrable() {
+				n.Lower(l, j, start)
+			}
+			layer.Opening.Sub[j] = tau.scaled(1 / (1 + tau.Mean*many*float64(n.span())/(series*series)))
+		}
+		found = true
+	}
+	return found
+}
+
+// origins gives openings of 0 for the layers that walk, as simulateBy takes them.
+func (p *Parameters) origins() map[int][][]float64 {
+	origins := map[int][][]float64{}
+	for l, layer := range p.Layers {
+		if layer.Plan.Walk {
+			origins[l] = slices.Repeat([][]float64{make([]float64, layer.Size())}, layer.Plan.Lags)
+		}
+	}
+	return origins
 }
 
 // A stepper changes the basis of such a layer's past, from the values at each lag to the last value and the steps before it.

@@ -52,14 +52,22 @@ func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
 	return m
 }
 
-// Wanders reports whether a column's cells cannot be told from a random walk. If neighbours correlate by r in n pairs, n·(1 − r) is
-// below the critical value for 94% of simulated walks of any length. A short column always passes that, so r must also be near 1.
+// Wanders reports whether a column's cells cannot be told from a random walk. If, over n rows, the correlation falls by the share f for each further row
+// between two cells, n·f is below the critical value for 94% of simulated walks of any length. Noise lowers all the correlations alike, and so leaves f as
+// it is. A short column always passes that, so f must also be small.
 func Wanders(rows int, column engine.Column, clock *engine.Clock) bool {
-	const critical, most = 13, 0.9
+	const critical, most, beyondChance = 13, 0.1, 4
 	x := cells(rows, column)
 	standardise(x, math.Inf(1))
 	r, z := autocorrelation(x, clock, 1, 1)
-	return r > most && (z/r)*(z/r)*(1-r) < critical
+	if !(z > beyondChance) {
+		return false
+	}
+	pairs := (z / r) * (z / r)
+	reach := min(max(int(pairs)/30, 2), 50) // a memory far shorter than this gives an n·f of 60
+	further, _ := autocorrelation(x, clock, 2, reach)
+	fall := (1 - further/r) / (float64(reach) / 2)
+	return fall < most && pairs*fall < critical
 }
 
 // cells gives the values of a column, with NaN at gaps.

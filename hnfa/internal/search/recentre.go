@@ -11,7 +11,7 @@ import (
 )
 
 // Recentre moves the parameters of a converged fit to where the sampler finds them, if q is known to shrink them, and
-// in time centres its variances. The cost is still a bound for the model.
+// in time centres its variances and anchors its walks. The cost is still a bound for the model.
 func (s *Search) Recentre() {
 	if plan := briefRun(s.Net); plan.Iterations > 0 && !s.Stopped() {
 		s.follow(plan)
@@ -21,6 +21,9 @@ func (s *Search) Recentre() {
 		for range 2 { // these suit the dynamics to the new levels, and move the rest little
 			runner.Sweep()
 		}
+	}
+	if s.Net.Anchor() {
+		engine.Refine(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < 2 })
 	}
 }
 

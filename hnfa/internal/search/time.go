@@ -67,13 +67,21 @@ func learnt(link *engine.Link) bool {
 	return link != nil && !link.Empty() && link.Weights[0][0].Var > 0
 }
 
-// startDynamics gives the data's linear layer all the sources that time reveals: in a new network, under plain noise.
+// startDynamics is findDynamics. In a new network it works under plain noise, and also finds which sources of a layer that walks return.
 func (s *Search) startDynamics(l int) {
 	if full := s.Net.Architecture(); !slices.ContainsFunc(s.Net.Sizes()[1:], func(size int) bool { return size > 0 }) {
 		same := upTo(len(full.Layers))
 		s.replace(s.Net.Rewire(s.plain(full, l), same))
 		defer s.Rewire(full, same)
+		if full.Layers[l].Walk {
+			defer s.release(l)
+		}
 	}
+	s.findDynamics(l)
+}
+
+// findDynamics gives the data's linear layer all the sources that time reveals.
+func (s *Search) findDynamics(l int) {
 	if s.Net.Layers[l].Size() == 0 {
 		s.settle(rough, window)
 		s.start(l)
@@ -82,9 +90,6 @@ func (s *Search) startDynamics(l int) {
 	}
 	for s.addLasting(l) {
 		s.settle(rough, settling/5)
-	}
-	if s.Net.Layers[l].Plan.Walk {
-		s.release(l)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 // tell: it judges one more lag, and as many as a draw asks for, for as long as either pays.
 func (s *Search) walkOrder(a engine.Architecture, l int) int {
 	s.setLags(a, l, 1)
-	s.startDynamics(l)
+	s.findDynamics(l)
 	for {
 		s.Appraise()
 		from, best, lags := s.State, s.State, s.Net.Layers[l].Plan.Lags
@@ -24,46 +24,61 @@ func (s *Search) walkOrder(a engine.Architecture, l int) int {
 			if wanted > lags {
 				s.Resume(from)
 				s.setLags(a, l, wanted)
-				if s.startDynamics(l); s.Cost < best.Cost {
+				if s.findDynamics(l); s.Cost < best.Cost {
 					best = s.State
 				}
 			}
 		}
 		if s.Resume(best); best.Net == from.Net {
+			s.release(l)
 			return lags
 		}
 	}
 }
 
-// release finds the mixes of a layer's walks that return to a level, turns the sources to those, and lets them. It acts under plain noise, where the steps
-// are white, and on a draw, which is free of the cells' noise and gaps. A mix that has the variance v correlates with its last value by r = 1 − 1/2v.
-// Among m simulated walks of n rows, the largest n·(1 − r) of any mix is below 12 + 9m in 99 long series of 100, and in more of the short ones.
+// release finds the mixes of a layer's walks that return to a level, turns the sources to those, and lets them. It judges a draw, which is free of
+// the cells' noise and gaps, from a fit in which all may return: a walk would leave most of such a source to the noise. That must be plain.
 func (s *Search) release(l int) {
-	count := s.Net.Layers[l].Size()
-	if s.Stopped() || count == 0 || s.Net.Layers[l].Plan.VarianceNeurons || slices.ContainsFunc(upTo(count), func(j int) bool { return !s.Net.Walks(l, j) }) {
+	count, walks := s.Net.Layers[l].Size(), s.State
+	if s.Stopped() || count == 0 {
 		return
 	}
-	levels := slices.Concat(s.drawPaths(l)...)
+	s.replace(s.Net.Clone())
+	for j := range count {
+		s.Net.SetWalks(l, j, false)
+	}
+	s.settle(rough, settling/5)
+	mixes, returning := returningMixes(slices.Concat(s.drawPaths(l)...))
+	if returning == 0 || s.Stopped() {
+		s.Resume(walks)
+		return
+	}
+	s.replace(s.Net)
+	s.Net.Rotate(l, mixes)
+	for j := returning; j < count; j++ {
+		s.Net.SetWalks(l, j, true)
+	}
+	s.settle(rough, settling/5)
+}
+
+// returningMixes gives a rotation of sources with white innovations, from their values by row, and how many of its first rows return to a level.
+// A mix that has the variance v correlates with its last value by about r = 1 − 1/2v. Among m simulated walks of n rows,
+// the largest n·(1 − r) of any mix is below 12 + 9m in 99 long series of 100, and in more of the short ones.
+func returningMixes(values [][]float64) (mixes *mat.Dense, returning int) {
+	rows, count := len(values), len(values[0])
 	var covariance mat.SymDense
 	var eigen mat.EigenSym
-	if stat.CovarianceMatrix(&covariance, mat.NewDense(len(levels), count, slices.Concat(levels...)), nil); !finite(mat.Sum(&covariance)) || !eigen.Factorize(&covariance, true) {
-		return
+	stat.CovarianceMatrix(&covariance, mat.NewDense(rows, count, slices.Concat(values...)), nil)
+	if !finite(mat.Sum(&covariance)) || !eigen.Factorize(&covariance, true) {
+		return nil, 0
 	}
-	variances, returning := eigen.Values(nil), 0
-	for returning < count && float64(len(levels))/(2*variances[returning]) > float64(12+9*(count-returning)) {
+	variances := eigen.Values(nil)
+	for returning < count && float64(rows)/(2*variances[returning]) > float64(12+9*(count-returning)) {
 		returning++
-	}
-	if returning == 0 {
-		return
 	}
 	var axes mat.Dense
 	eigen.VectorsTo(&axes)
-	s.replace(s.Net.Clone())
-	s.Net.Rotate(l, mat.DenseCopyOf(axes.T()))
-	for j := range returning {
-		s.Net.Release(l, j)
-	}
-	s.settle(rough, settling/5)
+	return mat.DenseCopyOf(axes.T()), returning
 }
 
 // walkSeeds starts sources that walk: one for each principal component of the signals' steps, in units of its own steps.
