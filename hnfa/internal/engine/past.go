@@ -166,7 +166,7 @@ func (p *Parameters) adoptPast(l int, from *Parameters, o int) {
 			p.PastOf(l, Value).adopt(from.PastOf(o, Value).withLags(before, lags))
 		}
 		for j := range old.Size() {
-			if layer.Plan.Walk && !from.Walks(o, j) && p.Walks(l, j) { // its sigma was not taken over
+			if layer.Plan.Walk && !from.walks(o, j) && p.walks(l, j) { // its sigma was not taken over
 				p.SetWalks(l, j, false)
 			}
 		}

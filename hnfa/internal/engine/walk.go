@@ -33,8 +33,8 @@ func (p *Parameters) SetWalks(l, j int, walks bool) {
 	}
 }
 
-// Walks reports whether a source does.
-func (p *Parameters) Walks(l, j int) bool {
+// walks reports whether a source does.
+func (p *Parameters) walks(l, j int) bool {
 	plan := &p.Layers[l].Plan
 	return plan.Walk && p.PastOf(l, Value).Tree.holds(j*plan.Lags)
 }

@@ -36,8 +36,8 @@ func (s *Search) walkOrder(a engine.Architecture, l int) int {
 	}
 }
 
-// release finds the mixes of a layer's walks that return to a level, turns the sources to those, and lets them. It judges a draw, which is free of
-// the cells' noise and gaps, from a fit in which all may return: a walk would leave most of such a source to the noise. That must be plain.
+// release finds the mixes of a layer's walks that return to a level, turns the sources to those, and lets them. The noise must be plain. It judges
+// a draw, which is free of that and of gaps, from a fit in which all may return: a walk would leave most of such a source to the noise.
 func (s *Search) release(l int) {
 	count, walks := s.Net.Layers[l].Size(), s.State
 	if s.Stopped() || count == 0 {
