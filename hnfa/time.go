@@ -180,6 +180,9 @@ func (f *Fit) wanderingRemarks() []string {
 	if slices.ContainsFunc(f.model.Layers, func(l Layer) bool { return l.Walk }) {
 		return []string{remark + ", and sources that walk follow that. If the steps grow with the level, take logarithms, with --log."}
 	}
+	if f.report.Summary.Stages != nil && 2*len(names) <= len(f.schema.Names) { // the default fit has weighed a walk, and most of the table speaks against one
+		return nil
+	}
 	return []string{remark + ". If that is growth or a random walk, as in prices, forecasts far ahead will be too sure of themselves: model the steps, with --diff or --log-return."}
 }
 

@@ -31,7 +31,7 @@ func NewChallenger(rows int, data []engine.Column, champion *model.Model, fit *e
 	}
 	candidate := func(course model.Course) *model.Model { return model.InTime(len(data), memory.Lasting(), course) }
 	c := &Challenger{Model: candidate(model.Curved), straight: candidate(model.Straight), memory: memory}
-	if memory.Lasting() && memory.Wanders {
+	if memory.Lasting() && memory.Wandering > 0 {
 		c.walking = candidate(model.Walking)
 	}
 	origin := c.Model.Namesakes(champion)
@@ -90,7 +90,7 @@ func (c *Challenger) choose(s *search.Search, mark func(*engine.Network) *marks)
 
 // tryWalking sets sources that walk against those. The cost and the held-back cells only judge the ground that the rows
 // cover, and series that wander go on to leave it. So forecasts decide, if either's are clearly better.
-// If not, the walk needs the lower cost or, if it forecasts better, one that is near.
+// If not, the walk needs the lower cost or, if it forecasts better, one that is near for the cells that wander.
 func (c *Challenger) tryWalking(ctx context.Context, s *search.Search) error {
 	returning := s.State
 	if err := c.open(s, c.walking, nil); err != nil {
@@ -98,7 +98,7 @@ func (c *Challenger) tryWalking(ctx context.Context, s *search.Search) error {
 	}
 	l, allowance := lead(foresight(ctx, s, s.Net), foresight(ctx, s, returning.Net)), 0.0
 	if l.Nats > 0 {
-		allowance = near * cellsOf(s.Net)
+		allowance = near * c.memory.Wandering * cellsOf(s.Net)
 	}
 	if l.Clear() || !l.lost() && paredCost(s, s.State) < paredCost(s, returning)+allowance {
 		c.Model = c.walking

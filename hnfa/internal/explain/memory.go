@@ -17,8 +17,8 @@ type Memory struct {
 	Lag int
 	// Spreads is the correlation of the sizes of cells with those of the ten before them, in standard errors.
 	Spreads float64
-	// Wanders says that some column [Wanders].
-	Wanders bool
+	// Wandering is the share of the columns that wander; see [Wanders].
+	Wandering float64
 }
 
 // Lasting reports whether values persist.
@@ -32,7 +32,9 @@ func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
 	const clip, beyondChance, matters, reach = 3, 4, 0.2, 10
 	var m Memory
 	for _, column := range data {
-		m.Wanders = m.Wanders || Wanders(rows, column, clock)
+		if Wanders(rows, column, clock) {
+			m.Wandering += 1 / float64(len(data))
+		}
 		x := cells(rows, column)
 		standardise(x, clip)
 		for lag := 1; lag <= model.MaxLags && (m.Lag == 0 || lag < m.Lag); lag++ {
