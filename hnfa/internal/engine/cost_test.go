@@ -110,7 +110,7 @@ func (mc *monteCarlo) tree(t *Tree) []float64 {
 		switch {
 		case t.Copies(j):
 			subs[j] = subs[j-1]
-		case t.holds(j):
+		case t.Sub[j].isHeld():
 			subs[j] = q.Mean
 		default:
 			subs[j] = mc.level(q, t.Prior.Subgroup, group)

@@ -180,6 +180,11 @@ func wiringNamed(name string) model {
 	return wirings[slices.IndexFunc(wirings, func(m model) bool { return m.name == name })]
 }
 
+// simulate draws from the model itself: its dynamics are not made stable, and its walks start as the prior has them.
+func (p *Parameters) simulate(clock *Clock, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
+	return p.simulateBy(clock, rng, inputs, (*Network).simulateLayer, nil)
+}
+
 // releaseFirst lets the first source of a layer that walks return, with its sigma and its weights drawn from their priors.
 func releaseFirst(p *Parameters, rng *rand.Rand) *Parameters {
 	for l, layer := range p.Layers {

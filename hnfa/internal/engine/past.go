@@ -184,7 +184,7 @@ func (l *Link) withLags(old, lags int) *Link {
 	for x := range len(l.Weights) * lags {
 		from := x/lags*old + min(x%lags, old-1)
 		resized.Tree.Sub = append(resized.Tree.Sub, l.Tree.Sub[from])
-		if x%lags >= old && l.Tree.holds(from) {
+		if x%lags >= old && l.Tree.Sub[from].isHeld() {
 			resized.Tree.Sub[x] = l.Tree.Group
 		}
 		for i, row := range l.Weights {

@@ -15,7 +15,7 @@ func (r *regression) rescale(work []float64, rng *rand.Rand) {
 	for _, m := range r.inputs {
 		t := &m.Tree
 		for from := 0; t.LearnsSub() && from < m.sources; from++ {
-			if t.Copies(from) || t.holds(from) {
+			if !t.free(from) {
 				continue
 			}
 			to := from + 1
@@ -27,7 +27,7 @@ func (r *regression) rescale(work []float64, rng *rand.Rand) {
 				t.Sub[j] = point(t.Sub[j].Mean / (c * c))
 			}
 		}
-		if t.LearnsGroup() && !slices.Contains(t.Sub, held) {
+		if t.LearnsGroup() && !slices.ContainsFunc(t.Sub, Precision.isHeld) {
 			c := r.stretch(m, 0, m.sources, t.Prior.Group/2, t.Group.Mean*t.top().Inverse, work, rng)
 			t.Group = point(t.Group.Mean / (c * c))
 			for j, sub := range t.Sub {

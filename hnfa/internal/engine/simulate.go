@@ -21,7 +21,7 @@ func FromPrior(a Architecture, rng *rand.Rand) *Parameters {
 		for j := range t.Sub {
 			if t.Copies(j) {
 				t.Sub[j] = t.Sub[j-1]
-			} else if !t.holds(j) {
+			} else if !t.Sub[j].isHeld() {
 				t.Sub[j] = stepDown(t.Group, t.Prior.Subgroup, rng)
 			}
 		}
@@ -55,10 +55,6 @@ func stepDown(parent Precision, alpha float64, rng *rand.Rand) Precision {
 // It returns the data's values, by column and row, and a chain that holds every hidden node. Walks start at 0.
 func (p *Parameters) Simulate(rows int, rng *rand.Rand, inputs ...Column) (values [][]float64, chain *Network) {
 	return p.Stable().simulateBy(inOrder(rows), rng, inputs, (*Network).simulateLayer, p.origins())
-}
-
-func (p *Parameters) simulate(clock *Clock, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
-	return p.simulateBy(clock, rng, inputs, (*Network).simulateLayer, nil)
 }
 
 // A layerSimulator draws the values of a layer, all but what their past adds, given the outputs of the layers above.

@@ -39,7 +39,10 @@ func (t *Tree) Copies(j int) bool { return j < len(t.Tied) && t.Tied[j] }
 // held is the precision of a sub-group that is taken out of its hierarchy, to hold its weights at 0.
 var held = point(1 << 40)
 
-func (t *Tree) holds(j int) bool { return t.Sub[j].Mean == held.Mean }
+func (p Precision) isHeld() bool { return p.Mean == held.Mean }
+
+// free reports whether entry j of Sub is a draw of its own from the group.
+func (t *Tree) free(j int) bool { return !t.Copies(j) && !t.Sub[j].isHeld() }
 
 // top is the mean precision at the top of the hierarchy.
 func (t *Tree) top() Precision { return point(math.Exp(-2 * t.Prior.LogWidth)) }
@@ -61,7 +64,7 @@ func (t *Tree) grow(start float64) {
 func (t *Tree) update(counts, squares []float64, rng *rand.Rand) {
 	a, b := t.Prior.Group, t.Prior.Subgroup
 	for j := range t.Sub {
-		if t.holds(j) {
+		if t.Sub[j].isHeld() {
 			counts[j], squares[j] = 0, 0
 		}
 	}
@@ -80,7 +83,7 @@ func (t *Tree) update(counts, squares []float64, rng *rand.Rand) {
 	for j := range t.Sub {
 		if t.Copies(j) {
 			t.Sub[j] = t.Sub[j-1]
-		} else if !t.holds(j) {
+		} else if !t.Sub[j].isHeld() {
 			t.Sub[j] = gammaPosterior((b+counts[j])/2, (b*t.Group.Inverse+squares[j])/2, rng)
 		}
 	}
@@ -93,7 +96,7 @@ func (t *Tree) update(counts, squares []float64, rng *rand.Rand) {
 func (t *Tree) updateAboveSubs(rng *rand.Rand) {
 	a, b, count, sum := t.Prior.Group, t.Prior.Subgroup, 0.0, 0.0
 	for j, sub := range t.Sub {
-		if !t.Copies(j) && !t.holds(j) {
+		if t.free(j) {
 			count, sum = count+1, sum+sub.Mean
 		}
 	}
@@ -102,7 +105,7 @@ func (t *Tree) updateAboveSubs(rng *rand.Rand) {
 
 func (t *Tree) tie() {
 	for j := range t.Sub {
-		if !t.holds(j) {
+		if !t.Sub[j].isHeld() {
 			t.Sub[j] = t.Group
 		}
 	}
@@ -116,7 +119,7 @@ func (t *Tree) cost() float64 {
 	}
 	if t.LearnsSub() {
 		for j, sub := range t.Sub {
-			if !t.Copies(j) && !t.holds(j) {
+			if t.free(j) {
 				cost += sub.cost(t.Group, t.Prior.Subgroup)
 			}
 		}

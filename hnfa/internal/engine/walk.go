@@ -36,7 +36,7 @@ func (p *Parameters) SetWalks(l, j int, walks bool) {
 // walks reports whether a source does.
 func (p *Parameters) walks(l, j int) bool {
 	plan := &p.Layers[l].Plan
-	return plan.Walk && p.PastOf(l, Value).Tree.holds(j*plan.Lags)
+	return plan.Walk && p.PastOf(l, Value).Tree.Sub[j*plan.Lags].isHeld()
 }
 
 // Anchor has the sources of each layer that walks start at 0, on average over the series, and reports whether there is such a layer.

@@ -16,10 +16,10 @@ func (s *Search) FindOrder(l, fewest int) int {
 	for k := range plain.Layers {
 		plain.Layers[k].Persistent = false
 	}
-	before, learn := s.State, func() { s.startDynamics(l) }
 	if plain.Layers[l].Walk {
 		return s.walkOrder(plain, l)
 	}
+	before, learn := s.State, func() { s.startDynamics(l) }
 	lags := s.raiseOrder(plain, l, fewest, learn)
 	if before.Net.Layers[l].Size() > 0 || lags == plain.Layers[l].Lags {
 		return lags
