@@ -45,7 +45,7 @@ func TestTruthHasUniformRanksAmongTheDraws(t *testing.T) {
 		r, wanted := NewRunner(chain, 1), sizes(truth.Parameters)
 		pilot, ranks := NewPilot(parallel.NewPool(1), r), make([]int, len(wanted))
 		for i := 1 - warmup; i <= draws*apart; i++ {
-			if i == -warmup/2 {
+			if i == -warmup/2 || slices.Contains([]int{30, 70, 120}, i) {
 				pilot.Survey(t.Context())
 			}
 			if i%apart == 0 {

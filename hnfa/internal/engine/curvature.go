@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// A curvature is what the warm-up has found of that of a flight's likelihood, from two kinds of measurement. A survey gives the
+// A curvature is what the chains have found of that of a flight's likelihood, from two kinds of measurement. A survey gives the
 // Hessian of the parameters, and is dear. A sounding gives the square of each node's gradient in each row, whose expectation
 // is its curvature, and is all but free. The first of each kind has every unit, and a later one may lack some.
 type curvature struct {

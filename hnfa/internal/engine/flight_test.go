@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
 
@@ -102,4 +104,26 @@ func TestFlightsKeepTheJointDistribution(t *testing.T) {
 			t.Errorf("the test does not notice: the largest |z| is %.1f", z)
 		}
 	})
+}
+
+func TestSurveysMendAStepThatIsTooLongOnceFlightsNoLongerTune(t *testing.T) {
+	const flights, surveys = 20, 12
+	p := wirings[2].surveyed(tamePriors)
+	c := p.courses[0]
+	c.length = 5
+	var accepted [surveys]float64
+	for k := range accepted {
+		length := c.length
+		for range flights * len(p.courses) {
+			p.Fly(t.Context(), 4, false)
+			accepted[k] += stat.Mean(c.chances, nil) / float64(flights*len(p.courses))
+		}
+		if c.length != length {
+			t.Fatal("the step changed between two surveys")
+		}
+		p.Survey(t.Context())
+	}
+	if !(accepted[0] < 0.2 && accepted[surveys-1] > 0.7) {
+		t.Errorf("the flights were accepted with the probabilities %.2f", accepted)
+	}
 }

@@ -6,12 +6,13 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
 
 // A Pilot makes the Hamiltonian moves of some chains that started from one fit. They
-// share what they find in the warm-up: the curvature of the posterior, and how long a step can be.
+// share what they find: the curvature of the posterior, and how long a step can be.
 type Pilot struct {
 	pool    *parallel.Pool
 	courses []*course // which take turns
@@ -26,6 +27,7 @@ type course struct {
 	curvature  curvature
 	length     float64 // of a step
 	tuned      float64 // the number of flights since the last survey
+	surplus    float64 // what their acceptance had above the aim, but for those that tuned the length at once
 	chances    []float64
 }
 
@@ -68,6 +70,7 @@ func NewPilot(pool *parallel.Pool, runners ...*Runner) *Pilot {
 }
 
 // Survey adds the curvature where each chain stands to that which was found before, and gives the flights their masses.
+// It also tunes the steps by the flights that have not done so themselves.
 func (p *Pilot) Survey(ctx context.Context) {
 	for _, c := range p.courses {
 		if p.sound(c); c.curvature.nodes == nil {
@@ -86,7 +89,8 @@ func (p *Pilot) Survey(ctx context.Context) {
 		for k := 0; c.surveyed() && k < len(found); k++ {
 			c.flights[k].steer(&c.curvature)
 		}
-		c.tuned = 0
+		c.length *= math.Exp(c.surplus / max(c.tuned, 1))
+		c.tuned, c.surplus = 0, 0
 	}
 }
 
@@ -110,11 +114,13 @@ func (p *Pilot) Fly(ctx context.Context, steps int, tune bool) {
 		return
 	}
 	p.pool.Run(len(c.flights), func(_, k int) { c.chances[k] = c.flights[k].fly(ctx, steps, c.length) })
-	if c.tuned++; tune {
-		p.sound(c)
-		for _, chance := range c.chances {
-			c.length *= math.Exp((chance - aim) / float64(len(c.chances)) / math.Pow(c.tuned, 0.7))
-		}
+	if c.tuned++; !tune {
+		c.surplus += stat.Mean(c.chances, nil) - aim
+		return
+	}
+	p.sound(c)
+	for _, chance := range c.chances {
+		c.length *= math.Exp((chance - aim) / float64(len(c.chances)) / math.Pow(c.tuned, 0.7))
 	}
 }
 

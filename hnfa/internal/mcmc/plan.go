@@ -78,13 +78,21 @@ func newPlan(fit *engine.Network, chains, warmup, iterations int, counts bool) P
 
 const fewestSurveys, mostSurveys = 2, 16
 
-// surveys lists the iterations of the warm-up, counted from 1, at which the curvature is surveyed. They take a
-// small part of its work, and leave its start for the chains to find the posterior, and its end for tuning.
+// surveys lists the iterations, counted from the first of the warm-up, at which the curvature is surveyed. They take a
+// small part of the work. In the warm-up they leave its start for the chains to find the posterior, and its end for tuning.
+//
+// Later the chains reach parts that the warm-up never saw, where its masses would have most flights refused. So the
+// surveys go on. They come ever more rarely, which keeps the posterior exact in the limit (Chimisov and others, 2018).
 func (p Plan) surveys(fit *engine.Network) (at []int) {
 	step, survey := fit.FlightWork()
 	count := int(min(max(float64(p.Warmup*p.stepsAt(0))*step/period/survey/3, fewestSurveys), mostSurveys))
 	for k := range count {
 		at = append(at, p.Warmup/8+k*p.Warmup/2/(count-1))
+	}
+	const fewestFlights, workBetween, growth = 16, 5, 16 // between two: in surveys, and as a part of the run so far
+	gap := max(int(workBetween*survey/(fit.Work()+float64(p.Steps)*step/period)), fewestFlights*period)
+	for done := p.Warmup + gap; done < p.Warmup+p.Iterations-gap; done += max(gap, done/growth) {
+		at = append(at, done)
 	}
 	return at
 }
