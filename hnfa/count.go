@@ -80,14 +80,6 @@ func frequencies(trace [][]float64, most int) []float64 {
 	return shares
 }
 
-// median is that of a distribution over 0, 1, 2 and so on.
-func median(probabilities []float64) (count int) {
-	for sum := probabilities[0]; sum < 0.5; sum += probabilities[count] {
-		count++
-	}
-	return count
-}
-
 // sourcesRemark gives the probabilities of the numbers of sources, and says what the sample shows of them.
 func (f *Fit) sourcesRemark() string {
 	probabilities, layer := f.report.Summary.Chains.Sources, f.net.Layers[f.net.Counted()]

@@ -113,7 +113,7 @@ func (f *Fit) standardiser(forRotation bool) (standardiser, error) {
 			continue
 		}
 		for j := range link.Tree.Sub {
-			s.sources = append(s.sources, loadedSource{k, j, rows.Output(link.From, j).Spread()})
+			s.sources = append(s.sources, loadedSource{k, j, rows.OutputSpread(link.From, j)})
 		}
 	}
 	switch {

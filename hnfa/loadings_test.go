@@ -48,7 +48,9 @@ func TestFreeSourcesComeOutSimple(t *testing.T) {
 	own := must(f.Loadings(""))
 	checkSimple(t, "the fit", own)
 	checkSimple(t, "without data", must(f.WithoutData().Loadings("")))
-	checkSimple(t, "a sample", must(must(f.Sample(t.Context(), hnfa.SampleOptions{Chains: 2, Warmup: 20, Iterations: 60})).Loadings("")))
+	sample := must(f.Sample(t.Context(), hnfa.SampleOptions{Chains: 2, Warmup: 20, Iterations: 60}))
+	checkSimple(t, "a sample", must(sample.Loadings("")))
+	checkSimple(t, "its own sources", must(sample.Loadings(hnfa.Unrotated)))
 	if drives := slices.Sorted(slices.Values(f.Summary().Shares[0].Drives)); !slices.Equal(drives, []string{"x1", "x2", "x3", "x4"}) {
 		t.Errorf("the first source drives %v", drives)
 	}
@@ -58,6 +60,15 @@ func TestFreeSourcesComeOutSimple(t *testing.T) {
 	}
 	if again := must(f.Model().Fit(t.Context(), table, hnfa.Options{From: f, MaxSweeps: 1})); !below(again.Cost(), f.Cost()+0.5) {
 		t.Errorf("a sweep more takes the cost from %.2f to %.2f", f.Cost(), again.Cost())
+	}
+}
+
+func TestASampleKeepsTheSimpleStructureOfSourcesWithVarianceNeurons(t *testing.T) {
+	t.Parallel()
+	f := must(must(hnfa.Preset("ifa", 12)).Fit(t.Context(), questionnaire(300, 0, 6), hnfa.Options{Seed: 1, Sources: 3}))
+	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Chains: 2, Warmup: 200, Iterations: 100}))
+	if got, want := must(s.Loadings(hnfa.Unrotated)).Mean, must(f.Loadings(hnfa.Unrotated)).Mean; !mat.EqualApprox(got, want, 0.06) {
+		t.Errorf("the sample's loadings are\n%.2f, and the fit's\n%.2f", mat.Formatted(got), mat.Formatted(want))
 	}
 }
 

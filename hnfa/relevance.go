@@ -16,7 +16,7 @@ type Relevance struct {
 	Input, Target string
 	Of            string // "mean" or "variance"
 	// Share is the fraction of the target's variance, or of the variation in its log variance, that the input
-	// accounts for. Over the inputs it adds up to at most 1. A sample has the shares of the fit that it started from.
+	// accounts for. Over the inputs it adds up to at most 1.
 	Share float64
 	// Sigma is that of Neal's sub-group for the weights out of the input, as the geometric mean of its posterior. Where
 	// several matrices lead there it is the largest, and where none does it is 0. Targets have it in common.

@@ -47,7 +47,7 @@ func (f *Fit) Sample(ctx context.Context, opts SampleOptions) (*Fit, error) {
 	if err := f.checkSampling(&opts); err != nil {
 		return nil, err
 	}
-	s := sampler{Fit: f.asLearnt(), SampleOptions: opts, began: time.Now()}
+	s := sampler{Fit: f, SampleOptions: opts, began: time.Now()}
 	if wide, plan := s.planCount(); wide != nil {
 		if sample, err := s.run(ctx, wide, plan); s.apart == nil {
 			return sample, err
@@ -69,7 +69,7 @@ type sampler struct {
 func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan) (*Fit, error) {
 	traced := s.traceRun(start, plan.Counts)
 	run := mcmc.Options{
-		Plan: plan, Seed: s.Seed, Threads: s.Threads, Chains: s.Chains, Levelled: true,
+		Plan: plan, Seed: s.Seed, Threads: s.Threads, Chains: s.Chains, Levelled: true, Turned: s.simplified(),
 		Quantities: traced.quantities, From: s.record(start, traced), Fewest: s.net.Layers[s.net.Counted()].Size(),
 		Starter: s.predictor(UseOptions{Seed: s.Seed, Threads: s.Threads}).Starter(ctx),
 	}

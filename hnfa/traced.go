@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
 	"github.com/hnfalab/hnfalab/prior"
@@ -45,7 +47,7 @@ func (f *Fit) traceRun(start *engine.Network, counts bool) *traced {
 
 // shown is the number of sources that a sample shows, given the probability of each number.
 func (t *traced) shown(probabilities []float64) int {
-	return min(median(probabilities), len(t.within)-1)
+	return min(floats.MaxIdx(probabilities), len(t.within)-1)
 }
 
 func (t *traced) add(what, of string, quantity mcmc.Quantity) {

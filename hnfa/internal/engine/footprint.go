@@ -87,6 +87,11 @@ func (n *Network) Work() float64 {
 	return work * float64(n.rows)
 }
 
+// WorkOn is [Network.Work] for some rows that have yet to be attached.
+func (p *Parameters) WorkOn(rows int, data []Column) float64 {
+	return bare(p, Variational, rows, data).Work()
+}
+
 // flying is about the number of parameters that a Hamiltonian move has.
 func (n *Network) flying() (parameters float64) {
 	for _, link := range n.allLinks() {

@@ -42,8 +42,8 @@ func (w *weaver) weave() {
 		if column.Windowed() {
 			w.loosenColumn(i)
 		}
-		if cut := column.threshold(); !math.IsNaN(cut) {
-			w.stretchColumn(i, cut)
+		if scale, free := w.freeScale(i); free {
+			w.stretchColumn(scale)
 		}
 	}
 	for l, layer := range w.Layers {

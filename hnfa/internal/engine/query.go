@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -46,6 +47,20 @@ func (n *Network) Node(l, j int, part Part) Node { return n.cut(n.padded(l, j, p
 
 // Output gives the posterior of a unit's output in each row, which must not be changed.
 func (n *Network) Output(l, j int) Node { return n.cut(n.paddedOutput(l, j)) }
+
+// OutputSpread is the standard deviation of a unit's output over the rows. Under q a source is independent of the cells in
+// windows, and so keeps too little of its doubt. There a linear one has at least the spread that the model gives its innovations.
+func (n *Network) OutputSpread(l, j int) float64 {
+	spread := n.Output(l, j).Spread()
+	if n.form != Variational || n.Layers[l].Plan.Kind != Linear || !slices.ContainsFunc(n.Modelled(), Column.Windowed) {
+		return spread
+	}
+	variance := 0.0
+	for _, u := range n.LogPrecision(l, j).Mean {
+		variance += math.Exp(-u) / float64(n.rows)
+	}
+	return max(spread, math.Sqrt(variance))
+}
 
 // Outputs gives the expected outputs of every unit above the data, by layer, unit and row.
 func (n *Network) Outputs() [][][]float64 {

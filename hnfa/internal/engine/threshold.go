@@ -2,6 +2,9 @@ package engine
 
 import (
 	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
@@ -27,28 +30,93 @@ func (c Column) threshold() float64 {
 	return cut
 }
 
-// stretchColumn moves a column that has a threshold. The data say nothing of the scale of its latent values, so those,
-// their noise and the weights into them are all stretched by a factor a, from the threshold. Only priors judge that.
-func (w *weaver) stretchColumn(i int, cut float64) {
-	const steps, stride = 4, 0.5
-	data := w.Layers[Data]
-	if !data.Plan.VarianceNeurons && !data.Noise.LearnsSub() {
-		return
-	}
-	eachWeight := func(visit func(weight *float64, origin, precision float64)) {
-		for _, link := range w.Links {
-			for j := 0; link.To == Data && link.Part == Value && j < len(link.Tree.Sub); j++ {
-				origin := 0.0
-				if link.From == Constant {
-					origin = cut
-				}
-				visit(&link.Weights[i][j].Mean, origin, w.priorPrecision(link, i, j))
+// A free scale is that of the latent values of a column that has a threshold, and a noise level of its own. The data say nothing
+// of it: those values, their noise and the weights into them can all be stretched from the threshold by a factor a.
+type freeScale struct {
+	column int
+	cut    float64
+}
+
+func (n *Network) freeScale(column int) (s freeScale, free bool) {
+	cut, data := n.data[column].threshold(), n.Layers[Data]
+	return freeScale{column, cut}, !math.IsNaN(cut) && (data.Plan.VarianceNeurons || data.Noise.LearnsSub())
+}
+
+// eachWeight visits the weights into the column, with the point from which each stretches and the precision of its prior.
+func (s freeScale) eachWeight(n *Network, visit func(weight *float64, origin, precision float64)) {
+	for _, link := range n.Links {
+		for j := 0; link.To == Data && link.Part == Value && j < len(link.Tree.Sub); j++ {
+			origin := 0.0
+			if link.From == Constant {
+				origin = s.cut
 			}
+			visit(&link.Weights[s.column][j].Mean, origin, n.priorPrecision(link, s.column, j))
 		}
 	}
-	level := w.Link(Constant, Data, Variance)
+}
+
+func (s freeScale) stretch(n *Network, logA float64) {
+	a, nodes := math.Exp(logA), n.units[Data][s.column].nodes
+	s.eachWeight(n, func(weight *float64, origin, _ float64) { *weight = origin + a*(*weight-origin) })
+	vec.Affine(vec.View(nodes[Value].Mean), a, vec.View(nodes[Value].Mean), s.cut-a*s.cut)
+	if level := n.Link(Constant, Data, Variance); level != nil {
+		level.Weights[s.column][0].Mean -= 2 * logA
+		vec.Plus(vec.View(nodes[Variance].Mean), vec.View(nodes[Variance].Mean), -2*logA)
+		return
+	}
+	noise := &n.Layers[Data].Noise.Sub[s.column]
+	*noise = point(noise.Mean / (a * a))
+}
+
+// Standardise gives the latent values of each column with a free scale the variance 1, in some copies of a
+// draw, which may have fewer rows. That changes no row's probability, and lets draws be compared and averaged.
+// The sigmas that all columns share follow by the geometric mean of their factors.
+func (n *Network) Standardise(copies ...*Network) {
+	outputs, shared := sync.OnceValue(n.Outputs), 0.0
+	for i := range n.Modelled() {
+		s, free := n.freeScale(i)
+		if !free {
+			continue
+		}
+		variance := stat.PopVariance(n.Expected(Data, i, Value, n.rows, outputs()), nil)
+		for _, u := range n.SteadyLogPrecision(Data, i, outputs()) {
+			variance += math.Exp(-u) / float64(n.rows)
+		}
+		for _, c := range copies {
+			s.stretch(c, -math.Log(variance)/2)
+		}
+		shared += math.Log(variance) / float64(n.Layers[Data].Size())
+	}
+	for _, c := range copies {
+		c.scaleSharedPrecisions(math.Exp(shared))
+	}
+}
+
+// scaleSharedPrecisions multiplies those that are learnt of the weights into the data's values, and that of the group of their noise.
+func (p *Parameters) scaleSharedPrecisions(factor float64) {
+	for _, link := range p.Links {
+		t := &link.Tree
+		if link.To != Data || link.Part != Value || !t.LearnsGroup() && !t.LearnsSub() {
+			continue
+		}
+		for j, sub := range t.Sub {
+			t.Sub[j] = sub.scaled(factor)
+		}
+		if t.LearnsGroup() {
+			t.Group = t.Group.scaled(factor)
+		}
+	}
+	if data := p.Layers[Data]; !data.Plan.VarianceNeurons && data.Noise.LearnsGroup() {
+		data.Noise.Group = data.Noise.Group.scaled(factor)
+	}
+}
+
+// stretchColumn moves a free scale. Only priors judge that.
+func (w *weaver) stretchColumn(s freeScale) {
+	const steps, stride = 4, 0.5
+	i, noise, level := s.column, &w.Layers[Data].Noise, w.Link(Constant, Data, Variance)
 	logDensity := func(logA float64) (sum float64) {
-		eachWeight(func(weight *float64, origin, precision float64) {
+		s.eachWeight(w.Network, func(weight *float64, origin, precision float64) {
 			x := origin + math.Exp(logA)*(*weight-origin)
 			sum += logA - precision*x*x/2
 		})
@@ -56,7 +124,7 @@ func (w *weaver) stretchColumn(i int, cut float64) {
 			b := level.Weights[i][0].Mean - 2*logA
 			return sum - w.priorPrecision(level, i, 0)*b*b/2
 		}
-		return sum - data.Noise.Prior.Subgroup/2*(2*logA+data.Noise.Sub[i].Mean*math.Exp(-2*logA)*data.Noise.Group.Inverse)
+		return sum - noise.Prior.Subgroup/2*(2*logA+noise.Sub[i].Mean*math.Exp(-2*logA)*noise.Group.Inverse)
 	}
 	logA, least := 0.0, math.Inf(-1)
 	if level != nil {
@@ -67,14 +135,5 @@ func (w *weaver) stretchColumn(i int, cut float64) {
 			logA = proposal
 		}
 	}
-
-	a, nodes := math.Exp(logA), w.units[Data][i].nodes
-	eachWeight(func(weight *float64, origin, _ float64) { *weight = origin + a*(*weight-origin) })
-	vec.Affine(vec.View(nodes[Value].Mean), a, vec.View(nodes[Value].Mean), cut-a*cut)
-	if level == nil {
-		data.Noise.Sub[i] = point(data.Noise.Sub[i].Mean / (a * a))
-		return
-	}
-	level.Weights[i][0].Mean -= 2 * logA
-	vec.Plus(vec.View(nodes[Variance].Mean), vec.View(nodes[Variance].Mean), -2*logA)
+	s.stretch(w.Network, logA)
 }

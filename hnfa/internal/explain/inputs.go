@@ -87,7 +87,9 @@ func (o Outlook) part(part engine.Part) []float64 {
 // the mean squared change when one input's values are shuffled among the rows.
 func InputShares(n *engine.Network) (shares [][][2]float64) {
 	const rows = 2000
-	picked, carried := engine.Spaced(n.Rows(), rows), carriedVariances(n)
+	carried := carriedVariances(n)
+	n = manageable(n, wildRows(n))
+	picked := engine.Spaced(n.Rows(), rows)
 	n = n.Pick(slices.Repeat(picked, rows/len(picked))) // a short table is shuffled several times over
 	inputs, tied := n.Given(), n.Layers[n.Inputs()].Plan.Tied
 	base, shuffle := Outlooks(n.Parameters, n.Rows(), inputs), rand.New(rand.NewPCG(1, 1)).Perm(n.Rows())
@@ -108,7 +110,8 @@ func InputShares(n *engine.Network) (shares [][][2]float64) {
 	}
 	for i, o := range base {
 		u := n.LogPrecision(engine.Data, i)
-		left := [2]float64{stat.Mean(o.Variance, nil) + carried[i], stat.PopVariance(floats.SubTo(o.logPrecision, o.logPrecision, u.Mean), nil) + stat.Mean(u.Var, nil)}
+		unexplained := max(stat.Mean(o.Variance, nil)+carried[i], varianceAbout(n, i, o.Mean)) // the first has no tails, and the second flatters a close fit
+		left := [2]float64{unexplained, stat.PopVariance(floats.SubTo(o.logPrecision, o.logPrecision, u.Mean), nil) + stat.Mean(u.Var, nil)}
 		for _, part := range bothParts {
 			explained, total := stat.PopVariance(o.part(part), nil), 0.0
 			for _, effects := range shares {

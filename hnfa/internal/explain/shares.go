@@ -45,14 +45,9 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 	var seen []float64
 	doubt := 0.0
 	if l == 0 {
-		seen = make([]float64, n.Rows())
-		for t := range seen {
-			if n.Data()[i].Seen(t) {
-				seen[t] = 1
-			}
-		}
+		seen = seenRows(n, i)
 	}
-	if l > 0 || p == engine.Variance || n.Data()[i].Windowed() {
+	if l > 0 || p == engine.Variance {
 		doubt = stat.Mean(node.Var, seen)
 	}
 	d := division{variation: stat.PopVariance(node.Mean, seen) + doubt}
@@ -60,7 +55,12 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 	if d.variation > 0 {
 		d.explained = max(1-(stat.PopVariance(expected, seen)+doubt)/d.variation, 0)
 	}
-	if l == 0 && p == engine.Value { // a column's own cells help to infer its sources, which flatters the residuals
+	switch {
+	case l > 0 || p == engine.Variance:
+	case n.Data()[i].Windowed(): // its cells are no surer than its sources, so their residuals say little
+		signal, whole := latentVariances(n, i)
+		d = division{variation: whole, explained: signal / whole}
+	default: // a column's own cells help to infer its sources, which flatters the residuals
 		noise := 0.0
 		for t, u := range n.LogPrecision(0, i).Mean {
 			noise += seen[t] * math.Exp(-u)

@@ -102,32 +102,3 @@ func means(link *engine.Link) *mat.Dense {
 	m.Apply(func(i, j int, _ float64) float64 { return link.Weights[i][j].Mean }, m)
 	return m
 }
-
-// ColumnSD is the standard deviation of a column's observed cells or, if it has windows, that which the model gives its latent value.
-func ColumnSD(n *engine.Network, i int) float64 {
-	column := n.Data()[i]
-	if column.Windowed() {
-		return math.Sqrt(impliedVariance(n, i))
-	}
-	var seen []float64
-	for t := range n.Rows() {
-		if cell := column.Cell(t); cell.Seen() {
-			seen = append(seen, cell.Value)
-		}
-	}
-	return stat.PopStdDev(seen, nil)
-}
-
-// impliedVariance adds up that of a column's expected mean over the rows, the doubt about its sources, and its noise.
-func impliedVariance(n *engine.Network, i int) float64 {
-	n = manageable(n, nil)
-	sum := stat.PopVariance(n.Expected(engine.Data, i, engine.Value, n.Rows(), n.Outputs()), nil) + stat.Mean(variances(n.LogPrecision(engine.Data, i).Mean), nil)
-	for _, l := range n.Hidden() {
-		if link := n.Link(l, engine.Data, engine.Value); link != nil {
-			for j, w := range link.Weights[i] {
-				sum += w.Mean * w.Mean * stat.Mean(n.Output(l, j).Var, nil)
-			}
-		}
-	}
-	return sum
-}

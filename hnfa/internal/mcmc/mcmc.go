@@ -33,6 +33,8 @@ type Options struct {
 	Starter engine.Starter
 	// Levelled matches the draws in all that the rows hardly know, before they are summarised.
 	Levelled bool
+	// Turned says that the fit's sources were turned to a simple structure, which the levelled draws are to keep.
+	Turned bool
 	// Judge, if not nil, is shown now and then the whole record and its later half, without their summaries. It
 	// says whether the run is to end, and whether the later half is to stand for it, with the rest as more warm-up.
 	Judge func(whole, later Result, last bool) (enough, halved bool)

@@ -20,9 +20,11 @@ func (r *run) keep() {
 		some := r.pick(c)
 		if kept {
 			aligned[k] = c.net.Clone()
+			c.net.Standardise(some, aligned[k])
 			align(some, r.reference, aligned[k])
 			c.draws = keep(KeptDraws, c.draws, aligned[k].Parameters.Clone())
 		} else {
+			c.net.Standardise(some)
 			align(some, r.reference)
 		}
 		if kept && r.Levelled { // the kept draw stays as it is, for predictions
@@ -64,7 +66,10 @@ func (r *run) settleReference() {
 	for _, c := range r.chains {
 		some := r.pick(c)
 		align(some, r.reference)
-		average.Add(r.levelled(some))
+		if r.Turned || r.Levelled && some.Timed() {
+			level(some, r.reference, engine.Spaced(len(r.rows), len(r.rows)))
+		}
+		average.Add(some)
 		r.reference = average.Network()
 	}
 }
