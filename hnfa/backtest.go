@@ -141,7 +141,7 @@ func (f *Fit) Backtest(ctx context.Context, data mat.Matrix, opts BacktestOption
 				horizons, places = append(horizons, h.horizonTo(row, opts.Steps)), append(places, k)
 			}
 		}
-		err := fit.predictor(opts.UseOptions).Project(meter.Part(ctx, from-first, min(from+length, end)-first, end-first), h.rows, h.data, horizons, backtestPaths, func(k int, drawn [][][]float64) {
+		err := fit.predictor(opts.UseOptions).Project(meter.Part(ctx, from-first, min(from+length, end)-first, end-first), h.rows, h.data, horizons, backtestPaths, predict.FewestDraws, func(k int, drawn [][][]float64) {
 			targets.each(drawn, func(step int, columns [][]float64) {
 				if step == len(drawn)-1 {
 					b.Forecasters[0].Outlooks[places[k]] = targets.outlooks(columns)

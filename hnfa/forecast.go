@@ -9,12 +9,10 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
-	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
@@ -107,11 +105,15 @@ func (f *Fit) Paths(ctx context.Context, data mat.Matrix, draws int, opts Foreca
 	}
 	const half = engine.Paths / 2 // the others mirror these, and so are no independent draws
 	batches := (draws + half - 1) / half
+	if f.Sampled() { // the paths of a batch share their parameters
+		const enough = 64
+		batches = max(batches, min(draws, enough))
+	}
 	return f.forecast(ctx, data, opts, batches*engine.Paths, draws, func(_ *targets, s *SeriesForecast, columns [][]float64) {
 		kept := make([][]float64, len(columns))
 		for j, column := range columns {
 			for k := range draws {
-				kept[j] = append(kept[j], column[k/half*engine.Paths+k%half])
+				kept[j] = append(kept[j], column[k%batches*engine.Paths+k/batches])
 			}
 		}
 		s.Paths = append(s.Paths, kept)
@@ -140,7 +142,7 @@ func (f *Fit) forecast(ctx context.Context, data mat.Matrix, opts ForecastOption
 		s := SeriesForecast{Name: h.grid.Name(rows[0]), Last: horizon.Origin, Times: h.grid.After(h.when(horizon.Origin), opts.Steps)}
 		horizons, result.Series = append(horizons, horizon), append(result.Series, s)
 	}
-	return result, p.Project(opts.watch(ctx, "forecasting"), h.rows, h.data, horizons, paths, func(k int, drawn [][][]float64) {
+	return result, p.Project(opts.watch(ctx, "forecasting"), h.rows, h.data, horizons, paths, p.AffordableDraws(h.rows, h.data), func(k int, drawn [][][]float64) {
 		targets.each(drawn, func(_ int, columns [][]float64) { keep(targets, &result.Series[k], columns) })
 	})
 }
@@ -181,83 +183,6 @@ func (f *Fit) prepareForecast(data mat.Matrix, opts *ForecastOptions) (*history,
 	return h, t, err
 }
 
-// targets are what is forecast: the fit's columns in the file's units, and then any portfolio.
-type targets struct {
-	names      []string
-	schema     coding.Schema
-	decoders   []coding.Decoder
-	weights    []float64
-	cumulative bool
-}
-
-// each decodes the engine's paths, and calls visit with those of each step, by target and path.
-func (t *targets) each(drawn [][][]float64, visit func(step int, columns [][]float64)) {
-	paths := len(drawn[0][0])
-	columns := slices.Collect(slices.Chunk(make([]float64, len(t.names)*paths), paths))
-	for step, units := range drawn {
-		for j, decoder := range t.decoders {
-			if !t.cumulative || t.category(j) {
-				clear(columns[j])
-			}
-			decoder.AddDraws(columns[j], units)
-		}
-		t.addUp(columns)
-		visit(step, columns)
-	}
-}
-
-func (t *targets) category(j int) bool {
-	return j < len(t.decoders) && t.schema.Coding[j].Levels != nil
-}
-
-// addUp sets the portfolio, if there is one, from the columns before it.
-func (t *targets) addUp(columns [][]float64) {
-	if t.weights == nil {
-		return
-	}
-	sum := columns[len(t.weights)]
-	clear(sum)
-	for j, weight := range t.weights {
-		if weight != 0 {
-			floats.AddScaled(sum, weight, columns[j])
-		}
-	}
-}
-
-// table gives the targets in a view's rows, under its labels.
-func (t *targets) table(v coding.View) *dataset.Table {
-	given, columns := v.InFileUnits(), make([][]float64, len(t.names))
-	for j := range columns {
-		if columns[j] = make([]float64, v.Rows); j < len(v.Places) {
-			mat.Col(columns[j], v.Places[j], given.Values)
-		}
-	}
-	t.addUp(columns)
-	values := mat.DenseCopyOf(mat.NewDense(len(columns), v.Rows, slices.Concat(columns...)).T())
-	result := &dataset.Table{Columns: t.names, Values: values, Units: given.Units, Levels: given.Levels, Options: t.schema.Ordering(given.Options)}
-	for position, label := range given.Labels {
-		if !slices.Contains(t.names, label.Name) {
-			result.Labels = append(result.Labels, dataset.Label{Name: label.Name, Position: position, Values: label.Values})
-		}
-	}
-	return result
-}
-
-// outlooks sums up the paths of each target. A category has no mean or quantiles.
-func (t *targets) outlooks(columns [][]float64) []Outlook {
-	outlooks, scratch := make([]Outlook, len(columns)), make([]float64, len(columns[0]))
-	for j, paths := range columns {
-		o := &outlooks[j]
-		o.Mean, o.SD = stat.PopMeanStdDev(paths, nil)
-		if copy(scratch, paths); t.category(j) {
-			o.Mean, o.SD = math.NaN(), math.NaN()
-			floats.AddConst(math.NaN(), scratch)
-		}
-		predict.Quantiles(o.Quantiles[:], scratch, OutlookLevels[:])
-	}
-	return outlooks
-}
-
 // Covariance gives the covariance of the fit's columns in a row of data, given the earlier rows, in the file's units.
 // The row is the first in the span or, for the zero span, the one after the last. Data may be nil, as for [Fit.Forecast].
 // A category has NaN.
@@ -287,9 +212,14 @@ func (f *Fit) Covariance(ctx context.Context, data mat.Matrix, at dataset.Span, 
 	const numbers, fewest, most = 1 << 24, 1 << 13, 1 << 17
 	var covariance mat.SymDense
 	paths := min(max(numbers/len(targets.names), fewest), most) / engine.Paths * engine.Paths
-	return &covariance, f.predictor(opts).Project(opts.watch(ctx, "forecasting"), h.rows, h.data, []predict.Horizon{horizon}, paths, func(_ int, drawn [][][]float64) {
+	p := f.predictor(opts)
+	return &covariance, p.Project(opts.watch(ctx, "forecasting"), h.rows, h.data, []predict.Horizon{horizon}, paths, p.AffordableDraws(h.rows, h.data), func(_ int, drawn [][][]float64) {
 		targets.each(drawn, func(_ int, columns [][]float64) {
-			stat.CovarianceMatrix(&covariance, mat.NewDense(len(columns), paths, slices.Concat(columns...)).T(), nil)
+			tamed := mat.NewDense(len(columns), paths, nil)
+			for j, column := range columns {
+				targets.tame(tamed.RawRowView(j), j, column)
+			}
+			stat.CovarianceMatrix(&covariance, tamed.T(), nil)
 			for i := range columns {
 				for j := 0; targets.category(i) && j < len(columns); j++ {
 					covariance.SetSym(i, j, math.NaN())

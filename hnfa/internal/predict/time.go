@@ -14,13 +14,10 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 )
 
-// filters is the number of a sample's draws under which rows are filtered.
-const filters = 4
-
-// filter runs a filter under each of a few components of the posterior.
-func (p Predictor) filter(ctx context.Context, rows int, data []engine.Column, opts engine.FilterOptions) (all []*engine.Filtered, err error) {
+// filter runs a filter under each of at most so many components of the posterior.
+func (p Predictor) filter(ctx context.Context, count, rows int, data []engine.Column, opts engine.FilterOptions) (all []*engine.Filtered, err error) {
 	opts.Threads, opts.Start = p.Threads, p.startAlike
-	components := p.Components(filters)
+	components := p.Components(count)
 	for k, parameters := range components {
 		f, err := engine.Filter(meter.Part(ctx, k, k+1, len(components)), parameters, rows, data, opts)
 		if err != nil {
@@ -38,7 +35,8 @@ func (p Predictor) startAlike(n *engine.Network) bool {
 // Surprises gives minus the log density of each row given the earlier ones, and the probability that a row with as many
 // cells strains the model as much, which a simulated series tells. A row with no cells gets 0 and NaN.
 func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column, record Recorder, precedent *engine.Precedent) (costs, pValues []float64, err error) {
-	all, err := p.filter(meter.Part(ctx, 0, 1, 2), rows, data, engine.FilterOptions{Tight: true})
+	const draws = 4
+	all, err := p.filter(meter.Part(ctx, 0, 1, 2), draws, rows, data, engine.FilterOptions{Tight: true})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -153,14 +151,24 @@ type Horizon struct {
 	Key    uint64 // of its random numbers
 }
 
-// Project draws so many paths of each horizon, given the rows up to its origin, and calls deliver with them by step, column and path.
+// FewestDraws of a sample stand behind a forecast.
+const FewestDraws = 16
+
+// AffordableDraws is the number of a sample's draws under which so many rows can be filtered in a few seconds. Far ahead, the
+// rare draw whose variances or values persist most makes the tails, so a few draws would give it either no weight or too much.
+func (p Predictor) AffordableDraws(rows int, data []engine.Column) int {
+	const work = 4e9 // multiply-adds, in one sweep for each
+	return max(int(work/p.Moments.WorkOn(rows, data)), FewestDraws)
+}
+
+// Project draws so many paths of each horizon, under at most so many of a sample's draws and given the rows up to its origin, and calls deliver with them by step, column and path.
 // It calls from several goroutines at once, and uses the paths' memory again afterwards.
-func (p Predictor) Project(ctx context.Context, rows int, data []engine.Column, horizons []Horizon, paths int, deliver func(horizon int, drawn [][][]float64)) error {
+func (p Predictor) Project(ctx context.Context, rows int, data []engine.Column, horizons []Horizon, paths, draws int, deliver func(horizon int, drawn [][][]float64)) error {
 	origins := make([]int, len(horizons))
 	for k, horizon := range horizons {
 		origins[k] = horizon.Origin
 	}
-	all, err := p.filter(meter.Part(ctx, 0, 1, 4), rows, data, engine.FilterOptions{Origins: origins})
+	all, err := p.filter(meter.Part(ctx, 0, 1, 2), min(draws, paths/engine.Paths), rows, data, engine.FilterOptions{Origins: origins})
 	if err != nil {
 		return err
 	}
@@ -181,7 +189,7 @@ func (p Predictor) Project(ctx context.Context, rows int, data []engine.Column, 
 				horizon.draw(futures[c], data, drawn, first)
 			}
 			if deliver(k, drawn[:horizon.Steps]); worker == 0 {
-				meter.Report(meter.Part(ctx, 1, 4, 4), float64(k+1)/float64(len(horizons)))
+				meter.Report(meter.Part(ctx, 1, 2, 2), float64(k+1)/float64(len(horizons)))
 			}
 		}
 	}
