@@ -128,5 +128,5 @@ func (c *Chains) verdict() string {
 		return fmt.Sprintf("The chains have mixed in %d iterations each: %s.", c.Iterations, figures)
 	}
 	return fmt.Sprintf("The chains have not mixed in %d of %d quantities after %d iterations each: %s (wanted: at most %g, and at least %d). "+
-		"Continue the sample before relying on those.", doubted, len(c.Traces), c.Iterations, figures, trustedRHat, trustedESS)
+		"Continue the sample before relying on those, or on the weights and sources behind them.", doubted, len(c.Traces), c.Iterations, figures, trustedRHat, trustedESS)
 }

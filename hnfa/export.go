@@ -29,6 +29,7 @@ func (f *Fit) exported() *export.Posterior {
 	}
 	if c := f.report.Summary.Chains; c != nil {
 		p.Chains, p.Draws, p.Traces = c.Chains, len(f.draws), map[string][][]float64{}
+		p.Memory = f.exportedMemory()
 		for _, t := range c.Traces {
 			p.Traces[t.Name] = t.Draws
 		}

@@ -11,6 +11,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa"
 )
 
 // The exported weights, biases and outputs must add up to the data, in the data's own units.
@@ -117,6 +121,23 @@ func TestTheZarrStoreHoldsTheDrawsUnderTheirNames(t *testing.T) {
 		if width := len(text) / shape[0]; strings.TrimRight(string(text[j*width:][:width]), "\x00") != name {
 			t.Errorf("the columns are %q", string(text))
 		}
+	}
+}
+
+func TestASampleInTimeExportsTheDrawsOfItsMemory(t *testing.T) {
+	t.Parallel()
+	const phi = 0.7
+	files := exported(t, must(fitInTime(t, wandering(400, phi, 1)).Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Chains: 2, Iterations: 100})))
+	draws, _, dimensions := zarrArray[float64](t, files, "posterior/dynamics_2_lag_1", 8)
+	if mean, sd := stat.MeanStdDev(draws, nil); !within(mean-phi, 3*sd) || !(sd < 0.06) || !slices.Equal(dimensions[2:], []string{"unit_2", "past_unit_2"}) {
+		t.Errorf("the weight on the last row is %.3f ± %.3f, in the dimensions %v", mean, sd, dimensions)
+	}
+	draws, shape, dimensions := zarrArray[float64](t, files, "posterior/variance_persistence_1", 8)
+	if mean := stat.Mean(draws, nil); !within(mean-0.95, 0.1) || shape[2] != 4 || dimensions[2] != "column" { // the rows say little, and that is the prior's mean
+		t.Errorf("the variances persist by %.3f, in the shape %v and the dimensions %v", mean, shape, dimensions)
+	}
+	if !strings.Contains(files["draws.json"], `"dynamics_2_lag_1"`) {
+		t.Error("the JSON lacks the dynamics")
 	}
 }
 

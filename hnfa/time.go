@@ -143,6 +143,35 @@ func (f *Fit) exportTime(summary export.Object, s Summary) {
 	summary["dynamics"] = weights
 }
 
+// exportedMemory gives a sample's draws of Φ, lag by lag, and of the slow parts' φ.
+func (f *Fit) exportedMemory() (all []export.Matrix) {
+	for _, d := range f.Dynamics() {
+		size, _ := d.Mean.Dims()
+		all = append(all, export.Matrix{Name: export.Dynamics, From: d.Layer, To: d.Layer, Lag: d.Lag, Mean: d.Mean, Draw: func(k int) *mat.Dense {
+			return mat.DenseCopyOf(f.draws[k].Dynamics(d.Layer-1, d.Lag).Slice(0, size, 0, size)) // the draws can have more sources than are shown
+		}})
+	}
+	for l, layer := range f.net.Layers {
+		if !layer.Plan.Persistent || layer.Size() == 0 {
+			continue
+		}
+		size, places := layer.Size(), engine.Spaced(layer.Size(), layer.Size())
+		if l == engine.Data {
+			_, _, places = f.schema.Shown()
+			size = len(f.DataUnits())
+		}
+		persistence := func(p *engine.Parameters) *mat.Dense {
+			phi := slices.Repeat([]float64{math.NaN()}, size)
+			for i, place := range places {
+				phi[place] = p.Persistence(l, i)
+			}
+			return mat.NewDense(size, 1, phi)
+		}
+		all = append(all, export.Matrix{Name: export.Persistence, To: l + 1, Mean: persistence(f.net.Parameters), Draw: func(k int) *mat.Dense { return persistence(f.draws[k]) }})
+	}
+	return all
+}
+
 // addHalfLives completes a summary.
 func (f *Fit) addHalfLives(s *Summary) {
 	const horizon = 5000
@@ -167,23 +196,27 @@ func (f *Fit) addHalfLives(s *Summary) {
 
 // wanderingRemarks names the columns of a fit in time that the rows cannot tell from a random walk.
 func (f *Fit) wanderingRemarks() []string {
-	var names []string
+	var names, unlogged []string
 	for j, name := range f.schema.Names {
 		if unit := f.schema.Unit(j); unit >= 0 && f.schema.Coding[j].Kind != coding.Category && explain.Wanders(f.Rows(), f.net.Data()[unit], f.net.Clock()) {
-			names = append(names, name)
+			if names = append(names, name); f.schema.Loading.Scale(name) == dataset.Linear {
+				unlogged = append(unlogged, name)
+			}
 		}
 	}
 	if names == nil {
 		return nil
 	}
 	remark := "The rows show no return to a level in " + listNames(names)
-	if slices.ContainsFunc(f.model.Layers, func(l Layer) bool { return l.Walk }) {
-		return []string{remark + ", and sources that walk follow that. If the steps grow with the level, take logarithms, with --log."}
+	switch {
+	case !slices.ContainsFunc(f.model.Layers, func(l Layer) bool { return l.Walk }):
+		remark += ". If that is growth or a random walk, as in prices, forecasts far ahead will be too sure of themselves: model the steps, with --diff or --log-return."
+	case unlogged == nil:
+		remark += ", and sources that walk follow that."
+	default:
+		remark += ", and sources that walk follow that. If the steps of " + listNames(unlogged) + " grow with the level, take logarithms, with --log."
 	}
-	if f.report.Summary.Stages != nil && 2*len(names) <= len(f.schema.Names) { // the default fit has weighed a walk, and most of the table speaks against one
-		return nil
-	}
-	return []string{remark + ". If that is growth or a random walk, as in prices, forecasts far ahead will be too sure of themselves: model the steps, with --diff or --log-return."}
+	return []string{remark}
 }
 
 // timeRemarks suggests differences for a series that wanders, and time for a table that has none, if its rows, as they stand, show a memory.

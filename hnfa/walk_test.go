@@ -296,3 +296,13 @@ func TestASavedWalkOpens(t *testing.T) {
 		t.Errorf("the forecast is %.2f ± %.2f", far.Mean, far.SD)
 	}
 }
+
+func TestLogarithmsAreSuggestedOnlyWhereTheyWereNotTaken(t *testing.T) {
+	t.Parallel()
+	table := walks(200, 1, 0.5, 0.5, 0.5)
+	table.Values.Apply(func(_, _ int, x float64) float64 { return 100 + x }, table.Values)
+	f := must(parse(walking).Fit(t.Context(), must(table.Apply(dataset.Options{Log: []string{"x1", "x3"}})), hnfa.Options{Seed: 1}))
+	if !says(f, "If the steps of x2 grow") {
+		t.Error(f.Summary().Diagnosis)
+	}
+}

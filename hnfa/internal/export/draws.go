@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
@@ -27,7 +28,11 @@ func (p *Posterior) traces(w io.Writer) error {
 
 func (p *Posterior) draws(w io.Writer) error {
 	variables := Object{}
-	for _, m := range p.Weights {
+	for _, m := range p.drawn() {
+		if m.From == 0 {
+			variables[m.variable()] = byChain(p, func(d int) []number { return numbers(mat.Col(nil, 0, m.Draw(d))) })
+			continue
+		}
 		variables[m.variable()] = byChain(p, func(d int) (rows [][]number) {
 			draw := m.Draw(d)
 			for i := range draw.RawMatrix().Rows {
@@ -35,9 +40,6 @@ func (p *Posterior) draws(w io.Writer) error {
 			}
 			return rows
 		})
-	}
-	for _, m := range p.Biases {
-		variables[m.variable()] = byChain(p, func(d int) []number { return numbers(mat.Col(nil, 0, m.Draw(d))) })
 	}
 	for _, h := range p.Hyperparameters {
 		if h.Draws != nil {
@@ -47,8 +49,16 @@ func (p *Posterior) draws(w io.Writer) error {
 	return json.NewEncoder(w).Encode(Object{"posterior": variables})
 }
 
+// drawn lists the matrices that a sample has draws of.
+func (p *Posterior) drawn() []Matrix { return slices.Concat(p.Weights, p.Biases, p.Memory) }
+
 func (m Matrix) variable() string {
-	if m.From > 0 {
+	switch {
+	case m.Name == Dynamics:
+		return fmt.Sprintf("%s_%d_lag_%d", m.Name, m.To, m.Lag)
+	case m.Name == Persistence:
+		return fmt.Sprintf("%s_%d", m.Name, m.To)
+	case m.From > 0:
 		return fmt.Sprintf("%s_%d_to_%d", m.Name, m.From, m.To)
 	}
 	return fmt.Sprintf("%s_%d", map[string]string{"A": "bias", "B": "variance_bias"}[m.Name], m.To)

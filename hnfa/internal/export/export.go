@@ -29,14 +29,21 @@ type Posterior struct {
 	// A sample has so many kept Draws in all, chain after chain, and its Traces by name, chain and draw.
 	Chains, Draws int
 	Traces        map[string][][]float64
+	Memory        []Matrix // in time, its Dynamics and Persistence, which have no SD
 }
+
+// The names of the matrices in a sample's Memory.
+const (
+	Dynamics    = "dynamics"             // of a layer's sources on their own values at a Lag
+	Persistence = "variance_persistence" // of its slow parts, in one column
+)
 
 // A Matrix has a row for each unit of To, and a column for each of From or else one of biases.
 type Matrix struct {
-	Name     string // "A" or "B"
-	From, To int
-	Mean, SD *mat.Dense
-	Draw     func(draw int) *mat.Dense
+	Name          string // "A" or "B", unless it is in a Memory
+	From, To, Lag int
+	Mean, SD      *mat.Dense
+	Draw          func(draw int) *mat.Dense
 }
 
 // A Hyperparameter is one sigma. It has no From or Unit where those are 0.

@@ -51,11 +51,14 @@ func (p *Posterior) units(layer, count int) zarr.Dimension {
 }
 
 func (p *Posterior) weightArrays() (arrays []zarr.Array) {
-	for _, m := range slices.Concat(p.Weights, p.Biases) {
+	for _, m := range p.drawn() {
 		targets, sources := m.Mean.Dims()
 		own := []zarr.Dimension{p.units(m.To, targets)}
 		if m.From > 0 {
 			own = append(own, p.units(m.From, sources))
+		}
+		if m.Lag > 0 {
+			own[1].Name = "past_" + own[1].Name
 		}
 		arrays = append(arrays, p.array(m.variable(), func(d int) []float64 { return m.Draw(d).RawMatrix().Data }, own...))
 	}
