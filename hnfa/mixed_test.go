@@ -139,6 +139,67 @@ func TestWindowsDoNotShrinkLoadings(t *testing.T) {
 	}
 }
 
+// The latent scale of a yes/no column wanders severalfold in a chain, and is no doubt about anything.
+func TestYesOrNoColumnsShowWhatWasPlanted(t *testing.T) {
+	t.Parallel()
+	const rows, items, loading = 800, 6, 0.7
+	rng := newRand(7)
+	trait := normals(rows, 1, rng)
+	table := matrix(rows, items, func(i, _ int) float64 {
+		return math.Max(0, math.Copysign(1, loading*trait.At(i, 0)+math.Sqrt(1-loading*loading)*rng.NormFloat64()))
+	})
+	f := must(must(hnfa.Preset("fa", items)).Fit(t.Context(), table, hnfa.Options{Seed: 1, Sources: 1}))
+	for name, f := range map[string]*hnfa.Fit{"fit": f, "sample": must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Chains: 2, Iterations: 300}))} {
+		l := must(f.Loadings(hnfa.Unrotated))
+		if mean, sd := mat.Sum(l.Mean)/items, mat.Sum(l.SD)/items; !within(mean-loading, 0.04) || !(sd > 0.02 && sd < 0.07) { // a probit's standard error is near 0.045
+			t.Errorf("the %s's loadings average %.3f, and their sds %.3f", name, mean, sd)
+		}
+		for j, explained := range f.Summary().Explained {
+			if own := l.Mean.At(j, 0); !within(explained-own*own, 0.01) {
+				t.Errorf("the %s explains %.3f of a column whose loading is %.3f", name, explained, own)
+			}
+		}
+	}
+}
+
+func TestAnInputsShareOfAYesOrNoIsAProbits(t *testing.T) {
+	t.Parallel()
+	rng, text := newRand(8), "x,y\n"
+	for range 1000 {
+		x := rng.NormFloat64()
+		text += fmt.Sprintf("%v,%v\n", x, math.Max(0, math.Copysign(1, x-0.5+rng.NormFloat64())))
+	}
+	f := must(hnfa.AutoFit(t.Context(), tableOfText(t, text, "x"), hnfa.Options{Seed: 1}))
+	for name, f := range map[string]*hnfa.Fit{"fit": f, "sample": must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Chains: 2, Iterations: 400}))} {
+		if got := relevanceOf(f, "y", "mean")["x"].Share; !within(got-0.5, 0.07) {
+			t.Errorf("the %s gives a half of the latent variance as %.3f", name, got)
+		}
+	}
+}
+
+func TestReconstructedIntervalsHoldPossibleValuesAndTheData(t *testing.T) {
+	t.Parallel()
+	table := mixed(400, 0, 9)
+	f := linearFit(t, table)
+	for j, name := range table.Columns[:len(table.Columns)-2] { // the last are censored, and a category
+		low, high, held := must(f.ReconstructionQuantile(j, 0.05)), must(f.ReconstructionQuantile(j, 0.95)), 0.0
+		for row := range low {
+			if !possible[j](low[row]) || !possible[j](high[row]) {
+				t.Fatalf("%s has an interval from %v to %v", name, low[row], high[row])
+			}
+			if x := table.At(row, j); low[row] <= x && x <= high[row] {
+				held += 1 / float64(len(low))
+			}
+		}
+		if held < 0.87 {
+			t.Errorf("the intervals of %s hold %.3f of its cells", name, held)
+		}
+	}
+	if _, err := f.ReconstructionQuantile(0, 1); err == nil {
+		t.Error("there is a quantile at 1")
+	}
+}
+
 func TestPValuesOfAMixedTableAreCalibratedAndNoticeNewValues(t *testing.T) {
 	t.Parallel()
 	fit, fresh := linearFit(t, mixed(800, 0.05, 4)), mixed(1000, 0.1, 5)

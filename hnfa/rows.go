@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
@@ -166,20 +168,41 @@ func (f *Fit) Correlation(a, b int) ([]float64, error) {
 // Reconstruction returns a column without its noise, gaps included. The standard deviation is that
 // of a new measurement: the doubt about the mean together with the row's noise.
 func (f *Fit) Reconstruction(column int) (Series, error) {
+	s, decode, err := f.latentReconstruction(column)
+	for t, z := range s.Mean {
+		s.Mean[t], s.SD[t] = decode(z), (decode(z+s.SD[t])-decode(z-s.SD[t]))/2
+	}
+	return s, err
+}
+
+// ReconstructionQuantile returns that of such a new measurement in each row, at a probability
+// between 0 and 1. Unlike a mean plus some standard deviations, it is a value that the column can have.
+func (f *Fit) ReconstructionQuantile(column int, p float64) ([]float64, error) {
+	if !(p > 0 && p < 1) {
+		return nil, fmt.Errorf("a quantile takes a probability between 0 and 1, not %g", p)
+	}
+	s, decode, err := f.latentReconstruction(column)
+	for t, z := range s.Mean {
+		s.Mean[t] = decode(z + distuv.UnitNormal.Quantile(p)*s.SD[t])
+	}
+	return s.Mean, err
+}
+
+// latentReconstruction gives the Gaussian behind those, and the way from its values to the column's.
+func (f *Fit) latentReconstruction(column int) (s Series, decode func(float64) float64, err error) {
 	noise, err := f.Variance(1, column)
 	if err = cmp.Or(err, f.checkColumn(column)); err != nil {
-		return Series{}, err
+		return s, nil, err
 	}
 	c := f.schema.Coding[column]
 	if !c.Varies {
-		return Series{f.repeated(c.Centre), noise.Sigma}, nil
+		return Series{f.repeated(0), noise.Sigma}, func(z float64) float64 { return c.Centre + z }, nil
 	}
-	s := seriesOf(f.signal()[f.schema.Unit(column)])
-	for t := range s.Mean {
-		z, sd := s.Mean[t], math.Hypot(s.SD[t], noise.Sigma[t]/c.Scale)
-		s.Mean[t], s.SD[t] = c.Decode(z), (c.Decode(z+sd)-c.Decode(z-sd))/2
+	s = seriesOf(f.signal()[f.schema.Unit(column)])
+	for t, doubt := range s.SD {
+		s.SD[t] = math.Hypot(doubt, noise.Sigma[t]/c.Scale)
 	}
-	return s, nil
+	return s, c.Decode, nil
 }
 
 func (f *Fit) trainingSignal() []engine.Node {

@@ -44,6 +44,13 @@ func continued(f *hnfa.Forecast) (*dataset.Table, [][]hnfa.Outlook) {
 	)
 	dates, times := f.Past.Dates()
 	when, series := dataset.Label{Name: "steps ahead"}, dataset.Label{Name: cmp.Or(f.Past.Options.By, "series"), Position: 1}
+	own, _ := f.Past.Label(f.Past.Options.Time)
+	names, all := f.Past.Series()
+	first, stride, even := 0.0, 0.0, false
+	if own.Values != nil && len(all) == 1 { // numbers that order the rows go on as they have
+		first, stride, even = progression(own.Values, all[0])
+	}
+	origin := slices.Index(all[0], f.Series[0].Last)
 	add := func(s hnfa.SeriesForecast, step, row int, cells []float64, ahead []hnfa.Outlook) {
 		text := strconv.Itoa(step)
 		if s.Times != nil && times != nil {
@@ -52,11 +59,12 @@ func continued(f *hnfa.Forecast) (*dataset.Table, [][]hnfa.Outlook) {
 				at = s.Times[step-1]
 			}
 			when.Name, text = dates.Name, at.Format(time.RFC3339Nano)
+		} else if even {
+			when.Name, text = own.Name, strconv.FormatFloat(first+float64(origin+step)*stride, 'g', -1, 64)
 		}
 		values, outlooks = append(values, cells...), append(outlooks, ahead)
 		when.Values, series.Values = append(when.Values, text), append(series.Values, s.Name)
 	}
-	names, all := f.Past.Series()
 	empty := slices.Repeat([]float64{math.NaN()}, len(f.Past.Columns))
 	for _, s := range f.Series {
 		rows := all[max(slices.Index(names, s.Name), 0)]

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
@@ -37,9 +36,11 @@ func Reconstruction(fit *hnfa.Fit, o Options) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	z, nan := distuv.UnitNormal.Quantile(0.95), math.NaN()
+	nan := math.NaN()
 	panels, err := f.along(axis, columnStrips(t, columns, func(c column, _ rowSeries) ([]trace, error) {
 		fitted, err := fit.Reconstruction(c.index)
+		q05, errLow := fit.ReconstructionQuantile(c.index, 0.05)
+		q95, errHigh := fit.ReconstructionQuantile(c.index, 0.95)
 		atGap := func(row int) (value, low, high float64) {
 			if cell, ok := filled[[2]int{row, c.index}]; ok {
 				return cell.Mean, cell.Q05, cell.Q95
@@ -51,11 +52,11 @@ func Reconstruction(fit *hnfa.Fit, o Options) (*Figure, error) {
 				if math.IsNaN(t.At(row, c.index)) {
 					return atGap(row)
 				}
-				return fitted.Mean[row], fitted.Mean[row] - z*fitted.SD[row], fitted.Mean[row] + z*fitted.SD[row]
+				return fitted.Mean[row], q05[row], q95[row]
 			}},
 			dataTrace(t, c, look{glyph: dot(ink, axis.dotRadius()), keyed: true}),
 			{"gap, filled", look{glyph: dot(orange, 1.4*axis.dotRadius()), keyed: true}, atGap},
-		}, err
+		}, cmp.Or(err, errLow, errHigh)
 	}))
 	if err != nil {
 		return nil, err

@@ -199,6 +199,9 @@ func (a *rowAxis) name(row int) string {
 }
 
 func (a *rowAxis) labelTicks(lo, hi float64, n int) []plot.Tick {
+	if first, stride, even := progression(a.label.Values, a.rowAt); even && a.clock == nil {
+		return evenTicks(first, stride, lo, hi, n)
+	}
 	// Steps that are powers of two keep to one quarter, and to whole rows.
 	step := max(math.Exp2(math.Round(math.Log2((hi-lo)/float64(n)))), 1)
 	ticks := multiples(max(lo-1, 0), min(hi, float64(len(a.rowAt)))-1, step, func(i float64) string { return a.name(a.rowAt[int(i)]) })

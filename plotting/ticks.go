@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -114,6 +115,33 @@ func linearTicks(lo, hi float64, n int) []plot.Tick {
 
 func wholeTicks(lo, hi float64, n int) []plot.Tick {
 	return multiples(lo, hi, max(roundStep((hi-lo)/float64(n)), 1), number)
+}
+
+// progression reports whether the texts of some rows are numbers that rise in equal strides, and gives the first of them and the stride.
+func progression(texts []string, rows []int) (first, stride float64, even bool) {
+	for k, row := range rows {
+		x, err := strconv.ParseFloat(strings.TrimSpace(texts[row]), 64)
+		switch {
+		case err != nil:
+			return 0, 0, false
+		case k == 0:
+			first = x
+		case k == 1:
+			stride = x - first
+		case !(math.Abs(x-first-float64(k)*stride) < stride/100):
+			return 0, 0, false
+		}
+	}
+	return first, stride, stride > 0 && finite(stride)
+}
+
+// evenTicks marks the round numbers of a progression whose first is at the place 1. None lies nearer to the next than a stride.
+func evenTicks(first, stride, lo, hi float64, n int) []plot.Tick {
+	ticks := linearTicks(first+(lo-1)*stride, first+(hi-1)*stride, max(min(n, int(hi-lo)), 1))
+	for i, tick := range ticks {
+		ticks[i].Value = min(max(1+(tick.Value-first)/stride, lo), hi)
+	}
+	return ticks
 }
 
 func percentTicks(lo, hi float64, n int) []plot.Tick {

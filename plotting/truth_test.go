@@ -150,6 +150,17 @@ func TestSeriesWithoutDatesFollowTheirTime(t *testing.T) {
 	wantTexts(t, f, "week", "a: y", "b: y")
 }
 
+func TestEvenNumbersThatOrderTheRowsHaveRoundTicksAndGoOn(t *testing.T) {
+	lines, cells := []string{"depth,y"}, planted(63, 1, 1)
+	for i := range 63 {
+		lines = append(lines, fmt.Sprintf("%.1f,%g", 7+0.5*float64(i), cells.At(i, 0)))
+	}
+	table := load(lines, dataset.Options{Time: "depth"})
+	wantTexts(t, must(plotting.Table(table, plotting.Options{})), "depth", "10", "20", "30")
+	forecast := must(learn("layers: [{units: 1, activation: linear, lags: 1}]", table, 20).Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: 15}))
+	wantTexts(t, must(plotting.Forecast(forecast, plotting.Options{})), "depth", "40", "45")
+}
+
 func TestAxesSayWhatWasDoneToAColumn(t *testing.T) {
 	for want, o := range map[string]dataset.Options{
 		"W": {}, "ln W": {Log: []string{"power"}}, "change in W": {Diff: []string{"power"}}, "log return": {LogReturn: []string{"power"}},
