@@ -30,7 +30,7 @@ type Response struct {
 	RowX, RowY []float64
 }
 
-// Response simulates a target along one input.
+// Response simulates a target along one input. In time, all else is as in one or another of the fitted rows.
 func (f *Fit) Response(input, target string, seed uint64) (*Response, error) {
 	k, j := slices.Index(f.Inputs(), input), slices.Index(f.schema.Names, target)
 	switch {
@@ -53,8 +53,13 @@ func (f *Fit) Response(input, target string, seed uint64) (*Response, error) {
 	if r.X = seen; r.Levels == nil {
 		r.X = floats.Span(make([]float64, points), seen[0], seen[len(seen)-1])
 	}
-	f.trace(r, j, f.holding(k, r.X), seed)
-	f.adjustRows(r, j, values, f.holding(k, values))
+	left, grid := f.leftover(f.schema.Unit(j)), f.holding(k, r.X)
+	if f.Timed() {
+		f.trace(r, j, left.replayed(f.net.Parameters, len(r.X), grid, seed))
+	} else {
+		f.trace(r, j, f.simulated(left.unit, grid, seed))
+	}
+	f.adjustRows(r, j, left, values, f.holding(k, values))
 	for _, xs := range [][]float64{r.X, r.RowX} {
 		for t, x := range xs {
 			xs[t] = f.schema.Loading.Scale(input).ToFile(x)
@@ -81,23 +86,77 @@ func (f *Fit) holding(input int, values []float64) (columns []engine.Column) {
 	return columns
 }
 
-// trace fills in the curve. Every point gets the same random numbers, so that it comes out smooth.
-func (f *Fit) trace(r *Response, column int, inputs []engine.Column, seed uint64) {
+// simulated draws a unit's latent values at each point of some inputs. Every point gets the same random numbers, so that a curve comes out smooth.
+func (f *Fit) simulated(unit int, inputs []engine.Column, seed uint64) func(point int) []float64 {
 	const draws, each = 8, 256
-	c, unit, d := f.schema.Coding[column], f.schema.Unit(column), f.schema.Decoders()[column]
-	rng, scale := rand.New(rand.NewPCG(seed, 7)), f.schema.Loading.Scale(r.Target)
-	parameters := make([]*engine.Parameters, draws)
+	rng, parameters := rand.New(rand.NewPCG(seed, 7)), make([]*engine.Parameters, draws)
 	for k := range parameters {
 		parameters[k] = f.posterior().Draw(rng)
 	}
-	for point := range r.X {
+	return func(point int) (values []float64) {
 		rng, given := rand.New(rand.NewPCG(seed, 8)), engine.PickRows(inputs, slices.Repeat([]int{point}, each))
-		var values []float64
 		for _, p := range parameters {
 			latent, _ := p.Simulate(each, rng, given...)
-			for _, z := range latent[unit] {
-				values = append(values, scale.FromFile(d.Value(func(int) float64 { return z })))
-			}
+			values = append(values, latent[unit]...)
+		}
+		return values
+	}
+}
+
+// A leftover is what the inputs leave of a unit's latent value in each fitted row.
+type leftover struct {
+	unit   int
+	seen   []int
+	level  []float64 // what earlier rows lead one to expect
+	shocks []float64 // the rest, in standard deviations
+	doubts []float64 // about that, where a cell is a window
+}
+
+func (f *Fit) leftover(unit int) leftover {
+	l := leftover{unit: unit, level: f.repeated(0), shocks: f.repeated(0), doubts: f.repeated(0)}
+	cells, own := f.net.Node(engine.Data, unit, engine.Value), explain.Outlooks(f.net.Parameters, f.Rows(), f.net.Given())[unit]
+	for t := range f.Rows() {
+		if f.net.Data()[unit].Seen(t) {
+			l.seen = append(l.seen, t)
+		}
+	}
+	if f.Timed() {
+		l.level = f.carried()(unit)
+		offset := 0.0
+		for _, t := range l.seen {
+			offset += (cells.Mean[t] - own.Mean[t] - l.level[t]) / float64(len(l.seen))
+		}
+		floats.AddConst(offset, l.level)
+	}
+	for _, t := range l.seen {
+		sd := math.Sqrt(own.Variance[t])
+		l.shocks[t], l.doubts[t] = (cells.Mean[t]-own.Mean[t]-l.level[t])/sd, math.Sqrt(cells.Var[t])/sd
+	}
+	return l
+}
+
+// replayed stands in for [Fit.simulated] in time, where a simulated series would wander elsewhere than the table did.
+// It moves the fitted rows to each point.
+func (l leftover) replayed(p *engine.Parameters, points int, inputs []engine.Column, seed uint64) func(point int) []float64 {
+	const draws = 2048
+	there := explain.Outlooks(p, points, inputs)[l.unit]
+	return func(point int) []float64 {
+		rng, values := rand.New(rand.NewPCG(seed, 8)), make([]float64, draws)
+		for k := range values {
+			t := l.seen[k*len(l.seen)/draws]
+			values[k] = there.Mean[point] + l.level[t] + math.Sqrt(there.Variance[point])*(l.shocks[t]+l.doubts[t]*rng.NormFloat64())
+		}
+		return values
+	}
+}
+
+// trace fills in the curve, from draws of the latent value at each point.
+func (f *Fit) trace(r *Response, column int, latent func(point int) []float64) {
+	c, d, scale := f.schema.Coding[column], f.schema.Decoders()[column], f.schema.Loading.Scale(r.Target)
+	for point := range r.X {
+		values := latent(point)
+		for k, z := range values {
+			values[k] = scale.FromFile(d.Value(func(int) float64 { return z }))
 		}
 		if slices.Sort(values); c.Kind == coding.Category {
 			event := slices.Max(c.Order)
@@ -113,12 +172,11 @@ func (f *Fit) trace(r *Response, column int, inputs []engine.Column, seed uint64
 }
 
 // adjustRows fills in the rows.
-func (f *Fit) adjustRows(r *Response, column int, values []float64, held []engine.Column) {
-	unit, d := f.schema.Unit(column), f.schema.Decoders()[column]
-	own, moved := explain.Outlooks(f.net.Parameters, f.Rows(), f.net.Given())[unit], explain.Outlooks(f.net.Parameters, f.Rows(), held)[unit]
-	for t, x := range values {
-		if cell := f.net.Data()[unit].Cell(t); cell.Seen() && !cell.Windowed() && !math.IsNaN(x) {
-			z := moved.Mean[t] + (cell.Value-own.Mean[t])*math.Sqrt(moved.Variance[t]/own.Variance[t])
+func (f *Fit) adjustRows(r *Response, column int, left leftover, values []float64, held []engine.Column) {
+	d, moved := f.schema.Decoders()[column], explain.Outlooks(f.net.Parameters, f.Rows(), held)[left.unit]
+	for _, t := range left.seen {
+		if x := values[t]; !f.net.Data()[left.unit].Cell(t).Windowed() && !math.IsNaN(x) {
+			z := moved.Mean[t] + left.level[t] + left.shocks[t]*math.Sqrt(moved.Variance[t])
 			r.Rows, r.RowX, r.RowY = append(r.Rows, t), append(r.RowX, x), append(r.RowY, d.Value(func(int) float64 { return z }))
 		}
 	}

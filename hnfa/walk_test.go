@@ -227,7 +227,7 @@ func roughness(table *dataset.Table) float64 {
 	return floats.Distance(x[1:], x[:len(x)-1], 2) / math.Sqrt(float64(len(x)-1))
 }
 
-func TestAnInputsShareIsOfAllTheVarianceOfAWalk(t *testing.T) {
+func TestAnInputsShareAndResponseAreOfAllThatAWalkDid(t *testing.T) {
 	t.Parallel()
 	const rows, effect = 300, 3
 	table, rng := walks(rows, 1, 0.3, 0, 0), newRand(2)
@@ -237,8 +237,19 @@ func TestAnInputsShareIsOfAllTheVarianceOfAWalk(t *testing.T) {
 		table.Values.Set(row, 2, x)
 	}
 	table.Options.Inputs = table.Columns[2:]
-	if got, want := must(autoFit(t, table).Relevance())[0].Share, effect*effect/stat.Variance(mat.Col(nil, 0, table), nil); !within(got/want-1, 0.25) {
+	f := autoFit(t, table)
+	if got, want := must(f.Relevance())[0].Share, effect*effect/stat.Variance(mat.Col(nil, 0, table), nil); !within(got/want-1, 0.25) {
 		t.Errorf("the share is %.3f, want %.3f", got, want)
+	}
+	r, held := must(f.Response("x3", "x1", 1)), 0.0
+	for k, x := range r.RowX {
+		if point, _ := slices.BinarySearch(r.X, x); r.Q05[point] <= r.RowY[k] && r.RowY[k] <= r.Q95[point] {
+			held += 1.0 / rows
+		}
+	}
+	level, slope := stat.LinearRegression(r.X, r.Mean, nil, false)
+	if !within(held-0.9, 0.03) || !within(slope-effect, 0.2) || !within(level-stat.Mean(mat.Col(nil, 0, table), nil), 1) {
+		t.Errorf("the response is %.1f + %.2f·x, and its band holds %.2f of the rows", level, slope, held)
 	}
 }
 
