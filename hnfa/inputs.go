@@ -97,11 +97,14 @@ func startRemarks(start *regress.Start) (said []string) {
 		if start == nil || start.Leads[part] == (regress.Lead{}) {
 			continue
 		}
-		verdict := "so direct weights suffice"
+		lead, did, verdict := start.Leads[part], "gained", "so direct weights suffice"
+		if lead.Nats < 0 {
+			did = "lost"
+		}
 		if start.Units(engine.Part(part)) > 0 {
 			verdict = "so the fit started with them"
 		}
-		said = append(said, fmt.Sprintf("For the %s, gauss units on the inputs gained %.2f ± %.2f nats a held-back row, %s.", of, start.Leads[part].Nats, start.Leads[part].SE, verdict))
+		said = append(said, fmt.Sprintf("For the %s, gauss units on the inputs %s %.3f ± %.3f nats a held-back row, %s.", of, did, math.Abs(lead.Nats), lead.SE, verdict))
 	}
 	return said
 }

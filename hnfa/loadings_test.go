@@ -63,6 +63,15 @@ func TestFreeSourcesComeOutSimple(t *testing.T) {
 	}
 }
 
+func TestASourceThatTheRowsDoNotNeedDrivesNothing(t *testing.T) {
+	t.Parallel()
+	f := must(must(hnfa.Preset("fa", 12)).Fit(t.Context(), questionnaire(1000, 0, 2), hnfa.Options{Seed: 1, Sources: 6}))
+	shares := f.Summary().Shares
+	if last := shares[len(shares)-1]; len(shares[2].Drives) != 4 || len(last.Drives) > 0 {
+		t.Errorf("the shares are %+v", shares)
+	}
+}
+
 func TestASampleKeepsTheSimpleStructureOfSourcesWithVarianceNeurons(t *testing.T) {
 	t.Parallel()
 	f := must(must(hnfa.Preset("ifa", 12)).Fit(t.Context(), questionnaire(300, 0, 6), hnfa.Options{Seed: 1, Sources: 3}))

@@ -74,12 +74,12 @@ func (f *Fit) account() explain.Account {
 	return account
 }
 
-// driven names the children that a unit affects nearly as much as any.
+// driven names the children that a unit affects nearly as much as any, and by a part of their variance that is worth naming.
 func (f *Fit) driven(drives []explain.Drive) []string {
-	const most, nearly = 6, 0.25
+	const most, nearly, least = 6, 0.25, 0.005
 	var names []string
 	for _, d := range drives[:min(len(drives), most)] {
-		if d.Fraction > nearly*drives[0].Fraction {
+		if d.Fraction > max(nearly*drives[0].Fraction, least) {
 			names = append(names, f.unitName(d.Layer, d.Unit))
 		}
 	}
