@@ -49,7 +49,7 @@ func AutoFit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, error) {
 	if err := l.tryTime(ctx); err != nil {
 		return nil, err
 	}
-	return l.finish()
+	return l.finish(ctx)
 }
 
 // undecided reports whether the fit is one that AutoFit was cut short in choosing.

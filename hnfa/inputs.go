@@ -78,11 +78,15 @@ func (l *learner) setInputsAside(ctx context.Context) error {
 }
 
 // takeInputsBack turns the model of those residuals, and its fit, into those of the data.
-func (l *learner) takeInputsBack() error {
+func (l *learner) takeInputsBack(ctx context.Context) error {
 	if l.start == nil || l.model.Inputs != nil {
 		return nil
 	}
-	old := l.model.declared()
+	l.start.Revise(ctx, l.search.Net)
+	old := l.model.declared().Clone()
+	if swayed := l.start.Swayed(); swayed > 0 {
+		old.Layers[swayed-1].NoVarianceNeurons = false
+	}
 	l.model = (*Model)(old.Conditioned(l.start.Units(engine.Value) > 0, l.start.Units(engine.Variance) > 0))
 	plan, err := l.plan(l.model)
 	if err == nil {

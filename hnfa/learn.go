@@ -91,7 +91,7 @@ func (m *Model) Fit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, e
 	}
 	l.enter("learning", 0, 0.9)
 	l.search.BuildInTime(opts.From != nil)
-	return l.finish()
+	return l.finish(ctx)
 }
 
 // A learner is a fit in the making.
@@ -249,11 +249,11 @@ func (l *learner) observe(sweep int, cost float64, best *engine.Network) {
 }
 
 // finish converges on all the cells, and describes the result.
-func (l *learner) finish() (*Fit, error) {
+func (l *learner) finish(ctx context.Context) (*Fit, error) {
 	s := l.search
 	l.enter("converging", 0.9, 1)
 	count := l.judge.CountSources()
-	if err := l.takeInputsBack(); err != nil {
+	if err := l.takeInputsBack(ctx); err != nil {
 		return nil, err
 	}
 	s.Polish()

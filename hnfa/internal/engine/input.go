@@ -120,14 +120,14 @@ func (n *Network) Shift(part Part, shifts []float64) {
 	}
 }
 
-// Feed gives a layer that has fed nothing so far these weights to a part of the data, a row for each column.
+// Feed gives a link that has been idle these weights, a row for each unit that it reaches.
 // Variance neurons move along. The precisions of the weights out of the layer, and into it from the inputs, are made to suit.
-func (n *Network) Feed(from int, part Part, weights mat.Matrix) {
-	link, outputs := n.Link(from, Data, part), n.paddedOutputs()[from]
+func (n *Network) Feed(from, to int, part Part, weights mat.Matrix) {
+	link, outputs := n.Link(from, to, part), n.paddedOutputs()[from]
 	for i, row := range link.Weights {
 		for j := range row {
 			if row[j].Mean = weights.At(i, j); part == Variance {
-				floats.AddScaled(n.units[Data][i].nodes[Variance].Mean, row[j].Mean, outputs[j])
+				floats.AddScaled(n.units[to][i].nodes[Variance].Mean, row[j].Mean, outputs[j])
 			}
 		}
 	}

@@ -20,6 +20,11 @@ type Outlook struct {
 // Outlooks passes some rows' inputs down through the expected weights. Nodes count as independent, and each variance neuron as at
 // its expectation. What a gauss unit's own noise adds to a variance is averaged over the rows: it follows the slope of the mean, not the data's spread.
 func Outlooks(p *engine.Parameters, rows int, inputs []engine.Column) []Outlook {
+	return allOutlooks(p, rows, inputs)[engine.Data]
+}
+
+// allOutlooks gives those of the outputs of every layer below the inputs.
+func allOutlooks(p *engine.Parameters, rows int, inputs []engine.Column) [][]Outlook {
 	last := p.Inputs()
 	outputs, spreads := make([][][]float64, len(p.Layers)), make([][][]float64, len(p.Layers))
 	for _, c := range inputs {
@@ -29,7 +34,7 @@ func Outlooks(p *engine.Parameters, rows int, inputs []engine.Column) []Outlook 
 		}
 		outputs[last] = append(outputs[last], values)
 	}
-	var outlooks []Outlook
+	outlooks := make([][]Outlook, last)
 	for l, layer := range slices.Backward(p.Layers[:last]) {
 		for i := range layer.Size() {
 			o := Outlook{Mean: p.Expected(l, i, engine.Value, rows, outputs), logPrecision: slices.Repeat([]float64{layer.Noise.Sub[i].Log}, rows)}
@@ -45,13 +50,10 @@ func Outlooks(p *engine.Parameters, rows int, inputs []engine.Column) []Outlook 
 					}
 				}
 			}
-			switch {
-			case l == engine.Data:
-				outlooks = append(outlooks, o)
-				continue
-			case layer.Plan.Kind == engine.Gauss:
+			if l != engine.Data && layer.Plan.Kind == engine.Gauss {
 				o.bend()
 			}
+			outlooks[l] = append(outlooks[l], o)
 			outputs[l], spreads[l] = append(outputs[l], o.Mean), append(spreads[l], o.Variance)
 		}
 	}
@@ -92,7 +94,8 @@ func InputShares(n *engine.Network) (shares [][][2]float64) {
 	picked := engine.Spaced(n.Rows(), rows)
 	n = n.Pick(slices.Repeat(picked, rows/len(picked))) // a short table is shuffled several times over
 	inputs, tied := n.Given(), n.Layers[n.Inputs()].Plan.Tied
-	base, shuffle := Outlooks(n.Parameters, n.Rows(), inputs), rand.New(rand.NewPCG(1, 1)).Perm(n.Rows())
+	all, shuffle := allOutlooks(n.Parameters, n.Rows(), inputs), rand.New(rand.NewPCG(1, 1)).Perm(n.Rows())
+	base, ofVariances := all[engine.Data], varianceFractions(n, all)
 	for from := range tied {
 		if tied[from] {
 			continue
@@ -109,22 +112,51 @@ func InputShares(n *engine.Network) (shares [][][2]float64) {
 		shares = append(shares, effects)
 	}
 	for i, o := range base {
-		u := n.LogPrecision(engine.Data, i)
 		unexplained := max(stat.Mean(o.Variance, nil)+carried[i], varianceAbout(n, i, o.Mean)) // the first has no tails, and the second flatters a close fit
-		left := [2]float64{unexplained, stat.PopVariance(floats.SubTo(o.logPrecision, o.logPrecision, u.Mean), nil) + stat.Mean(u.Var, nil)}
+		explained := stat.PopVariance(o.Mean, nil)
+		fractions := [2]float64{explained / (explained + unexplained), ofVariances[i]}
 		for _, part := range bothParts {
-			explained, total := stat.PopVariance(o.part(part), nil), 0.0
+			total := 0.0
 			for _, effects := range shares {
 				total += effects[i][part]
 			}
 			for _, effects := range shares {
 				if total > 0 {
-					effects[i][part] *= explained / (explained + left[part]) / total
+					effects[i][part] *= fractions[part] / total
 				}
 			}
 		}
 	}
 	return shares
+}
+
+// varianceFractions gives, for each of the data's units, the fraction of the variation in its log variance that the inputs explain. They act through its own
+// neuron and those of its linear sources. Each has such a fraction, and counts by how much the inputs move the unit's variance through it.
+func varianceFractions(n *engine.Network, outlooks [][]Outlook) (fractions []float64) {
+	type effect struct{ moved, explained float64 }
+	effects := make([][]effect, len(outlooks))
+	for l, layer := range slices.Backward(outlooks) {
+		for i := 0; i < len(layer) && (l == engine.Data || n.Layers[l].Plan.Kind == engine.Linear); i++ {
+			expected, u := layer[i].logPrecision, n.LogPrecision(l, i)
+			swing, scatter := stat.PopVariance(expected, nil), stat.PopVariance(floats.SubTo(make([]float64, n.Rows()), expected, u.Mean), nil)+stat.Mean(u.Var, nil)
+			var e effect
+			if swing > 0 {
+				e.moved = stat.PopVariance(variances(expected), nil)
+				e.explained = e.moved * swing / (swing + scatter)
+			}
+			for from, sources := range effects {
+				for j, link := 0, n.Link(from, l, engine.Value); link != nil && j < len(sources); j++ {
+					gain := math.Pow(link.Weights[i][j].Mean, 4)
+					e = effect{e.moved + gain*sources[j].moved, e.explained + gain*sources[j].explained}
+				}
+			}
+			effects[l] = append(effects[l], e)
+		}
+	}
+	for _, e := range effects[engine.Data] {
+		fractions = append(fractions, e.explained/max(e.moved, math.SmallestNonzeroFloat64))
+	}
+	return fractions
 }
 
 // carriedVariances gives the variance of what earlier rows contribute to each of the data's units.

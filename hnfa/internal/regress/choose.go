@@ -12,11 +12,11 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 )
 
-// A Lead is by how many nats a row gauss units predict held-back rows better than direct weights alone, with its standard error.
-// It is zero if they were not tried.
+// A Lead is by how many nats a row one way predicts held-back rows better than another, such as gauss units than direct weights alone, with its standard error.
+// It is zero if it was not tried.
 type Lead struct{ Nats, SE float64 }
 
-// trivial is a lead that is not worth gauss units, however certain it is.
+// trivial is a lead that is not worth more nodes, however certain it is.
 const trivial = 0.005
 
 func (l Lead) clear() bool { return l.Nats > max(2*l.SE, trivial) }
@@ -41,11 +41,10 @@ func fit(ctx context.Context, p problem, most int, rng *rand.Rand) (f function, 
 
 // choose fits a problem with at most so many units, or with none unless they predict clearly better.
 func choose(ctx context.Context, p problem, most int, rng *rand.Rand) (function, Lead) {
-	const fewestRows = 20
 	units, whole := min(most, p.affordableUnits()), p.turnable()
 	var lead Lead
-	if units > 0 && p.rows() >= fewestRows {
-		lead = duel(ctx, whole, units, rng)
+	if units > 0 && p.rows() >= fewestToDuel {
+		lead = duel(ctx, rival{whole, units}, rival{whole, 0}, rng)
 	}
 	if lead.clear() && ctx.Err() == nil {
 		return committee(ctx, whole, units, most, rng), lead
@@ -63,18 +62,28 @@ func (p problem) affordableUnits() int {
 	return units
 }
 
-// duel cross-validates functions with and without units, on no more folds than it takes to tell.
+// A rival is a way to fit some targets: from these inputs, with so many units.
+type rival struct {
+	problem
+	units int
+}
+
+const fewestToDuel = 20 // rows
+
+// duel cross-validates two rivals that have the same targets, on no more folds than it takes to tell.
 // Both start afresh for each fold: weights that had seen its rows would not forget them.
-func duel(ctx context.Context, p problem, units int, rng *rand.Rand) (lead Lead) {
+func duel(ctx context.Context, challenger, holder rival, rng *rand.Rand) (lead Lead) {
 	const folds = 5
-	order, most := rng.Perm(p.rows()), math.Log(float64(p.rows()))*float64(len(p.y))
+	order, most := rng.Perm(holder.rows()), math.Log(float64(holder.rows()))*float64(len(holder.y))
 	var gains []float64
 	for fold := 0; fold < folds && ctx.Err() == nil && (fold == 0 || !lead.settled()); fold++ {
 		from, to := fold*len(order)/folds, (fold+1)*len(order)/folds
-		seen, held := p.pick(slices.Concat(order[:from], order[to:])), p.pick(order[from:to])
-		curved := newTrainer(seen, units, rng).train(ctx).test(held)
-		for t, direct := range newTrainer(seen, 0, rng).train(ctx).test(held) {
-			gains = append(gains, min(max(direct-curved[t], -most), most)) // no one row decides
+		losses := func(r rival) []float64 {
+			return newTrainer(r.pick(slices.Concat(order[:from], order[to:])), r.units, rng).train(ctx).test(r.pick(order[from:to]))
+		}
+		own := losses(challenger)
+		for t, loss := range losses(holder) {
+			gains = append(gains, min(max(loss-own[t], -most), most)) // no one row decides
 		}
 		mean, sd := stat.MeanStdDev(gains, nil)
 		lead = Lead{mean, stat.StdErr(sd, float64(len(gains)))}

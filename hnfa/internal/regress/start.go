@@ -21,12 +21,21 @@ type Start struct {
 	rows  int
 	data  []engine.Column
 	x     [][]float64
+
+	swayed int      // the layer of sources whose log precisions follow the inputs, or 0
+	sway   function // how they do
+
+	routes [2]route
+	means  problem // unweighted
+	live   []int   // the rows that the regressions see
+	rng    *rand.Rand
 }
 
 // A route is how an architecture lets the inputs reach one part of the data.
 type route struct {
 	direct bool
 	layer  int // a gauss layer between the two, or 0. One that feeds both parts counts for the means.
+	room   int // its most units
 }
 
 func routes(a engine.Architecture) (found [2]route) {
@@ -39,7 +48,7 @@ func routes(a engine.Architecture) (found [2]route) {
 		for l := inputs - 1; l > engine.Data; l-- {
 			if a.Layers[l].Kind == engine.Gauss && linked(inputs, l, engine.Value) && linked(l, engine.Data, part) &&
 				(part == engine.Value || !linked(l, engine.Data, engine.Value)) {
-				found[part].layer = l
+				found[part].layer, found[part].room = l, a.Layers[l].Units
 			}
 		}
 	}
@@ -49,7 +58,7 @@ func routes(a engine.Architecture) (found [2]route) {
 // Find fits the functions that an architecture with inputs allows. If ctx ends, they are as far as they got.
 func Find(ctx context.Context, a engine.Architecture, rows int, data []engine.Column, seed uint64, threads int) *Start {
 	columns, rng := a.Layers[engine.Data].Units, rand.New(rand.NewPCG(seed, 0x4e64e55))
-	s := &Start{rows: rows, data: data, x: newTable(len(data)-columns, rows)}
+	s := &Start{rows: rows, data: data, x: newTable(len(data)-columns, rows), routes: routes(a), rng: rng}
 	p := problem{x: s.x, y: newTable(columns, rows), sharpness: slices.Repeat([]float64{1}, rows), tied: a.Layers[len(a.Layers)-1].Tied, threads: threads}
 	var live []int
 	for t := range rows {
@@ -67,22 +76,18 @@ func Find(ctx context.Context, a engine.Architecture, rows int, data []engine.Co
 	}
 	const mostRows, mostCells, fewestRows = 3000, 100_000, 300 // the sweeps see the rest
 	rng.Shuffle(len(live), func(a, b int) { live[a], live[b] = live[b], live[a] })
-	live = live[:min(len(live), mostRows, max(mostCells/columns, fewestRows))]
-	learn := func(part engine.Part, p problem) {
-		r, most := routes(a)[part], 0
-		if p.indirect = !r.direct; r.layer > 0 {
-			most = a.Layers[r.layer].Units
-		}
-		s.parts[part], s.Leads[part] = fit(ctx, p.pick(live), most, rng)
-	}
-	learn(engine.Value, p)
-	noise := p
-	noise.y = s.logPrecisions(s.parts[engine.Value].residuals(p))
-	learn(engine.Variance, noise)
-	if p.sharpen(s.parts[engine.Variance].predict(p.x)) && ctx.Err() == nil {
-		learn(engine.Value, p)
+	s.means, s.live = p, live[:min(len(live), mostRows, max(mostCells/columns, fewestRows))]
+	s.learn(ctx, engine.Value, p)
+	s.learnNoise(ctx, s.parts[engine.Value].residuals(p))
+	if p.sharpness = make([]float64, rows); p.sharpen(s.parts[engine.Variance].predict(p.x)) && ctx.Err() == nil {
+		s.learn(ctx, engine.Value, p)
 	}
 	return s
+}
+
+func (s *Start) learn(ctx context.Context, part engine.Part, p problem) {
+	p.indirect = !s.routes[part].direct
+	s.parts[part], s.Leads[part] = fit(ctx, p.pick(s.live), s.routes[part].room, s.rng)
 }
 
 // sharpen weighs the rows by their mean log precision, and reports whether that varies enough to matter.
@@ -94,35 +99,6 @@ func (p problem) sharpen(logPrecisions [][]float64) bool {
 		p.sharpness[t] = math.Exp(min(max(level, -farthest), farthest) / 2)
 	}
 	return stat.PopStdDev(levels, nil) > matters
-}
-
-// logPrecisions turns each column's residuals r into noisy readings of its log precision, −ln(r² + floor), centred. The floor
-// trims the long tail that logarithms have near 0. A window that is open at one end says nothing of the spread.
-func (s *Start) logPrecisions(residuals [][]float64) [][]float64 {
-	const floorQuantile = 0.1
-	for i, column := range residuals {
-		var squares []float64
-		for t, r := range column {
-			if cell := s.data[i].Cell(t); math.IsInf(cell.Upper-cell.Lower, 0) {
-				column[t] = math.NaN()
-			} else if cell.Seen() {
-				column[t] = r*r + cell.Width*cell.Width/12
-				squares = append(squares, column[t])
-			}
-		}
-		if len(squares) == 0 {
-			continue
-		}
-		slices.Sort(squares)
-		floor, mean := stat.Quantile(floorQuantile, stat.Empirical, squares, nil), 0.0
-		for _, square := range squares {
-			mean += math.Log(square+floor) / float64(len(squares))
-		}
-		for t, square := range column {
-			column[t] = mean - math.Log(square+floor)
-		}
-	}
-	return residuals
 }
 
 // Units is the number of gauss units between the inputs and a part of the data.
@@ -143,12 +119,12 @@ func (s *Start) Residuals() (columns []engine.Column) {
 }
 
 // Graft turns a network of the residuals into one of the data. It must have a layer of inputs that feed nothing so far, and
-// empty gauss layers with room for the units.
+// empty gauss layers with room for the units. Any sources that are [Start.Swayed] must have variance neurons.
 func (s *Start) Graft(n *engine.Network) {
 	n.Observe(s.data)
 	for k, r := range routes(n.Architecture()) {
 		part, f := engine.Part(k), s.parts[k]
-		weights, units := mat.NewDense(len(f.out), len(f.out[0]), slices.Concat(f.out...)), f.units()
+		weights, units := f.weights(), f.units()
 		if part == engine.Value || r.direct || units > 0 {
 			n.Shift(part, mat.Col(nil, units+len(s.x), weights))
 		}
@@ -159,15 +135,22 @@ func (s *Start) Graft(n *engine.Network) {
 			for j, variance := range f.unitNoise(s.x) {
 				n.AddFeature(r.layer, f.in[j][:len(s.x)], f.in[j][len(s.x)], variance)
 			}
-			n.Feed(r.layer, part, weights.Slice(0, len(f.out), 0, units))
+			n.Feed(r.layer, engine.Data, part, weights.Slice(0, len(f.out), 0, units))
 		}
 		if r.direct {
-			n.Feed(n.Inputs(), part, weights.Slice(0, len(f.out), units, units+len(s.x)))
+			n.Feed(n.Inputs(), engine.Data, part, weights.Slice(0, len(f.out), units, units+len(s.x)))
 		}
 		for plan := n.Layers[r.layer].Plan; r.layer > 0 && plan.KeepAll && n.Layers[r.layer].Size() < plan.Units; {
 			n.AddFeature(r.layer, nil, 0, mostUnitNoise)
 		}
 	}
+	if s.swayed > 0 {
+		n.Feed(n.Inputs(), s.swayed, engine.Variance, s.sway.weights().Slice(0, len(s.sway.out), 0, len(s.x)))
+	}
+}
+
+func (f function) weights() *mat.Dense {
+	return mat.NewDense(len(f.out), len(f.out[0]), slices.Concat(f.out...))
 }
 
 // noiseOf gives the reciprocal of each column's mean noise variance.
