@@ -11,6 +11,7 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/baseline"
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
@@ -51,15 +52,20 @@ type Record struct {
 }
 
 // Record judges one forecaster on one column, in the rows that have a value and an outlook from every forecaster.
+// A censored value counts as the nearest to each forecast that it can have been.
 func (b *Backtest) Record(forecaster, column int) Record {
 	var r Record
 	for k, row := range b.Rows {
-		value, o := b.Values.At(row, column), b.Forecasters[forecaster].Outlooks[k][column]
-		if math.IsNaN(value) || slices.ContainsFunc(b.Forecasters, func(f Forecaster) bool { return math.IsNaN(f.Outlooks[k][column].Mean) }) {
+		truth, o := coding.Truth{Value: b.Values.At(row, column)}, b.Forecasters[forecaster].Outlooks[k][column]
+		if sides := b.Values.Censored[b.Values.Columns[column]]; sides != nil {
+			truth.Side = sides[row]
+		}
+		if math.IsNaN(truth.Value) || slices.ContainsFunc(b.Forecasters, func(f Forecaster) bool { return math.IsNaN(f.Outlooks[k][column].Mean) }) {
 			continue
 		}
-		r.Count, r.RMSE = r.Count+1, r.RMSE+(value-o.Mean)*(value-o.Mean)
+		r.Count, r.RMSE = r.Count+1, r.RMSE+math.Pow(truth.Nearest(o.Mean)-o.Mean, 2)
 		for q, level := range OutlookLevels {
+			value := truth.Nearest(o.Quantiles[q])
 			if value < o.Quantiles[q] || value == o.Quantiles[q] && level > 0.5 {
 				r.Breaches[q], level = r.Breaches[q]+1, level-1
 			}

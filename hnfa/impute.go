@@ -32,13 +32,24 @@ type Cell struct {
 	// category, a binary, ordinal or count column, a censored cell, and a floor, ceiling or pile.
 	LogDensity float64
 
-	Truth float64 // or NaN
+	Truth    float64 // or NaN
+	Censored int8    // −1 if the true value is only known to lie below Truth, and +1 if above
 	// Fill is the mean or, where that is not a possible value, the nearest that is. For a category it is the likeliest level.
 	Fill float64
 
 	// Levels are those of a category or of a binary or ordinal column, and must not be changed. Each has a probability.
 	Levels        []string
 	Probabilities []float64
+}
+
+// Covered reports whether the 90% interval holds the true value or, if that is censored, one that it can have been.
+func (c Cell) Covered() bool {
+	nearest := c.nearestTruth((c.Q05 + c.Q95) / 2)
+	return c.Q05 <= nearest && nearest <= c.Q95
+}
+
+func (c Cell) nearestTruth(x float64) float64 {
+	return coding.Truth{Value: c.Truth, Side: c.Censored}.Nearest(x)
 }
 
 // Level is the one of the cell's Levels that it is filled with, or "" if it has none.
@@ -156,8 +167,9 @@ func (f *Fit) tooFar(row, column int) error {
 
 func (q *query) cell(k int, p coding.Prediction, q05, q95 float64) Cell {
 	t, j := q.places[k].row, q.places[k].column
+	truth := q.truth.Truth(t, j)
 	return Cell{
 		Row: t, Column: q.view.Places[j], Mean: p.Mean, SD: p.SD, Q05: q05, Q95: q95, LogDensity: p.LogDensity,
-		Truth: q.decoders[j].ToFile(q.truth.Truth(t, j).Value), Fill: p.Fill, Levels: q.levels[j], Probabilities: p.Probabilities,
+		Truth: q.decoders[j].ToFile(truth.Value), Censored: truth.Side, Fill: p.Fill, Levels: q.levels[j], Probabilities: p.Probabilities,
 	}
 }

@@ -35,7 +35,7 @@ type Accuracy struct {
 	Fit, Baseline Errors
 }
 
-// Errors sum up predictions of values that are known.
+// Errors sum up predictions of values that are known. A censored one counts as the nearest to the prediction that it can have been.
 type Errors struct {
 	RMSE     float64 // of the means; NaN for a category
 	Misses   float64 // the fraction of cells that were filled with a wrong level; NaN for a column that has no levels
@@ -134,9 +134,9 @@ func errorsOf(cells []Cell) Errors {
 		return 0
 	}
 	return Errors{
-		RMSE:     math.Sqrt(mean(func(c Cell) float64 { return (c.Mean - c.Truth) * (c.Mean - c.Truth) })),
+		RMSE:     math.Sqrt(mean(func(c Cell) float64 { return math.Pow(c.Mean-c.nearestTruth(c.Mean), 2) })),
 		Misses:   mean(func(c Cell) float64 { return share(c.Levels != nil, c.Fill != c.Truth) }),
 		NLPD:     mean(func(c Cell) float64 { return -c.LogDensity }),
-		Coverage: mean(func(c Cell) float64 { return share(!math.IsNaN(c.Q05), c.Q05 <= c.Truth && c.Truth <= c.Q95) }),
+		Coverage: mean(func(c Cell) float64 { return share(!math.IsNaN(c.Q05), c.Covered()) }),
 	}
 }

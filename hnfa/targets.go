@@ -67,6 +67,9 @@ func (t *targets) table(v coding.View) *dataset.Table {
 	t.addUp(columns)
 	values := mat.DenseCopyOf(mat.NewDense(len(columns), v.Rows, slices.Concat(columns...)).T())
 	result := &dataset.Table{Columns: t.names, Values: values, Units: given.Units, Levels: given.Levels, Options: t.schema.Ordering(given.Options)}
+	if !t.cumulative {
+		result.Censored = given.Censored
+	}
 	for position, label := range given.Labels {
 		if !slices.Contains(t.names, label.Name) {
 			result.Labels = append(result.Labels, dataset.Label{Name: label.Name, Position: position, Values: label.Values})

@@ -304,6 +304,22 @@ func TestASampleFillsAWalkAsSharplyAsItsFit(t *testing.T) {
 	}
 }
 
+func TestAForecastBeyondALimitIsNoError(t *testing.T) {
+	t.Parallel()
+	table := wandering(300, 0.9, 1)
+	table.Censored = map[string][]int8{"x4": make([]int8, 300)}
+	for row := range 300 {
+		if table.At(row, 3) < 3 {
+			table.Censored["x4"][row] = -1
+			table.Values.Set(row, 3, 3)
+		}
+	}
+	b := must(fitInTime(t, table).Backtest(t.Context(), table, hnfa.BacktestOptions{From: dataset.Span{First: 200}}))
+	if r := b.Record(0, 3); !(r.RMSE < 2.3 && r.Breaches[3] > 0.85) { // uncensored, a step has the sd √5
+		t.Errorf("the record is %+v", r)
+	}
+}
+
 func TestAnIntervalHoldsItsEnds(t *testing.T) {
 	t.Parallel()
 	sure := hnfa.Backtest{Rows: []int{0}, Values: daily(1, 1, func(int, []float64) {}), Forecasters: []hnfa.Forecaster{{Outlooks: [][]hnfa.Outlook{{{}}}}}}

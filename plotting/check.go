@@ -81,6 +81,9 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 			tables[1+r] = append(tables[1+r], drawn)
 		}
 	}
+	for k, c := range columns {
+		censorAlike(tables, k, fit.Table().Censored[fit.Table().Columns[c.index]], chosen)
+	}
 	var panels []*plot.Plot
 	for i, c := range columns {
 		panels = append(panels, f.checkPanel(withUnit(c.label, unitOf(fit.Table(), c.index)), tables, func(table [][]float64) []float64 { return quantiles(table[i]) }))
@@ -94,6 +97,24 @@ func Check(fit *hnfa.Fit, o Options) (*Figure, error) {
 	}
 	f.Panels = arrange(panels, across)
 	return f.finish(o, 20+max(175*len(f.Panels), min(defaultWidth/across, 260)), "Quantile plots of "+titles(panels)+".")
+}
+
+// censorAlike keeps a column of all the tables within the narrowest limits at which its cells were censored in the data's rows.
+func censorAlike(tables [][][]float64, column int, sides []int8, rows []int) {
+	lo, hi := math.Inf(-1), math.Inf(1)
+	for i := 0; sides != nil && i < len(rows); i++ {
+		switch limit := tables[0][column][i]; sides[rows[i]] {
+		case -1:
+			lo = max(lo, limit)
+		case 1:
+			hi = min(hi, limit)
+		}
+	}
+	for _, table := range tables {
+		for i, x := range table[column] {
+			table[column][i] = min(max(x, lo), hi)
+		}
+	}
 }
 
 // quantiles returns some order statistics of what is not a gap, from the lowest

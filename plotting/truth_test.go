@@ -319,6 +319,27 @@ func TestEveryKindHasValues(t *testing.T) {
 	}
 }
 
+func TestACheckCensorsItsSimulationsLikeTheData(t *testing.T) {
+	rng, lines := rand.New(rand.NewPCG(1, 1)), []string{"y"}
+	for range 300 {
+		if y := rng.NormFloat64(); y < 0 {
+			lines = append(lines, "<5")
+		} else {
+			lines = append(lines, fmt.Sprint(5+y))
+		}
+	}
+	fit := must(hnfa.AutoFit(t.Context(), load(lines, dataset.Options{}), hnfa.Options{}))
+	points, outside := values(must(plotting.Check(fit, plotting.Options{}))), 0
+	for _, p := range points {
+		if p.number("value") < p.number("low") || p.number("value") > p.number("high") {
+			outside++
+		}
+	}
+	if len(points) < 50 || outside > len(points)/4 {
+		t.Errorf("%d of %d points lie outside the simulations", outside, len(points))
+	}
+}
+
 func TestACheckInTimeSimulatesSeriesAsLongAsTheData(t *testing.T) {
 	const rows = 100
 	rng, level, lines := rand.New(rand.NewPCG(1, 1)), 0.0, []string{"y"}

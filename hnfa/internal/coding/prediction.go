@@ -27,6 +27,14 @@ type Truth struct {
 	Side  int8
 }
 
+// Nearest is the value nearest to x that the cell can have had.
+func (t Truth) Nearest(x float64) float64 {
+	if float64(t.Side)*(x-t.Value) > 0 {
+		return x
+	}
+	return t.Value
+}
+
 // Truth gives that of a row, in one of the schema's columns.
 func (v View) Truth(row, column int) Truth {
 	truth := Truth{Value: v.At(row, v.Places[column])}

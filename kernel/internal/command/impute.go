@@ -60,7 +60,7 @@ func describeCells(cells []hnfa.Cell, data *dataset.Table) string {
 		}
 		if !math.IsNaN(cell.Truth + cell.Q05) {
 			scored++
-			if cell.Q05 <= cell.Truth && cell.Truth <= cell.Q95 {
+			if cell.Covered() {
 				covered++
 			}
 		}
