@@ -100,6 +100,29 @@ func TestASampleCountsPlantedSources(t *testing.T) {
 	}
 }
 
+func TestASourcesSigmaIsThatOfTheDrawsWhichHaveIt(t *testing.T) {
+	t.Parallel()
+	s := must(fitPreset(t, "fa", sizedFactors(300, 10, newRand(6), 1.5, 1, 0.23)).Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Iterations: 600}))
+	if p := s.Summary().Chains.Sources; floats.MaxIdx(p) != 3 || p[2] < 0.1 {
+		t.Fatalf("the probabilities are %.2f", p)
+	}
+	files := exported(t, s)
+	weights, _, _ := zarrArray[float64](t, files, "posterior/A_2_to_1", 8)
+	sigmas, _, _ := zarrArray[float64](t, files, "posterior/sigma_A_2_to_1_unit", 8)
+	var present []float64
+	for draw := range len(sigmas) / 3 {
+		if weights[30*draw+2] != 0 {
+			present = append(present, sigmas[3*draw+2])
+		}
+	}
+	slices.Sort(present)
+	for _, p := range []float64{0.25, 0.5, 0.75} {
+		if got, want := s.Hyperparameters()[2].Posterior.Quantile(p), present[int(p*float64(len(present)))]; !within(got/want-1, 0.06) {
+			t.Errorf("the quantile at %v is %.3f, and that of the draws which have the source %.3f", p, got, want)
+		}
+	}
+}
+
 func TestASamplesRemarksAreAboutItsOwnSources(t *testing.T) {
 	t.Parallel()
 	f := fitPreset(t, "fa", normals(100, 1, newRand(7))) // one column cannot tell a source from its noise, which the prior likes small

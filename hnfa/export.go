@@ -50,12 +50,30 @@ func (f *Fit) exportedMatrices() (weights, biases []export.Matrix) {
 			return mat.DenseCopyOf(draw.Slice(0, rows, 0, columns))
 		}
 		if link.From == engine.Constant {
+			if f.Sampled() && f.Timed() { // the moments are of draws whose levels were matched, which leaves out most of the doubt
+				m.SD = scatter(m, len(f.draws))
+			}
 			biases = append(biases, m)
 		} else {
 			weights = append(weights, m)
 		}
 	}
 	return weights, biases
+}
+
+// scatter is the root mean squared distance of a matrix's draws from its mean.
+func scatter(m export.Matrix, draws int) *mat.Dense {
+	rows, columns := m.Mean.Dims()
+	rms := mat.NewDense(rows, columns, nil)
+	for d := range draws {
+		rms.Apply(func(i, j int, x float64) float64 {
+			if x == m.Mean.At(i, j) { // which is infinite for the variance of a constant
+				return rms.At(i, j)
+			}
+			return math.Hypot(rms.At(i, j), (x-m.Mean.At(i, j))/math.Sqrt(float64(draws)))
+		}, m.Draw(d))
+	}
+	return rms
 }
 
 func (f *Fit) exportedHyperparameters() (all []export.Hyperparameter) {

@@ -136,6 +136,10 @@ func TestASampleInTimeExportsTheDrawsOfItsMemory(t *testing.T) {
 	if mean := stat.Mean(draws, nil); !within(mean-0.95, 0.1) || shape[2] != 4 || dimensions[2] != "column" { // the rows say little, and that is the prior's mean
 		t.Errorf("the variances persist by %.3f, in the shape %v and the dimensions %v", mean, shape, dimensions)
 	}
+	// The mean of 400 rows of the source has the sd 1/(1 − φ)/20, and the last column has twice the source.
+	if sd := must(strconv.ParseFloat(strings.Split(strings.Split(files["biases.csv"], "\n")[4], ",")[4], 64)); !within(sd-0.33, 0.12) {
+		t.Errorf("the last column's mean has the sd %.3f", sd)
+	}
 	if !strings.Contains(files["draws.json"], `"dynamics_2_lag_1"`) {
 		t.Error("the JSON lacks the dynamics")
 	}

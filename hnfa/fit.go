@@ -47,6 +47,7 @@ type report struct {
 	Cells   []byte // a digest of the training cells
 
 	InputShares []float64 // see shareIndex
+	Spreads     []float64 // what [Fit.spreads] gave, once there are no rows to give it
 }
 
 // History is the path that led to a fit. Sweeps spent on moves that were undone leave gaps in it.
@@ -148,6 +149,7 @@ func (f *Fit) Structure() Structure {
 // WithoutData returns the fit without its table, and without anything that it holds for each row.
 func (f *Fit) WithoutData() *Fit {
 	c := *f
+	c.report.Spreads = f.spreads()
 	c.table, c.rowCosts, c.net = nil, nil, f.net.Attach(engine.Variational, 0, nil)
 	return c.ready()
 }

@@ -1,6 +1,8 @@
 package hnfa
 
 import (
+	"cmp"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/prior"
 )
@@ -25,13 +27,17 @@ type Hyperparameter struct {
 }
 
 // Hyperparameters returns the posterior of every group and sub-group sigma that has a finite alpha.
+// In a sample that counts its sources, that of a source is given that the source is there.
 func (f *Fit) Hyperparameters() []Hyperparameter {
 	var all []Hyperparameter
 	f.eachHyperparameter(func(h Hyperparameter, of func(*engine.Parameters) engine.Precision) {
 		if h.Removed || !f.Sampled() {
 			h.Posterior = variationalSigma(of(f.net.Parameters))
 		} else {
-			h.Posterior = sampledSigma(f.draws, of)
+			h.Posterior = sampledSigma(f.draws, of, func(draw *engine.Parameters) bool {
+				owner := cmp.Or(h.From, h.To) - 1
+				return owner == engine.Data || owner != draw.Counted() || h.Unit < draw.Present(owner)
+			})
 		}
 		all = append(all, h)
 	})

@@ -67,12 +67,14 @@ func (f *Fit) Loadings(how Rotation) (*Loadings, error) {
 	return l, nil
 }
 
-// turnEvent is the kind of the event in which all the sources of a layer with variance neurons or gauss children gave way to the varimax structure.
+// turnEvent is the kind of the event in which all the sources of a layer with variance neurons, or with other children than the columns, gave way to the varimax structure.
 const turnEvent = "varimax"
 
-// simplified reports whether the data leave the directions of a whole layer open.
+// simplified reports whether the data leave open the directions of a whole layer that feeds their means.
 func (f *Fit) simplified() bool {
-	return len(explain.FreeLinks(f.net.Parameters)) > 0 || slices.ContainsFunc(f.report.History.Events, func(e Event) bool { return e.Kind == turnEvent })
+	return len(explain.FreeLinks(f.net.Parameters)) > 0 || slices.ContainsFunc(f.report.History.Events, func(e Event) bool {
+		return e.Kind == turnEvent && f.net.FeedsMeans(e.Layer-1)
+	})
 }
 
 func sourceName(l, unit int) string { return fmt.Sprintf("source_%d_%d", l+1, unit+1) }
@@ -90,21 +92,36 @@ type loadedSource struct {
 	sd         float64
 }
 
-func (f *Fit) standardiser(forRotation bool) (standardiser, error) {
-	names, _, places := f.schema.Shown()
-	s := standardiser{columns: len(names), varying: places}
-	rows := f.net
-	if f.table == nil { // its own rows stand in for the table's
+// spreads gives the standard deviation over the fitted rows of each column, as coded, and then of each hidden unit's output.
+func (f *Fit) spreads() (all []float64) {
+	rows, columns := f.net, f.net.Layers[engine.Data].Size()
+	switch {
+	case len(f.report.Spreads) > 0:
+		return f.report.Spreads
+	case f.table != nil:
+		for i := range columns {
+			all = append(all, explain.ColumnSD(f.net, i))
+		}
+	default: // an older file, whose own rows stand in for the table's
 		const standIns = 20_000
 		var cells [][]float64
-		cells, rows = f.net.Simulate(min(standIns, 500*standIns/len(s.varying)), rand.New(rand.NewPCG(1, 5)), f.net.RestingInputs(standIns)...)
+		cells, rows = f.net.Simulate(min(standIns, 500*standIns/columns), rand.New(rand.NewPCG(1, 5)), f.net.RestingInputs(standIns)...)
 		for _, column := range cells {
-			s.columnSDs = append(s.columnSDs, stat.PopStdDev(column, nil))
+			all = append(all, stat.PopStdDev(column, nil))
 		}
 	}
-	for i := len(s.columnSDs); i < len(s.varying); i++ {
-		s.columnSDs = append(s.columnSDs, explain.ColumnSD(f.net, i))
+	for _, l := range f.net.Hidden() {
+		for j := range f.net.Layers[l].Size() {
+			all = append(all, rows.OutputSpread(l, j))
+		}
 	}
+	return all
+}
+
+func (f *Fit) standardiser(forRotation bool) (standardiser, error) {
+	names, _, places := f.schema.Shown()
+	spreads := f.spreads()
+	s := standardiser{columns: len(names), varying: places, columnSDs: spreads[:len(places)]}
 	for k, link := range f.net.Links {
 		if link.From == engine.Constant || link.From == f.net.Inputs() || link.To != engine.Data || link.Part != engine.Value || link.Empty() {
 			continue
@@ -113,7 +130,7 @@ func (f *Fit) standardiser(forRotation bool) (standardiser, error) {
 			continue
 		}
 		for j := range link.Tree.Sub {
-			s.sources = append(s.sources, loadedSource{k, j, rows.OutputSpread(link.From, j)})
+			s.sources = append(s.sources, loadedSource{k, j, spreads[sum(sizes(f.net)[:link.From])+j]})
 		}
 	}
 	switch {

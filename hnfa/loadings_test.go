@@ -63,6 +63,24 @@ func TestFreeSourcesComeOutSimple(t *testing.T) {
 	}
 }
 
+func TestSourcesOfVarianceComeOutSimple(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		rng := newRand(seed)
+		latent := normals(600, 3, rng)
+		f := fitPreset(t, "hvs", matrix(600, 10, func(i, j int) float64 {
+			return latent.At(i, 2) + 0.5*math.Exp(0.7*latent.At(i, j/5))*rng.NormFloat64()
+		}))
+		k := slices.IndexFunc(f.Weights(), func(w hnfa.Weights) bool { return w.From == 3 && w.To == 1 })
+		b := f.Weights()[k].Mean
+		for j := range 10 { // each has −1.4 from one source, and 0 from the other
+			if row := b.RawRowView(j); len(row) != 2 || min(math.Abs(row[0]), math.Abs(row[1])) > 0.3 || floats.Norm(row, 2) < 0.9 {
+				t.Fatalf("seed %d: the weights are\n%.2f", seed, mat.Formatted(b.T()))
+			}
+		}
+	}
+}
+
 func TestASourceThatTheRowsDoNotNeedDrivesNothing(t *testing.T) {
 	t.Parallel()
 	f := must(must(hnfa.Preset("fa", 12)).Fit(t.Context(), questionnaire(1000, 0, 2), hnfa.Options{Seed: 1, Sources: 6}))

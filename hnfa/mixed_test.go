@@ -61,6 +61,36 @@ func linearFit(t *testing.T, table *dataset.Table) *hnfa.Fit {
 	return must(must(hnfa.Preset("fa", len(table.Columns))).Fit(t.Context(), table, hnfa.Options{Seed: 1}))
 }
 
+func TestACategoryIsExplainedByAllItsQuestions(t *testing.T) {
+	t.Parallel()
+	rng, text := newRand(1), bytes.NewBufferString("a,b,c,size\n")
+	for range 500 { // the commonest level lies between the others, so the source says nothing of the first question
+		s := rng.NormFloat64()
+		level := []string{"small", "medium", "large"}[int(min(max(math.Round(0.7*s+0.2*rng.NormFloat64()+1), 0), 2))]
+		fmt.Fprintf(text, "%v,%v,%v,%s\n", s+rng.NormFloat64()/2, s+rng.NormFloat64()/2, s+rng.NormFloat64()/2, level)
+	}
+	f := linearFit(t, must(dataset.Read(text, dataset.Options{Categorical: []string{"size"}})))
+	if explained := f.Summary().Explained[3]; explained < 0.3 || says(f, "Unexplained") {
+		t.Errorf("%.2f of it is explained: %v", explained, f.Summary().Diagnosis)
+	}
+}
+
+func TestAPredictionBeyondALimitIsNoError(t *testing.T) {
+	t.Parallel()
+	p := must(linearFit(t, mixed(500, 0, 1)).Predict(t.Context(), mixed(500, 0, 2), []string{"assay"}, hnfa.UseOptions{Seed: 1}))
+	squares, beyond := 0.0, 0
+	for _, c := range p.Cells {
+		if c.Censored == 0 || c.Mean > c.Truth {
+			squares += (c.Mean - c.Truth) * (c.Mean - c.Truth)
+		} else if beyond++; !c.Covered() {
+			t.Errorf("the interval of %+v does not cover it", c)
+		}
+	}
+	if got, want := p.Accuracy[0].Fit.RMSE, math.Sqrt(squares/500); beyond < 50 || !within(got-want, 1e-9) {
+		t.Errorf("with %d predictions beyond the limit the RMSE is %v, want %v", beyond, got, want)
+	}
+}
+
 func TestAnswersAboutAMixedTableArePossibleValues(t *testing.T) {
 	t.Parallel()
 	table, opts := mixed(500, 0.1, 1), hnfa.UseOptions{Seed: 1}

@@ -20,15 +20,21 @@ func variationalSigma(p engine.Precision) Sigma {
 	return density.Tabulate(p.LogSigmaDensity(density.Points))
 }
 
-func sampledSigma(draws []*engine.Parameters, of func(*engine.Parameters) engine.Precision) Sigma {
-	logSigmas := make([]float64, len(draws))
-	for d, draw := range draws {
-		logSigmas[d] = -of(draw).Log / 2
+// sampledSigma estimates a sigma from the draws that have its unit, or from all if none does.
+func sampledSigma(draws []*engine.Parameters, of func(*engine.Parameters) engine.Precision, has func(*engine.Parameters) bool) Sigma {
+	var all, present []float64
+	for _, draw := range draws {
+		if all = append(all, -of(draw).Log/2); has(draw) {
+			present = append(present, -of(draw).Log/2)
+		}
 	}
-	return sampledSigmas{density.Smooth(logSigmas), logSigmas}
+	if present == nil {
+		present = all
+	}
+	return sampledSigmas{density.Smooth(present), all}
 }
 
-// sampledSigmas is an estimate, with the draws that it was made from.
+// sampledSigmas is an estimate, with the value in every draw.
 type sampledSigmas struct {
 	density.Sigma
 	logSigmas []float64

@@ -2,7 +2,6 @@ package hnfa
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
@@ -19,7 +18,7 @@ type Summary struct {
 	Structure   Structure
 
 	Shares    []Share   // of every hidden unit, layer by layer
-	Explained []float64 // the fraction of each column's variance that the sources and inputs explain; NaN if it does not vary
+	Explained []float64 // the fraction of each column's variance that the sources and inputs explain, on average over a category's questions; NaN if it does not vary
 	Stages    []Stage   // the models that AutoFit tried
 	Chains    *Chains   // nil unless the fit is a sample
 	Diagnosis []string  // what a reader should know, in sentences
@@ -60,11 +59,13 @@ func (f *Fit) account() explain.Account {
 	f.report.InputShares = f.inputShares()
 	account := explain.Shares(f.net)
 	shares, explained := account.Shares, account.Explained
-	s.Explained = slices.Repeat([]float64{math.NaN()}, len(f.schema.Names))
+	s.Explained = make([]float64, len(f.schema.Names))
 	for j, units := range f.schema.Units() {
-		if len(units) > 0 {
-			s.Explained[j] = explained[units[0]]
+		sum := 0.0
+		for _, i := range units {
+			sum += explained[i]
 		}
+		s.Explained[j] = sum / float64(len(units)) // NaN without any
 	}
 	for _, l := range f.net.Hidden() {
 		for j, share := range shares[l] {

@@ -209,7 +209,7 @@ func (f *Fit) wanderingRemarks() []string {
 	}
 	remark := "The rows show no return to a level in " + listNames(names)
 	switch {
-	case !slices.ContainsFunc(f.model.Layers, func(l Layer) bool { return l.Walk }):
+	case !f.net.Walks():
 		remark += ". If that is growth or a random walk, as in prices, forecasts far ahead will be too sure of themselves: model the steps, with --diff or --log-return."
 	case unlogged == nil:
 		remark += ", and sources that walk follow that."

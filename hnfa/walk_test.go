@@ -317,3 +317,19 @@ func TestLogarithmsAreSuggestedOnlyWhereTheyWereNotTaken(t *testing.T) {
 		t.Error(f.Summary().Diagnosis)
 	}
 }
+
+func TestNoWalkIsReportedWhereEverySourceReturns(t *testing.T) {
+	t.Parallel()
+	rng, source := newRand(1), 0.0
+	table := daily(300, 4, func(row int, cells []float64) {
+		source = 0.5*source + rng.NormFloat64()
+		for j := range cells {
+			cells[j] = source + rng.NormFloat64()
+		}
+		cells[3] = float64(row)/50 + rng.NormFloat64()/4
+	})
+	f := must(parse(walking).Fit(t.Context(), table, hnfa.Options{Seed: 1, Sources: 1}))
+	if !says(f, "no return to a level in x4") || says(f, "sources that walk") || f.Summary().Shares[0].HalfLife > 5 {
+		t.Error(f.Summary().Diagnosis, f.Summary().Shares)
+	}
+}

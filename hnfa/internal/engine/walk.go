@@ -39,6 +39,18 @@ func (p *Parameters) walks(l, j int) bool {
 	return plan.Walk && p.PastOf(l, Value).Tree.Sub[j*plan.Lags].isHeld()
 }
 
+// Walks reports whether any source does.
+func (p *Parameters) Walks() bool {
+	for l, layer := range p.Layers {
+		for j := range layer.Size() {
+			if p.walks(l, j) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Anchor has the sources of each layer that walks start at 0, on average over the series, and reports whether there is such a layer.
 // Under q they are independent of the biases that set their level, and so seem to know a start that no cell shows. So it also
 // adds to the variance of the openings many times what a walk gains in a series, shared among those.

@@ -12,16 +12,19 @@ import (
 )
 
 // turnable lists the layers whose rotation changes nothing but the shape of their own sources' distribution. Such a layer's
-// sources are linear and uncorrelated and have no memory, and they feed means alone, the data's among them, through Gaussian weights.
+// sources are linear and uncorrelated and have no memory, and through Gaussian weights they feed either means alone, the data's among them, or variances alone.
 func turnable(p *engine.Parameters) []int {
 	return slices.DeleteFunc(p.Hidden(), func(l int) bool {
-		plan, direct := p.Layers[l].Plan, p.Link(l, engine.Data, engine.Value)
+		plan, direct, part := p.Layers[l].Plan, p.Link(l, engine.Data, engine.Value), engine.Value
+		if direct == nil || direct.Empty() {
+			part = engine.Variance
+		}
 		fed := slices.ContainsFunc(p.Links, func(link *engine.Link) bool { return link.To == l && link.Part == engine.Value && !link.Empty() })
 		pinned := slices.ContainsFunc(linksOut(p, l), func(link *engine.Link) bool {
-			return link.Part != engine.Value || !math.IsInf(link.Tree.Prior.Parameter, 1)
+			return link.Part != part || !math.IsInf(link.Tree.Prior.Parameter, 1)
 		})
 		remembers := plan.Lags > 0 || plan.VarianceNeurons && p.Timed()
-		return plan.Kind != engine.Linear || p.Layers[l].Size() < 2 || direct == nil || direct.Empty() || fed || pinned || remembers
+		return plan.Kind != engine.Linear || p.Layers[l].Size() < 2 || len(linksOut(p, l)) == 0 || fed || pinned || remembers
 	})
 }
 
@@ -42,7 +45,8 @@ func FreeLinks(p *engine.Parameters) []*engine.Link {
 }
 
 func isFree(p *engine.Parameters, l int) bool {
-	return !p.Layers[l].Plan.VarianceNeurons && len(linksOut(p, l)) == 1
+	out := linksOut(p, l)
+	return !p.Layers[l].Plan.VarianceNeurons && len(out) == 1 && out[0].Part == engine.Value
 }
 
 // Simplify turns to their varimax structure the sources whose directions the data leave open: all those of a layer without
@@ -70,15 +74,18 @@ func Simplify(n *engine.Network, threads int) (whole []int) {
 }
 
 // standardised gives the weights of a layer's sources to each of their children, over that child's standard deviation.
-// Gauss units count like columns, so a source that many of them bend along keeps its direction.
+// Gauss units count like columns, so a source that many of them bend along keeps its direction. Log variances have one scale as they are.
 func standardised(n *engine.Network, l int) *mat.Dense {
 	var loadings []float64
 	for _, link := range linksOut(n.Parameters, l) {
 		for i, row := range link.Weights {
 			var sd float64
-			if link.To == engine.Data {
+			switch {
+			case link.Part == engine.Variance:
+				sd = 1
+			case link.To == engine.Data:
 				sd = ColumnSD(n, i)
-			} else {
+			default:
 				value := n.Node(link.To, i, engine.Value)
 				sd = math.Sqrt(stat.PopVariance(value.Mean, nil) + stat.Mean(value.Var, nil))
 			}

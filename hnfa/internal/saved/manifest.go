@@ -82,6 +82,7 @@ type Report struct {
 	Explained   Vector[float64] `json:"explained,omitzero"`
 	Shares      []Share         `json:"shares,omitempty"`
 	InputShares Vector[float64] `json:"input_shares,omitzero"` // by column, mean or variance, and input
+	Spreads     Vector[float64] `json:"spreads,omitzero"`      // without data: of the units over the rows, layer after layer
 	Stages      []Stage         `json:"stages,omitempty"`
 	History     History         `json:"history"`
 	Chains      *Chains         `json:"chains,omitempty"`
