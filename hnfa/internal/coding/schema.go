@@ -39,8 +39,7 @@ func Learn(t *dataset.Table, standardise, timed bool) (Schema, View, error) {
 	}
 	t = own(t)
 	putInputsLast(t, inputs)
-	s := learn(withoutLast(t, len(inputs)), standardise, timed)
-	s.Inputs = inputs
+	s := learn(t, inputs, standardise, timed)
 	for j, c := range s.Coding {
 		if len(c.Order) > MaxLevels {
 			return s, View{}, fmt.Errorf("column %q has %d levels, and a category may have %d; keep it as a label, or merge its rare levels", s.Names[j], len(c.Order), MaxLevels)
@@ -56,14 +55,20 @@ func Learn(t *dataset.Table, standardise, timed bool) (Schema, View, error) {
 	return s, v, err
 }
 
-func learn(t *dataset.Table, standardise, timed bool) Schema {
+// learn takes a table whose last columns are the inputs.
+func learn(t *dataset.Table, inputs []Input, standardise, timed bool) Schema {
+	var given []engine.Column
+	for _, in := range inputs {
+		given = append(given, in.Code(t.Column(in.Name))...)
+	}
+	t = withoutLast(t, len(inputs))
 	rows, _ := t.Dims()
 	wanders := wanderers(t, timed)
 	buffer, choices := make([]float64, rows), make([]choice, len(t.Columns))
 	for j := range t.Columns {
 		choices[j] = chooseFor(t, j, mat.Col(buffer, j, t.Values), standardise, wanders)
 	}
-	return Schema{Names: t.Columns, Coding: settle(choices, t.Values), Loading: t.Options}
+	return Schema{Names: t.Columns, Coding: settle(choices, t.Values, given), Inputs: inputs, Loading: t.Options}
 }
 
 // chooseFor finds the codings that a table's column allows. It uses up a copy of its cells.
@@ -94,7 +99,7 @@ func Describe(t *dataset.Table) []string {
 	if rows, columns := t.Dims(); rows > most {
 		t = t.Pick(engine.Spaced(rows, most), engine.Spaced(columns, columns))
 	}
-	words := learn(t, true, false).Describe()
+	words := learn(t, nil, true, false).Describe()
 	for j, name := range t.Columns {
 		if slices.Contains(t.Options.Inputs, name) {
 			words[j] = "input"

@@ -15,6 +15,7 @@ import (
 // it is warped. The marginal cannot tell. So each is regressed on the columns most like it, once with no
 // column warped and once with all, and is warped if that makes its values more probable by more than the knots cost.
 // Then each reconsiders, given what the others chose, so that columns that are tied together end on the same scale.
+// Inputs join those regressions in several shapes, since a fit can bend them as it needs.
 
 // A sighting is some rows of a column on the latent scale, with NaN at gaps.
 type sighting struct {
@@ -39,7 +40,7 @@ func sight(c Column, rows []int, at func(row int) float64) sighting {
 }
 
 // settle picks one coding from each choice. Columns are compared within runs of neighbours, so that a wide table costs no more for each.
-func settle(choices []choice, values *mat.Dense) []Column {
+func settle(choices []choice, values *mat.Dense, inputs []engine.Column) []Column {
 	const run, mostRows, passes = 64, 2000, 4
 	count, _ := values.Dims()
 	rows, columns := engine.Spaced(count, mostRows), make([]Column, len(choices))
@@ -54,12 +55,14 @@ func settle(choices []choice, values *mat.Dense) []Column {
 		}
 		var plain, warped []sighting
 		var places []int
+		given := guises(inputs, rows)
 		for j := from; j < to; j++ {
 			if ch := choices[j]; ch.plain.Varies && ch.plain.Kind != Category {
 				at := func(t int) float64 { return values.At(t, j) }
 				places, plain, warped = append(places, j), append(plain, sight(ch.plain, rows, at)), append(warped, sight(*cmp.Or(ch.warped, &ch.plain), rows, at))
 			}
 		}
+		plain, warped = append(plain, given...), append(warped, given...)
 		likes, now := make([][]int, len(places)), slices.Clone(warped)
 		for pass := range passes {
 			for k, j := range places {
@@ -69,7 +72,8 @@ func settle(choices []choice, values *mat.Dense) []Column {
 				}
 				with, without := now, now
 				if pass == 0 {
-					with, without, likes[k] = warped, plain, alike(warped, k)
+					const mostShapes, mostColumns = 6, 3
+					with, without, likes[k] = warped, plain, append(alike(warped, k, len(places), len(warped), mostShapes), alike(warped, k, 0, len(places), mostColumns)...)
 				}
 				price := float64(len(w.Ladder.Knots)) * math.Log(float64(count)) / 2 * float64(len(rows)) / float64(count)
 				if columns[j], now[k] = choices[j].plain, plain[k]; gain(warped[k], plain[k], with, without, likes[k]) > price {
@@ -79,6 +83,28 @@ func settle(choices []choice, values *mat.Dense) []Column {
 		}
 	}
 	return columns
+}
+
+// guises gives some rows of each unit of the inputs as they are and, unless it is an indicator, as normal scores and as the squares of those.
+func guises(inputs []engine.Column, rows []int) (all []sighting) {
+	for _, input := range inputs {
+		values := make([]float64, len(rows))
+		for k, t := range rows {
+			values[k] = input.Cell(t).Value
+		}
+		m := newMarginal(slices.Clone(values), nil)
+		if all = append(all, sighting{z: values}); len(m.values) <= 2 {
+			continue
+		}
+		scores, squares := make([]float64, len(rows)), make([]float64, len(rows))
+		for k, x := range values {
+			place, _ := slices.BinarySearch(m.values, x)
+			scores[k] = m.score(place)
+			squares[k] = scores[k] * scores[k]
+		}
+		all = append(all, sighting{z: scores}, sighting{z: squares})
+	}
+	return all
 }
 
 // gain is by how much warping raises the log density of a column given its likes, which are among with or without. The errors
@@ -123,12 +149,12 @@ func gain(warped, plain sighting, with, without []sighting, likes []int) float64
 	return logDensity(warped, with) - logDensity(plain, without)
 }
 
-// alike lists the few columns that correlate most with column k, the most first.
-func alike(all []sighting, k int) []int {
-	const most = 3
+// alike lists the few sightings in a range that correlate most with the kth, the most first.
+func alike(all []sighting, k, from, to, most int) []int {
 	var others []int
 	strength := make([]float64, len(all))
-	for j, other := range all {
+	for j := from; j < to; j++ {
+		other := all[j]
 		var x, y []float64
 		for t, z := range all[k].z {
 			if finite(z + other.z[t]) {
