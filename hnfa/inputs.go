@@ -69,7 +69,7 @@ func (l *learner) setInputsAside(ctx context.Context) error {
 	if len(l.schema.Inputs) == 0 {
 		return nil
 	}
-	plan, err := l.plan((*Model)(new(Model).declared().Conditioned(true, true)))
+	plan, err := l.plan((*Model)(new(Model).declared().Conditioned(true, true, 0)))
 	if err == nil {
 		l.regress(ctx, plan)
 		l.part = l.start.Residuals()
@@ -83,11 +83,8 @@ func (l *learner) takeInputsBack(ctx context.Context) error {
 		return nil
 	}
 	l.start.Revise(ctx, l.search.Net)
-	old := l.model.declared().Clone()
-	if swayed := l.start.Swayed(); swayed > 0 {
-		old.Layers[swayed-1].NoVarianceNeurons = false
-	}
-	l.model = (*Model)(old.Conditioned(l.start.Units(engine.Value) > 0, l.start.Units(engine.Variance) > 0))
+	old := l.model.declared()
+	l.model = (*Model)(old.Conditioned(l.start.Units(engine.Value) > 0, l.start.Units(engine.Variance) > 0, l.start.Swayed()))
 	plan, err := l.plan(l.model)
 	if err == nil {
 		l.search.Condition(plan, l.model.declared().Namesakes(old), l.start.Graft)

@@ -112,7 +112,7 @@ func committee(ctx context.Context, p problem, units, most int, rng *rand.Rand) 
 			members, most = append(members, f), most-f.units()
 		}
 	}
-	mean, variance := average(members), 0.0
+	mean, variance := sum(members, 1/float64(len(members))), 0.0
 	centre := mean.predict(p.x)
 	for _, member := range members {
 		for i, prediction := range member.predict(p.x) {
@@ -126,20 +126,20 @@ func committee(ctx context.Context, p problem, units, most int, rng *rand.Rand) 
 	return mean
 }
 
-// average gives one function that has all the members' units, and the noise of the first.
-func average(members []function) function {
-	mean := function{out: make([][]float64, len(members[0].out)), noise: members[0].noise}
+// sum gives a multiple of the members' sum, as one function that has all their units, and the noise of the first.
+func sum(members []function, factor float64) function {
+	total := function{out: make([][]float64, len(members[0].out)), noise: members[0].noise}
 	for _, member := range members {
-		mean.in = append(mean.in, member.in...)
+		total.in = append(total.in, member.in...)
 	}
-	for i := range mean.out {
+	for i := range total.out {
 		direct := make([]float64, len(members[0].out[i])-members[0].units())
 		for _, member := range members {
-			mean.out[i] = append(mean.out[i], member.out[i][:member.units()]...)
+			total.out[i] = append(total.out[i], member.out[i][:member.units()]...)
 			floats.Add(direct, member.out[i][member.units():])
 		}
-		mean.out[i] = append(mean.out[i], direct...)
-		floats.Scale(1/float64(len(members)), mean.out[i])
+		total.out[i] = append(total.out[i], direct...)
+		floats.Scale(factor, total.out[i])
 	}
-	return mean
+	return total
 }

@@ -148,7 +148,7 @@ func TestAverageIsThatOfThePredictions(t *testing.T) {
 	want := a.predict(p.x)[0]
 	floats.Add(want, b.predict(p.x)[0])
 	floats.Scale(0.5, want)
-	if got := average([]function{a, b}).predict(p.x)[0]; !floats.EqualApprox(got, want, 1e-12) {
+	if got := sum([]function{a, b}, 0.5).predict(p.x)[0]; !floats.EqualApprox(got, want, 1e-12) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

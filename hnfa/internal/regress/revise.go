@@ -11,8 +11,8 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// Revise finds the variances again, once a network has been fitted to the [Start.Residuals]. Those are mostly sources and partly
-// noise, and an input that widens only one of the two can hardly be seen in their sum. So each is now regressed by itself.
+// Revise looks again, once a network has been fitted to the [Start.Residuals]. Its sources, such as a trend, may have hidden a curve in the means.
+// And an input that widens only the sources or only the noise can hardly be seen in their sum, so each is now regressed by itself.
 func (s *Start) Revise(ctx context.Context, n *engine.Network) {
 	feeding := slices.DeleteFunc(n.Hidden(), func(l int) bool {
 		link := n.Link(l, engine.Data, engine.Value)
@@ -21,11 +21,20 @@ func (s *Start) Revise(ctx context.Context, n *engine.Network) {
 	if len(feeding) == 0 || ctx.Err() != nil {
 		return
 	}
-	residuals, outputs := s.parts[engine.Value].residuals(s.means), n.Outputs()
-	for i, column := range residuals {
-		floats.Sub(column, n.Expected(engine.Data, i, engine.Value, n.Rows(), outputs))
+	left, outputs := s.means, n.Outputs()
+	left.y = newTable(len(left.y), s.rows)
+	for i, y := range s.means.y {
+		floats.SubTo(left.y[i], y, n.Expected(engine.Data, i, engine.Value, s.rows, outputs))
 	}
-	s.learnNoise(ctx, residuals)
+	mean := &s.parts[engine.Value]
+	left.y = mean.residuals(left)
+	if f, lead := fit(ctx, left.pick(s.live), s.routes[engine.Value].room-mean.units(), s.rng); f.units() > 0 {
+		if mean.units() == 0 {
+			s.Leads[engine.Value] = lead
+		}
+		*mean, s.noise, left.y = sum([]function{*mean, f}, 1), f.noise, f.residuals(left)
+	}
+	s.learnNoise(ctx, left.y)
 	if k := slices.IndexFunc(feeding, func(l int) bool { return n.Layers[l].Plan.Kind == engine.Linear }); k >= 0 {
 		s.learnSway(ctx, n, feeding[k])
 	}
@@ -49,7 +58,7 @@ func (s *Start) learnNoise(ctx context.Context, residuals [][]float64) {
 	s.learn(ctx, engine.Variance, p)
 }
 
-// learnSway regresses those of a layer's innovations by direct weights, and keeps them if they predict held-back rows clearly better than none.
+// learnSway regresses those of a layer's innovations too. If that predicts held-back rows clearly better than no inputs do, they become further targets of the variances' function.
 func (s *Start) learnSway(ctx context.Context, n *engine.Network, l int) {
 	p := s.means
 	p.y = n.Innovations(l)
@@ -59,11 +68,27 @@ func (s *Start) learnSway(ctx context.Context, n *engine.Network, l int) {
 	}
 	p.y = logPrecisions(p.y)
 	p = p.pick(s.live)
-	blind := p
+	blind, noise := p, s.parts[engine.Variance]
 	blind.x = newTable(len(p.x), p.rows())
-	if p.rows() >= fewestToDuel && duel(ctx, rival{p, 0}, rival{blind, 0}, s.rng).clear() {
-		s.swayed, s.sway = l, newTrainer(p, 0, s.rng).train(ctx).result()
+	f, lead := fit(ctx, p, s.routes[engine.Variance].room-noise.units(), s.rng)
+	if f.units() > 0 && noise.units() == 0 {
+		s.Leads[engine.Variance] = lead
 	}
+	if f.units() > 0 || p.rows() >= fewestToDuel && duel(ctx, rival{p, 0}, rival{blind, 0}, s.rng).clear() {
+		s.swayed, s.parts[engine.Variance] = l, noise.beside(f)
+	}
+}
+
+// beside gives a function with the units and the targets of both.
+func (f function) beside(g function) function {
+	both := function{in: slices.Concat(f.in, g.in), noise: slices.Concat(f.noise, g.noise)}
+	for _, weights := range f.out {
+		both.out = append(both.out, slices.Concat(weights[:f.units()], make([]float64, g.units()), weights[f.units():]))
+	}
+	for _, weights := range g.out {
+		both.out = append(both.out, slices.Concat(make([]float64, f.units()), weights))
+	}
+	return both
 }
 
 // logPrecisions turns each variable's squared residuals, in place, into noisy readings of its log precision:

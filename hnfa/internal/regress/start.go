@@ -22,8 +22,8 @@ type Start struct {
 	data  []engine.Column
 	x     [][]float64
 
-	swayed int      // the layer of sources whose log precisions follow the inputs, or 0
-	sway   function // how they do
+	swayed int       // the layer of sources whose log precisions are the last targets of the variances' function, or 0
+	noise  []float64 // each column's precision, since sources may explain much of what the means' function took for noise
 
 	routes [2]route
 	means  problem // unweighted
@@ -119,38 +119,42 @@ func (s *Start) Residuals() (columns []engine.Column) {
 }
 
 // Graft turns a network of the residuals into one of the data. It must have a layer of inputs that feed nothing so far, and
-// empty gauss layers with room for the units. Any sources that are [Start.Swayed] must have variance neurons.
+// empty gauss layers with room for the units. Any sources that are [Start.Swayed] must have variance neurons,
+// which are fed like the data's.
 func (s *Start) Graft(n *engine.Network) {
 	n.Observe(s.data)
+	columns := len(s.means.y)
+	if s.noise == nil {
+		s.noise = noiseOf(n)
+	}
 	for k, r := range routes(n.Architecture()) {
 		part, f := engine.Part(k), s.parts[k]
-		weights, units := f.weights(), f.units()
+		weights, units := mat.NewDense(len(f.out), len(f.out[0]), slices.Concat(f.out...)), f.units()
+		feed := func(from, first, end int) {
+			n.Feed(from, engine.Data, part, weights.Slice(0, columns, first, end))
+			if len(f.out) > columns {
+				n.Feed(from, s.swayed, part, weights.Slice(columns, len(f.out), first, end))
+			}
+		}
 		if part == engine.Value || r.direct || units > 0 {
 			n.Shift(part, mat.Col(nil, units+len(s.x), weights))
 		}
 		if units > 0 {
-			if part == engine.Value { // sources may have explained much of what the function took for noise
-				f.noise = noiseOf(n)
+			if part == engine.Value {
+				f.noise = s.noise
 			}
 			for j, variance := range f.unitNoise(s.x) {
 				n.AddFeature(r.layer, f.in[j][:len(s.x)], f.in[j][len(s.x)], variance)
 			}
-			n.Feed(r.layer, engine.Data, part, weights.Slice(0, len(f.out), 0, units))
+			feed(r.layer, 0, units)
 		}
 		if r.direct {
-			n.Feed(n.Inputs(), engine.Data, part, weights.Slice(0, len(f.out), units, units+len(s.x)))
+			feed(n.Inputs(), units, units+len(s.x))
 		}
 		for plan := n.Layers[r.layer].Plan; r.layer > 0 && plan.KeepAll && n.Layers[r.layer].Size() < plan.Units; {
 			n.AddFeature(r.layer, nil, 0, mostUnitNoise)
 		}
 	}
-	if s.swayed > 0 {
-		n.Feed(n.Inputs(), s.swayed, engine.Variance, s.sway.weights().Slice(0, len(s.sway.out), 0, len(s.x)))
-	}
-}
-
-func (f function) weights() *mat.Dense {
-	return mat.NewDense(len(f.out), len(f.out[0]), slices.Concat(f.out...))
 }
 
 // noiseOf gives the reciprocal of each column's mean noise variance.

@@ -29,9 +29,14 @@ type trainer struct {
 
 // newTrainer starts from no effect at all, with units that point at random, each through one of the rows.
 func newTrainer(p problem, units int, rng *rand.Rand) *trainer {
-	inputs := len(p.x)
+	inputs, variables := len(p.x), float64(len(p.x))
+	for _, tied := range p.tied { // the indicators of a category together vary less than one number
+		if tied {
+			variables--
+		}
+	}
 	tr := &trainer{problem: p, function: function{in: newTable(units, inputs+1), out: newTable(len(p.y), units+inputs+1)}, damping: 1}
-	tr.priorIn = append(slices.Repeat([]float64{float64(inputs)}, inputs), biasPrecision)
+	tr.priorIn = append(slices.Repeat([]float64{variables}, inputs), biasPrecision)
 	tr.priorOut = append(slices.Repeat([]float64{1}, units+inputs), biasPrecision)
 	for k := range inputs {
 		if p.indirect {
@@ -41,7 +46,7 @@ func newTrainer(p problem, units int, rng *rand.Rand) *trainer {
 	for _, weights := range tr.in {
 		through := rng.IntN(p.rows())
 		for k, x := range p.x {
-			weights[k] = rng.NormFloat64() / math.Sqrt(4*float64(inputs))
+			weights[k] = rng.NormFloat64() / math.Sqrt(4*variables)
 			weights[inputs] -= weights[k] * x[through]
 		}
 	}
