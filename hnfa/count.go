@@ -2,6 +2,7 @@ package hnfa
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -87,7 +88,7 @@ func (f *Fit) sourcesRemark() string {
 	var items []string
 	for count, p := range probabilities {
 		if p >= slight {
-			items = append(items, fmt.Sprintf("%d (%.0f%%)", count, 100*p))
+			items = append(items, fmt.Sprintf("%d (%.0f%%)", count, math.Round(100*p)))
 		}
 	}
 	last, most := len(items)-1, len(probabilities)-1

@@ -29,7 +29,7 @@ func (f *Fit) diagnose(stop error, count *contest.Count, account explain.Account
 
 // findings says what a fit or a sample shows of the sources and the columns, with any evidence for the number of sources.
 func (f *Fit) findings(evidence []string, account explain.Account) (said []string) {
-	const fewRows = 20
+	const fewRows, manyCopies = 20, 0.2
 	s := &f.report.Summary
 	say := func(format string, args ...any) { said = append(said, fmt.Sprintf(format, args...)) }
 	switch found := len(s.Shares) > 0; {
@@ -55,6 +55,9 @@ func (f *Fit) findings(evidence []string, account explain.Account) (said []strin
 			rows = append(rows, fmt.Sprintf("row %d", t+1))
 		}
 		say("Farther out than all the other rows together, and left out of the shares: %s. Check for a mistake.", listNames(rows))
+	}
+	if copies := explain.Copies(f.net); copies > manyCopies {
+		say("%.0f%% of the rows are exact copies of earlier ones. Each counts as new evidence, so chance can pass for an effect: remove them, unless they were really seen again.", 100*copies)
 	}
 	return slices.Concat(said, f.layerRemarks(), f.columnRemarks(), f.timeRemarks(), f.inputRemarks())
 }

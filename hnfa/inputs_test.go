@@ -83,42 +83,9 @@ func TestRelevanceTellsMeansFromVariances(t *testing.T) {
 	}
 }
 
-// swayed has five columns with one strong source, and the inputs z and junk. The variance of the source, or of the second column's noise, is exp(z) times the usual.
-func swayed(source bool, seed uint64) *dataset.Table {
-	const rows = 400
-	rng := newRand(seed)
-	latent := normals(rows, 3, rng)
-	table := must(dataset.New([]string{"a", "b", "c", "d", "e", "z", "junk"}, matrix(rows, 7, func(i, j int) float64 {
-		signal, noise, factor := 1.6*latent.At(i, 2), 0.5*rng.NormFloat64(), math.Exp(latent.At(i, 0)/2)
-		switch {
-		case j >= 5:
-			return latent.At(i, j-5)
-		case source:
-			return signal*factor + noise
-		case j == 1:
-			return signal + noise*factor
-		}
-		return signal + noise
-	})))
-	return must(table.Apply(dataset.Options{Inputs: []string{"z", "junk"}}))
-}
-
-func TestAnInputIsFoundThatWidensOnlyASourceOrOnlyTheNoiseBesideOne(t *testing.T) {
-	t.Parallel()
-	for seed := range uint64(3) {
-		for _, source := range []bool{false, true} {
-			f := must(hnfa.AutoFit(t.Context(), swayed(source, seed), hnfa.Options{Seed: seed}))
-			b, c := relevanceOf(f, "b", "variance"), relevanceOf(f, "c", "variance")
-			if b["z"].Share < 0.6 || b["junk"].Share > 0.1 || (c["z"].Share > 0.5) != source {
-				t.Errorf("seed %d, through the source %v: the variance of b has %v, and that of c %v", seed, source, b, c)
-			}
-		}
-	}
-}
-
 func TestLoadingsAreTheSameWithoutTheData(t *testing.T) {
 	t.Parallel()
-	table := swayed(false, 1)
+	table := swayed(400, level, level, 1)
 	for i := range table.Values.RawMatrix().Rows {
 		table.Values.Set(i, 0, table.At(i, 0)+3*table.At(i, 6))
 	}

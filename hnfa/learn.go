@@ -1,6 +1,7 @@
 package hnfa
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -91,6 +92,9 @@ func (m *Model) Fit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, e
 	}
 	l.enter("learning", 0, 0.9)
 	l.search.BuildInTime(opts.From != nil)
+	if opts.From != nil && !bytes.Equal(opts.From.report.Cells, l.view.Digest()) {
+		l.search.AddSources()
+	}
 	return l.finish(ctx)
 }
 

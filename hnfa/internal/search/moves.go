@@ -33,6 +33,15 @@ func (s *Search) refine(l int) {
 	}
 }
 
+// AddSources tries further linear sources of the data's means for as long as they pay, as rows may call for that an earlier fit never saw. In time it does nothing.
+func (s *Search) AddSources() {
+	for _, l := range s.Net.Hidden() {
+		for feedsDataLinearly(s.Net, l) && !s.Net.Timed() && !s.halted() && s.add(l) {
+			s.settle(rough, settling)
+		}
+	}
+}
+
 // room is the number of units that a layer may still gain.
 func (s *Search) room(l int) int { return s.Net.Layers[l].Plan.Units - s.Net.Layers[l].Size() }
 
