@@ -2,6 +2,7 @@ package hnfa_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -20,7 +21,7 @@ func withInputs(rows, targets int, seed uint64, row func(t int, cells []float64,
 		cells[targets], cells[targets+1] = rng.NormFloat64(), rng.NormFloat64()
 		row(t, cells, rng.NormFloat64)
 	}
-	names := append([]string{"a", "b", "c", "d", "e"}[:targets], "z", "junk")
+	names := slices.Concat([]string{"a", "b", "c", "d", "e"}[:targets], []string{"z", "junk"})
 	return must(must(dataset.New(names, values)).Apply(dataset.Options{Inputs: []string{"z", "junk"}}))
 }
 
