@@ -92,7 +92,7 @@ func (m *Model) Fit(ctx context.Context, data mat.Matrix, opts Options) (*Fit, e
 	}
 	l.enter("learning", 0, 0.9)
 	l.search.BuildInTime(opts.From != nil)
-	if opts.From != nil && !bytes.Equal(opts.From.report.Cells, l.view.Digest()) {
+	if opts.From != nil && !bytes.Equal(opts.From.report.Cells, l.digest) {
 		l.search.AddSources()
 	}
 	return l.finish(ctx)
@@ -105,6 +105,7 @@ type learner struct {
 	model  *Model
 	schema coding.Schema
 	view   coding.View
+	digest []byte // of its cells
 	data   []engine.Column
 
 	// The structure of a long table is searched for on a part of its rows.
@@ -159,7 +160,7 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.part, l.partRows = l.data, rows
+	l.digest, l.part, l.partRows = l.view.Digest(), l.data, rows
 	if picked := partOf(rows, searchRows(declared, columns), opts.Seed); picked != nil {
 		l.part, l.partRows, l.partial = engine.PickRows(l.data, picked), len(picked), true
 	}
@@ -274,7 +275,7 @@ func (l *learner) finish(ctx context.Context) (*Fit, error) {
 	}
 	explain.Canonicalise(s.Net)
 	f := Fit{model: l.model, schema: l.schema.WithRepeats(s.Net.Data(), l.view.Rows), table: l.view.Table, net: s.Net, rowCosts: engine.RowCosts(s.Net, l.opts.Threads)}
-	f.report.Cells = l.view.Digest()
+	f.report.Cells = l.digest
 	f.report.History = History{Sweeps: s.Path.Sweeps, Costs: s.Path.Costs}
 	for _, e := range s.Path.Events {
 		f.report.History.Events = append(f.report.History.Events, Event{e.Sweep, e.Kind, e.Layer + 1, e.Units})

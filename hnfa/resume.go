@@ -22,7 +22,7 @@ func (l *learner) resume(ctx context.Context, plan engine.Architecture) error {
 	if err != nil {
 		return err
 	}
-	if from.table != nil && !from.Sampled() && !l.partial && bytes.Equal(from.report.Cells, l.view.Digest()) &&
+	if from.table != nil && !from.Sampled() && !l.partial && bytes.Equal(from.report.Cells, l.digest) &&
 		reflect.DeepEqual(from.net.Given(), l.data[len(from.net.Modelled()):]) {
 		l.begin(ctx, from.net.Clone())
 		l.search.Net.Observe(l.part) // which may now know its order in time

@@ -22,9 +22,9 @@ func (s *Start) Revise(ctx context.Context, n *engine.Network) {
 		return
 	}
 	left, outputs := s.means, n.Outputs()
-	left.y = newTable(len(left.y), s.rows)
+	left.y = newTable(len(left.y), left.rows())
 	for i, y := range s.means.y {
-		floats.SubTo(left.y[i], y, n.Expected(engine.Data, i, engine.Value, s.rows, outputs))
+		floats.SubTo(left.y[i], y, n.Expected(engine.Data, i, engine.Value, left.rows(), outputs))
 	}
 	mean := &s.parts[engine.Value]
 	left.y = mean.residuals(left)

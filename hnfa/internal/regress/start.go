@@ -18,15 +18,13 @@ type Start struct {
 	Leads [2]Lead // by engine.Part
 
 	parts [2]function
-	rows  int
 	data  []engine.Column
-	x     [][]float64
 
 	swayed int       // the layer of sources whose log precisions are the last targets of the variances' function, or 0
 	noise  []float64 // each column's precision, since sources may explain much of what the means' function took for noise
 
 	routes [2]route
-	means  problem // unweighted
+	means  problem // the inputs and the columns, unweighted
 	live   []int   // the rows that the regressions see
 	rng    *rand.Rand
 }
@@ -58,8 +56,8 @@ func routes(a engine.Architecture) (found [2]route) {
 // Find fits the functions that an architecture with inputs allows. If ctx ends, they are as far as they got.
 func Find(ctx context.Context, a engine.Architecture, rows int, data []engine.Column, seed uint64, threads int) *Start {
 	columns, rng := a.Layers[engine.Data].Units, rand.New(rand.NewPCG(seed, 0x4e64e55))
-	s := &Start{rows: rows, data: data, x: newTable(len(data)-columns, rows), routes: routes(a), rng: rng}
-	p := problem{x: s.x, y: newTable(columns, rows), sharpness: slices.Repeat([]float64{1}, rows), tied: a.Layers[len(a.Layers)-1].Tied, threads: threads}
+	s := &Start{data: data, routes: routes(a), rng: rng}
+	p := problem{x: newTable(len(data)-columns, rows), y: newTable(columns, rows), sharpness: slices.Repeat([]float64{1}, rows), tied: a.Layers[len(a.Layers)-1].Tied, threads: threads}
 	var live []int
 	for t := range rows {
 		for k, c := range data[columns:] {
@@ -106,8 +104,8 @@ func (s *Start) Units(part engine.Part) int { return s.parts[part].units() }
 
 // Residuals gives the data's columns less their predictions, without the inputs.
 func (s *Start) Residuals() (columns []engine.Column) {
-	for i, prediction := range s.parts[engine.Value].predict(s.x) {
-		columns = append(columns, engine.NewColumn(s.rows, func(t int) engine.Cell {
+	for i, prediction := range s.parts[engine.Value].predict(s.means.x) {
+		columns = append(columns, engine.NewColumn(len(prediction), func(t int) engine.Cell {
 			cell := s.data[i].Cell(t)
 			if cell.Seen() {
 				cell.Value, cell.Lower, cell.Upper = cell.Value-prediction[t], cell.Lower-prediction[t], cell.Upper-prediction[t]
@@ -123,7 +121,7 @@ func (s *Start) Residuals() (columns []engine.Column) {
 // which are fed like the data's.
 func (s *Start) Graft(n *engine.Network) {
 	n.Observe(s.data)
-	columns := len(s.means.y)
+	x, columns := s.means.x, len(s.means.y)
 	if s.noise == nil {
 		s.noise = noiseOf(n)
 	}
@@ -137,19 +135,19 @@ func (s *Start) Graft(n *engine.Network) {
 			}
 		}
 		if part == engine.Value || r.direct || units > 0 {
-			n.Shift(part, mat.Col(nil, units+len(s.x), weights))
+			n.Shift(part, mat.Col(nil, units+len(x), weights))
 		}
 		if units > 0 {
 			if part == engine.Value {
 				f.noise = s.noise
 			}
-			for j, variance := range f.unitNoise(s.x) {
-				n.AddFeature(r.layer, f.in[j][:len(s.x)], f.in[j][len(s.x)], variance)
+			for j, variance := range f.unitNoise(x) {
+				n.AddFeature(r.layer, f.in[j][:len(x)], f.in[j][len(x)], variance)
 			}
 			feed(r.layer, 0, units)
 		}
 		if r.direct {
-			feed(n.Inputs(), units, units+len(s.x))
+			feed(n.Inputs(), units, units+len(x))
 		}
 		for plan := n.Layers[r.layer].Plan; r.layer > 0 && plan.KeepAll && n.Layers[r.layer].Size() < plan.Units; {
 			n.AddFeature(r.layer, nil, 0, mostUnitNoise)
