@@ -98,6 +98,8 @@ fmt.Println("saved")""")
 def test_interrupt_the_compiler(kernel):
     intact = prepare(kernel)
     kernel.run("const answer = 42")
+    for directory in kernel.tmp.iterdir():
+        os.mkfifo(directory / "gonb_pipe_1")  # as GoNB leaves now and then
     request = kernel.client.execute("%goflags -a\n" + SLEEP)  # -a compiles the standard library again
     wait_until(lambda: descendants(kernel.process, "compile"), "the compiler runs")
     assert "asleep" not in interrupt(kernel, request).text

@@ -43,12 +43,12 @@ func (c *child) execute(ctx context.Context, request wire.Message, cell string, 
 
 // visible runs code under the header of the user's request, so that its outputs land in the user's cell.
 func (c *child) visible(ctx context.Context, request wire.Message, code string, counted bool) error {
-	finished := make(chan struct{})
+	finished, stale := make(chan struct{}), c.pipes()
 	var interrupter sync.WaitGroup
 	interrupter.Go(func() {
 		select {
 		case <-ctx.Done():
-			c.interrupt(finished)
+			c.interrupt(finished, stale)
 		case <-finished:
 		}
 	})
@@ -80,11 +80,11 @@ const (
 )
 
 // interrupt stops the running cell, and keeps at it until it has finished:
-// GoNB forgets an interrupt that comes between two steps of a cell.
-func (c *child) interrupt(finished <-chan struct{}) {
+// GoNB forgets an interrupt that comes between two steps of a cell. The stale pipes were there before the cell.
+func (c *child) interrupt(finished <-chan struct{}, stale []string) {
 	timeout := time.After(interruptTimeout)
 	for tick := time.Tick(interruptEvery); ; {
-		if c.programRunning() {
+		if slices.ContainsFunc(c.pipes(), func(name string) bool { return !slices.Contains(stale, name) }) {
 			// GoNB passes this on once, which lets the program catch it and save its work.
 			c.control.Send(wire.New("interrupt_request", wire.Fields{}))
 		} else {
@@ -101,10 +101,15 @@ func (c *child) interrupt(finished <-chan struct{}) {
 	}
 }
 
-// programRunning reports whether a compiled cell is running: GoNB keeps named pipes to it just so long.
-func (c *child) programRunning() bool {
+// pipes names those that GoNB keeps to a compiled cell while it runs. Now and then a program that ends at once leaves one behind.
+func (c *child) pipes() (names []string) {
 	entries, _ := os.ReadDir(c.dir)
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), "gonb_pipe_") })
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), "gonb_pipe_") {
+			names = append(names, e.Name())
+		}
+	}
+	return names
 }
 
 // followDirectory moves this process to where GoNB is, so that a path means the same to magics and Go cells.
