@@ -60,6 +60,11 @@ func (g *Grid) Name(row int) string {
 	return strings.TrimSpace(g.names[row])
 }
 
+// Stacked reports whether Options.By tells several series apart.
+func (g *Grid) Stacked() bool {
+	return slices.ContainsFunc(g.Series, func(rows []int) bool { return g.Name(rows[0]) != g.Name(g.Series[0][0]) })
+}
+
 // longestGap is the most missing steps across which a series goes on.
 const longestGap = 1000
 
@@ -72,7 +77,14 @@ type pace struct {
 	// The steps of a week or a day at which there is any row. Nil means all.
 	slots  []bool
 	origin time.Time
+
+	// Dates go on by any fixtures, or else by an interval or, if that is 0, by months.
+	fixtures []fixture
+	interval time.Duration
 }
+
+// usual is the share of its dates or intervals that must keep a rule, for that to be a table's.
+const usual = 0.8
 
 const (
 	day   = 24 * time.Hour
@@ -92,19 +104,24 @@ func findPace(line *Timeline) *pace {
 		return nil
 	}
 	slices.Sort(intervals)
-	p := &pace{step: intervals[(len(intervals)-1)/2], origin: line.Times[line.Series[0][0]]}
+	median := intervals[(len(intervals)-1)/2]
+	p := &pace{step: median, origin: line.Times[line.Series[0][0]]}
 	if months := math.Round(float64(p.step) / month); months > 0 && math.Abs(float64(p.step)-months*month) < float64(2*day) {
 		p.months, p.step = int(months), time.Duration(months*month)
 	}
-	const near, most = 0.2, 0.8
-	count := 0
+	const near = 0.2
+	var count, steady float64
 	for _, interval := range intervals {
 		if steps := float64(interval) / float64(p.step); steps > 1-near && math.Abs(steps-math.Round(steps)) < near {
 			count++
 		}
+		if interval == median {
+			steady++
+		}
 	}
-	p.regular = float64(count) >= most*float64(len(intervals))
+	p.regular = count >= usual*float64(len(intervals))
 	p.findSlots(line)
+	p.findRule(line, median, steady/float64(len(intervals)))
 	return p
 }
 
@@ -175,26 +192,10 @@ func (g *Grid) After(when time.Time, steps int) []time.Time {
 	}
 	times, last := make([]time.Time, steps), when
 	for k := range times {
-		if g.pace.months > 0 {
-			times[k] = addMonths(when, (k+1)*g.pace.months)
-			continue
-		}
-		for last = last.Add(g.pace.step); g.pace.slots != nil && !g.pace.slots[g.pace.slot(last)]; {
-			last = last.Add(g.pace.step)
-		}
+		last = g.pace.next(last, when, k+1)
 		times[k] = last
 	}
 	return times
-}
-
-// addMonths keeps the day of the month where it can, and the end of a month an end.
-func addMonths(when time.Time, months int) time.Time {
-	first := when.AddDate(0, 0, 1-when.Day())
-	end := first.AddDate(0, months+1, -1)
-	if when.AddDate(0, 0, 1).Day() == 1 || when.Day() > end.Day() {
-		return end
-	}
-	return when.AddDate(0, months, 0)
 }
 
 // Between gives the number of steps that are missing between one time and a later one, and whether a series goes on across them.
