@@ -3,8 +3,10 @@ package contest
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
@@ -86,7 +88,8 @@ func (l Lead) foresee(f float64, verdict func(Lead) bool) (likely, sure bool) {
 
 // lead compares two fits on the cells that both were marked on. One of n cells counts for at most ln n
 // nats, as if each fit had hedged its forecast with 1/n of the other's. The cells of a row share
-// its sources, so the standard error takes rows to be independent, not cells.
+// its sources, so the standard error takes rows to be independent, not cells. Few rows hardly know it, so it is
+// widened until two of it are as rare as under Student's t.
 func lead(a, b *marks) Lead {
 	n := min(len(a.losses), len(b.losses))
 	if n < 2 {
@@ -104,7 +107,12 @@ func lead(a, b *marks) Lead {
 		byRow = append(byRow, make([]float64, max(t+1-len(byRow), 0))...)
 		byRow[t] += gains[k] - mean
 	}
-	return Lead{mean, floats.Norm(byRow, 2) / float64(n-1)}
+	rows := len(slices.Compact(slices.Sorted(slices.Values(a.rows[:n]))))
+	if rows < 2 {
+		return Lead{mean, math.Inf(1)}
+	}
+	student := distuv.StudentsT{Sigma: 1, Nu: float64(rows - 1)}
+	return Lead{mean, floats.Norm(byRow, 2) / float64(n-1) * student.Quantile(distuv.UnitNormal.CDF(2)) / 2}
 }
 
 // duel gives a verdict on the lead of a over b, and that lead, from no more folds than it takes to be sure.

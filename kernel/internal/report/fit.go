@@ -188,7 +188,7 @@ func stages(d *Document, stages []hnfa.Stage) {
 		if !math.IsNaN(s.NLPD) {
 			row = []string{s.Name, number(s.RMSE, 4), fixed(s.NLPD, 3), "", ""}
 		}
-		if s.SE > 0 {
+		if s.SE > 0 && !math.IsInf(s.SE, 1) {
 			row[3] = fixed(s.SE, 3)
 		}
 		switch {
