@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -50,20 +51,21 @@ func (f *Fit) Simulate(rows int, seed uint64) (*dataset.Table, error) {
 }
 
 // Replicate draws new rows from the posterior predictive distribution, in the file's units, which is what a check of the model needs. Inputs are
-// those of the fitted rows: in order, as long as all get the same number of turns, and then of rows picked at random. Under time the rows are one new series.
+// those of the fitted rows: in order, as long as all get the same number of turns, and then of rows picked at random. Under time they
+// keep to their order, and the rows are one new series or, if the table stacks several, new ones of those lengths, which a label numbers.
 func (f *Fit) Replicate(rows int, seed uint64) (*dataset.Table, error) {
+	simulate := (*engine.Parameters).Simulate
+	if f.stacked() {
+		simulate = (*engine.Parameters).SimulateAnother
+	}
 	return f.simulate(rows, seed, func(rows int, rng *rand.Rand, inputs ...engine.Column) [][]float64 {
-		drawn, _ := f.posterior().Draw(rng).Simulate(rows, rng, inputs...)
+		drawn, _ := simulate(f.posterior().Draw(rng), rows, rng, inputs...)
 		return drawn
 	})
 }
 
 // simulate decodes runs of latent rows, by unit and row, into a table.
 func (f *Fit) simulate(rows int, seed uint64, draw func(rows int, rng *rand.Rand, inputs ...engine.Column) [][]float64) (*dataset.Table, error) {
-	run := 64 // rows that share one draw of the parameters
-	if f.Timed() {
-		run = rows
-	}
 	if err := checkSimulation(f.net.Architecture(), rows, len(f.schema.Header())); err != nil {
 		return nil, err
 	}
@@ -73,9 +75,11 @@ func (f *Fit) simulate(rows int, seed uint64, draw func(rows int, rng *rand.Rand
 	if err != nil {
 		return nil, err
 	}
-	for first := 0; first < rows; first += run {
-		count := min(run, rows-first)
+	series := dataset.Label{Name: f.schema.Loading.By}
+	for k, run := range f.runs(rows) {
+		first, count := run[0], len(run)
 		drawn := draw(count, rng, inputs(first, count)...)
+		series.Values = append(series.Values, slices.Repeat([]string{strconv.Itoa(k + 1)}, count)...)
 		for j, d := range decoders {
 			for t := range count {
 				x := d.Draw(func(unit int) float64 { return drawn[unit][t] })
@@ -85,7 +89,23 @@ func (f *Fit) simulate(rows int, seed uint64, draw func(rows int, rng *rand.Rand
 			}
 		}
 	}
-	return f.schema.Table(values)
+	table, err := f.schema.Table(values)
+	if err == nil && f.stacked() && !slices.Contains(table.Columns, series.Name) {
+		table.Labels = []dataset.Label{series}
+	}
+	return table, err
+}
+
+// runs cuts simulated rows into those that share one draw of the parameters.
+func (f *Fit) runs(rows int) [][]int {
+	const usual = 64
+	switch {
+	case f.stacked():
+		return f.net.Clock().Imitate(rows)
+	case f.Timed():
+		return [][]int{engine.Spaced(rows, rows)}
+	}
+	return slices.Collect(slices.Chunk(engine.Spaced(rows, rows), usual))
 }
 
 // copyInputs fills the last columns of a simulated table, and returns what gives the coded inputs of some of its rows.
@@ -97,11 +117,12 @@ func (f *Fit) copyInputs(values *mat.Dense, rng *rand.Rand) (func(first, count i
 		return nil, errors.New("this fit was saved without its data, so it has no inputs to simulate for; predict gives the distribution for yours")
 	}
 	rows, _ := values.Dims()
-	var origins []int
-	for t := range rows - rows%f.Rows() {
-		origins = append(origins, t%f.Rows())
+	order, rest := engine.Spaced(f.Rows(), f.Rows()), rng.Perm(f.Rows())
+	if f.Timed() {
+		order = slices.Concat(f.net.Clock().Members()...)
+		rest = order
 	}
-	origins = append(origins, rng.Perm(f.Rows())[:rows%f.Rows()]...)
+	origins := append(slices.Repeat(order, rows/f.Rows()), rest[:rows%f.Rows()]...)
 	given, first := f.table.Unlogged(), len(f.schema.Names)
 	for t, origin := range origins {
 		copy(values.RawRowView(t)[first:], given.Values.RawRowView(origin)[first:])

@@ -2,8 +2,10 @@ package hnfa
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -26,6 +28,15 @@ func (f *Fit) ownGrid() *dataset.Grid {
 	}
 	grid, _ := f.schema.Grid(f.table, nil) // dates that give no order are no guide to other tables
 	return grid
+}
+
+// stacked reports whether the fit is in time, and has a table of several series.
+func (f *Fit) stacked() bool {
+	if !f.Timed() || f.schema.Loading.By == "" {
+		return false
+	}
+	grid := f.ownGrid()
+	return grid != nil && grid.Stacked()
 }
 
 // inTime gives coded columns the order of their rows.
@@ -73,7 +84,7 @@ func (l *learner) tryTime(ctx context.Context) error {
 		}
 		timed.part = clock.Stamp(timed.part)
 	}
-	c := contest.NewChallenger(timed.partRows, timed.part, l.model.declared(), l.search.Net)
+	c := contest.NewChallenger(timed.partRows, timed.part, grid.Stacked(), l.model.declared(), l.search.Net)
 	if affordable := c != nil && checkSize((*Model)(c.Model), l.view.Rows, len(timed.part), l.opts.Threads) == nil; !affordable {
 		return nil
 	}
@@ -194,11 +205,12 @@ func (f *Fit) addHalfLives(s *Summary) {
 	}
 }
 
-// wanderingRemarks names the columns of a fit in time that the rows cannot tell from a random walk.
+// wanderingRemarks names the columns of a fit in time that the rows cannot tell from a random walk, beyond what any inputs explain.
 func (f *Fit) wanderingRemarks() []string {
 	var names, unlogged []string
+	left := explain.Unexplained(f.net)
 	for j, name := range f.schema.Names {
-		if unit := f.schema.Unit(j); unit >= 0 && f.schema.Coding[j].Kind != coding.Category && explain.Wanders(f.Rows(), f.net.Data()[unit], f.net.Clock()) {
+		if unit := f.schema.Unit(j); unit >= 0 && f.schema.Coding[j].Kind != coding.Category && explain.Wanders(left[unit], f.net.Clock()) {
 			if names = append(names, name); f.schema.Loading.Scale(name) == dataset.Linear {
 				unlogged = append(unlogged, name)
 			}
@@ -219,11 +231,26 @@ func (f *Fit) wanderingRemarks() []string {
 	return []string{remark}
 }
 
+// levelRemarks names the sources that tell a table's series apart, and do little else.
+func (f *Fit) levelRemarks() []string {
+	const nearlyAll = 0.95
+	var names []string
+	for _, share := range f.report.Summary.Shares {
+		if l := share.Layer - 1; f.net.Layers[l].Plan.Walk && explain.Between(f.net.Output(l, share.Unit).Mean[:f.Rows()], f.net.Clock()) > nearlyAll {
+			names = append(names, fmt.Sprintf("%d.%d", share.Layer, share.Unit+1))
+		}
+	}
+	if names == nil || !f.stacked() {
+		return nil
+	}
+	return []string{fmt.Sprintf("Each %s has a level of its own. The sources that hold those, and move little within a series: %s.", f.schema.Loading.By, strings.Join(names, ", "))}
+}
+
 // timeRemarks suggests differences for a series that wanders, and time for a table that has none, if its rows, as they stand, show a memory.
 func (f *Fit) timeRemarks() []string {
 	const mostRows = 20_000
 	if f.Timed() {
-		return f.wanderingRemarks()
+		return append(f.levelRemarks(), f.wanderingRemarks()...)
 	}
 	grid := f.ownGrid()
 	if grid == nil || grid.Known || f.schema.Loading.Time != "" {

@@ -558,3 +558,59 @@ func TestForecastsFollowACorrelationThatDrifts(t *testing.T) {
 		t.Errorf("far ahead the correlation is %.2f, and not the fit's", r)
 	}
 }
+
+func TestAColumnThatIsSeenEveryThirdRowHasAMemory(t *testing.T) {
+	t.Parallel()
+	for _, phi := range []float64{0.98, 1} {
+		const rows = 600
+		rng, quick, slow := newRand(1), 0.0, make([]float64, rows+1)
+		table := daily(rows, 3, func(t int, cells []float64) {
+			quick, slow[t+1] = 0.7*quick+rng.NormFloat64(), phi*slow[t]+rng.NormFloat64()
+			if cells[0], cells[1], cells[2] = quick+rng.NormFloat64(), quick+rng.NormFloat64(), slow[t+1]; t%3 < 2 {
+				cells[2] = math.NaN()
+			}
+		})
+		next := must(autoFit(t, table).Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: 3})).Series[0].Outlooks[2][2]
+		if want := math.Pow(phi, 3) * slow[rows]; !within(next.Mean-want, 1) || !within(next.SD/math.Sqrt(3)-1, 0.25) {
+			t.Errorf("with a persistence of %g, its next cell is %.1f ± %.1f, want %.1f ± 1.7", phi, next.Mean, next.SD, want)
+		}
+	}
+}
+
+func TestThreeSeasonsAreEnoughThoughTheyGrow(t *testing.T) {
+	t.Parallel()
+	const season, noise = 12, 2.0
+	for seed := range uint64(4) {
+		rng, shape := newRand(seed), make([]float64, season)
+		for k := range shape {
+			shape[k] = 10 * rng.NormFloat64()
+		}
+		truth := func(t int) float64 { return 0.5*float64(t) + shape[t%season] }
+		f := autoFit(t, daily(3*season, 3, func(t int, cells []float64) {
+			for j := range cells {
+				cells[j] = truth(t) + noise*rng.NormFloat64()
+			}
+		}))
+		var squares, scaled float64
+		for step, outlooks := range must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: season})).Series[0].Outlooks {
+			miss := outlooks[0].Mean - truth(3*season+step)
+			squares, scaled = squares+miss*miss/season, scaled+(miss*miss+noise*noise)/(outlooks[0].SD*outlooks[0].SD)/season
+		}
+		if repeated := math.Hypot(0.5*season, noise); math.Sqrt(squares) > repeated || scaled > 2 {
+			t.Errorf("table %d is missed by %.1f, or %.1f sds; repeating its last season misses by %.1f", seed, math.Sqrt(squares), math.Sqrt(scaled), repeated)
+		}
+	}
+}
+
+func TestATrendThatAnInputExplainsIsNotCalledAWalk(t *testing.T) {
+	t.Parallel()
+	table := wandering(300, 0.7, 1)
+	for row := range 300 {
+		table.Values.Set(row, 3, float64(row))
+		table.Values.Set(row, 0, table.At(row, 0)+0.2*float64(row))
+	}
+	table.Options.Inputs = table.Columns[3:]
+	if f := autoFit(t, table); !f.Timed() || strings.Contains(fmt.Sprint(f.Summary().Diagnosis), "no return") {
+		t.Errorf("the diagnosis is %s", f.Summary().Diagnosis)
+	}
+}

@@ -3,7 +3,6 @@ package coding
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"sync"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
@@ -27,22 +26,27 @@ func (s Schema) Grid(t *dataset.Table, like *dataset.Grid) (*dataset.Grid, error
 	return grid, nil
 }
 
-// wanderers tells which of a table's columns wander in time. The cells of such a column only show where it has been so far, and
-// say nothing of its bounds or its shape: an index that has not reached 100 is no percentage, nor is a running total skewed.
-func wanderers(t *dataset.Table, timed bool) func(column int) bool {
-	rows, _ := t.Dims()
-	clock := sync.OnceValue(func() *engine.Clock {
+// lazyClock gives the order of a table's rows, or nil if they have none, and works it out only if it is asked.
+func lazyClock(t *dataset.Table, timed bool) func() *engine.Clock {
+	return sync.OnceValue(func() *engine.Clock {
+		rows, _ := t.Dims()
 		if grid, _ := t.Grid(nil); grid != nil && (grid.Known || timed) { // dates that give no order are no time
 			return engine.NewClock(rows, grid.Series...)
 		}
 		return nil
 	})
-	return func(j int) bool {
-		return clock() != nil && explain.Wanders(rows, engine.NewColumn(rows, func(row int) engine.Cell {
-			if x := t.At(row, j); !math.IsNaN(x) {
-				return engine.Bin(x, 1)
-			}
-			return engine.Cell{}
-		}), clock())
+}
+
+// inTime takes from a choice what a column's cells only seem to show. Those of one that wanders show where it has been so far, and
+// say nothing of its bounds or its shape: an index that has not reached 100 is no percentage, nor is a running total skewed.
+// Where series lie apart, the shape is that of their levels, and not of what happens at any.
+func (ch choice) inTime(bare Column, cells []float64, clock *engine.Clock) choice {
+	if explain.Wanders(cells, clock) {
+		bare.Whole = ch.plain.Whole
+		return choice{plain: bare}
 	}
+	if explain.Between(cells, clock) > 0.5 {
+		ch.warped = nil
+	}
+	return ch
 }

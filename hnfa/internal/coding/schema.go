@@ -63,16 +63,16 @@ func learn(t *dataset.Table, inputs []Input, standardise, timed bool) Schema {
 	}
 	t = withoutLast(t, len(inputs))
 	rows, _ := t.Dims()
-	wanders := wanderers(t, timed)
+	clock := lazyClock(t, timed)
 	buffer, choices := make([]float64, rows), make([]choice, len(t.Columns))
 	for j := range t.Columns {
-		choices[j] = chooseFor(t, j, mat.Col(buffer, j, t.Values), standardise, wanders)
+		choices[j] = chooseFor(t, j, mat.Col(buffer, j, t.Values), standardise, clock)
 	}
 	return Schema{Names: t.Columns, Coding: settle(choices, t.Values, given), Inputs: inputs, Loading: t.Options}
 }
 
 // chooseFor finds the codings that a table's column allows. It uses up a copy of its cells.
-func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool, wanders func(column int) bool) choice {
+func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool, clock func() *engine.Clock) choice {
 	name, m := t.Columns[j], newMarginal(cells, t.Censored[t.Columns[j]])
 	c := realColumn(m, standardise)
 	if c.Levels = t.Levels[name]; c.Levels != nil && c.Varies {
@@ -82,9 +82,8 @@ func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool, wande
 		return choice{plain: c}
 	}
 	ch := m.choose(c, t.Options.Scale(name) == dataset.Linear && !t.Differenced(j))
-	if shaped := ch.warped != nil || ch.plain.laddered() && ch.plain.Kind != Binary; shaped && wanders(j) {
-		c.Whole = ch.plain.Whole
-		return choice{plain: c}
+	if shaped := ch.warped != nil || ch.plain.laddered() && ch.plain.Kind != Binary; shaped && clock() != nil {
+		ch = ch.inTime(c, mat.Col(cells, j, t.Values), clock())
 	}
 	if !ch.plain.Valid() { // its values are too near one another for a ladder
 		ch.plain = c

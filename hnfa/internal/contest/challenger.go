@@ -16,14 +16,16 @@ type Challenger struct {
 	Model *model.Model // once it has been tried, the candidate that was chosen
 
 	straight *model.Model
-	walking  *model.Model // nil unless a column wanders
+	walking  *model.Model // nil unless a column may wander, or series are stacked
 	origin   []int        // of the layers in the champion, if Model starts from that one's curves
 	memory   explain.Memory
+	season   int // the lags to start with, if the rows are too few for the search for an order to get there
 }
 
 // NewChallenger gives the one that some rows, which know their order, call for, or nil if they show no memory.
-// If the sources of the best model without time feed gauss units, so may its own. If a column wanders, they may walk.
-func NewChallenger(rows int, data []engine.Column, champion *model.Model, fit *engine.Network) *Challenger {
+// If the sources of the best model without time feed gauss units, so may its own. If a column wanders, they may walk,
+// as they may if the table stacks several series, which need not share a level.
+func NewChallenger(rows int, data []engine.Column, stacked bool, champion *model.Model, fit *engine.Network) *Challenger {
 	const worthTrying = 3 // standard errors
 	memory := explain.Remember(rows, data, engine.ClockOf(data))
 	if !memory.Lasting() && memory.Spreads <= worthTrying {
@@ -31,7 +33,12 @@ func NewChallenger(rows int, data []engine.Column, champion *model.Model, fit *e
 	}
 	candidate := func(course model.Course) *model.Model { return model.InTime(len(data), memory.Lasting(), course) }
 	c := &Challenger{Model: candidate(model.Curved), straight: candidate(model.Straight), memory: memory}
-	if memory.Lasting() && memory.Wandering > 0 {
+	if sources := c.straight.Layers[0]; memory.Season <= sources.Lags && rows < memory.Season*(1+search.RowsForEachWeight*sources.Units) {
+		c.season = memory.Season
+	}
+	if memory.Lasting() && stacked {
+		c.walking = candidate(model.Apart)
+	} else if memory.Lasting() && memory.Wandering > 0 || c.season > 0 { // a season can hide that a column wanders
 		c.walking = candidate(model.Walking)
 	}
 	origin := c.Model.Namesakes(champion)
@@ -130,7 +137,11 @@ func (c *Challenger) open(s *search.Search, m *model.Model, origin []int) error 
 		s.Rewire(plan, origin)
 	}
 	if sources := &m.Layers[len(m.Layers)-2]; sources.Lags > 0 { // only the layer of the variances lies above
-		sources.Lags = s.FindOrder(len(m.Layers)-1, min(c.memory.Lag, sources.Lags))
+		fewest := max(c.season, 1)
+		if !sources.Walk {
+			fewest = max(fewest, min(c.memory.Lag, sources.Lags))
+		}
+		sources.Lags = s.FindOrder(len(m.Layers)-1, fewest)
 	}
 	return nil
 }

@@ -73,6 +73,25 @@ func (c *Clock) Series() [][]int {
 	return series
 }
 
+// Members lists the rows that the table has of each series, in order of time.
+func (c *Clock) Members() [][]int {
+	series := c.Series()
+	for k, rows := range series {
+		series[k] = slices.DeleteFunc(rows, func(row int) bool { return row == Missing })
+	}
+	return series
+}
+
+// Imitate cuts so many new rows into series that are as long as the table's own, each in its turn.
+func (c *Clock) Imitate(rows int) (series [][]int) {
+	members, left := c.Members(), Spaced(rows, rows)
+	for len(left) > 0 {
+		length := min(len(members[len(series)%len(members)]), len(left))
+		series, left = append(series, left[:length:length]), left[length:]
+	}
+	return series
+}
+
 // Stamp returns columns that know the clock, and so give it to any network that is attached to them.
 // Columns that know none are taken to be one series, in the order of their rows.
 func (c *Clock) Stamp(data []Column) []Column {

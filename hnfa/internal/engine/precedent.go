@@ -25,6 +25,7 @@ type account struct {
 	Posterior
 	rows, draws int        // how many, and how often each was drawn
 	layers      []*history // nil for a layer without variance neurons
+	series      [][]int    // the rows of each, if they are in time
 
 	// openings are the first rows of each series, as simulateBy takes them. The prior draws
 	// those independently, which would start a smooth source with a leap that it then keeps up.
@@ -64,7 +65,10 @@ func NewPrecedent(n *Network, posterior Posterior, threads int, start Starter) *
 
 func newAccount(n *Network, posterior Posterior, draws, threads int) *account {
 	const burnIn, settling = 8, 3 // sweeps
-	a := &account{posterior, n.rows, draws, make([]*history, len(n.Layers)), nil}
+	a := &account{Posterior: posterior, rows: n.rows, draws: draws, layers: make([]*history, len(n.Layers))}
+	if n.Timed() {
+		a.series = n.clock.Members()
+	}
 	for l, size := range n.Sizes() {
 		if n.Layers[l].Plan.VarianceNeurons {
 			a.layers[l] = &history{states: make([][]float64, size), levels: make([][]float64, size), innovations: make([][]float64, size)}
@@ -95,20 +99,22 @@ func newAccount(n *Network, posterior Posterior, draws, threads int) *account {
 // openings gives those of each series, in the layers with lags that feed means.
 func (n *Network) openings() (all []map[int][][]float64) {
 	for l, layer := range n.Layers {
-		if layer.Plan.Lags == 0 || !n.FeedsMeans(l) {
+		if layer.Plan.Lags == 0 {
 			continue
 		}
 		for k, path := range n.Paths(l) {
 			if k == len(all) {
 				all = append(all, map[int][][]float64{})
 			}
-			all[k][l] = slices.Clone(path[:min(layer.Plan.Lags, len(path))])
+			if n.FeedsMeans(l) {
+				all[k][l] = slices.Clone(path[:min(layer.Plan.Lags, len(path))])
+			}
 		}
 	}
 	return all
 }
 
-// temper scales the innovations of each source with lags, until its values have the spread that they have in a chain. Fitted
+// temper scales the innovations of each source with lags, until its values, in series like those of a chain, have the spread that they have there. Fitted
 // innovations can undo one another from row to row, as those of a heartbeat do, and fresh ones of the same size would leave the dynamics ringing.
 // It spares a source whose half-life fits only a few times into the rows: the spread of that one is mostly chance.
 func (a *account) temper(l int, fitted *Network) {
@@ -118,9 +124,15 @@ func (a *account) temper(l int, fitted *Network) {
 	for range rounds {
 		excess := make([]float64, len(states))
 		for range trials {
-			_, simulated := a.simulate(a.rows, rng, fitted.Given())
+			values := make([][]float64, len(states))
+			for k, rows := range a.series {
+				_, simulated := a.simulate(len(rows), a.openings[k:k+1], rng, PickRows(fitted.Given(), rows))
+				for j := range values {
+					values[j] = append(values[j], simulated.Output(l, j).Mean[:len(rows)]...)
+				}
+			}
 			for j := range excess {
-				excess[j] += math.Log(stat.PopVariance(simulated.Output(l, j).Mean, nil)/stat.PopVariance(fitted.Output(l, j).Mean, nil)) / trials
+				excess[j] += math.Log(stat.PopVariance(values[j], nil)/stat.PopVariance(fitted.Output(l, j).Mean, nil)) / trials
 			}
 		}
 		for j, e := range excess {
@@ -239,20 +251,21 @@ func mixingOf(series [][]float64, draws int) *mat.Dense {
 }
 
 // Simulate is [Parameters.Simulate] under one draw of the parameters, for rows with the variances of fitted rows.
-// Those are picked at random or, under time, follow one another from a random start. Values may grow in a series that is no longer than the table.
+// Those are picked at random or, under time, follow one another from a random start. Values may grow in a series that is no longer than the fitted ones.
 func (p *Precedent) Simulate(rows int, rng *rand.Rand, inputs ...Column) [][]float64 {
 	a := p.accounts[0]
 	if a.Sampled() {
 		a = p.accounts[rng.IntN(len(p.accounts))]
 	}
-	values, _ := a.simulate(rows, rng, inputs)
+	values, _ := a.simulate(rows, a.openings, rng, inputs)
 	return values
 }
 
-func (a *account) simulate(rows int, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
+// simulate starts from one of some openings, if there are any.
+func (a *account) simulate(rows int, openings []map[int][][]float64, rng *rand.Rand, inputs []Column) (values [][]float64, chain *Network) {
 	k, origins := rng.IntN(a.draws), make([]int, rows)
 	parameters := a.Draw(rng).withoutVolatility()
-	if rows > a.rows {
+	if !slices.ContainsFunc(a.series, func(own []int) bool { return len(own) >= rows }) {
 		parameters = parameters.Stable()
 	}
 	for t := range origins {
@@ -263,8 +276,8 @@ func (a *account) simulate(rows int, rng *rand.Rand, inputs []Column) (values []
 		}
 	}
 	var opening map[int][][]float64
-	if a.openings != nil {
-		opening = a.openings[rng.IntN(len(a.openings))]
+	if openings != nil {
+		opening = openings[rng.IntN(len(openings))]
 	}
 	return parameters.simulateBy(inOrder(rows), rng, inputs, func(n *Network, l int, outputs [][][]float64, rng *rand.Rand) {
 		if h := a.layers[l]; h != nil {

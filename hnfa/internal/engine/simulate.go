@@ -57,6 +57,17 @@ func (p *Parameters) Simulate(rows int, rng *rand.Rand, inputs ...Column) (value
 	return p.Stable().simulateBy(inOrder(rows), rng, inputs, (*Network).simulateLayer, p.origins())
 }
 
+// SimulateAnother is Simulate for one of several series, whose walks start as far apart as the fitted ones did.
+func (p *Parameters) SimulateAnother(rows int, rng *rand.Rand, inputs ...Column) (values [][]float64, chain *Network) {
+	origins := p.origins()
+	for l, opening := range origins {
+		for j, tau := range p.Layers[l].Opening.Sub {
+			opening[0][j] = rng.NormFloat64() * math.Exp(-tau.Log/2) // its rows are all one
+		}
+	}
+	return p.Stable().simulateBy(inOrder(rows), rng, inputs, (*Network).simulateLayer, origins)
+}
+
 // A layerSimulator draws the values of a layer, all but what their past adds, given the outputs of the layers above.
 type layerSimulator func(n *Network, l int, outputs [][][]float64, rng *rand.Rand)
 

@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
@@ -39,6 +41,11 @@ func (p *Parameters) walks(l, j int) bool {
 	return plan.Walk && p.PastOf(l, Value).Tree.Sub[j*plan.Lags].isHeld()
 }
 
+// Returns reports whether any source of a layer does not.
+func (p *Parameters) Returns(l int) bool {
+	return slices.ContainsFunc(Spaced(p.Layers[l].Size(), p.Layers[l].Size()), func(j int) bool { return !p.walks(l, j) })
+}
+
 // Walks reports whether any source does.
 func (p *Parameters) Walks() bool {
 	for l, layer := range p.Layers {
@@ -53,7 +60,7 @@ func (p *Parameters) Walks() bool {
 
 // Anchor has the sources of each layer that walks start at 0, on average over the series, and reports whether there is such a layer.
 // Under q they are independent of the biases that set their level, and so seem to know a start that no cell shows. So it also
-// adds to the variance of the openings many times what a walk gains in a series, shared among those.
+// adds to the variance of the openings many times what a source gains in a series, shared among those.
 func (n *Network) Anchor() (found bool) {
 	const many = 10
 	for l, layer := range n.Layers {
@@ -70,7 +77,11 @@ func (n *Network) Anchor() (found bool) {
 			if n.centrable() {
 				n.Lower(l, j, start)
 			}
-			layer.Opening.Sub[j] = tau.scaled(1 / (1 + tau.Mean*many*float64(n.span())/(series*series)))
+			gain := float64(n.span()) / series
+			if !n.walks(l, j) {
+				gain = min(gain, stat.PopVariance(n.Output(l, j).Mean[:n.rows], nil))
+			}
+			layer.Opening.Sub[j] = tau.scaled(1 / (1 + tau.Mean*many*gain/series))
 		}
 		found = true
 	}

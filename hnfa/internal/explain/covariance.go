@@ -133,3 +133,16 @@ func (c *Covariance) Between(a, b int) []float64 {
 	}
 	return covariance
 }
+
+// Carried gives what the earlier rows contribute to a column's mean in each row, through sources with lags.
+// It counts from the mean over the rows, since sources that wander can lie far from 0 while a bias makes up for it.
+func (c *Covariance) Carried(column int) []float64 {
+	carried := make([]float64, c.net.Rows())
+	for _, source := range c.innovations {
+		mean := stat.Mean(source.values, nil)
+		for t, x := range source.carried {
+			carried[t] += source.loadings[column] * (x - mean)
+		}
+	}
+	return carried
+}

@@ -23,6 +23,19 @@ func Outlooks(p *engine.Parameters, rows int, inputs []engine.Column) []Outlook 
 	return allOutlooks(p, rows, inputs)[engine.Data]
 }
 
+// Unexplained gives the cells of each of the data's units, with NaN at gaps, less what any inputs alone lead one to expect.
+func Unexplained(n *engine.Network) (left [][]float64) {
+	for _, column := range n.Modelled() {
+		left = append(left, cells(n.Rows(), column))
+	}
+	if len(n.Given()) > 0 {
+		for i, o := range Outlooks(n.Parameters, n.Rows(), n.Given()) {
+			floats.Sub(left[i], o.Mean)
+		}
+	}
+	return left
+}
+
 // allOutlooks gives those of the outputs of every layer below the inputs.
 func allOutlooks(p *engine.Parameters, rows int, inputs []engine.Column) [][]Outlook {
 	last := p.Inputs()

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
@@ -13,8 +14,10 @@ import (
 // Memory is the strongest evidence, among some columns, that a row resembles the ones before it.
 type Memory struct {
 	// Lag is the least distance at which the cells of some column correlate beyond chance and enough to matter, or 0.
-	// A season of four rows, say, has none between neighbours.
+	// A season of four rows, say, has none between neighbours. A column's successive cells count as neighbours, whatever gaps lie between.
 	Lag int
+	// Season is the longest distance above 1 at which the steps of some column are most alike, and beyond chance, or 0. No trend hides that.
+	Season int
 	// Spreads is the correlation of the sizes of cells with those of the ten before them, in standard errors.
 	Spreads float64
 	// Wandering is the share of the columns that wander; see [Wanders].
@@ -22,54 +25,84 @@ type Memory struct {
 }
 
 // Lasting reports whether values persist.
-func (m Memory) Lasting() bool { return m.Lag > 0 }
+func (m Memory) Lasting() bool { return m.Lag > 0 || m.Season > 0 }
 
 // Evident reports whether there can be no doubt that rows resemble their neighbours.
 func (m Memory) Evident() bool { return m.Lasting() || m.Spreads > 5 }
 
 // Remember measures the memory of columns. It clips their cells, so that no outlier or single burst decides.
 func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
-	const clip, beyondChance, matters, reach = 3, 4, 0.2, 10
+	const clip, reach = 3, 10
 	var m Memory
+	series := clock.Series()
 	for _, column := range data {
-		if Wanders(rows, column, clock) {
+		x := cells(rows, column)
+		if Wanders(x, clock) {
 			m.Wandering += 1 / float64(len(data))
 		}
-		x := cells(rows, column)
+		changes := steps(x, clock)
+		standardise(changes, clip)
+		m.Season = max(m.Season, along(changes, series).season())
 		standardise(x, clip)
+		values := along(x, series)
 		for lag := 1; lag <= model.MaxLags && (m.Lag == 0 || lag < m.Lag); lag++ {
-			// The bar rises with the lag, so that all the later ones together raise fewer false alarms than the first.
-			if r, z := autocorrelation(x, clock, lag, lag); math.Abs(r) > matters && z*z > beyondChance*beyondChance+4*math.Log(float64(lag)) {
+			if values.remembers(lag) {
 				m.Lag = lag
 			}
+		}
+		if values.closed().remembers(1) {
+			m.Lag = 1
 		}
 		for t := range x {
 			x[t] = math.Abs(x[t])
 		}
 		standardise(x, clip)
-		if _, z := autocorrelation(x, clock, 1, reach); z > m.Spreads {
-			m.Spreads = z
-		}
+		r, pairs := along(x, series).autocorrelation(1, reach)
+		m.Spreads = max(m.Spreads, r*math.Sqrt(pairs))
 	}
 	return m
 }
 
-// Wanders reports whether a column's cells cannot be told from a random walk. If, over n rows, the correlation falls by the share f for each further row
-// between two cells, n·f is below the critical value for 94% of simulated walks of any length. Noise lowers all the correlations alike, and so leaves f as
-// it is. A short column always passes that, so f must also be small.
-func Wanders(rows int, column engine.Column, clock *engine.Clock) bool {
-	const critical, most, beyondChance = 13, 0.1, 4
-	x := cells(rows, column)
-	standardise(x, math.Inf(1))
-	r, z := autocorrelation(x, clock, 1, 1)
-	if !(z > beyondChance) {
+// Wanders reports whether a column's cells, with NaN at gaps, cannot be told from a random walk in each series. If, over n cells, the
+// correlation falls by the share f for each further cell between two, n·f is below 13 for 94% of simulated walks of any length. Over more and more series,
+// each measured from its own mean, it tends to 3. Noise lowers all the correlations alike, and so leaves f as it is. A short column always passes that, so f must also be small.
+func Wanders(x []float64, clock *engine.Clock) bool {
+	const limit, margin, most, beyondChance = 3, 10, 0.1, 4
+	values := along(x, clock.Series()).closed()
+	var squares, norm, length float64 // each series counts by its sum of squares
+	for _, cells := range values {
+		centre(cells)
+		own := floats.Dot(cells, cells)
+		squares, norm, length = squares+own, math.Hypot(norm, own), length+own*float64(len(cells)-1)
+	}
+	r, pairs := values.autocorrelation(1, 1)
+	if length /= squares; !(r*math.Sqrt(pairs) > beyondChance) {
 		return false
 	}
-	pairs := (z / r) * (z / r)
-	reach := min(max(int(pairs)/30, 2), 50) // a memory far shorter than this gives an n·f of 60
-	further, _ := autocorrelation(x, clock, 2, reach)
+	reach := min(max(int(length)/30, 2), 50) // a memory far shorter than this gives an n·f of 60
+	further, _ := values.autocorrelation(2, reach)
 	fall := (1 - further/r) / (float64(reach) / 2)
-	return fall < most && pairs*fall < critical
+	return fall < most && length*fall < limit+margin*norm/squares
+}
+
+// Between gives the share of the variance of some cells, with NaN at gaps, that lies between the means of their series.
+func Between(x []float64, clock *engine.Clock) float64 {
+	values := along(x, clock.Series()).closed()
+	all, within := slices.Concat(values...), 0.0
+	for _, cells := range values {
+		centre(cells)
+		within += floats.Dot(cells, cells)
+	}
+	centre(all)
+	return 1 - within/floats.Dot(all, all)
+}
+
+// centre takes the mean out of x. Values that are all the same become exactly 0.
+func centre(x []float64) {
+	if len(x) > 0 {
+		floats.AddConst(-x[0], x)
+		floats.AddConst(-stat.Mean(x, nil), x)
+	}
 }
 
 // cells gives the values of a column, with NaN at gaps.
@@ -81,6 +114,17 @@ func cells(rows int, column engine.Column) []float64 {
 		}
 	}
 	return x
+}
+
+// steps gives how far each cell is from that of the row before, or NaN.
+func steps(x []float64, clock *engine.Clock) []float64 {
+	changes := slices.Repeat([]float64{math.NaN()}, len(x))
+	for t := range x {
+		if earlier := clock.Before(t, 1); earlier != engine.Missing && earlier < len(x) {
+			changes[t] = x[t] - x[earlier]
+		}
+	}
+	return changes
 }
 
 // standardise clips x at so many mean absolute deviations from its median, and centres it. NaN stays.
@@ -103,31 +147,66 @@ func standardise(x []float64, clip float64) {
 	}
 }
 
-// autocorrelation gives the correlation of centred cells that are from nearest to reach ticks apart, and that in standard errors.
-func autocorrelation(x []float64, clock *engine.Clock, nearest, reach int) (r, z float64) {
-	var products, squares, pairs float64
-	for t, now := range x {
-		for lag := nearest; lag <= reach && !math.IsNaN(now); lag++ {
-			if earlier := clock.Before(t, lag); earlier != engine.Missing && earlier < len(x) && !math.IsNaN(x[earlier]) {
-				products, squares, pairs = products+now*x[earlier], squares+(now*now+x[earlier]*x[earlier])/2, pairs+1
+// A course is a column's centred cells by series and tick, with NaN at gaps.
+type course [][]float64
+
+// along lays out the cells of the first rows in the series of a clock.
+func along(x []float64, series [][]int) course {
+	c := make(course, len(series))
+	for k, rows := range series {
+		for _, row := range rows {
+			if row == engine.Missing || row >= len(x) {
+				c[k] = append(c[k], math.NaN())
+			} else {
+				c[k] = append(c[k], x[row])
+			}
+		}
+	}
+	return c
+}
+
+// closed gives a copy without the gaps, in which a quarterly column among monthly ones has neighbours.
+func (c course) closed() (closed course) {
+	for _, cells := range c {
+		closed = append(closed, slices.DeleteFunc(slices.Clone(cells), math.IsNaN))
+	}
+	return closed
+}
+
+// remembers reports whether cells correlate at a lag, by enough to matter and by the likelihood ratio.
+// The bar rises with the lag, so that all the later ones together raise fewer false alarms than the first.
+func (c course) remembers(lag int) bool {
+	const beyondChance, matters, fewestPairs = 4, 0.2, 12
+	r, pairs := c.autocorrelation(lag, lag)
+	return math.Abs(r) > matters && pairs >= fewestPairs && -pairs*math.Log1p(-min(r*r, 1)) > beyondChance*beyondChance+4*math.Log(float64(lag))
+}
+
+// season gives the lag at which cells are most alike, if that is above 1 and they remember it, and otherwise 0.
+// Its multiples are as alike but for chance, and do not count.
+func (c course) season() (best int) {
+	most, _ := c.autocorrelation(1, 1)
+	for lag := 2; lag <= model.MaxLags; lag++ {
+		if r, _ := c.autocorrelation(lag, lag); r > max(most, 0) && (best == 0 || lag%best > 0) && c.remembers(lag) {
+			best, most = lag, r
+		}
+	}
+	return best
+}
+
+// autocorrelation gives the correlation of cells that are from nearest to reach ticks apart, and the number of their pairs.
+func (c course) autocorrelation(nearest, reach int) (r, pairs float64) {
+	var products, squares float64
+	for _, cells := range c {
+		for t, now := range cells {
+			for lag := nearest; lag <= min(reach, t); lag++ {
+				if earlier := cells[t-lag]; !math.IsNaN(now + earlier) {
+					products, squares, pairs = products+now*earlier, squares+(now*now+earlier*earlier)/2, pairs+1
+				}
 			}
 		}
 	}
 	if !(squares > 0) {
 		return 0, 0
 	}
-	return products / squares, products / squares * math.Sqrt(pairs)
-}
-
-// Carried gives what the earlier rows contribute to a column's mean in each row, through sources with lags.
-// It counts from the mean over the rows, since sources that wander can lie far from 0 while a bias makes up for it.
-func (c *Covariance) Carried(column int) []float64 {
-	carried := make([]float64, c.net.Rows())
-	for _, source := range c.innovations {
-		mean := stat.Mean(source.values, nil)
-		for t, x := range source.carried {
-			carried[t] += source.loadings[column] * (x - mean)
-		}
-	}
-	return carried
+	return products / squares, pairs
 }

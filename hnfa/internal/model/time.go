@@ -58,6 +58,7 @@ const (
 	Straight Course = iota // they return to a level
 	Curved                 // and also feed gauss units, as in the preset hnfa
 	Walking                // they need not return
+	Apart                  // and as many again can hold the level of each of several series
 )
 
 // InTime is hierarchical variance sources whose variances persist. If values persist too, its sources have lags, and may be
@@ -70,7 +71,10 @@ func InTime(columns int, lasting bool, course Course) *Model {
 	}
 	if lasting {
 		sources.Units = min(columns, mostSources)
-		sources.Lags, sources.Walk = min(max(window/sources.Units-1, 2), MaxLags), course == Walking
+		sources.Lags, sources.Walk = min(max(window/sources.Units-1, 2), MaxLags), course == Walking || course == Apart
+	}
+	if course == Apart { // weights are for a step, and those of a level are all but nothing
+		sources.Units, sources.Priors.A = 2*sources.Units, prior.MustParse("0.01::0.2")
 	}
 	volatility := Layer{
 		Name: "volatility", Units: min(sources.Units, 4), Activation: Linear, NoVarianceNeurons: true, Lags: 1,

@@ -67,7 +67,7 @@ func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column
 }
 
 // strains filters simulated rows that each have so many cells, at random places, and whose inputs are 0. Values and variances that
-// persist can wander to where no row has been. So if there is a precedent, the variances follow it, in series no longer than the fitted table.
+// persist can wander to where no row has been. So if there is a precedent, the variances follow it, in series as long as the fitted ones.
 func (p Predictor) strains(ctx context.Context, cells int, record Recorder, precedent *engine.Precedent) (null, error) {
 	const farthest = 1e50
 	rng, parameters := rand.New(rand.NewPCG(p.Seed, uint64(cells))), p.Components(1)[0]
@@ -78,7 +78,7 @@ func (p Predictor) strains(ctx context.Context, cells int, record Recorder, prec
 		parameters = parameters.Stable() // as in the simulation
 		drawn, _ = parameters.Simulate(simulated, rng, inputs...)
 	} else {
-		series, drawn = slices.Collect(slices.Chunk(series[0], p.Fitted.Rows())), make([][]float64, parameters.Layers[engine.Data].Size())
+		series, drawn = p.Fitted.Clock().Imitate(simulated), make([][]float64, parameters.Layers[engine.Data].Size())
 		for _, rows := range series {
 			for i, column := range precedent.Simulate(len(rows), rng, engine.PickRows(inputs, rows)...) {
 				drawn[i] = append(drawn[i], column...)

@@ -145,7 +145,7 @@ func (s *Search) plantChart(n *engine.Network, l, sources int, c chart) {
 // sure gives seeds that are in little doubt about their values.
 func sure(values [][]float64) (seeds []seed) {
 	for _, means := range values {
-		seeds = append(seeds, seed{means, 0.001})
+		seeds = append(seeds, seed{means: means, variance: 0.001})
 	}
 	return seeds
 }

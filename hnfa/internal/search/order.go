@@ -17,7 +17,7 @@ func (s *Search) FindOrder(l, fewest int) int {
 		plain.Layers[k].Persistent = false
 	}
 	if plain.Layers[l].Walk {
-		return s.walkOrder(plain, l)
+		return s.walkOrder(plain, l, fewest)
 	}
 	before, learn := s.State, func() { s.startDynamics(l) }
 	lags := s.raiseOrder(plain, l, fewest, learn)
@@ -82,9 +82,12 @@ func (s *Search) drawPaths(l int) [][][]float64 {
 	return chain.Paths(l)
 }
 
+// RowsForEachWeight into a source are needed to judge an order.
+const RowsForEachWeight = 5
+
 // order gives that of a vector autoregression, within bounds, from series that hold each tick's values in turn. The criterion is Akaike's,
 // since the aim is to predict, but a lag must also gain three standard deviations more than chance would give it.
-// All orders are fitted to the same ticks, so the most is cut to leave half of them, and five for each weight into a value.
+// All orders are fitted to the same ticks, so the most is cut to leave half of them, and enough for its weights.
 func order(series [][][]float64, fewest, most int) int {
 	k := len(series[0][0])
 	usable := func(lags int) (ticks int) {
@@ -93,7 +96,7 @@ func order(series [][][]float64, fewest, most int) int {
 		}
 		return ticks
 	}
-	for most > 1 && usable(most) < max(usable(0)/2, 5*k*most) {
+	for most > 1 && usable(most) < max(usable(0)/2, RowsForEachWeight*k*most) {
 		most--
 	}
 	// With the stack [x(t−1), …, x(t−most), x(t)], one factorisation gives the residuals under every order.

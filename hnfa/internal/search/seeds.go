@@ -15,11 +15,14 @@ import (
 type seed struct {
 	means    []float64
 	variance float64
+	returns  bool // in a layer that walks, it starts free to return to a level
 }
 
 func plant(n *engine.Network, l int, seeds []seed) {
 	for _, seed := range seeds {
-		n.AddUnit(l, seed.means, seed.variance)
+		if n.AddUnit(l, seed.means, seed.variance); seed.returns {
+			n.SetWalks(l, n.Layers[l].Size()-1, false)
+		}
 	}
 }
 
@@ -74,7 +77,7 @@ func (s *Search) pad(seeds []seed, plan engine.LayerPlan) []seed {
 				means[t]++
 			}
 		}
-		seeds = append(seeds, seed{means, 0.5})
+		seeds = append(seeds, seed{means: means, variance: 0.5})
 	}
 	return seeds
 }
@@ -110,7 +113,7 @@ func principalSeeds(unexplained []signal, count int) []seed {
 	for k, value := range values {
 		if value > noise {
 			floats.Scale(math.Sqrt(value-noise)/value, scores[k])
-			seeds = append(seeds, seed{scores[k], noise / value})
+			seeds = append(seeds, seed{means: scores[k], variance: noise / value})
 		}
 	}
 	return seeds
@@ -176,5 +179,5 @@ func gaussSeed(activation []float64) seed {
 	for t, a := range activation {
 		means[t] = math.Sqrt(-math.Log(lowest + (highest-lowest)*(a-least)/max(most-least, 1e-300)))
 	}
-	return seed{means, 0.01 * (stat.PopVariance(means, nil) + 1e-3)}
+	return seed{means: means, variance: 0.01 * (stat.PopVariance(means, nil) + 1e-3)}
 }

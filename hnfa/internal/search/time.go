@@ -114,11 +114,15 @@ func (s *Search) addLasting(l int) bool {
 // lastingSeeds proposes a source for each direction in which the residuals agree by more than chance, at the shortest lag that has any.
 // Within a row, such a source can look just like noise. For white residuals of d variables in n pairs of rows,
 // the eigenvalues of the symmetric part of their covariance across a step lie within √(2d/n).
+//
+// A column that has a cell only now and then agrees with the last that it had. It is weighted so that chance moves it as far as any other.
 func lastingSeeds(n *engine.Network, l int) []seed {
-	var x [][]float64
+	var x, held [][]float64
 	for _, signal := range signals(n, l) {
 		if signal.link.To == engine.Data && signal.link.Part == engine.Value {
-			x = append(x, standardised(n, signal))
+			cells := standardised(n, signal)
+			floats.Scale(math.Pow(float64(len(cells))/float64(max(len(cells)-floats.Count(math.IsNaN, signal.residual), 1)), 0.25), cells)
+			x, held = append(x, cells), append(held, holdAcrossGaps(cells, n.Clock()))
 		}
 	}
 	room := n.Layers[l].Plan.Units - n.Layers[l].Size()
@@ -128,7 +132,7 @@ func lastingSeeds(n *engine.Network, l int) []seed {
 	chance := 1.5 * math.Sqrt(2*float64(len(x))/float64(n.Rows()))
 	var seeds []seed
 	for lag := 1; lag <= n.Layers[l].Plan.Lags && len(seeds) == 0; lag++ {
-		values, axes := lastingDirections(x, n.Clock(), lag)
+		values, axes := lastingDirections(x, held, n.Clock(), lag)
 		for k := range values {
 			values[k] = -math.Abs(values[k]) // to alternate is to remember too
 		}
@@ -138,22 +142,37 @@ func lastingSeeds(n *engine.Network, l int) []seed {
 			}
 			means := make([]float64, n.Rows())
 			for i := range x {
-				floats.AddScaled(means, axes.At(i, k), x[i])
+				floats.AddScaled(means, axes.At(i, k), held[i])
 			}
 			floats.Scale(0.8/stat.PopStdDev(means, nil), means)
-			seeds = append(seeds, seed{means, 0.36})
+			seeds = append(seeds, seed{means: means, variance: 0.36})
 		}
 	}
 	return seeds
 }
 
-// lastingDirections gives the eigenvalues, ascending, and the axes of the symmetric part of E x(t)·x(t − lag)ᵀ.
-func lastingDirections(x [][]float64, clock *engine.Clock, lag int) ([]float64, *mat.Dense) {
+// holdAcrossGaps gives a copy in which each 0, which is a gap, has the last value of its series.
+func holdAcrossGaps(x []float64, clock *engine.Clock) []float64 {
+	held := slices.Clone(x)
+	for _, rows := range clock.Members() {
+		for k, row := range rows {
+			if k > 0 && x[row] == 0 {
+				held[row] = held[rows[k-1]]
+			}
+		}
+	}
+	return held
+}
+
+// lastingDirections gives the eigenvalues, ascending, and the axes of the symmetric part of E x(t)·held(t − lag)ᵀ, in which a variable counts where it has no gap.
+func lastingDirections(x, held [][]float64, clock *engine.Clock, lag int) ([]float64, *mat.Dense) {
 	rows := len(x[0])
 	now, before := mat.NewDense(len(x), rows, slices.Concat(x...)), mat.NewDense(len(x), rows, nil)
 	for t := range rows {
 		for i, earlier := 0, clock.Before(t, lag); earlier != engine.Missing && i < len(x); i++ {
-			before.Set(i, t, x[i][earlier])
+			if x[i][t] != 0 {
+				before.Set(i, t, held[i][earlier])
+			}
 		}
 	}
 	var across, sum, axes mat.Dense

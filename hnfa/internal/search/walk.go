@@ -14,8 +14,8 @@ import (
 
 // walkOrder is FindOrder for sources that walk. Their steps are far less alike than their levels, so here the cost can
 // tell: it judges one more lag, and as many as a draw asks for, for as long as either pays.
-func (s *Search) walkOrder(a engine.Architecture, l int) int {
-	s.setLags(a, l, 1)
+func (s *Search) walkOrder(a engine.Architecture, l, fewest int) int {
+	s.setLags(a, l, fewest)
 	s.findDynamics(l)
 	for {
 		s.Appraise()
@@ -49,12 +49,13 @@ func (s *Search) release(l int) {
 	}
 	s.settle(rough, settling/5)
 	mixes, returning := returningMixes(slices.Concat(s.drawPaths(l)...))
-	if returning == 0 || s.Stopped() {
+	if returning == 0 && !walks.Net.Returns(l) || s.Stopped() {
 		s.Resume(walks)
 		return
 	}
-	s.replace(s.Net)
-	s.Net.Rotate(l, mixes)
+	if s.replace(s.Net); returning > 0 {
+		s.Net.Rotate(l, mixes)
+	}
 	for j := returning; j < count; j++ {
 		s.Net.SetWalks(l, j, true)
 	}
@@ -83,21 +84,54 @@ func returningMixes(values [][]float64) (mixes *mat.Dense, returning int) {
 
 // walkSeeds starts sources that walk: one for each principal component of the signals' steps, in units of its own steps.
 // The components of the levels would not do. A few of those hold nearly all the variance of any walks, even of independent ones.
-func walkSeeds(unexplained []signal, clock *engine.Clock, count int) []seed {
-	const doubt = 0.1 // in the variance of a step
+//
+// If there is room for more sources than signals, each series gets a level of its own, and those are measured from it.
+// They start free to return to it: as walks, any that soon do would die.
+func walkSeeds(unexplained []signal, clock *engine.Clock, count int) (seeds []seed) {
 	var levels, steps [][]float64
 	for _, signal := range unexplained {
 		level, step := walkOf(signal.residual, clock)
 		levels, steps = append(levels, level), append(steps, step)
 	}
-	values, axes, _, _ := factor.Principal(steps, min(count, len(steps)))
-	var seeds []seed
+	if count > len(steps) {
+		seeds = levelSeeds(levels, clock, max(count-len(steps), count/2))
+	}
+	levelled := len(seeds) > 0
+	values, axes, _, _ := factor.Principal(steps, min(count-len(seeds), len(steps)))
 	for k, value := range values {
 		means := make([]float64, len(levels[0]))
 		for i, level := range levels {
 			floats.AddScaled(means, axes[k][i]/math.Sqrt(value), level)
 		}
-		seeds = append(seeds, seed{means, doubt})
+		seeds = append(seeds, seed{means, walkDoubt, levelled})
+	}
+	return seeds
+}
+
+// walkDoubt is the variance that such a source starts with, in that of its step.
+const walkDoubt = 0.1
+
+// levelSeeds takes each series' mean out of some variables, and starts a source for each principal component of those means.
+// A level that stays is a walk whose steps are too small to see, so it is very many of those from 0.
+func levelSeeds(x [][]float64, clock *engine.Clock, count int) (seeds []seed) {
+	series, means := clock.Members(), make([][]float64, len(x))
+	for i, values := range x {
+		means[i] = make([]float64, len(values))
+		for _, rows := range series {
+			mean := 0.0
+			for _, row := range rows {
+				mean += values[row] / float64(len(rows))
+			}
+			for _, row := range rows {
+				means[i][row] = mean
+			}
+		}
+		floats.Sub(values, means[i])
+	}
+	_, _, scores, _ := factor.Principal(means, min(count, len(x), len(series)-1))
+	for _, score := range scores {
+		floats.Scale(3*float64(clock.Ticks())/float64(len(series)), score)
+		seeds = append(seeds, seed{means: score, variance: walkDoubt})
 	}
 	return seeds
 }
@@ -105,8 +139,7 @@ func walkSeeds(unexplained []signal, clock *engine.Clock, count int) []seed {
 // walkOf gives a variable's levels, with the last value in place of a gap, and the steps between them. Both are centred, and in sds of a step.
 func walkOf(x []float64, clock *engine.Clock) (levels, steps []float64) {
 	levels, steps = make([]float64, len(x)), make([]float64, len(x))
-	for _, rows := range clock.Series() {
-		rows = slices.DeleteFunc(rows, func(row int) bool { return row == engine.Missing })
+	for _, rows := range clock.Members() {
 		first := slices.IndexFunc(rows, func(row int) bool { return !math.IsNaN(x[row]) })
 		if first < 0 {
 			continue

@@ -42,7 +42,7 @@ func randomRidges(sources [][]float64, rows, count int) (seeds []seed) {
 		for _, source := range sources {
 			floats.AddScaled(means, rng.NormFloat64()/math.Sqrt(float64(len(sources))), source)
 		}
-		seeds = append(seeds, seed{means, 0.01})
+		seeds = append(seeds, seed{means: means, variance: 0.01})
 	}
 	return seeds
 }
