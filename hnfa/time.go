@@ -16,6 +16,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 	"github.com/hnfalab/hnfalab/hnfa/internal/export"
+	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 )
 
 // Timed reports whether the fit's model has each row depend on the earlier ones, through lags or persistence.
@@ -84,8 +85,12 @@ func (l *learner) tryTime(ctx context.Context) error {
 		}
 		timed.part = clock.Stamp(timed.part)
 	}
-	c := contest.NewChallenger(timed.partRows, timed.part, grid.Stacked(), l.model.declared(), l.search.Net)
-	if affordable := c != nil && checkSize((*Model)(c.Model), l.view.Rows, len(timed.part), l.opts.Threads) == nil; !affordable {
+	affordable := func(m *model.Model) bool {
+		return checkSize((*Model)(m), l.view.Rows, len(timed.part), l.opts.Threads) == nil
+	}
+	apart := grid.Stacked() && affordable(model.InTime(len(timed.part), true, model.Apart))
+	c := contest.NewChallenger(timed.partRows, timed.part, apart, l.model.declared(), l.search.Net)
+	if c == nil || !affordable(c.Model) {
 		return nil
 	}
 	if l.opts.Sources > 0 {

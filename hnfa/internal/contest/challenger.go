@@ -16,7 +16,7 @@ type Challenger struct {
 	Model *model.Model // once it has been tried, the candidate that was chosen
 
 	straight *model.Model
-	walking  *model.Model // nil unless a column may wander, or series are stacked
+	walking  *model.Model // nil unless a column may wander, or series lie apart
 	origin   []int        // of the layers in the champion, if Model starts from that one's curves
 	memory   explain.Memory
 	season   int // the lags to start with, if the rows are too few for the search for an order to get there
@@ -24,8 +24,8 @@ type Challenger struct {
 
 // NewChallenger gives the one that some rows, which know their order, call for, or nil if they show no memory.
 // If the sources of the best model without time feed gauss units, so may its own. If a column wanders, they may walk,
-// as they may if the table stacks several series, which need not share a level.
-func NewChallenger(rows int, data []engine.Column, stacked bool, champion *model.Model, fit *engine.Network) *Challenger {
+// as they may if the rows are of several series, whose levels can lie apart.
+func NewChallenger(rows int, data []engine.Column, apart bool, champion *model.Model, fit *engine.Network) *Challenger {
 	const worthTrying = 3 // standard errors
 	memory := explain.Remember(rows, data, engine.ClockOf(data))
 	if !memory.Lasting() && memory.Spreads <= worthTrying {
@@ -36,7 +36,7 @@ func NewChallenger(rows int, data []engine.Column, stacked bool, champion *model
 	if sources := c.straight.Layers[0]; memory.Season <= sources.Lags && rows < memory.Season*(1+search.RowsForEachWeight*sources.Units) {
 		c.season = memory.Season
 	}
-	if memory.Lasting() && stacked {
+	if memory.Lasting() && apart {
 		c.walking = candidate(model.Apart)
 	} else if memory.Lasting() && memory.Wandering > 0 || c.season > 0 { // a season can hide that a column wanders
 		c.walking = candidate(model.Walking)
