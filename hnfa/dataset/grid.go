@@ -120,6 +120,9 @@ func findPace(line *Timeline) *pace {
 		}
 	}
 	p.regular = count >= usual*float64(len(intervals))
+	if daily := (&pace{step: day, interval: day, regular: true, origin: p.origin}); median > day && median < week && daily.suitsWeekdays(line, intervals) {
+		return daily
+	}
 	p.findSlots(line)
 	p.findRule(line, median, steady/float64(len(intervals)))
 	return p
@@ -145,6 +148,23 @@ func (p *pace) findSlots(line *Timeline) {
 			p.slots[p.slot(line.Times[row])] = true
 		}
 	}
+}
+
+// suitsWeekdays finds the slots of a daily pace, and reports whether the dates keep to those and mostly fill them, as on Mondays, Wednesdays and Fridays.
+func (p *pace) suitsWeekdays(line *Timeline, intervals []time.Duration) bool {
+	if slices.ContainsFunc(intervals, func(interval time.Duration) bool { return interval%day != 0 }) {
+		return false
+	}
+	p.findSlots(line)
+	filled := 0.0
+	for _, rows := range line.Series {
+		for k, row := range rows[1:] {
+			if p.missing(line.Times[rows[k]], line.Times[row], 0) == 0 {
+				filled++
+			}
+		}
+	}
+	return filled >= usual*float64(len(intervals))
 }
 
 func (p *pace) slot(when time.Time) int {
