@@ -25,7 +25,11 @@ type Errors struct{ RMSE, NLPD float64 }
 // of the same table. It leaves the search at the winner. It gives no trial if the search stops first.
 func (c *Challenger) Try(ctx context.Context, s *search.Search, rows int, data []engine.Column) (*Trial, error) {
 	opts := s.Options()
-	hidden := holdStretches(rows, data, opts.Seed)
+	const draws = 50
+	var hidden []predict.Gap
+	for rng, k := rand.New(rand.NewPCG(opts.Seed, 5)), 0; hidden == nil && k < draws; k++ { // in a small table a draw can miss every cell
+		hidden = holdStretches(rows, data, rng)
+	}
 	visible, champion := predict.Hide(data, hidden), s.State
 	sit := func(n *engine.Network) []predict.Gap {
 		answers := slices.Clone(hidden)
@@ -62,9 +66,9 @@ func (c *Challenger) wins(l Lead, cheaper bool) bool {
 
 // holdStretches chooses cells to hold back, in order of their rows: single ones, stretches of one column, and short stretches of all.
 // It spares the first few of each column.
-func holdStretches(rows int, data []engine.Column, seed uint64) []predict.Gap {
+func holdStretches(rows int, data []engine.Column, rng *rand.Rand) []predict.Gap {
 	const single, outage, blackout, spared = 0.03, 0.025, 0.005, 5 // shares of the cells, and a number of them
-	rng, clock := rand.New(rand.NewPCG(seed, 5)), engine.ClockOf(data)
+	clock := engine.ClockOf(data)
 	stretches := func(share float64, longest int) []bool {
 		hidden := make([]bool, clock.Ticks()+longest)
 		for t := range clock.Ticks() {
