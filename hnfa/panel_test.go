@@ -119,3 +119,51 @@ func TestRatingsStayRatingsWherePeopleDiffer(t *testing.T) {
 		}
 	}
 }
+
+func TestLevelsFarApartAreNotMadeToWalk(t *testing.T) {
+	t.Parallel()
+	const series, length, steps, phi = 10, 40, 20, 0.7
+	for seed := range uint64(3) {
+		rng := newRand(seed)
+		var levels, sources [2]float64
+		f := autoFit(t, panel(series, length, 2, func(_, t int, cells []float64) {
+			for j := range cells {
+				if sources[j] = phi*sources[j] + math.Sqrt(1-phi*phi)*rng.NormFloat64(); t == 0 {
+					levels[j] = 10 * rng.NormFloat64()
+				}
+				cells[j] = levels[j] + sources[j]
+			}
+		}))
+		// The truth has an sd of 1.07, and a walk with these steps one of 3.5.
+		if far := must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: steps})).Series[0].Outlooks[steps-1]; !(far[0].SD+far[1].SD < 2*1.5) {
+			t.Errorf("table %d: far ahead the sds are %.2f and %.2f", seed, far[0].SD, far[1].SD)
+		}
+	}
+}
+
+func TestSeriesThatMoveInStepCountAsOne(t *testing.T) {
+	t.Parallel()
+	const series, steps = 30, 14
+	week := []float64{-3, -3, -1.5, 0, 1.5, 6, 0}
+	for _, length := range []int{10, 11, 28} {
+		rng, levels := newRand(uint64(length)), make([][2]float64, series)
+		f := autoFit(t, panel(series, length, 2, func(k, t int, cells []float64) {
+			for j := range cells {
+				if t == 0 {
+					levels[k][j] = 10 * rng.NormFloat64()
+				}
+				cells[j] = levels[k][j] + week[t%7] + rng.NormFloat64()
+			}
+		}))
+		var squares, scaled float64
+		for k, s := range must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: steps})).Series {
+			for step, outlooks := range s.Outlooks {
+				miss := outlooks[0].Mean - levels[k][0] - week[(length+step)%7]
+				squares, scaled = squares+miss*miss/(series*steps), scaled+(miss*miss+1)/(outlooks[0].SD*outlooks[0].SD)/(series*steps)
+			}
+		}
+		if weeks := length / 7; scaled > 2 || weeks > 2 && squares > 1 {
+			t.Errorf("after %d days the forecasts miss by %.1f, or %.1f sds", length, math.Sqrt(squares), math.Sqrt(scaled))
+		}
+	}
+}

@@ -614,3 +614,17 @@ func TestATrendThatAnInputExplainsIsNotCalledAWalk(t *testing.T) {
 		t.Errorf("the diagnosis is %s", f.Summary().Diagnosis)
 	}
 }
+
+func TestOneShortColumnIsTriedInTimeOnEverySeed(t *testing.T) {
+	t.Parallel()
+	rng, level := newRand(1), 0.0
+	table := daily(32, 1, func(_ int, cells []float64) {
+		level += 0.5 + rng.NormFloat64()
+		cells[0] = level
+	})
+	for seed := range uint64(10) { // some would hold back no cell
+		if f := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: seed, Threads: 1})); !f.Timed() {
+			t.Errorf("seed %d gets no time: %+v", seed, f.Summary().Stages)
+		}
+	}
+}

@@ -137,11 +137,11 @@ func (c *Challenger) open(s *search.Search, m *model.Model, origin []int) error 
 		s.Rewire(plan, origin)
 	}
 	if sources := &m.Layers[len(m.Layers)-2]; sources.Lags > 0 { // only the layer of the variances lies above
-		fewest := max(c.season, 1)
-		if !sources.Walk {
-			fewest = max(fewest, min(c.memory.Lag, sources.Lags))
+		fewest := max(c.memory.Lag, c.season, 1)
+		if sources.Walk { // the lag that its values remember says nothing of its steps
+			fewest = max(c.season, 1)
 		}
-		sources.Lags = s.FindOrder(len(m.Layers)-1, fewest)
+		sources.Lags = s.FindOrder(len(m.Layers)-1, min(fewest, sources.Lags))
 	}
 	return nil
 }

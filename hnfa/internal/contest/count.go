@@ -49,7 +49,7 @@ func (j *Judge) count(layer int) *Count {
 		return l.Clear() || s.Net.Layers[layer].Plan.VarianceNeurons && l.mayOutweigh(c.Saving/cellsOf(s.Net), j.coverage)
 	}
 	if c.Pared < c.Found {
-		if c.Kept, c.Lead = j.duel(generous.Net, s.Net, stay); c.Kept || j.interrupted {
+		if c.Kept, c.Lead = j.outdoes(layer, generous.Net, s.Net, stay); c.Kept || j.interrupted {
 			s.Resume(generous)
 		}
 	}
@@ -71,13 +71,26 @@ func (j *Judge) trim(layer, fewest int) {
 		s.Fork()
 		missed := !(s.Shed(layer) > 0)
 		if !missed {
-			missed, _ = j.duel(all, s.Net, Lead.Clear)
+			missed, _ = j.outdoes(layer, all, s.Net, Lead.Clear)
 		}
 		if missed || j.interrupted {
 			s.Resume(enough)
 			return
 		}
 	}
+}
+
+// outdoes is a duel of more sources against fewer. One walk fills gaps as well as a level and a source that returns to it, and
+// is far worse only far ahead. So in a layer that has room for levels, any gain in forecasting the next row wins too.
+func (j *Judge) outdoes(layer int, more, fewer *engine.Network, verdict func(Lead) bool) (won bool, l Lead) {
+	plan := more.Layers[layer].Plan
+	if won, l = j.duel(more, fewer, verdict); won || j.interrupted || !plan.Walk || plan.Units <= len(more.Modelled()) {
+		return won, l
+	}
+	if ahead := lead(foresight(j.ctx, j.search, more), foresight(j.ctx, j.search, fewer)); ahead.Nats > trivial {
+		return true, ahead
+	}
+	return false, l
 }
 
 // mayOutweigh reports whether a lead on a fraction of the cells could, on them all, be clearly more than a price in nats a cell.

@@ -54,6 +54,22 @@ func TestStandardErrorMatchesTheScatterOfLeads(t *testing.T) {
 	}
 }
 
+func TestChanceIsAsSeldomClearInFewRowsAsInMany(t *testing.T) {
+	const trials, want = 4000, 0.023 // beyond two standard deviations
+	rng := rand.New(rand.NewPCG(2, 2))
+	for _, rows := range []int{4, 100} {
+		share := 0.0
+		for range trials {
+			if lead(sheets(rows, func(int, int) float64 { return rng.NormFloat64() })).Clear() {
+				share += 1.0 / trials
+			}
+		}
+		if math.Abs(share-want) > 0.012 {
+			t.Errorf("in %d rows, %.1f%% of the leads that chance gives are clear", rows, 100*share)
+		}
+	}
+}
+
 func TestShortTablesAreHeldBackWholeAndNoRowAtOnce(t *testing.T) {
 	const rows = 40
 	column := engine.NewColumn(rows, func(t int) engine.Cell { return engine.Bin(float64(t), 1) })

@@ -58,6 +58,21 @@ func (p *Parameters) Walks() bool {
 	return false
 }
 
+// SuitOpenings gives each source the spread that its first rows have. One that holds levels starts far wider than any other.
+func (n *Network) SuitOpenings(l int) {
+	var first [][]float64
+	for _, path := range n.Paths(l) {
+		first = append(first, path[:min(n.Layers[l].Plan.Lags, len(path))]...)
+	}
+	for j := range n.Layers[l].Opening.Sub {
+		variance := 1.0
+		for _, values := range first {
+			variance += values[j] * values[j] / float64(len(first))
+		}
+		n.Layers[l].Opening.Sub[j] = point(1 / variance)
+	}
+}
+
 // Anchor has the sources of each layer that walks start at 0, on average over the series, and reports whether there is such a layer.
 // Under q they are independent of the biases that set their level, and so seem to know a start that no cell shows. So it also
 // adds to the variance of the openings many times what a source gains in a series, shared among those.

@@ -88,6 +88,7 @@ const RowsForEachWeight = 5
 // order gives that of a vector autoregression, within bounds, from series that hold each tick's values in turn. The criterion is Akaike's,
 // since the aim is to predict, but a lag must also gain three standard deviations more than chance would give it.
 // All orders are fitted to the same ticks, so the most is cut to leave half of them, and enough for its weights.
+// Series that move in step have few distinct ticks, which the highest orders would fit whatever they were. So there the last lag must gain less than the average one.
 func order(series [][][]float64, fewest, most int) int {
 	k := len(series[0][0])
 	usable := func(lags int) (ticks int) {
@@ -125,5 +126,33 @@ func order(series [][][]float64, fewest, most int) int {
 		logDet, _ := mat.LogDet(&residuals)
 		scores[d] = n*logDet + float64(d)*price
 	}
-	return fewest + floats.MinIdx(scores[fewest:])
+	gaining := func() bool { return scores[most-1]-scores[most] > max(scores[fewest]-scores[most], 0)/float64(most-fewest) }
+	for distinct := n / repetition(series); most > fewest && distinct < 2*float64(most) && gaining(); {
+		most--
+	}
+	return fewest + floats.MinIdx(scores[fewest:most+1])
+}
+
+// repetition is the number of series that count as one: the variance of the sum of their steps at an age, over the sum of
+// their variances, in the value for which that is most. It is about 1 for independent series, and their number for copies.
+func repetition(series [][][]float64) float64 {
+	most := 1.0
+	for j := range series[0][0] {
+		var sums, counts []float64 // by age
+		var squares float64
+		for _, path := range series {
+			more := make([]float64, max(len(path)-len(sums), 0))
+			sums, counts = append(sums, more...), append(counts, more...)
+			for t := 1; t < len(path); t++ {
+				step := path[t][j] - path[t-1][j]
+				sums[t], counts[t], squares = sums[t]+step, counts[t]+1, squares+step*step
+			}
+		}
+		drift := floats.Sum(sums) / floats.Sum(counts)
+		floats.AddScaled(sums, -drift, counts)
+		if squares -= drift * drift * floats.Sum(counts); squares > 0 {
+			most = max(most, floats.Dot(sums, sums)/squares)
+		}
+	}
+	return most
 }

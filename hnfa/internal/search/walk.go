@@ -20,7 +20,11 @@ func (s *Search) walkOrder(a engine.Architecture, l, fewest int) int {
 	for {
 		s.Appraise()
 		from, best, lags := s.State, s.State, s.Net.Layers[l].Plan.Lags
-		for _, wanted := range slices.Compact([]int{min(lags+1, a.Layers[l].Lags), s.drawnOrder(l, a.Layers[l].Lags)}) {
+		most := a.Layers[l].Lags
+		if fewest == 1 { // a season has shown that it needs more than the rows would support
+			most = min(most, s.supportedLags(l))
+		}
+		for _, wanted := range slices.Compact([]int{min(lags+1, most), s.drawnOrder(l, most)}) {
 			if wanted > lags {
 				s.Resume(from)
 				s.setLags(a, l, wanted)
@@ -34,6 +38,14 @@ func (s *Search) walkOrder(a engine.Architecture, l, fewest int) int {
 			return lags
 		}
 	}
+}
+
+// supportedLags is the most for which a layer has enough rows. The cost takes series that move in step for so much more evidence, but here they count once.
+func (s *Search) supportedLags(l int) int {
+	if s.Net.Layers[l].Size() == 0 {
+		return 1
+	}
+	return max(int(float64(s.Net.Clock().Ticks())/repetition(s.Net.Paths(l)))/(RowsForEachWeight*s.Net.Layers[l].Size()), 1)
 }
 
 // release finds the mixes of a layer's walks that return to a level, turns the sources to those, and lets them. The noise must be plain. It judges
@@ -55,6 +67,7 @@ func (s *Search) release(l int) {
 	}
 	if s.replace(s.Net); returning > 0 {
 		s.Net.Rotate(l, mixes)
+		s.Net.SuitOpenings(l)
 	}
 	for j := returning; j < count; j++ {
 		s.Net.SetWalks(l, j, true)
