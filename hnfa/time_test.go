@@ -571,7 +571,7 @@ func TestAColumnThatIsSeenEveryThirdRowHasAMemory(t *testing.T) {
 			}
 		})
 		next := must(autoFit(t, table).Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: 3})).Series[0].Outlooks[2][2]
-		if want := math.Pow(phi, 3) * slow[rows]; !within(next.Mean-want, 1) || !within(next.SD/math.Sqrt(3)-1, 0.25) {
+		if want := phi * phi * phi * slow[rows]; !within(next.Mean-want, 1) || !within(next.SD/math.Sqrt(3)-1, 0.25) {
 			t.Errorf("with a persistence of %g, its next cell is %.1f ± %.1f, want %.1f ± 1.7", phi, next.Mean, next.SD, want)
 		}
 	}

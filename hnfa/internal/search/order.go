@@ -126,7 +126,9 @@ func order(series [][][]float64, fewest, most int) int {
 		logDet, _ := mat.LogDet(&residuals)
 		scores[d] = n*logDet + float64(d)*price
 	}
-	gaining := func() bool { return scores[most-1]-scores[most] > max(scores[fewest]-scores[most], 0)/float64(most-fewest) }
+	gaining := func() bool {
+		return scores[most-1]-scores[most] > max(scores[fewest]-scores[most], 0)/float64(most-fewest)
+	}
 	for distinct := n / repetition(series); most > fewest && distinct < 2*float64(most) && gaining(); {
 		most--
 	}
