@@ -39,13 +39,16 @@ func (f *Fit) wanderingRemarks() []string {
 // levelRemarks names the sources that tell a table's series apart, and do little else.
 func (f *Fit) levelRemarks() []string {
 	const nearlyAll = 0.95
+	if !f.stacked() {
+		return nil
+	}
 	var names []string
 	for _, share := range f.report.Summary.Shares {
 		if l := share.Layer - 1; f.net.Layers[l].Plan.Walk && explain.Between(f.net.Output(l, share.Unit).Mean[:f.Rows()], f.net.Clock()) > nearlyAll {
 			names = append(names, fmt.Sprintf("%d.%d", share.Layer, share.Unit+1))
 		}
 	}
-	if names == nil || !f.stacked() {
+	if names == nil {
 		return nil
 	}
 	return []string{fmt.Sprintf("Each %s has a level of its own. The sources that hold those, and move little within a series: %s.", f.schema.Loading.By, strings.Join(names, ", "))}

@@ -75,11 +75,10 @@ func (f *Fit) simulate(rows int, seed uint64, draw func(rows int, rng *rand.Rand
 	if err != nil {
 		return nil, err
 	}
-	series := dataset.Label{Name: f.schema.Loading.By}
-	for k, run := range f.runs(rows) {
+	runs, stacked := f.runs(rows)
+	for _, run := range runs {
 		first, count := run[0], len(run)
 		drawn := draw(count, rng, inputs(first, count)...)
-		series.Values = append(series.Values, slices.Repeat([]string{strconv.Itoa(k + 1)}, count)...)
 		for j, d := range decoders {
 			for t := range count {
 				x := d.Draw(func(unit int) float64 { return drawn[unit][t] })
@@ -90,22 +89,31 @@ func (f *Fit) simulate(rows int, seed uint64, draw func(rows int, rng *rand.Rand
 		}
 	}
 	table, err := f.schema.Table(values)
-	if err == nil && f.stacked() && !slices.Contains(table.Columns, series.Name) {
-		table.Labels = []dataset.Label{series}
+	if by := f.schema.Loading.By; err == nil && stacked && !slices.Contains(table.Columns, by) {
+		table.Labels = []dataset.Label{numbering(by, runs)}
 	}
 	return table, err
 }
 
-// runs cuts simulated rows into those that share one draw of the parameters.
-func (f *Fit) runs(rows int) [][]int {
+// runs cuts simulated rows into those that share one draw of the parameters, and reports whether those are stacked series.
+func (f *Fit) runs(rows int) (runs [][]int, stacked bool) {
 	const usual = 64
 	switch {
 	case f.stacked():
-		return f.net.Clock().Imitate(rows)
+		return f.net.Clock().Imitate(rows), true
 	case f.Timed():
-		return [][]int{engine.Spaced(rows, rows)}
+		return [][]int{engine.Spaced(rows, rows)}, false
 	}
-	return slices.Collect(slices.Chunk(engine.Spaced(rows, rows), usual))
+	return slices.Collect(slices.Chunk(engine.Spaced(rows, rows), usual)), false
+}
+
+// numbering gives a label that numbers some runs of rows, from 1.
+func numbering(name string, runs [][]int) dataset.Label {
+	label := dataset.Label{Name: name}
+	for k, run := range runs {
+		label.Values = append(label.Values, slices.Repeat([]string{strconv.Itoa(k + 1)}, len(run))...)
+	}
+	return label
 }
 
 // copyInputs fills the last columns of a simulated table, and returns what gives the coded inputs of some of its rows.
