@@ -203,10 +203,10 @@ func (s Schema) cells(v View, column int) func(row, question int) (cell engine.C
 	}
 }
 
-// Recorder gives the function that turns a row's latent values into the cells that its table would have.
+// Recorder turns a row's latent values into the cells that its table would have.
 func (s Schema) Recorder() predict.Recorder {
 	columns, units := s.Varying(), s.Units()
-	return func(unit int, latent func(unit int) float64) (cell engine.Cell) {
+	record := func(unit int, latent func(unit int) float64) (cell engine.Cell) {
 		switch c, own := s.Coding[columns[unit]], units[columns[unit]]; {
 		case c.Kind == Category:
 			cell, _ = c.answer(c.level(func(question int) float64 { return latent(own[question]) }), slices.Index(own, unit))
@@ -217,6 +217,7 @@ func (s Schema) Recorder() predict.Recorder {
 		}
 		return cell
 	}
+	return predict.Recorder{Columns: columns, Cell: record}
 }
 
 // LogScales gives what turns a row's cost for the coded cells into one for the table's own,

@@ -24,8 +24,37 @@ const (
 	tail      = 60   // the highest of them, which give way to an exponential
 )
 
-// A Recorder gives the cell that a unit of the data would have in a row with the given latent values.
-type Recorder func(unit int, latent func(unit int) float64) engine.Cell
+// A Recorder knows how a table holds the data's units.
+type Recorder struct {
+	// Columns gives the table's column of each unit. Those of a category have one cell between them, however many of its questions that answers.
+	Columns []int
+	// Cell gives the one that a unit would have in a row with the given latent values.
+	Cell func(unit int, latent func(unit int) float64) engine.Cell
+}
+
+// width is the number of those columns. Their first units come before all others.
+func (r Recorder) width() int { return len(slices.Compact(slices.Sorted(slices.Values(r.Columns)))) }
+
+// scatter gives simulated rows so many of the table's cells each, at random places, and says which units they show.
+func (r Recorder) scatter(cells int, rng *rand.Rand) (seen func(t, unit int) bool) {
+	width, first, places := r.width(), make([]int, len(r.Columns)), make([][]int, simulated)
+	for i, column := range r.Columns {
+		first[i] = slices.Index(r.Columns, column)
+	}
+	for t := range places {
+		places[t] = rng.Perm(width)
+	}
+	return func(t, unit int) bool { return places[t][first[unit]] < cells }
+}
+
+func cellsIn(data []engine.Column, t int) (cells int) {
+	for _, column := range data {
+		if column.Seen(t) {
+			cells++
+		}
+	}
+	return cells
+}
 
 // PValues gives, for rows with the given costs, the probability that a row from the model with as
 // many cells has as great an excess. A row with no cells gets NaN.
@@ -47,18 +76,13 @@ func (p Predictor) PValues(ctx context.Context, data []engine.Column, costs []fl
 	if err != nil {
 		return nil, err
 	}
-	nulls := map[int]null{}
+	nulls, width := map[int]null{}, record.width()
 	for t, excess := range excesses {
-		cells := 0
-		for _, column := range data {
-			if column.Seen(t) {
-				cells++
-			}
-		}
+		cells := cellsIn(data[:width], t)
 		if cells == 0 {
 			continue
 		}
-		near := rung(cells, columns)
+		near := rung(cells, width)
 		if _, known := nulls[near]; !known {
 			if nulls[near], err = c.null(ctx, near); err != nil {
 				return nil, err
@@ -112,7 +136,7 @@ func (c *calibration) columns(rows int, latent func(t, i int) float64, seen func
 			if !seen(t, i) {
 				return engine.Cell{}
 			}
-			return c.record(i, func(unit int) float64 { return latent(t, unit) })
+			return c.record.Cell(i, func(unit int) float64 { return latent(t, unit) })
 		})
 	}
 	return append(data, engine.PickRows(c.inputs, engine.Spaced(rows, rows))...)
@@ -194,11 +218,7 @@ type null struct {
 }
 
 func (c *calibration) null(ctx context.Context, cells int) (null, error) {
-	rng, places := rand.New(rand.NewPCG(c.Seed, uint64(cells))), make([][]int, simulated)
-	for t := range places {
-		places[t] = rng.Perm(len(c.rows))
-	}
-	data := c.columns(simulated, c.drawn, func(t, i int) bool { return places[t][i] < cells })
+	data := c.columns(simulated, c.drawn, c.record.scatter(cells, rand.New(rand.NewPCG(c.Seed, uint64(cells)))))
 	costs, err := c.Costs(ctx, simulated, data)
 	if err != nil {
 		return null{}, err

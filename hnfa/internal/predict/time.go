@@ -41,21 +41,16 @@ func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column
 		return nil, nil, err
 	}
 	costs, pValues = make([]float64, rows), slices.Repeat([]float64{math.NaN()}, rows)
-	nulls, logs := map[int]null{}, make([]float64, len(all))
+	nulls, logs, width := map[int]null{}, make([]float64, len(all)), record.width()
 	for t := range rows {
-		cells, strain := 0, 0.0
-		for _, column := range data {
-			if column.Seen(t) {
-				cells++
-			}
-		}
+		cells, strain := cellsIn(data[:width], t), 0.0
 		if cells == 0 {
 			continue
 		}
 		for k, f := range all {
 			logs[k], strain = -f.Costs[t], strain+f.Strains[t]/float64(len(all))
 		}
-		near := rung(cells, p.Moments.Layers[engine.Data].Size())
+		near := rung(cells, width)
 		if _, known := nulls[near]; !known {
 			if nulls[near], err = p.strains(meter.Part(ctx, 1, 2, 2), near, record, precedent); err != nil {
 				return nil, nil, err
@@ -85,12 +80,8 @@ func (p Predictor) strains(ctx context.Context, cells int, record Recorder, prec
 			}
 		}
 	}
-	places := make([][]int, simulated)
-	for t := range places {
-		places[t] = rng.Perm(len(drawn))
-	}
 	c := calibration{record: record, rows: drawn, inputs: inputs}
-	data := c.columns(simulated, func(t, i int) float64 { return min(max(drawn[i][t], -farthest), farthest) }, func(t, i int) bool { return places[t][i] < cells })
+	data := c.columns(simulated, func(t, i int) float64 { return min(max(drawn[i][t], -farthest), farthest) }, record.scatter(cells, rng))
 	f, err := engine.Filter(ctx, parameters, simulated, engine.NewClock(simulated, series...).Stamp(data), engine.FilterOptions{Threads: p.Threads, Start: p.startAlike})
 	if err != nil {
 		return null{}, err
