@@ -68,7 +68,11 @@ func (f *Fit) rankCells(ctx context.Context, v coding.View, coded []engine.Colum
 			}
 		}
 	}
-	if err := f.predictor(opts).LeaveOut(meter.Part(ctx, 0, 19, 20), coded, omissions, func(k int, z *predict.Distribution) {
+	predictor, err := f.wary(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := predictor.LeaveOut(meter.Part(ctx, 0, 19, 20), coded, omissions, func(k int, z *predict.Distribution) {
 		c := &all[k]
 		d, truth := decoders[c.column], v.Truth(c.Row, c.column)
 		p := d.Predict(z, truth, []float64{0.05, 0.95})
@@ -80,7 +84,7 @@ func (f *Fit) rankCells(ctx context.Context, v coding.View, coded []engine.Colum
 	}); err != nil {
 		return nil, err
 	}
-	if err := f.settleBlame(meter.Part(ctx, 19, 20, 20), coded, all, omissions, opts); err != nil {
+	if err := f.settleBlame(meter.Part(ctx, 19, 20, 20), predictor, coded, all, omissions); err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(all, func(a, b ranked) int {
@@ -91,7 +95,7 @@ func (f *Fit) rankCells(ctx context.Context, v coding.View, coded []engine.Colum
 
 // settleBlame decides among several improbable cells of a row. A wild cell can strand the sampling of its neighbours, which
 // then look wilder still. But p(cell | rest) = p(row)/p(rest), so the least probable cell is the one whose rest costs least.
-func (f *Fit) settleBlame(ctx context.Context, coded []engine.Column, all []ranked, cells []predict.Omission, opts UseOptions) error {
+func (f *Fit) settleBlame(ctx context.Context, p predict.Predictor, coded []engine.Column, all []ranked, cells []predict.Omission) error {
 	const improbable = 1e-3
 	var suspects []int
 	var omissions []predict.Omission
@@ -106,7 +110,7 @@ func (f *Fit) settleBlame(ctx context.Context, coded []engine.Column, all []rank
 			suspects, omissions = append(suspects, k), append(omissions, cells[k])
 		}
 	}
-	costs, err := f.predictor(opts).CostsWithout(ctx, coded, omissions)
+	costs, err := p.CostsWithout(ctx, coded, omissions)
 	for len(costs) > 0 {
 		count := counts[all[suspects[0]].Row]
 		culprit := suspects[floats.MinIdx(costs[:count])]

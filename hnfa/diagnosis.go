@@ -14,7 +14,7 @@ import (
 
 // diagnose says in words what a reader should know about a variational fit. The first sentence is about convergence.
 // Stop is what ended the fit early, if anything did.
-func (f *Fit) diagnose(stop error, count *contest.Count, account explain.Account) []string {
+func (f *Fit) diagnose(stop error, evidence []string, account explain.Account) []string {
 	ending := "Converged after %d sweeps."
 	switch {
 	case errors.Is(stop, ErrNotFinite):
@@ -24,7 +24,7 @@ func (f *Fit) diagnose(stop error, count *contest.Count, account explain.Account
 	case !f.report.Summary.Converged:
 		ending = "Not converged: the fit hit its budget of %d sweeps. Continue it with --from."
 	}
-	return append([]string{fmt.Sprintf(ending, f.report.Summary.Sweeps)}, f.findings(countRemark(count), account)...)
+	return append([]string{fmt.Sprintf(ending, f.report.Summary.Sweeps)}, f.findings(evidence, account)...)
 }
 
 // findings says what a fit or a sample shows of the sources and the columns, with any evidence for the number of sources.
@@ -62,9 +62,11 @@ func (f *Fit) findings(evidence []string, account explain.Account) (said []strin
 	return slices.Concat(said, f.layerRemarks(), f.columnRemarks(), f.timeRemarks(), f.inputRemarks())
 }
 
-// countRemark gives the evidence for the number of linear sources.
-func countRemark(c *contest.Count) []string {
+// countRemark gives the evidence for the number of linear sources, of which the sampler has added some.
+func countRemark(c *contest.Count, added int) []string {
 	switch {
+	case added > 0:
+		return []string{fmt.Sprintf("The number of linear sources: the cost is hard on those of coarse answers, such as a yes or a no, and a run of the sampler found %d more.", added)}
 	case c == nil:
 		return nil
 	case c.Kept && !c.Lead.Clear():

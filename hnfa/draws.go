@@ -11,9 +11,6 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
-	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
-	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
-	"github.com/hnfalab/hnfalab/hnfa/internal/search"
 )
 
 // ImputeDraws returns so many completed copies of a table, one below another, with a first label "draw" that counts
@@ -41,8 +38,8 @@ func (f *Fit) ImputeDraws(ctx context.Context, data mat.Matrix, copies int, opts
 	if len(rows) == 0 {
 		return result, nil
 	}
-	p := f.predictor(opts)
-	if p.Posterior, err = f.doubt(ctx, copies, p); err != nil {
+	p, err := f.doubting(ctx, copies, opts)
+	if err != nil {
 		return nil, err
 	}
 	if !f.Timed() { // each row stands alone
@@ -64,26 +61,6 @@ func (f *Fit) ImputeDraws(ctx context.Context, data mat.Matrix, copies int, opts
 		first += v.Rows
 		return nil
 	})
-}
-
-// doubt gives a posterior from which to take so many draws of the parameters.
-func (f *Fit) doubt(ctx context.Context, draws int, p predict.Predictor) (engine.Posterior, error) {
-	const work, chains, fewest, most, apart = 4e10, 2, 30, 1000, 20 // multiply-adds; iterations of a chain, and between draws
-	if f.Sampled() || f.table == nil {
-		return p.Posterior, nil
-	}
-	iterations := int(min(work/f.net.Work()/chains, most, float64(max(draws, 20)*apart/chains)))
-	if iterations < fewest {
-		return p.Posterior, nil
-	}
-	// Only flights can put spare gauss units to use. They take several times the work, which a small table leaves over.
-	plan, bends := mcmc.Plan{Warmup: iterations / 2, Iterations: iterations}, f.net.Curved() && f.net.Work()*chains*float64(iterations) < work/2
-	wide := search.Widen(f.net, bends, p.Threads)
-	if bends {
-		plan = mcmc.NewPlan(wide, chains, plan.Warmup, plan.Iterations)
-	}
-	run, err := mcmc.Run(ctx, wide, mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Plan: plan})
-	return engine.Posterior{Moments: f.net.Parameters, Draws: run.Draws}, err
 }
 
 // stacked repeats a table, under a first label that counts the copies.

@@ -79,6 +79,9 @@ func TestFixturesPredictAsTheyDid(t *testing.T) {
 			continue
 		}
 		f := fixture(name)
+		if name == "format1-logged-linear-fit" { // with so few rows at hand, it would sample its parameters
+			f = f.WithoutData()
+		}
 		filled := must(f.Impute(t.Context(), gappy, truth, opts))
 		cells, scores := bytes.NewBufferString("row,column,mean,sd,q05,q95,log_density\n"), bytes.NewBufferString("row,log_density,observed\n")
 		runs := [][]hnfa.Cell{filled.Cells}

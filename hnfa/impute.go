@@ -147,7 +147,11 @@ func (q *query) answer(ctx context.Context, coded []engine.Column, opts UseOptio
 		}
 	}
 	failed := make([]bool, len(q.places))
-	err := q.predictor(opts).Fill(opts.watch(ctx, "predicting"), coded, gaps, func(gap int, z *predict.Distribution) {
+	predictor, err := q.wary(ctx, opts)
+	if err != nil {
+		return err
+	}
+	err = predictor.Fill(opts.watch(ctx, "predicting"), coded, gaps, func(gap int, z *predict.Distribution) {
 		if k := asked[gap]; k >= 0 {
 			at := q.places[k]
 			p := q.decoders[at.column].Predict(z, q.truth.Truth(at.row, at.column), quantiles)

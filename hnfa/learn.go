@@ -258,6 +258,10 @@ func (l *learner) finish(ctx context.Context) (*Fit, error) {
 	s := l.search
 	l.enter("converging", 0.9, 1)
 	count := l.judge.CountSources()
+	adjusted, err := l.adjust()
+	if err != nil {
+		return nil, err
+	}
 	if err := l.takeInputsBack(ctx); err != nil {
 		return nil, err
 	}
@@ -268,6 +272,7 @@ func (l *learner) finish(ctx context.Context) (*Fit, error) {
 	if !s.Appraise() {
 		return nil, fmt.Errorf("%w at the first sweep: the priors may be far from the scale of the data", ErrNotFinite)
 	}
+	evidence := countRemark(count, s.Recount())
 	if s.Recentre(); !s.Stopped() {
 		for _, layer := range explain.Simplify(s.Net, l.opts.Threads) {
 			s.Mark(turnEvent, layer)
@@ -280,7 +285,7 @@ func (l *learner) finish(ctx context.Context) (*Fit, error) {
 	for _, e := range s.Path.Events {
 		f.report.History.Events = append(f.report.History.Events, Event{e.Sweep, e.Kind, e.Layer + 1, e.Units})
 	}
-	err := s.Err()
+	err = s.Err()
 	f.report.Summary = Summary{
 		Cost: s.TableCost(), Sweeps: s.Sweeps(), Stages: l.stages,
 		Converged: !s.Stopped(), Interrupted: err != nil && !errors.Is(err, ErrNotFinite),
@@ -289,7 +294,7 @@ func (l *learner) finish(ctx context.Context) (*Fit, error) {
 		f.net, f.rowCosts, f.report.Summary.Cost = from.net, from.rowCosts, from.Cost()
 	}
 	account := f.account()
-	f.report.Summary.Diagnosis = append(f.diagnose(err, count, account), startRemarks(l.start)...)
+	f.report.Summary.Diagnosis = slices.Concat(f.diagnose(err, evidence, account), adjusted, startRemarks(l.start))
 	f.report.Summary.Seconds = time.Since(l.began).Seconds()
 	return f.ready(), err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
+	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
 
 // A Score says how probable a row is.
@@ -43,11 +44,15 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 		return nil, err
 	}
 	ctx = opts.watch(ctx, "scoring rows")
-	costs, err := f.predictor(opts).Costs(meter.Part(ctx, 0, 9, 10), v.Rows, coded)
+	p, err := f.wary(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	scores, err := f.scores(meter.Part(ctx, 9, 9, 10), coded, costs, opts) // how much it will simulate is not known
+	costs, err := p.Costs(meter.Part(ctx, 0, 9, 10), v.Rows, coded)
+	if err != nil {
+		return nil, err
+	}
+	scores, err := f.scores(meter.Part(ctx, 9, 9, 10), p, coded, costs) // how much it will simulate is not known
 	if err != nil {
 		return nil, err
 	}
@@ -89,14 +94,14 @@ func (f *Fit) trainingScores() ([]Score, error) {
 	if f.table == nil {
 		return nil, ErrNoData
 	}
-	if f.Sampled() || f.Timed() {
+	if f.Sampled() || f.Timed() || f.scarce() {
 		return f.Score(context.Background(), f.table, UseOptions{Seed: 1})
 	}
-	return f.scores(context.Background(), f.net.Data(), f.rowCosts, UseOptions{Seed: 1})
+	return f.scores(context.Background(), f.predictor(UseOptions{Seed: 1}), f.net.Data(), f.rowCosts)
 }
 
-func (f *Fit) scores(ctx context.Context, data []engine.Column, costs []float64, opts UseOptions) ([]Score, error) {
-	pValues, err := f.predictor(opts).PValues(ctx, data, costs, f.schema.Recorder())
+func (f *Fit) scores(ctx context.Context, p predict.Predictor, data []engine.Column, costs []float64) ([]Score, error) {
+	pValues, err := p.PValues(ctx, data, costs, f.schema.Recorder())
 	if err != nil {
 		return nil, err
 	}

@@ -144,24 +144,3 @@ func (n *Network) keepCells() {
 		}
 	}
 }
-
-// WindowSlack says how far windows are from exact values: it is the variance that they leave to
-// a cell, as a fraction of its noise's, averaged over the column in which that is greatest.
-func (n *Network) WindowSlack() (greatest float64) {
-	for i, c := range n.Modelled() {
-		if !c.Windowed() {
-			continue
-		}
-		slack, cells, variance := 0.0, 0.0, n.Node(Data, i, Value).Var
-		for t, precision := range n.Precisions(Data, i, Value) {
-			if c.Seen(t) {
-				cells++
-			}
-			if c.lower[t] < c.upper[t] {
-				slack += precision * variance[t]
-			}
-		}
-		greatest = max(greatest, slack/cells)
-	}
-	return greatest
-}

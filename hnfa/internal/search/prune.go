@@ -64,23 +64,28 @@ func (s *Search) Bury(l int) bool {
 	if s.Net.Layers[l].Plan.KeepAll {
 		return false
 	}
-	dead, patience := 1.0, 3         // in nats, and sweeps
+	units := s.dead(l)
+	m := removal(l, units...)
+	if m.patience = 3; feedsDataLinearly(s.Net, l) {
+		m.patience = 30
+	}
+	return len(units) > 0 && s.try(m)
+}
+
+func (s *Search) dead(l int) (units []int) {
+	worth, least := strengths, 1.0   // nats
 	if feedsDataLinearly(s.Net, l) { // what a source makes of mere noise is worth up to about a nat a column
-		dead, patience = float64(s.Net.Layers[0].Size()), 30
+		least = float64(s.Net.Layers[0].Size())
 	}
-	worth := strengths
 	if s.sparse && l == sparseLayer {
-		worth, dead = clarities, 4 // weights within about two standard deviations of 0
+		worth, least = clarities, 4 // weights within about two standard deviations of 0
 	}
-	var units []int
 	for j, strength := range worth(s.Net, l) {
-		if strength < dead {
+		if strength < least {
 			units = append(units, j)
 		}
 	}
-	m := removal(l, units...)
-	m.patience = patience
-	return len(units) > 0 && s.try(m)
+	return units
 }
 
 // buryInPassing buries the dead of every layer but the data's linear sources,

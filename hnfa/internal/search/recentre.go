@@ -14,7 +14,7 @@ import (
 // in time centres its variances and anchors its walks. The cost is still a bound for the model.
 func (s *Search) Recentre() {
 	if plan := briefRun(s.Net); plan.Iterations > 0 && !s.Stopped() {
-		s.follow(plan)
+		s.follow(s.Net, plan)
 	}
 	if !s.Stopped() && s.Net.CentreVariances() {
 		runner := engine.NewRunner(s.Net, s.opts.Threads)
@@ -27,18 +27,20 @@ func (s *Search) Recentre() {
 	}
 }
 
-// follow runs a chain, and moves the fit after it. If the search is stopped meanwhile, or the chain breaks, the fit stays as it is.
-func (s *Search) follow(plan mcmc.Plan) {
-	run, err := mcmc.Run(s.ctx, s.Net, mcmc.Options{Plan: plan, Seed: s.opts.Seed, Threads: s.opts.Threads, Chains: 1})
+// follow runs a chain, and moves a fit after it. If the search is stopped meanwhile, or the chain breaks, it reports that the fit has stayed as it was.
+func (s *Search) follow(fit *engine.Network, plan mcmc.Plan) (moved bool) {
+	run, err := mcmc.Run(s.ctx, fit, mcmc.Options{Plan: plan, Seed: s.opts.Seed, Threads: s.opts.Threads, Chains: 1})
 	var centre *engine.Parameters
 	if err == nil {
 		centre, err = s.centreOf(run, plan)
 	}
 	if s.stop = s.ctx.Err(); err != nil {
-		return
+		return false
 	}
-	s.Net.Recentre(centre)
-	engine.Refine(s.Net, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < plan.Iterations/4 })
+	fit.Recentre(centre)
+	fit.Respread(run.Summary)
+	engine.Refine(fit, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < plan.Iterations/4 })
+	return true
 }
 
 // centreOf gives the mean of a run's draws. But flights pass between modes, such as whether a source of variance or a slow
@@ -68,20 +70,28 @@ func (s *Search) centreOf(run mcmc.Result, plan mcmc.Plan) (best *engine.Paramet
 // Slow parts move slowly, so a fit in time gets more work. Only windows gain from a run that is cut short.
 // A walk gets none: its levels would magnify the noise of so short a run in the weights out of it.
 func briefRun(fit *engine.Network) mcmc.Plan {
-	const work, fewest, most = 3e10, 30, 200 // multiply-adds, and iterations
-	run := func(iterations, steps int) mcmc.Plan {
-		return mcmc.Plan{Warmup: iterations * 3 / 5, Iterations: iterations * 2 / 5, Steps: steps}
-	}
-	switch flying, plain := run(most, 20), run(most, 0); {
+	switch flying, plain := briefly(briefIterations, 20), briefly(briefIterations, 0); {
 	case slices.ContainsFunc(fit.Layers, func(l *engine.Layer) bool { return l.Plan.Walk }):
-	case fit.Timed() && flying.Work(fit) <= 20*work:
+	case fit.Timed() && flying.Work(fit) <= 20*briefWork:
 		return flying
-	case fit.Timed() && plain.Work(fit) <= 10*work, bendsSources(fit) && plain.Work(fit) <= work:
+	case fit.Timed() && plain.Work(fit) <= 10*briefWork, bendsSources(fit) && plain.Work(fit) <= briefWork:
 		return plain
 	case hasWideWindows(fit):
-		return run(int(min(max(work/fit.Work(), fewest), most)), 0)
+		return windowedRun(fit)
 	}
 	return mcmc.Plan{}
+}
+
+// The multiply-adds that a brief run usually has, and the most iterations.
+const briefWork, briefIterations = 3e10, 200
+
+func briefly(iterations, steps int) mcmc.Plan {
+	return mcmc.Plan{Warmup: iterations * 3 / 5, Iterations: iterations * 2 / 5, Steps: steps}
+}
+
+func windowedRun(fit *engine.Network) mcmc.Plan {
+	const fewest = 30
+	return briefly(int(min(max(briefWork/fit.Work(), fewest), briefIterations)), 0)
 }
 
 // Under q a cell is independent of its sources, so they pay for their doubt as if it had been seen exactly, although a

@@ -21,7 +21,7 @@ func Widen(fit *engine.Network, bends bool, threads int) *engine.Network {
 	}
 	l := n.Hidden()[at]
 	spare := func(l, wanted int) int { return min(n.Layers[l].Plan.Units-n.Layers[l].Size(), wanted) }
-	left := slices.DeleteFunc(signals(n, l), func(s signal) bool { return s.link.To != engine.Data || s.link.Part != engine.Value })
+	left := leftInMeans(n, l)
 	for _, below := range n.Hidden() {
 		if bends && slices.Contains(bypassers(n, below), l) {
 			plant(n, below, randomRidges(n.Outputs()[l], n.Rows(), spare(below, 4)))
@@ -32,6 +32,11 @@ func Widen(fit *engine.Network, bends bool, threads int) *engine.Network {
 	}
 	engine.NewRunner(n, threads).Sweep(n.Hidden()...)
 	return n
+}
+
+// leftInMeans is what is unexplained of the data's values, which a layer feeds.
+func leftInMeans(n *engine.Network, l int) []signal {
+	return slices.DeleteFunc(signals(n, l), func(s signal) bool { return s.link.To != engine.Data || s.link.Part != engine.Value })
 }
 
 // randomRidges gives gauss units whose values are random affine functions of some sources.
