@@ -57,7 +57,7 @@ type SourceShare struct {
 
 // Attribute shares out the variation in some rows among the sources: that of a portfolio or, if it is
 // nil, of the columns, each in its own standard deviations. If the deviations y are Σ cₖ + noise, the
-// share of source k is Σ cₖ·y / Σ y² over the rows. A gap adds nothing to its row.
+// share of source k is Σ cₖ·y / Σ y² over the rows. A gap or a stray adds nothing to its row.
 func (f *Fit) Attribute(span dataset.Span, portfolio *Portfolio) (*Attribution, error) {
 	if f.table == nil {
 		return nil, ErrNoData
@@ -91,8 +91,9 @@ func (f *Fit) Attribute(span dataset.Span, portfolio *Portfolio) (*Attribution, 
 	var total, usual float64
 	for j, y := range deviations {
 		var own, explained float64
+		strays := f.schema.StrayRows(f.table, j)
 		for _, t := range rows {
-			if math.IsNaN(f.table.At(t, j)) {
+			if _, stray := slices.BinarySearch(strays, t); stray || math.IsNaN(f.table.At(t, j)) {
 				continue
 			}
 			against := scales[j] * target(j)[t]
@@ -121,10 +122,13 @@ func (f *Fit) Attribute(span dataset.Span, portfolio *Portfolio) (*Attribution, 
 	return a, nil
 }
 
-// deviations returns each column less its mean, with 0 at a gap and for a category, and its standard deviation.
+// deviations returns each column less its mean, with 0 at a gap or a stray and for a category, and its standard deviation.
 func (f *Fit) deviations() (deviations [][]float64, sds []float64) {
 	for j, c := range f.schema.Coding {
 		y := mat.Col(nil, j, f.table.Values)
+		for _, t := range f.schema.StrayRows(f.table, j) {
+			y[t] = math.NaN()
+		}
 		mean, sd := 0.0, 0.0
 		counts := c.Varies && c.Kind != coding.Category
 		if counts {

@@ -39,7 +39,11 @@ func Compare(ctx context.Context, opts UseOptions, fits ...*Fit) ([]Rank, error)
 			return nil, fmt.Errorf("fit %d is a sample; compare the fit that it started from", k+1)
 		}
 		if !bytes.Equal(f.report.Cells, fits[0].report.Cells) {
-			return nil, fmt.Errorf("fits 1 and %d are not of the same cells, so they cannot be compared", k+1)
+			cause := ""
+			if f.schema.HasStrays() != fits[0].schema.HasStrays() {
+				cause = ": only one takes some for mistakes. Give both the same --real"
+			}
+			return nil, fmt.Errorf("fits 1 and %d are not of the same cells, so they cannot be compared%s", k+1, cause)
 		}
 		ranks, table = append(ranks, Rank{k, math.NaN(), math.NaN(), f.Cost()}), cmp.Or(table, f.table)
 	}

@@ -59,7 +59,7 @@ func (f *Fit) findings(evidence []string, account explain.Account) (said []strin
 	if copies := explain.Copies(f.net); copies > manyCopies {
 		say("%.0f%% of the rows are exact copies of earlier ones. Each counts as new evidence, so chance can pass for an effect: remove them, unless they were really seen again.", 100*copies)
 	}
-	return slices.Concat(said, f.layerRemarks(), f.columnRemarks(), f.timeRemarks(), f.inputRemarks())
+	return slices.Concat(said, f.layerRemarks(), f.strayRemarks(), f.columnRemarks(), f.timeRemarks(), f.inputRemarks())
 }
 
 // countRemark gives the evidence for the number of linear sources, of which the sampler has added some.
@@ -95,6 +95,23 @@ func (f *Fit) layerRemarks() []string {
 		}
 	}
 	return said
+}
+
+func (f *Fit) strayRemarks() []string {
+	var places []string
+	for j, name := range f.schema.Names {
+		switch rows := f.schema.StrayRows(f.table, j); {
+		case len(rows) == 1:
+			places = append(places, fmt.Sprintf("%s in row %d", name, rows[0]+1))
+		case len(rows) > 1:
+			places = append(places, fmt.Sprintf("%s in %d rows from row %d on", name, len(rows), rows[0]+1))
+		}
+	}
+	if places == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("Taken for mistakes and not learnt from, since they lie far from the rest of their column in rows that are otherwise ordinary: %s. "+
+		"If they are right, name the column in --real.", listNames(places))}
 }
 
 func (f *Fit) columnRemarks() []string {

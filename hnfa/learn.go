@@ -160,7 +160,7 @@ func newLearner(data mat.Matrix, m *Model, opts Options) (*learner, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.digest, l.part, l.partRows = l.view.Digest(), l.data, rows
+	l.digest, l.part, l.partRows = l.schema.Digest(l.view), l.data, rows
 	if picked := partOf(rows, searchRows(declared, columns), opts.Seed); picked != nil {
 		l.part, l.partRows, l.partial = engine.PickRows(l.data, picked), len(picked), true
 	}

@@ -97,7 +97,15 @@ func (f *Fit) trainingScores() ([]Score, error) {
 	if f.Sampled() || f.Timed() || f.scarce() {
 		return f.Score(context.Background(), f.table, UseOptions{Seed: 1})
 	}
-	return f.scores(context.Background(), f.predictor(UseOptions{Seed: 1}), f.net.Data(), f.rowCosts)
+	v, err := f.schema.Fitted(f.table)
+	if err != nil {
+		return nil, err
+	}
+	scores, err := f.scores(context.Background(), f.predictor(UseOptions{Seed: 1}), f.net.Data(), f.rowCosts)
+	if err != nil {
+		return nil, err
+	}
+	return f.withNovelties(scores, v), nil
 }
 
 func (f *Fit) scores(ctx context.Context, p predict.Predictor, data []engine.Column, costs []float64) ([]Score, error) {

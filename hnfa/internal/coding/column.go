@@ -30,6 +30,7 @@ type Column struct {
 	// Novelty is the probability of a value that the column has no room for, by Laplace's rule of succession.
 	Novelty float64
 	Repeats Repeats
+	Strays  []Span // the values that are taken for mistakes
 
 	// A categorical column holds indices into Levels.
 	Levels []string
@@ -158,6 +159,8 @@ func (c Column) cell(x float64, side int8) (cell engine.Cell, miss float64) {
 	}
 	lower, upper, miss := c.latent(x)
 	switch {
+	case c.stray(Truth{x, side}):
+		return cell, math.Abs(x - c.Centre)
 	case side < 0 && finite(lower):
 		return engine.Window(math.Inf(-1), lower), 0
 	case side > 0 && finite(upper):

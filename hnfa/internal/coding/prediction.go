@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
@@ -36,9 +37,11 @@ func (t Truth) Nearest(x float64) float64 {
 }
 
 // Truth gives that of a row, in one of the schema's columns.
-func (v View) Truth(row, column int) Truth {
-	truth := Truth{Value: v.At(row, v.Places[column])}
-	if sides := v.Censored[v.Columns[v.Places[column]]]; sides != nil {
+func (v View) Truth(row, column int) Truth { return truthAt(v.Table, row, v.Places[column]) }
+
+func truthAt(t *dataset.Table, row, place int) Truth {
+	truth := Truth{Value: t.At(row, place)}
+	if sides := t.Censored[t.Columns[place]]; sides != nil {
 		truth.Side = sides[row]
 	}
 	return truth
@@ -74,7 +77,9 @@ func (d Decoder) Predict(z *predict.Distribution, truth Truth, probabilities []f
 		p.Quantiles = append(p.Quantiles, x)
 	}
 	cell, miss := c.cell(truth.Value, truth.Side)
-	if p.LogDensity = z.LogDensity(cell) + c.logNovelty(miss); !cell.Windowed() {
+	if p.LogDensity = z.LogDensity(cell) + c.logNovelty(miss); c.stray(truth) {
+		p.LogDensity = c.logNovelty(miss)
+	} else if !cell.Windowed() {
 		p.LogDensity = p.LogDensity - math.Log(c.slope(cell.Value)) - d.scale.LogSlope(truth.Value)
 	}
 
@@ -133,6 +138,9 @@ func (d Decoder) PValue(z *predict.Distribution, truth Truth, p Prediction) floa
 	c := d.column
 	if c.Kind != Category {
 		cell, miss := c.cell(truth.Value, truth.Side)
+		if c.stray(truth) {
+			return math.Exp(c.logNovelty(miss))
+		}
 		return min(z.PValue(cell), math.Exp(c.logNovelty(miss)))
 	}
 	sum := 0.0

@@ -14,8 +14,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
@@ -63,17 +61,19 @@ func learn(t *dataset.Table, inputs []Input, standardise, timed bool) Schema {
 	}
 	t = withoutLast(t, len(inputs))
 	rows, _ := t.Dims()
-	clock := lazyClock(t, timed)
+	w := &witnesses{t, given, lazyClock(t, timed), map[[2]int][2]float64{}}
 	buffer, choices := make([]float64, rows), make([]choice, len(t.Columns))
 	for j := range t.Columns {
-		choices[j] = chooseFor(t, j, mat.Col(buffer, j, t.Values), standardise, clock)
+		choices[j] = chooseFor(w, j, buffer, standardise)
 	}
 	return Schema{Names: t.Columns, Coding: settle(choices, t.Values, given), Inputs: inputs, Loading: t.Options}
 }
 
-// chooseFor finds the codings that a table's column allows. It uses up a copy of its cells.
-func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool, clock func() *engine.Clock) choice {
-	name, m := t.Columns[j], newMarginal(cells, t.Censored[t.Columns[j]])
+// chooseFor finds the codings that a column of the witnesses' table allows. It works in a buffer as long as that.
+func chooseFor(w *witnesses, j int, cells []float64, standardise bool) choice {
+	t, name := w.table, w.table.Columns[j]
+	count := func(but []Span) *marginal { return newMarginal(without(but, t, j, cells), t.Censored[name]) }
+	m := count(nil)
 	c := realColumn(m, standardise)
 	if c.Levels = t.Levels[name]; c.Levels != nil && c.Varies {
 		c.setCategory(m)
@@ -81,9 +81,19 @@ func chooseFor(t *dataset.Table, j int, cells []float64, standardise bool, clock
 	if !c.Varies || c.Kind == Category || !standardise || slices.Contains(t.Options.Real, name) || !c.Valid() {
 		return choice{plain: c}
 	}
-	ch := m.choose(c, t.Options.Scale(name) == dataset.Linear && !t.Differenced(j))
-	if shaped := ch.warped != nil || ch.plain.laddered() && ch.plain.Kind != Binary; shaped && clock() != nil {
-		ch = ch.inTime(c, mat.Col(cells, j, t.Values), clock())
+	apart, strays := w.sift(j, m, c.Step)
+	if strays != nil {
+		m = count(strays)
+		c = realColumn(m, standardise)
+		c.Strays = strays
+	}
+	ownUnits := t.Options.Scale(name) == dataset.Linear && !t.Differenced(j)
+	ch := m.choose(c, ownUnits)
+	if shaped := ch.warped != nil || ch.plain.laddered() && ch.plain.Kind != Binary; shaped && w.clock() != nil {
+		ch = ch.inTime(c, without(strays, t, j, cells), w.clock())
+	}
+	if ch.warped != nil && len(apart) > len(strays) && count(apart).choose(c, ownUnits).warped == nil { // a few far cells make no shape
+		ch.warped = nil
 	}
 	if !ch.plain.Valid() { // its values are too near one another for a ladder
 		ch.plain = c
@@ -246,11 +256,11 @@ func (s Schema) LogScales(data []engine.Column, rows int) (offsets []float64, se
 }
 
 // LogNovelties gives, for each of a view's rows, the log probability of its values that their columns have no room for:
-// a level that the fit never saw, a number beyond a bound, or a constant that has moved.
+// a level that the fit never saw, a number beyond a bound, a stray, or a constant that has moved.
 func (s Schema) LogNovelties(v View) []float64 {
 	sums := make([]float64, v.Rows)
 	for j, c := range s.Coding {
-		if math.IsNaN(c.Centre) || c.Varies && c.Kind == Real && !c.laddered() {
+		if math.IsNaN(c.Centre) || c.Varies && c.Kind == Real && !c.laddered() && c.Strays == nil {
 			continue
 		}
 		cellAt := s.cells(v, j)

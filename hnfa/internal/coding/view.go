@@ -144,7 +144,7 @@ func (s Schema) Conform(data mat.Matrix) (View, error) {
 	for j, c := range s.Coding {
 		cellAt, lone := s.cells(v, j), math.IsNaN(c.Centre) && v.Rows-v.Gaps()[j] < 2
 		for t := 0; t < v.Rows && !lone; t++ {
-			if _, miss := cellAt(t, 0); miss != 0 {
+			if _, miss := cellAt(t, 0); miss != 0 && !c.stray(v.Truth(t, j)) {
 				return v, fmt.Errorf("column %q has a value in row %d that the fit left no room for; fit this table afresh", s.Names[j], t+1)
 			}
 		}
@@ -171,14 +171,14 @@ func cloneLists[T any](lists map[string][]T) map[string][]T {
 	return lists
 }
 
-// Digest identifies a view's cells, in the schema's order.
-func (v View) Digest() []byte {
+// Digest identifies the cells that are fitted of a view, in the schema's order.
+func (s Schema) Digest(v View) []byte {
 	hash := sha256.New()
 	buffer := binary.LittleEndian.AppendUint64(nil, uint64(v.Rows))
 	for t := range v.Rows {
-		for _, place := range v.Places {
+		for j, place := range v.Places {
 			x := v.At(t, place) + 0 // −0 is 0
-			if math.IsNaN(x) {
+			if c := &s.Coding[j]; math.IsNaN(x) || c.Strays != nil && c.stray(v.Truth(t, j)) {
 				x = math.Inf(1)
 			}
 			buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(x))

@@ -40,12 +40,13 @@ type Column struct {
 	Step   Number `json:"step"`
 	Atoms  []Atom `json:"atoms,omitempty"`
 
-	Ladder   *Ladder   `json:"ladder,omitempty"`
-	Whole    bool      `json:"whole,omitempty"`
-	Skewed   bool      `json:"skewed,omitempty"`
-	Censored bool      `json:"censored,omitempty"`
-	Novelty  Number    `json:"novelty,omitempty"`
-	Repeats  [2]Number `json:"repeats,omitzero"` // first and again
+	Ladder   *Ladder     `json:"ladder,omitempty"`
+	Whole    bool        `json:"whole,omitempty"`
+	Skewed   bool        `json:"skewed,omitempty"`
+	Censored bool        `json:"censored,omitempty"`
+	Novelty  Number      `json:"novelty,omitempty"`
+	Repeats  [2]Number   `json:"repeats,omitzero"` // first and again
+	Strays   [][2]Number `json:"strays,omitempty"` // the least and the greatest value of each span
 
 	Levels []string `json:"levels,omitempty"`
 	Order  []int    `json:"order,omitempty"` // indices into Levels, from 0
