@@ -47,7 +47,7 @@ func (f *Fit) findings(evidence []string, account explain.Account) (said []strin
 		say("No sources were found: this model sees no dependence between the columns, though a weak one could hide in %d rows.", s.Rows)
 	}
 	if account.Steady && len(s.Shares) > 0 {
-		say("Taken together, the variances hardly move from row to row, so no source is given a share of them.")
+		say("The variances hardly move from row to row, so no source is given a share of them.")
 	}
 	if len(account.Wild) > 0 {
 		var rows []string

@@ -325,3 +325,27 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestVariancesAreSharedOutToWhatMovesThem(t *testing.T) {
+	t.Parallel()
+	const rows, columns = 1000, 10
+	for _, stormy := range []int{2, columns} {
+		signal, _ := factors(rows, columns, 2, 0, 1)
+		noise := normals(rows, columns+1, newRand(2))
+		table := matrix(rows, columns, func(i, j int) float64 {
+			if j < stormy {
+				return signal.At(i, j) + 0.4*noise.At(i, j)*math.Exp(0.7*noise.At(i, columns))
+			}
+			return signal.At(i, j) + 0.4*noise.At(i, j)
+		})
+		var volatility float64
+		for _, s := range fitPreset(t, "hvs", table).Summary().Shares {
+			if s.Layer == 3 {
+				volatility += s.Variances
+			}
+		}
+		if !within(volatility-1, 0.05) {
+			t.Errorf("one source moves the noise of %d columns, and nothing else moves, but it has the share %.2f", stormy, volatility)
+		}
+	}
+}

@@ -30,6 +30,7 @@ type Drive struct {
 type division struct {
 	variation float64
 	explained float64
+	evident   float64 // the part of the rest that the rows bear out, for a variance neuron
 	parts     []part
 }
 
@@ -56,6 +57,10 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 		d.explained = max(1-(stat.PopVariance(expected, seen)+doubt)/d.variation, 0)
 	}
 	switch {
+	case p == engine.Variance && d.variation > 0:
+		inherited, missed := min(inheritedDoubt(n, l, i), doubt), stat.PopVariance(expected, seen)
+		own := missed + doubt - inherited
+		d.explained, d.evident = max(1-own/d.variation, 0), evident(missed/own, n.Rows())
 	case l > 0 || p == engine.Variance:
 	case n.Data()[i].Windowed(): // its cells are no surer than its sources, so their residuals say little
 		signal, whole := latentVariances(n, i)
@@ -78,7 +83,7 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 		}
 	}
 	if !(total > 0 && d.explained > 0) {
-		return division{variation: d.variation}
+		return division{variation: d.variation, evident: d.evident}
 	}
 	for k := range d.parts {
 		d.parts[k].fraction *= d.explained / total
@@ -86,12 +91,35 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 	return d
 }
 
+// inheritedDoubt is the part of a variance neuron's posterior variance that is that of its parents.
+func inheritedDoubt(n *engine.Network, l, i int) (doubt float64) {
+	for _, link := range n.Links {
+		if link.To != l || link.Part != engine.Variance || link.From == engine.Constant {
+			continue
+		}
+		for j, w := range link.Weights[i] {
+			doubt += w.Mean * w.Mean * stat.Mean(n.Output(link.From, j).Var, nil)
+		}
+	}
+	return doubt
+}
+
+// evident gives the part of a variance neuron's own noise that the rows bear out; the rest is there because its prior has it.
+// The rows reveal the fraction r of its variance σ², which is about σ²/2 if that is small. The standard error of σ² is then
+// √(8/3n), so z² = 1.5·n·r². An estimate within two standard errors of 0 counts as none, and a larger one is shrunk.
+func evident(revealed float64, rows int) float64 {
+	if z2 := 1.5 * float64(rows) * revealed * revealed; z2 > 4 {
+		return 1 - 4/z2
+	}
+	return 0
+}
+
 // An Account says what a network's units explain.
 type Account struct {
 	Shares    [][]Share // by layer and unit
 	Explained []float64 // the fraction of each column's variance
 	Wild      []int     // the rows that were left out, since they would drown the others
-	// Steady says that there are variance neurons, but that they move too little for shares of their movement to mean anything.
+	// Steady says that there are variance neurons, but that all move too little for shares of their movement to mean anything.
 	Steady bool
 }
 
@@ -99,7 +127,7 @@ type Account struct {
 //
 // Every column counts alike. A unit hands on to its parents the fraction of its share that they
 // explain, except to those that reach the data directly as well. The variation in variances is that of every
-// variance neuron, weighted by its unit's share of the means; what its parents leave of it belongs to its unit.
+// variance neuron, weighted by its unit's share of the means; what its parents leave of it belongs to its unit, if it is evident.
 func Shares(n *engine.Network) Account {
 	var shares [][]Share
 	var explained []float64
@@ -116,7 +144,8 @@ func Shares(n *engine.Network) Account {
 	for i := range shares[0] {
 		shares[0][i].Means = 1 / float64(len(shares[0]))
 	}
-	pool, moved, weight := 0.0, 0.0, 0.0
+	var pool float64
+	var moves []float64
 	for l, layer := range n.Layers {
 		for i := range layer.Size() {
 			own := &shares[l][i]
@@ -139,8 +168,9 @@ func Shares(n *engine.Network) Account {
 			}
 			d = divide(n, l, i, engine.Variance, outputs, spreads)
 			amount := max(own.Means, 0) * d.variation
-			moved, weight = moved+max(own.Means, 0)*stat.PopVariance(n.Node(l, i, engine.Variance).Mean, nil), weight+max(own.Means, 0)
-			pool, own.Variances = pool+amount, own.Variances+amount*(1-d.explained)
+			moves = append(moves, stat.PopStdDev(n.Node(l, i, engine.Variance).Mean, nil))
+			left := amount * (1 - d.explained) * d.evident
+			pool, own.Variances = pool+amount*d.explained+left, own.Variances+left
 			for _, p := range d.parts {
 				shares[p.layer][p.unit].Variances += amount * p.fraction
 				shares[p.layer][p.unit].drive(l, i, p.fraction)
@@ -148,7 +178,7 @@ func Shares(n *engine.Network) Account {
 		}
 	}
 	const slight = 0.2 // the sd of a log variance whose sigma moves by a tenth
-	steady := moved < slight*slight*weight
+	steady := moves != nil && slices.Max(moves) < slight
 	if steady {
 		pool = math.Inf(1)
 	}
