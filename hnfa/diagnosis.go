@@ -49,6 +49,9 @@ func (f *Fit) findings(evidence []string, account explain.Account) (said []strin
 	if account.Steady && len(s.Shares) > 0 {
 		say("The variances hardly move from row to row, so no source is given a share of them.")
 	}
+	for _, v := range explain.Followers(f.net) {
+		say("Source %d.%d goes with source %d.%d, with a correlation of %.2f: the variances that it drives follow that source's level.", v.Layer+1, v.Unit+1, v.OfLayer+1, v.OfUnit+1, v.Correlation)
+	}
 	if len(account.Wild) > 0 {
 		var rows []string
 		for _, t := range account.Wild {

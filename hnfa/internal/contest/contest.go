@@ -89,12 +89,15 @@ func (j *Judge) Run(entrants []*Entrant, first int, enter func(name string)) (wi
 	return winner, stages
 }
 
-// programme is the order in which entrants are built. Of those that add no gauss units to the simplest, the richest is first, to set the pace.
+// programme is the order in which entrants are built. Of those that add to the simplest, but no gauss units, the richest is first, to set the pace.
 func programme(entrants []*Entrant) []*Entrant {
 	order := slices.Clone(entrants)
-	slices.Reverse(order[1:slices.IndexFunc(order, func(e *Entrant) bool { return bends(e.Plan) })])
+	slices.Reverse(order[1:slices.IndexFunc(order, func(e *Entrant) bool { return bends(e.Plan) || e.follows() })])
 	return order
 }
+
+// follows reports whether the entrant adds to one that is itself an addition.
+func (e *Entrant) follows() bool { return e.base != nil && e.base.base != nil }
 
 func byCost(a, b *Entrant) int { return cmp.Compare(a.fit.Cost, b.fit.Cost) }
 
@@ -172,6 +175,7 @@ const near = 0.1
 
 // goal is the cost that an entrant must reach. Gauss units are slow to learn, and must get halfway from the lowest cost
 // without any to the lowest of all. Without them, it is enough to come near another entrant that has the same base.
+// One that adds to such an entrant must beat them all.
 func goal(e *Entrant, all []*Entrant) float64 {
 	linear, lowest, sibling := math.Inf(1), math.Inf(1), math.MaxFloat64
 	for _, o := range all {
@@ -187,6 +191,9 @@ func goal(e *Entrant, all []*Entrant) float64 {
 	}
 	if bends(e.Plan) {
 		return (linear + lowest) / 2
+	}
+	if e.follows() {
+		return linear - trivial*cellsOf(e.base.fit.Net)
 	}
 	return sibling
 }

@@ -12,7 +12,8 @@ import (
 )
 
 // turnable lists the layers whose rotation changes nothing but the shape of their own sources' distribution. Such a layer's
-// sources are linear and uncorrelated and have no memory, and through Gaussian weights they feed either means alone, the data's among them, or variances alone.
+// sources are linear and uncorrelated and have no memory, and through Gaussian weights they feed variances alone, or else
+// the data's means and no variances but the data's.
 func turnable(p *engine.Parameters) []int {
 	return slices.DeleteFunc(p.Hidden(), func(l int) bool {
 		plan, direct, part := p.Layers[l].Plan, p.Link(l, engine.Data, engine.Value), engine.Value
@@ -21,7 +22,7 @@ func turnable(p *engine.Parameters) []int {
 		}
 		fed := slices.ContainsFunc(p.Links, func(link *engine.Link) bool { return link.To == l && link.Part == engine.Value && !link.Empty() })
 		pinned := slices.ContainsFunc(linksOut(p, l), func(link *engine.Link) bool {
-			return link.Part != part || !math.IsInf(link.Tree.Prior.Parameter, 1)
+			return link.Part != part && (link.To != engine.Data || part != engine.Value) || !math.IsInf(link.Tree.Prior.Parameter, 1)
 		})
 		remembers := plan.Lags > 0 || plan.VarianceNeurons && p.Timed()
 		return plan.Kind != engine.Linear || p.Layers[l].Size() < 2 || len(linksOut(p, l)) == 0 || fed || pinned || remembers

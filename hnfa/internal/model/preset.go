@@ -33,6 +33,10 @@ var presets = []struct {
 		"fa", func(columns int) Model { return factorAnalysis(columns).withNeurons().withVolatility() },
 	},
 	{
+		PresetInfo{"hfa", "heteroscedastic factor analysis: hvs, with noise that grows or shrinks with the sources' values"},
+		"hvs", func(columns int) Model { return factorAnalysis(columns).withNeurons().withVolatility().withSwell() },
+	},
+	{
 		PresetInfo{"hnfa", "HNFA with shortcuts: linear sources feed the data, both directly and through gauss units"},
 		"fa", func(columns int) Model { return factorAnalysis(columns).withFeatures() },
 	},
@@ -46,8 +50,7 @@ var presets = []struct {
 	},
 }
 
-// factorAnalysis has as many linear sources as the columns allow, up to 64. They feed means only: variances have
-// sources of their own, or none.
+// factorAnalysis has as many linear sources as the columns allow, up to 64. They feed means only.
 func factorAnalysis(columns int) Model {
 	return Model{Data: Data{NoVarianceNeurons: true}, Layers: []Layer{{
 		Name: "sources", Units: max(1, min(columns-1, 64)), Activation: Linear, NoVarianceNeurons: true,
@@ -68,6 +71,12 @@ func (m Model) withVolatility() Model {
 		Name: "volatility", Units: min(m.Layers[0].Units, 4), Activation: Linear, NoVarianceNeurons: true,
 		Mean: []string{}, Variance: []string{m.Layers[0].Name, DataLayer},
 	})
+	return m
+}
+
+// withSwell lets the sources feed the variances of the data as well as their means.
+func (m Model) withSwell() Model {
+	m.Layers[0].Variance = []string{DataLayer}
 	return m
 }
 
