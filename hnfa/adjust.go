@@ -2,7 +2,6 @@ package hnfa
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
@@ -27,11 +26,9 @@ func (l *learner) adjust() (said []string, err error) {
 	l.model = (*Model)(m)
 	s.Rewire(plan, m.Namesakes(m))
 	s.Net.Admit(outsiders)
-	var names []string
+	var units []int
 	for _, o := range outsiders {
-		if name := l.schema.Names[l.schema.Varying()[o.Column]]; !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		units = append(units, o.Column)
 	}
-	return []string{fmt.Sprintf("The model has adjustments, since some sources move %s far more than the other columns.", listNames(names))}, nil
+	return []string{fmt.Sprintf("The model has adjustments, since some sources move %s far more than the other columns.", listNames(l.schema.NamesOf(units)))}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/contest"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
+	"github.com/hnfalab/hnfalab/hnfa/internal/search"
 )
 
 // diagnose says in words what a reader should know about a variational fit. The first sentence is about convergence.
@@ -115,6 +116,14 @@ func (f *Fit) strayRemarks() []string {
 	}
 	return []string{fmt.Sprintf("Taken for mistakes and not learnt from, since they lie far from the rest of their column in rows that are otherwise ordinary: %s. "+
 		"If they are right, name the column in --real.", listNames(places))}
+}
+
+func (f *Fit) strangerRemarks(parted []search.Strangers) (said []string) {
+	for _, p := range parted {
+		said = append(said, fmt.Sprintf("No row has one of %s together with one of %s. They are taken to be related only through the other columns, which the table cannot confirm.",
+			listNames(f.schema.NamesOf(p.Some)), listNames(f.schema.NamesOf(p.Others))))
+	}
+	return said
 }
 
 func (f *Fit) columnRemarks() []string {

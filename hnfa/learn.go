@@ -273,7 +273,12 @@ func (l *learner) finish(ctx context.Context) (*Fit, error) {
 		return nil, fmt.Errorf("%w at the first sweep: the priors may be far from the scale of the data", ErrNotFinite)
 	}
 	evidence := countRemark(count, s.Recount())
-	if s.Recentre(); !s.Stopped() {
+	s.Recentre()
+	parted := s.PartStrangers()
+	if parted != nil { // that was for other numbers
+		evidence = nil
+	}
+	if !s.Stopped() {
 		for _, layer := range explain.Simplify(s.Net, l.opts.Threads) {
 			s.Mark(turnEvent, layer)
 		}
@@ -294,7 +299,7 @@ func (l *learner) finish(ctx context.Context) (*Fit, error) {
 		f.net, f.rowCosts, f.report.Summary.Cost = from.net, from.rowCosts, from.Cost()
 	}
 	account := f.account()
-	f.report.Summary.Diagnosis = slices.Concat(f.diagnose(err, evidence, account), adjusted, startRemarks(l.start))
+	f.report.Summary.Diagnosis = slices.Concat(f.diagnose(err, evidence, account), adjusted, f.strangerRemarks(parted), startRemarks(l.start))
 	f.report.Summary.Seconds = time.Since(l.began).Seconds()
 	return f.ready(), err
 }

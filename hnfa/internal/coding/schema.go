@@ -137,6 +137,17 @@ func (s Schema) Varying() []int {
 	return append(first, further...)
 }
 
+// NamesOf names the columns of some of the data layer's units, each once.
+func (s Schema) NamesOf(units []int) (names []string) {
+	columns := s.Varying()
+	for _, i := range units {
+		if name := s.Names[columns[i]]; !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // Unit gives the data layer's first unit for a column, or -1 if it does not vary.
 func (s Schema) Unit(column int) int { return slices.Index(s.Varying(), column) }
 

@@ -59,22 +59,10 @@ func (s *Search) revive() {
 // ½·(Σ ln(1 + a²) − ln(1 + ℓ)) over noise of the columns' own. By Laplace's method, each of d weights costs ½·(1 + ln(1 + v·I)),
 // where v = ℓ/d is the variance of its prior, and n rows give it the information I = n·ℓ/(1 + ℓ).
 func evidentSources(n *engine.Network, l int) (count int) {
-	link := n.Link(l, engine.Data, engine.Value)
-	rows, columns := float64(n.Rows()), float64(len(link.Weights))
-	weights := mat.NewDense(len(link.Weights), n.Layers[l].Size(), nil)
-	typical := func(l, j int) float64 { return math.Exp(-stat.Mean(n.LogPrecision(l, j).Mean, nil) / 2) }
-	spreads := make([]float64, n.Layers[l].Size())
-	for j := range spreads {
-		spreads[j] = typical(l, j)
-	}
-	for i, row := range link.Weights {
-		root := math.Sqrt(n.Exact(i)/rows) / typical(engine.Data, i)
-		for j, w := range row {
-			weights.Set(i, j, root*w.Mean*spreads[j])
-		}
-	}
+	weights := signalToNoise(n, l)
+	rows, columns := float64(n.Rows()), float64(weights.RawMatrix().Rows)
 	weights.Mul(weights, rotation.Principal(weights))
-	for j := range spreads {
+	for j := range n.Layers[l].Size() {
 		axis := mat.Col(nil, j, weights)
 		signal := floats.Dot(axis, axis)
 		gain := -math.Log1p(signal)
@@ -86,4 +74,26 @@ func evidentSources(n *engine.Network, l int) (count int) {
 		}
 	}
 	return count
+}
+
+// signalToNoise gives a layer's weights to the data, for standardised sources and in units of the noise in a typical row.
+func signalToNoise(n *engine.Network, l int) *mat.Dense {
+	link, spreads, noise := n.Link(l, engine.Data, engine.Value), typicalSDs(n, l), typicalSDs(n, engine.Data)
+	weights := mat.NewDense(len(link.Weights), len(spreads), nil)
+	for i, row := range link.Weights {
+		root := math.Sqrt(n.Exact(i)/float64(n.Rows())) / noise[i]
+		for j, w := range row {
+			weights.Set(i, j, root*w.Mean*spreads[j])
+		}
+	}
+	return weights
+}
+
+// typicalSDs gives the geometric mean of the standard deviation of each unit's noise.
+func typicalSDs(n *engine.Network, l int) []float64 {
+	sds := make([]float64, n.Layers[l].Size())
+	for j := range sds {
+		sds[j] = math.Exp(-stat.Mean(n.LogPrecision(l, j).Mean, nil) / 2)
+	}
+	return sds
 }
