@@ -2,6 +2,7 @@ package hnfa_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -43,5 +44,39 @@ func TestASourceOfVarianceThatFollowsALevelIsNamed(t *testing.T) {
 		if says(f, "Source 3.1 goes with source 2.1") != follows || units(f, 3) == 0 {
 			t.Errorf("where the noise follows the level (%v), it says %q", follows, f.Summary().Diagnosis)
 		}
+	}
+}
+
+// proportional has two sources with four columns each, whose noise is a share of their level.
+func proportional(rows int, share float64, seed uint64) *mat.Dense {
+	z := normals(rows, 10, newRand(seed))
+	return matrix(rows, 8, func(i, j int) float64 { return max(10+2.5*z.At(i, j/4), 0.5) * (1 + share*z.At(i, 2+j)) })
+}
+
+func TestIntervalsHoldWhereNoiseIsAShareOfTheLevel(t *testing.T) {
+	t.Parallel()
+	f, fresh := autoFit(t, proportional(1500, 0.15, 1)), proportional(3000, 0.15, 2)
+	for _, side := range []float64{-1, 1} {
+		gappy := matrix(3000, 8, func(i, j int) float64 {
+			if j == 0 && side*(stat.Mean(fresh.RawRowView(i)[1:4], nil)-10) > 2 {
+				return math.NaN()
+			}
+			return fresh.At(i, j)
+		})
+		if m := mark(t, f, gappy, fresh); !within(m.coverage-0.9, 0.045) {
+			t.Errorf("on side %g of the mean, %s has %+v", side, chosen(f), m)
+		}
+	}
+}
+
+func TestAQuietRowFarFromTheMeanDoesNotPassForANoisyOne(t *testing.T) {
+	t.Parallel()
+	z := normals(1000, 5, newRand(1))
+	f := fitPreset(t, "hfa", matrix(1000, 4, func(i, j int) float64 { return z.At(i, 4) + 0.4*z.At(i, j)*math.Exp(0.7*z.At(i, 4)) }))
+	quiet := matrix(10, 4, func(i, j int) float64 { return -2 - float64(i)/10 + 0.05*z.At(i, j) })
+	gappy := mat.DenseCopyOf(quiet)
+	gappy.SetCol(0, slices.Repeat([]float64{math.NaN()}, 10))
+	if m := mark(t, f, gappy, quiet); !below(m.rmse, 0.3) {
+		t.Errorf("the fills have %+v", m)
 	}
 }

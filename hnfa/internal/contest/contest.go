@@ -92,12 +92,14 @@ func (j *Judge) Run(entrants []*Entrant, first int, enter func(name string)) (wi
 // programme is the order in which entrants are built. Of those that add to the simplest, but no gauss units, the richest is first, to set the pace.
 func programme(entrants []*Entrant) []*Entrant {
 	order := slices.Clone(entrants)
-	slices.Reverse(order[1:slices.IndexFunc(order, func(e *Entrant) bool { return bends(e.Plan) || e.follows() })])
+	slices.Reverse(order[1:slices.IndexFunc(order, func(e *Entrant) bool { return bends(e.Plan) || e.swells() })])
 	return order
 }
 
-// follows reports whether the entrant adds to one that is itself an addition.
-func (e *Entrant) follows() bool { return e.base != nil && e.base.base != nil }
+// swells reports whether what the entrant adds to its base is noise that follows the sources.
+func (e *Entrant) swells() bool {
+	return e.base != nil && slices.Contains(e.Model.Layers[0].Variance, model.DataLayer)
+}
 
 func byCost(a, b *Entrant) int { return cmp.Compare(a.fit.Cost, b.fit.Cost) }
 
@@ -165,7 +167,9 @@ func (j *Judge) start(e *Entrant, rival float64) (fit *search.State, idle bool) 
 		s.Resume(*e.base.fit)
 		s.Rewire(e.Plan, origin)
 	}
-	inRace := s.Race(rival)
+	const promising = 0.01 // nats a cell, of which q keeps only a part
+	gains := func(least float64) bool { return !e.swells() || search.Swelling(s.Net) > least }
+	inRace := gains(promising) && s.Race(rival) && gains(trivial)
 	state := s.State
 	return &state, !inRace || added > 0 && s.Net.Layers[added].Size() == 0 || bends(e.Plan) && !s.Net.Curved()
 }
@@ -175,7 +179,6 @@ const near = 0.1
 
 // goal is the cost that an entrant must reach. Gauss units are slow to learn, and must get halfway from the lowest cost
 // without any to the lowest of all. Without them, it is enough to come near another entrant that has the same base.
-// One that adds to such an entrant must beat them all.
 func goal(e *Entrant, all []*Entrant) float64 {
 	linear, lowest, sibling := math.Inf(1), math.Inf(1), math.MaxFloat64
 	for _, o := range all {
@@ -192,8 +195,8 @@ func goal(e *Entrant, all []*Entrant) float64 {
 	if bends(e.Plan) {
 		return (linear + lowest) / 2
 	}
-	if e.follows() {
-		return linear - trivial*cellsOf(e.base.fit.Net)
+	if e.swells() { // its bound is slack, so the judge decides
+		return math.Inf(1)
 	}
 	return sibling
 }

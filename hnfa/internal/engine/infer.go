@@ -11,6 +11,9 @@ import (
 // Before each sweep it asks more, with the number of sweeps so far and the fall in the cost, in nats a cell,
 // that the last one brought.
 func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []float64 {
+	if n.Swells() && !n.Curved() {
+		n.startByMeans(threads)
+	}
 	r := NewRunner(n, threads)
 	r.anneal(func(blur *annealing) {
 		if t := r.lagged[r.forecaster]; t != nil {

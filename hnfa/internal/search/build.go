@@ -253,12 +253,11 @@ func (s *Search) plain(full engine.Architecture, l int) engine.Architecture {
 func (s *Search) Rewire(a engine.Architecture, origin []int) {
 	old := s.Net
 	s.replace(old.Rewire(a, origin))
-	for _, link := range s.Net.Links {
-		if link.Part == engine.Variance && link.From > engine.Data && !link.Empty() && origin[link.From] >= 0 && old.Link(origin[link.From], origin[link.To], link.Part) == nil {
-			handOver(s.Net, link)
-		}
-	}
 	for l, o := range origin {
+		link := s.Net.Link(l, engine.Data, engine.Variance)
+		if link != nil && !link.Empty() && feedsDataLinearly(s.Net, l) && old.Layers[engine.Data].Plan.VarianceNeurons && old.Link(o, engine.Data, engine.Variance) == nil {
+			startSwell(s.Net, link)
+		}
 		if o < 0 || old.Layers[o].Plan.VarianceNeurons || !a.Layers[l].VarianceNeurons {
 			continue
 		}
