@@ -103,7 +103,7 @@ func (f *Fit) layerRemarks() []string {
 
 func (f *Fit) strayRemarks() []string {
 	var places []string
-	for j, name := range f.schema.Names {
+	for j, name := range f.schema.Header() {
 		switch rows := f.schema.StrayRows(f.table, j); {
 		case len(rows) == 1:
 			places = append(places, fmt.Sprintf("%s in row %d", name, rows[0]+1))

@@ -45,6 +45,9 @@ func (f *Fit) ImputeDraws(ctx context.Context, data mat.Matrix, copies int, opts
 	if !f.Timed() { // each row stands alone
 		coded = engine.PickRows(coded, rows)
 	}
+	if coded, err = f.withoutSlips(ctx, p, coded, len(rows)); err != nil {
+		return nil, err
+	}
 	decoders, first := f.schema.Decoders(), 0
 	return result, p.Complete(opts.watch(ctx, "drawing"), len(rows), coded, copies, func(latent [][]float64) error {
 		for k, t := range rows {

@@ -151,6 +151,9 @@ func (q *query) answer(ctx context.Context, coded []engine.Column, opts UseOptio
 	if err != nil {
 		return err
 	}
+	if coded, err = q.withoutSlips(ctx, predictor, coded, q.view.Rows); err != nil {
+		return err
+	}
 	err = predictor.Fill(opts.watch(ctx, "predicting"), coded, gaps, func(gap int, z *predict.Distribution) {
 		if k := asked[gap]; k >= 0 {
 			at := q.places[k]

@@ -1,9 +1,11 @@
 package hnfa_test
 
 import (
+	"math"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa"
@@ -53,5 +55,37 @@ func TestAFarCellInAShockedRowGivesItsColumnNoShape(t *testing.T) {
 		if m := mark(t, autoFit(t, gappy), gappy, clean); !below(m.rmse, 1) {
 			t.Errorf("seed %d: the fills have %+v", seed, m)
 		}
+	}
+}
+
+func TestASlipInANewRowIsPassedOverButAFarRowIsNot(t *testing.T) {
+	t.Parallel()
+	clean, loadings := factors(500, 6, 1, 0.3, 1)
+	f := fitPreset(t, "fa", clean)
+	truth := matrix(2, 6, func(i, j int) float64 { return []float64{1, 10}[i] * loadings.At(0, j) })
+	given := mat.DenseCopyOf(truth)
+	given.Set(0, floats.MaxIdx(loadings.RawRowView(0)[1:])+1, 500)
+	given.SetCol(0, []float64{math.NaN(), math.NaN()})
+	drawn := must(f.ImputeDraws(t.Context(), given, 1, hnfa.UseOptions{}))
+	for i, c := range must(f.Impute(t.Context(), given, nil, hnfa.UseOptions{})).Cells {
+		if want := truth.At(i, 0); !within(c.Mean-want, 0.5) || !within(drawn.At(i, 0)-want, 2) {
+			t.Errorf("row %d is filled with %g and drawn as %g, not %g", i, c.Mean, drawn.At(i, 0), want)
+		}
+	}
+}
+
+func TestAStrayInputIsAGap(t *testing.T) {
+	t.Parallel()
+	z := normals(400, 2, newRand(1))
+	table := must(dataset.New([]string{"weight", "height"}, matrix(400, 2, func(i, j int) float64 {
+		return []float64{70 + 8*z.At(i, 0) + 4*z.At(i, 1), 170 + 9*z.At(i, 0)}[j]
+	})))
+	table.Options.Inputs = []string{"height"}
+	table.Values.Set(50, 1, 17_000)
+	f := reopen(t, autoFit(t, table))
+	r := must(f.Response("height", "weight", 1))
+	slope := (r.Mean[len(r.X)-1] - r.Mean[0]) / (r.X[len(r.X)-1] - r.X[0])
+	if !within(slope-8.0/9, 0.1) || floats.Max(r.X) > 250 || !says(f, "height in row 51") {
+		t.Errorf("the slope is %g up to %g, and it says %q", slope, floats.Max(r.X), f.Summary().Diagnosis)
 	}
 }

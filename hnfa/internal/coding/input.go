@@ -20,13 +20,21 @@ type Input struct {
 	Centre, Scale float64   // Scale is 0 for a number that did not vary, whose unit is always 0
 	Levels        []string  // of a category
 	Shares        []float64 // of each level, among the cells that are not gaps
-	Gaps          float64   // their share of the rows
+	Gaps          float64   // their share of the rows, with the strays
+	Strays        []Span    // the numbers that are taken for mistakes, and so for gaps
 }
 
-func newInput(t *dataset.Table, name string, standardise bool) Input {
+func newInput(w *witnesses, column int, standardise bool) Input {
+	t, name := w.table, w.table.Columns[column]
 	cells := t.Column(name)
 	in, rows := Input{Name: name, Levels: t.Levels[name]}, len(cells)
-	cells = slices.DeleteFunc(cells, math.IsNaN)
+	if in.Levels == nil && standardise && !slices.Contains(t.Options.Real, name) {
+		m := newMarginal(slices.Clone(cells), t.Censored[name])
+		if c := realColumn(m, true); c.Varies && c.Valid() {
+			_, in.Strays = w.sift(column, m, c.Step)
+		}
+	}
+	cells = slices.DeleteFunc(cells, in.lacks)
 	in.Gaps = float64(rows-len(cells)) / float64(rows)
 	switch {
 	case len(cells) == 0:
@@ -54,6 +62,9 @@ func (in Input) Valid() bool {
 		len(in.Shares) == len(in.Levels) && !slices.ContainsFunc(in.Shares, improper)
 }
 
+// lacks reports whether a cell is a gap or a stray.
+func (in Input) lacks(x float64) bool { return math.IsNaN(x) || within(in.Strays, x) }
+
 // Varies reports whether the input had two different values.
 func (in Input) Varies() bool { return in.Scale > 0 || len(in.occurring()) > 1 }
 
@@ -75,7 +86,7 @@ type inputUnit struct {
 func (in Input) units() (units []inputUnit) {
 	add := func(name string, code func(x float64) float64) {
 		units = append(units, inputUnit{name, func(x float64) float64 {
-			if math.IsNaN(x) || !in.Varies() {
+			if in.lacks(x) || !in.Varies() {
 				return 0
 			}
 			return code(x)
@@ -92,7 +103,7 @@ func (in Input) units() (units []inputUnit) {
 		add(in.Name, func(x float64) float64 { return (x/2 - in.Centre/2) / in.Scale * 2 })
 	}
 	if in.Gaps > 0 {
-		units = append(units, inputUnit{in.Name + ": gap", func(x float64) float64 { return indicator(math.IsNaN(x)) - in.Gaps }})
+		units = append(units, inputUnit{in.Name + ": gap", func(x float64) float64 { return indicator(in.lacks(x)) - in.Gaps }})
 	}
 	return units
 }
@@ -123,7 +134,7 @@ func (in Input) read(table *dataset.Table) ([]float64, error) {
 		case math.IsNaN(x) && in.Gaps == 0 && in.Varies():
 			return nil, fmt.Errorf("row %d has no value for the input %q, which had no gaps in the fitted table; "+
 				"fill it in, or fit with that column modelled and not among --inputs", t+1, in.Name)
-		case math.IsNaN(x):
+		case in.lacks(x):
 		case in.Levels == nil && in.Scale > 0 && !(math.Abs(x/2-in.Centre/2) <= farthest*in.Scale):
 			return nil, fmt.Errorf("row %d of the input %q is %g, which is too large to compute with", t+1, in.Name, x)
 		case in.Levels == nil:
@@ -171,18 +182,18 @@ func (s Schema) InputUnits() (names []string) {
 const maxInputUnits = 256
 
 // learnInputs finds the coding of a table's inputs.
-func learnInputs(t *dataset.Table, standardise bool) (inputs []Input, err error) {
+func learnInputs(t *dataset.Table, standardise, timed bool) (inputs []Input, err error) {
 	for _, name := range t.Options.Inputs {
 		if !slices.Contains(t.Columns, name) {
 			return nil, fmt.Errorf("there is no column %q to take as an input", name)
 		}
 	}
-	units, widest, most := 0, "", 0
-	for _, name := range t.Columns {
+	units, widest, most, w := 0, "", 0, newWitnesses(t, nil, timed)
+	for j, name := range t.Columns {
 		if !slices.Contains(t.Options.Inputs, name) {
 			continue
 		}
-		in := newInput(t, name, standardise)
+		in := newInput(w, j, standardise)
 		if !in.Valid() {
 			return nil, fmt.Errorf("the input %q is too large to compute with; rescale it", name)
 		}

@@ -31,7 +31,7 @@ type Schema struct {
 // Learn finds the schema of a valid table, and returns a copy of the table under it.
 // Columns that are not standardised keep their own scale, and so are real. If timed is set, the rows are in order of time even without dates.
 func Learn(t *dataset.Table, standardise, timed bool) (Schema, View, error) {
-	inputs, err := learnInputs(t, standardise)
+	inputs, err := learnInputs(t, standardise, timed)
 	if err != nil {
 		return Schema{}, View{}, err
 	}
@@ -61,7 +61,7 @@ func learn(t *dataset.Table, inputs []Input, standardise, timed bool) Schema {
 	}
 	t = withoutLast(t, len(inputs))
 	rows, _ := t.Dims()
-	w := &witnesses{t, given, lazyClock(t, timed), map[[2]int][2]float64{}}
+	w := newWitnesses(t, given, timed)
 	buffer, choices := make([]float64, rows), make([]choice, len(t.Columns))
 	for j := range t.Columns {
 		choices[j] = chooseFor(w, j, buffer, standardise)
@@ -92,7 +92,7 @@ func chooseFor(w *witnesses, j int, cells []float64, standardise bool) choice {
 	if shaped := ch.warped != nil || ch.plain.laddered() && ch.plain.Kind != Binary; shaped && w.clock() != nil {
 		ch = ch.inTime(c, without(strays, t, j, cells), w.clock())
 	}
-	if ch.warped != nil && len(apart) > len(strays) && count(apart).choose(c, ownUnits).warped == nil { // a few far cells make no shape
+	if ch.warped != nil && apart != nil && count(apart).choose(c, ownUnits).warped == nil { // a few far cells make no shape
 		ch.warped = nil
 	}
 	if !ch.plain.Valid() { // its values are too near one another for a ladder

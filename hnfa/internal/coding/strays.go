@@ -35,9 +35,14 @@ func (s Schema) HasStrays() bool {
 	return slices.ContainsFunc(s.Coding, func(c Column) bool { return c.Strays != nil })
 }
 
-// StrayRows lists those of the fitted table in which a column has a stray.
+// StrayRows lists those of the fitted table in which a column, or an input after those, has a stray.
 func (s Schema) StrayRows(fitted *dataset.Table, column int) (rows []int) {
-	c := s.Coding[column]
+	var c Column
+	if input := column - len(s.Coding); input >= 0 {
+		c.Strays, c.Centre = s.Inputs[input].Strays, s.Inputs[input].Centre
+	} else {
+		c = s.Coding[column]
+	}
 	for t := 0; t < fitted.Values.RawMatrix().Rows && c.Strays != nil; t++ {
 		if c.stray(truthAt(fitted, t, column)) {
 			rows = append(rows, t)
@@ -49,12 +54,12 @@ func (s Schema) StrayRows(fitted *dataset.Table, column int) (rows []int) {
 // chance is how often the tests for strays may mistake an honest cell.
 const chance = 1e-3
 
-// detached gives the span of the cells that lie apart at the low end (side −1) or the high end (+1), if any do. They have
-// a hundredth of the values and a tenth of the cells at most, and are three times as far from the median as the next.
+// detached gives the spans of cells that lie apart at the low end (side −1) or the high end (+1), the narrowest first.
+// They have a tenth of the cells at most, and are three times as far from the median as the next.
 //
 // Nor would a power law that fits the next m cells on their side leave such a gap. Under one, k·ln(dₖ/dₖ₊₁) for the kth greatest distance
 // is exponential, with the mean γ that Hill's estimator gives. So it exceeds g with the probability (1 + g/(m·γ))^−m.
-func (m *marginal) detached(side int, step float64) (span Span, found bool) {
+func (m *marginal) detached(side int, step float64) (spans []Span) {
 	middle := m.place(m.cells / 2)
 	median, k, tail := m.values[middle], 0, m.below[middle]
 	if side > 0 {
@@ -66,12 +71,13 @@ func (m *marginal) detached(side int, step float64) (span Span, found bool) {
 		}
 		return math.Abs(m.values[m.place(farther)] - median)
 	}
-	for values, cells := 1.0, 0.0; values <= max(m.cells/100, 1) && !m.censored[k]; values, k = values+1, k-side {
+	opposite := distance(0.9 * m.cells)
+	for cells := 0.0; !m.censored[k]; k -= side {
 		if cells += m.counts[k]; cells > m.cells/10 || cells >= tail {
 			break
 		}
 		outer, inner := distance(cells-1), distance(cells)+step/2
-		if outer < 3*max(inner, distance(0.9*m.cells)) {
+		if outer < 3*max(inner, opposite) {
 			continue
 		}
 		next, hill := min(math.Ceil(math.Sqrt(m.cells)), tail-cells-1), 0.0
@@ -82,12 +88,19 @@ func (m *marginal) detached(side int, step float64) (span Span, found bool) {
 			continue
 		}
 		fence, end := median+float64(side)*math.Exp2(math.Floor(math.Log2(outer))), math.Inf(side) // a round distance gives no cell away
-		if values == 1 && cells > 1 {                                                              // it is a code
+		if cells == m.counts[k] && cells > 1 {                                                     // it is a code
 			fence, end = m.values[k], m.values[k]
 		}
-		span, found = Span{min(fence, end), max(fence, end)}, true
+		spans = append(spans, Span{min(fence, end), max(fence, end)})
 	}
-	return span, found
+	return spans
+}
+
+// rare reports whether a span has few enough cells to be mistakes. More are a part of what the column records, such as
+// bulk orders or timeouts, unless they are the 0 of a sensor that has dropped out.
+func (m *marginal) rare(span Span) bool {
+	from, to := sort.SearchFloat64s(m.values, span.Least), sort.SearchFloat64s(m.values, math.Nextafter(span.Most, math.Inf(1)))
+	return span == Span{} || m.below[to]-m.below[from] <= max(m.cells/100, 1)
 }
 
 // outweigh reports whether the cells within some spans make up most of the variance. Otherwise variance neurons can bear them.
@@ -114,13 +127,17 @@ type witnesses struct {
 	moments map[[2]int][2]float64 // the mean and sd of a column or an input, or of a category's level, once they are needed
 }
 
-// sift gives the spans of a column's detached cells, and those of them for which nothing vouches, if they outweigh the rest.
+func newWitnesses(t *dataset.Table, inputs []engine.Column, timed bool) *witnesses {
+	return &witnesses{t, inputs, lazyClock(t, timed), map[[2]int][2]float64{}}
+}
+
+// sift gives the spans of a column's detached cells, and the rare ones for which nothing vouches, if they outweigh the rest.
 func (w *witnesses) sift(column int, m *marginal, step float64) (apart, strays []Span) {
 	for _, side := range []int{-1, 1} {
-		if span, found := m.detached(side, step); found {
-			if apart = append(apart, span); !w.vouch(column, span) {
-				strays = append(strays, span)
-			}
+		spans := m.detached(side, step)
+		apart = append(apart, spans...)
+		if spans = slices.DeleteFunc(spans, func(s Span) bool { return !m.rare(s) }); len(spans) > 0 && !w.vouch(column, spans[len(spans)-1]) {
+			strays = append(strays, spans[len(spans)-1])
 		}
 	}
 	if strays == nil || !m.outweigh(strays) {

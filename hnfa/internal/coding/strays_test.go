@@ -36,6 +36,7 @@ func TestFarCellsAreStraysUnlessSomethingVouchesForThem(t *testing.T) {
 		"a slipped point":      {[]int{7}, func(row []float64) { row[0] *= 10 }, false, true},
 		"dropouts":             {scattered, func(row []float64) { row[0] = 0 }, false, true},
 		"dropouts in time":     {scattered, func(row []float64) { row[0] = 0 }, true, true},
+		"timeouts":             {scattered, func(row []float64) { row[0] = 3000 }, false, false},
 		"a shock to the row":   {[]int{7}, func(row []float64) { row[0], row[1] = 10*row[0], 8 }, false, false},
 		"another kind of row":  {scattered, func(row []float64) { row[0], row[1] = 0, row[1]+3 }, false, false},
 		"regular closures":     {weekly, func(row []float64) { row[0] = 0 }, true, false},
@@ -50,6 +51,9 @@ func TestFarCellsAreStraysUnlessSomethingVouchesForThem(t *testing.T) {
 		s, v := learnt(t, values, c.timed)
 		if got := s.StrayRows(v.Table, 0); c.stray && !slices.Equal(got, c.rows) || !c.stray && got != nil {
 			t.Errorf("%s: the strays are in the rows %v", name, got)
+		}
+		if s.Coding[0].Skewed {
+			t.Errorf("%s: the column is skewed", name)
 		}
 	}
 }

@@ -18,7 +18,7 @@ func ColumnOf(name string, c coding.Column) Column {
 		s.Kind = coding.Kinds[c.Kind]
 	}
 	s.Atoms = Each(c.Atoms, func(a coding.Atom) Atom { return Atom{Number(a.Value), Number(a.Width)} })
-	s.Strays = Each(c.Strays, func(span coding.Span) [2]Number { return [2]Number{Number(span.Least), Number(span.Most)} })
+	s.Strays = Each(c.Strays, spanOf)
 	if l := c.Ladder; l.Knots != nil {
 		s.Ladder = &Ladder{Each(l.Knots, func(k coding.Knot) [2]Number { return [2]Number{Number(k.X), Number(k.Z)} }), Number(l.Floor), Number(l.Ceiling)}
 	}
@@ -34,7 +34,7 @@ func (s Column) Restore() (coding.Column, error) {
 		Repeats: coding.Repeats{First: float64(s.Repeats[0]), Again: float64(s.Repeats[1])},
 	}
 	c.Atoms = Each(s.Atoms, func(a Atom) coding.Atom { return coding.Atom{Value: float64(a.Value), Width: float64(a.Width)} })
-	c.Strays = Each(s.Strays, func(span [2]Number) coding.Span { return coding.Span{Least: float64(span[0]), Most: float64(span[1])} })
+	c.Strays = Each(s.Strays, restoreSpan)
 	if l := s.Ladder; l != nil {
 		knots := Each(l.Knots, func(k [2]Number) coding.Knot { return coding.Knot{X: float64(k[0]), Z: float64(k[1])} })
 		c.Ladder = coding.Ladder{Knots: knots, Floor: float64(l.Floor), Ceiling: float64(l.Ceiling)}
@@ -46,4 +46,10 @@ func (s Column) Restore() (coding.Column, error) {
 		return c, Damaged(fmt.Errorf("column %.80q has a coding that no fit can have", s.Name))
 	}
 	return c, nil
+}
+
+func spanOf(s coding.Span) [2]Number { return [2]Number{Number(s.Least), Number(s.Most)} }
+
+func restoreSpan(s [2]Number) coding.Span {
+	return coding.Span{Least: float64(s[0]), Most: float64(s[1])}
 }

@@ -1,0 +1,42 @@
+package hnfa
+
+import (
+	"context"
+	"math"
+
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
+	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
+)
+
+// withoutSlips hides each cell that lies far from its column although the rest of its row puts it near, and leaves no room for doubt.
+// A fit that saw no such mistake has no tail for one, and would drag the row's sources after it. In time it may be a shock.
+func (f *Fit) withoutSlips(ctx context.Context, p predict.Predictor, coded []engine.Column, rows int) ([]engine.Column, error) {
+	const far, known, impossible = 6, 0.5, 1e-6 // standard deviations, the share of the variance that is left, and a p-value
+	if f.Timed() || f.model.Data.Unscaled {
+		return coded, nil
+	}
+	var suspects []predict.Omission
+	decoders := f.schema.Decoders()
+	for t := range rows {
+		for _, d := range decoders {
+			if len(d.Units) == 1 && math.Abs(coded[d.Units[0]].Cell(t).Value) > far {
+				suspects = append(suspects, predict.Omission{Row: t, Units: d.Units, Width: d.Rounding()})
+			}
+		}
+	}
+	slipped := make([]bool, len(suspects))
+	if err := p.LeaveOut(meter.Part(ctx, 0, 0, 1), coded, suspects, func(k int, z *predict.Distribution) {
+		mean, sd := z.Moments()
+		slipped[k] = math.Abs(mean) < far/2 && sd*sd < known && z.PValue(coded[suspects[k].Units[0]].Cell(suspects[k].Row)) < impossible
+	}); err != nil {
+		return nil, err
+	}
+	var slips []predict.Gap
+	for k, s := range suspects {
+		if slipped[k] {
+			slips = append(slips, predict.Gap{Row: s.Row, Column: s.Units[0]})
+		}
+	}
+	return predict.Hide(coded, slips), nil
+}
