@@ -89,3 +89,29 @@ func TestAStrayInputIsAGap(t *testing.T) {
 		t.Errorf("the slope is %g up to %g, and it says %q", slope, floats.Max(r.X), f.Summary().Diagnosis)
 	}
 }
+
+func TestAFarValueThatRecursIsDrawnAsOftenAsItWasSeen(t *testing.T) {
+	t.Parallel()
+	const rows, timeout = 600, 30_000
+	z := normals(rows, 3, newRand(1))
+	table := matrix(rows, 3, func(i, j int) float64 {
+		switch {
+		case j > 0:
+			return z.At(i, j)
+		case i%15 == 0:
+			return timeout
+		}
+		return 150 * math.Exp(0.4*z.At(i, 0))
+	})
+	drawn, piled, between := must(autoFit(t, table).Simulate(10_000, 1)), 0.0, 0.0
+	for i := range 10_000 {
+		if x := drawn.At(i, 0); x == timeout {
+			piled += 1e-4
+		} else if x > 1000 {
+			between += 1e-4
+		}
+	}
+	if !within(piled-1.0/15, 0.015) || between > 0.003 {
+		t.Errorf("%.3f of the draws are timeouts, and %.3f lie where no cell does", piled, between)
+	}
+}

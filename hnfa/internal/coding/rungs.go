@@ -2,6 +2,7 @@ package coding
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 )
@@ -93,4 +94,21 @@ func (m *marginal) inside(bound, extreme, side float64) float64 {
 		return m.mean + side*m.sd*math.Ceil(side*(extreme-m.mean)/m.sd)
 	}
 	return bound - side*math.Exp2(math.Floor(math.Log2(math.Abs(extreme-bound))))
+}
+
+// leap makes a warped ladder keep its slope almost up to a pile at either end, so that next to no cells fall in the gap before that.
+func (l *Ladder) leap(pile float64) {
+	const almost = 0.99
+	edge, inwards := len(l.Knots)-2, -1
+	if l.Knots[0].X == pile {
+		edge, inwards = 1, 1
+	}
+	if len(l.Knots) < 4 || l.Knots[edge].X != pile {
+		return
+	}
+	near, far := l.Knots[edge+inwards], l.Knots[edge+2*inwards]
+	rise := almost * (l.Knots[edge].Z - near.Z)
+	if x := near.X + rise*(near.X-far.X)/(near.Z-far.Z); (x-near.X)*(pile-x) > 0 {
+		l.Knots = slices.Insert(l.Knots, max(edge, edge+inwards), Knot{x, near.Z + rise})
+	}
 }

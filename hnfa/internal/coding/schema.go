@@ -92,7 +92,13 @@ func chooseFor(w *witnesses, j int, cells []float64, standardise bool) choice {
 	if shaped := ch.warped != nil || ch.plain.laddered() && ch.plain.Kind != Binary; shaped && w.clock() != nil {
 		ch = ch.inTime(c, without(strays, t, j, cells), w.clock())
 	}
-	if ch.warped != nil && apart != nil && count(apart).choose(c, ownUnits).warped == nil { // a few far cells make no shape
+	lonePile := slices.IndexFunc(apart, func(s Span) bool { return ch.warped != nil && s.Least == s.Most && !m.rare(s) && !w.vouch(j, s) })
+	switch {
+	case ch.warped == nil || apart == nil:
+	case lonePile >= 0: // on a straight scale only a tail could reach it, and too seldom
+		ch = choice{plain: *ch.warped}
+		ch.plain.Ladder.leap(apart[lonePile].Least)
+	case count(apart).choose(c, ownUnits).warped == nil: // a few far cells make no shape
 		ch.warped = nil
 	}
 	if !ch.plain.Valid() { // its values are too near one another for a ladder
