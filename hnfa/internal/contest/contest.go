@@ -168,8 +168,7 @@ func (j *Judge) start(e *Entrant, rival float64) (fit *search.State, idle bool) 
 		s.Rewire(e.Plan, origin)
 	}
 	const promising = 0.01 // nats a cell, of which q keeps only a part
-	gains := func(least float64) bool { return !e.swells() || search.Swelling(s.Net) > least }
-	inRace := gains(promising) && s.Race(rival) && gains(trivial)
+	inRace := (!e.swells() || search.Swelling(s.Net) > promising) && s.Race(rival) && (!e.swells() || search.Swells(s.Net))
 	state := s.State
 	return &state, !inRace || added > 0 && s.Net.Layers[added].Size() == 0 || bends(e.Plan) && !s.Net.Curved()
 }

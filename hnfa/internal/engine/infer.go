@@ -11,7 +11,7 @@ import (
 // Before each sweep it asks more, with the number of sweeps so far and the fall in the cost, in nats a cell,
 // that the last one brought.
 func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []float64 {
-	if n.Swells() && !n.Curved() {
+	if slices.ContainsFunc(n.Links, n.swells) && !n.Curved() {
 		n.startByMeans(threads)
 	}
 	r := NewRunner(n, threads)

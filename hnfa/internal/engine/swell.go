@@ -1,18 +1,11 @@
 package engine
 
-import (
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
-)
+import "gonum.org/v1/gonum/floats"
 
 // swells reports whether a link is from linear sources to the variances of units whose means they feed too.
 func (p *Parameters) swells(l *Link) bool {
 	return l.Part == Variance && !l.Empty() && p.fromLinear(l) && !p.joint(l)
 }
-
-// Swells reports whether some noise grows with the linear sources of its own units' means.
-func (p *Parameters) Swells() bool { return slices.ContainsFunc(p.Links, p.swells) }
 
 // startByMeans puts such sources where the means alone call for them, and the variance neurons to suit. From
 // their priors, a far row would pass for a noisy one, and its sources would go to wherever the noise is greatest.

@@ -74,7 +74,7 @@ func briefRun(fit *engine.Network) mcmc.Plan {
 	case slices.ContainsFunc(fit.Layers, func(l *engine.Layer) bool { return l.Plan.Walk }):
 	case fit.Timed() && flying.Work(fit) <= 20*briefWork:
 		return flying
-	case fit.Timed() && plain.Work(fit) <= 10*briefWork, (bendsSources(fit) || fit.Swells()) && plain.Work(fit) <= briefWork:
+	case fit.Timed() && plain.Work(fit) <= 10*briefWork, (bendsSources(fit) || Swells(fit)) && plain.Work(fit) <= briefWork:
 		return plain
 	case hasWideWindows(fit):
 		return windowedRun(fit)
@@ -102,7 +102,7 @@ func hasWideWindows(n *engine.Network) bool {
 }
 
 // In the same way a gauss unit is independent of the sources that feed it, which leaves it too much noise, and blurs a curve.
-// So is a variance neuron of the sources that feed its mean too.
+// The same holds for a variance neuron whose sources feed its mean too.
 func bendsSources(n *engine.Network) bool {
 	return n.Inputs() < 0 && slices.ContainsFunc(n.Hidden(), func(l int) bool { return n.Layers[l].Size() > 0 && len(bypassers(n, l)) > 0 })
 }

@@ -10,6 +10,12 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
+// Swells reports whether a network's noise follows the sources of its means by enough to matter.
+func Swells(n *engine.Network) bool {
+	const slight = 0.002 // nats a cell
+	return Swelling(n) > slight
+}
+
 // Swelling is about how many nats a cell a network gains by letting the data's noise follow the sources of their means.
 // To know a log variance that itself has the variance v gains v/4.
 func Swelling(n *engine.Network) (gain float64) {
