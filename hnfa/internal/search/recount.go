@@ -30,8 +30,8 @@ func (s *Search) Recount() (added int) {
 		if room == size || !s.follow(wide, windowedRun(wide)) {
 			break
 		}
-		count := evidentSources(wide, l)
-		if count <= size {
+		count := size + evidentSources(wide, l, size)
+		if count == size {
 			break
 		}
 		wide.RemoveUnits(l, ascending(strengths(wide, l))[:room-count]...)
@@ -53,22 +53,27 @@ func (s *Search) revive() {
 	}
 }
 
-// evidentSources counts the principal axes of a layer's weights to the data that pay for themselves.
+// evidentSources counts the principal axes of a layer's weights to the data, after the first few, that pay for themselves through
+// the columns with windows. The cost has been a fair judge of the rest.
 //
 // Take each cell for a Gaussian one that says as much, and an axis's weights a in units of its noise in a typical row, with ℓ = Σ a². In a row it gains
 // ½·(Σ ln(1 + a²) − ln(1 + ℓ)) over noise of the columns' own. By Laplace's method, each of d weights costs ½·(1 + ln(1 + v·I)),
 // where v = ℓ/d is the variance of its prior, and n rows give it the information I = n·ℓ/(1 + ℓ).
-func evidentSources(n *engine.Network, l int) (count int) {
+func evidentSources(n *engine.Network, l, first int) (count int) {
 	weights := signalToNoise(n, l)
 	rows, columns := float64(n.Rows()), float64(weights.RawMatrix().Rows)
 	weights.Mul(weights, rotation.Principal(weights))
-	for j := range n.Layers[l].Size() {
+	for j := first; j < n.Layers[l].Size(); j++ {
 		axis := mat.Col(nil, j, weights)
-		signal := floats.Dot(axis, axis)
-		gain := -math.Log1p(signal)
-		for _, a := range axis {
-			gain += math.Log1p(a * a)
+		signal, exact, gain := floats.Dot(axis, axis), 0.0, 0.0
+		for i, a := range axis {
+			if n.Data()[i].Windowed() {
+				gain += math.Log1p(a * a)
+			} else {
+				exact += a * a
+			}
 		}
+		gain -= math.Log1p(signal) - math.Log1p(exact)
 		if rows*gain > columns*(1+math.Log1p(rows/columns*signal*signal/(1+signal))) {
 			count++
 		}
