@@ -28,10 +28,29 @@ func Widen(fit *engine.Network, bends bool, threads int) *engine.Network {
 		}
 	}
 	if count := spare(l, max(n.Layers[l].Size()/2, 3)); count > 0 {
-		plant(n, l, principalSeeds(left, count))
+		for _, seed := range principalSeeds(leftInMeans(n, l), count) { // which uses up its signals
+			aim(left, n.AddUnit(l, seed.means, seed.variance), seed)
+		}
 	}
-	engine.NewRunner(n, threads).Sweep(n.Hidden()...)
+	if bends { // a sweep that holds the sources forgets their correlations, and so finds too much noise
+		engine.NewRunner(n, threads).Sweep(n.Hidden()...)
+	}
 	return n
+}
+
+// aim gives a new linear source the weights with which it best explains what is left.
+func aim(left []signal, unit int, s seed) {
+	for _, signal := range left {
+		cross, square, missed, cells := 0.0, 1.0, 0.0, 1.0
+		for t, residual := range signal.residual {
+			if !math.IsNaN(residual) {
+				cross, square = cross+residual*s.means[t], square+s.means[t]*s.means[t]+s.variance
+				missed, cells = missed+residual*residual, cells+1
+			}
+		}
+		w := &signal.link.Weights[signal.unit][unit]
+		w.Mean, w.Var = cross/square, missed/cells/square
+	}
 }
 
 // leftInMeans is what is unexplained of the data's values, which a layer feeds.
