@@ -2,22 +2,33 @@ package hnfa
 
 import (
 	"context"
+	"slices"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/mcmc"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 	"github.com/hnfalab/hnfalab/hnfa/internal/search"
 )
 
-// scarce reports whether a linear fit without time has a column with few cells for each weight into it.
-// The doubt that q leaves out of those weights, and of its noise, is then a fair part of a prediction's.
-func (f *Fit) scarce() bool {
+// scarce reports whether a linear fit without time has few cells for each weight into one of some units of the data or, if none is
+// given, into most. The doubt that q leaves out of those weights, and of the noise, is then a fair part of a prediction's.
+// A short run is no better where blocks of columns are never seen together, since it would relate them by chance again.
+func (f *Fit) scarce(units ...int) bool {
 	const enough = 20
-	return f.table != nil && !f.Timed() && !f.net.Curved() && f.net.CellsPerWeight() < enough
+	if f.table == nil || f.Timed() || f.net.Curved() {
+		return false
+	}
+	few, columns := func(i int) bool { return f.net.CellsPerWeight(i) < enough }, len(f.net.Modelled())
+	lacking := slices.ContainsFunc(units, few)
+	if len(units) == 0 {
+		lacking = 2*len(slices.DeleteFunc(engine.Spaced(columns, columns), few)) <= columns
+	}
+	return lacking && !search.HasStrangers(f.net)
 }
 
 // wary gives the predictor for intervals and p-values.
-func (f *Fit) wary(ctx context.Context, opts UseOptions) (predict.Predictor, error) {
-	if !f.scarce() {
+func (f *Fit) wary(ctx context.Context, opts UseOptions, units ...int) (predict.Predictor, error) {
+	if !f.scarce(units...) {
 		return f.predictor(opts), nil
 	}
 	return f.doubting(ctx, 1, opts)

@@ -45,7 +45,7 @@ func (f *Fit) ImputeDraws(ctx context.Context, data mat.Matrix, copies int, opts
 	if !f.Timed() { // each row stands alone
 		coded = engine.PickRows(coded, rows)
 	}
-	if coded, err = f.withoutSlips(ctx, p, coded, len(rows)); err != nil {
+	if coded, _, err = f.withoutSlips(ctx, p, coded, len(rows)); err != nil {
 		return nil, err
 	}
 	decoders, first := f.schema.Decoders(), 0

@@ -19,6 +19,7 @@ import (
 type Imputation struct {
 	Table *dataset.Table
 	Cells []Cell // row by row
+	Slips []Slip
 }
 
 // A Cell is the predictive distribution of one gap, which is not Gaussian, in the file's units.
@@ -87,6 +88,7 @@ func (f *Fit) Impute(ctx context.Context, data, truth mat.Matrix, opts UseOption
 	}); err != nil {
 		return nil, err
 	}
+	result.Slips = q.slips
 	for _, cell := range result.Cells {
 		result.Table.Values.Set(cell.Row, cell.Column, cell.Fill)
 	}
@@ -112,6 +114,7 @@ type query struct {
 	places      []struct{ row, column int } // with the fit's columns
 	decoders    []coding.Decoder
 	levels      [][]string
+	slips       []Slip
 }
 
 func (f *Fit) ask(v, truth coding.View, wanted func(row, column int) bool) *query {
@@ -147,11 +150,15 @@ func (q *query) answer(ctx context.Context, coded []engine.Column, opts UseOptio
 		}
 	}
 	failed := make([]bool, len(q.places))
-	predictor, err := q.wary(ctx, opts)
+	var units []int
+	for _, gap := range gaps {
+		units = append(units, gap.Column)
+	}
+	predictor, err := q.wary(ctx, opts, slices.Compact(slices.Sorted(slices.Values(units)))...)
 	if err != nil {
 		return err
 	}
-	if coded, err = q.withoutSlips(ctx, predictor, coded, q.view.Rows); err != nil {
+	if coded, q.slips, err = q.withoutSlips(ctx, predictor, coded, q.view.Rows); err != nil {
 		return err
 	}
 	err = predictor.Fill(opts.watch(ctx, "predicting"), coded, gaps, func(gap int, z *predict.Distribution) {

@@ -19,6 +19,7 @@ type Predictions struct {
 	Table    *dataset.Table // the rows as they were read, whose columns and labels the cells refer to
 	Cells    []Prediction   // row by row
 	Accuracy []Accuracy     // of each target that has true values
+	Slips    []Slip
 }
 
 // A Prediction is a Cell with further quantiles.
@@ -74,6 +75,7 @@ func (f *Fit) Predict(ctx context.Context, data mat.Matrix, targets []string, op
 	}); err != nil {
 		return nil, err
 	}
+	result.Slips = q.slips
 	for j := range wanted {
 		if a := q.accuracy(j, result.Cells); a.Cells > 0 {
 			result.Accuracy = append(result.Accuracy, a)

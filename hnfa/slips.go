@@ -3,21 +3,33 @@ package hnfa
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
 
+// A Slip is a cell of a new row that was taken for a mistake, and did not inform the row's other cells.
+type Slip struct {
+	Row    int
+	Column string
+}
+
 // withoutSlips hides each cell that lies far from its column although the rest of its row puts it near, and leaves no room for doubt.
 // A fit that saw no such mistake has no tail for one, and would drag the row's sources after it. In time it may be a shock.
-func (f *Fit) withoutSlips(ctx context.Context, p predict.Predictor, coded []engine.Column, rows int) ([]engine.Column, error) {
-	const far, known, impossible = 6, 0.5, 1e-6 // standard deviations, the share of the variance that is left, and a p-value
-	if f.Timed() || f.model.Data.Unscaled {
-		return coded, nil
+func (f *Fit) withoutSlips(ctx context.Context, p predict.Predictor, coded []engine.Column, rows int) ([]engine.Column, []Slip, error) {
+	const far, known, impossible = 10, 0.5, 1e-6 // standard deviations, the share of the variance that is left, and a p-value
+	if f.Timed() || !f.model.scaled() {
+		return coded, nil, nil
 	}
 	var suspects []predict.Omission
 	decoders := f.schema.Decoders()
+	for j, name := range f.schema.Names {
+		if slices.Contains(f.schema.Loading.Real, name) {
+			decoders[j].Units = nil
+		}
+	}
 	for t := range rows {
 		for _, d := range decoders {
 			if len(d.Units) == 1 && math.Abs(coded[d.Units[0]].Cell(t).Value) > far {
@@ -30,13 +42,14 @@ func (f *Fit) withoutSlips(ctx context.Context, p predict.Predictor, coded []eng
 		mean, sd := z.Moments()
 		slipped[k] = math.Abs(mean) < far/2 && sd*sd < known && z.PValue(coded[suspects[k].Units[0]].Cell(suspects[k].Row)) < impossible
 	}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var slips []predict.Gap
+	var hidden []predict.Gap
+	var slips []Slip
 	for k, s := range suspects {
 		if slipped[k] {
-			slips = append(slips, predict.Gap{Row: s.Row, Column: s.Units[0]})
+			hidden, slips = append(hidden, predict.Gap{Row: s.Row, Column: s.Units[0]}), append(slips, Slip{s.Row, f.schema.NamesOf(s.Units)[0]})
 		}
 	}
-	return predict.Hide(coded, slips), nil
+	return predict.Hide(coded, hidden), slips, nil
 }

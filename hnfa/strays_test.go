@@ -62,12 +62,16 @@ func TestASlipInANewRowIsPassedOverButAFarRowIsNot(t *testing.T) {
 	t.Parallel()
 	clean, loadings := factors(500, 6, 1, 0.3, 1)
 	f := fitPreset(t, "fa", clean)
-	truth := matrix(2, 6, func(i, j int) float64 { return []float64{1, 10}[i] * loadings.At(0, j) })
+	truth := matrix(2, 6, func(i, j int) float64 { return []float64{1, 15}[i] * loadings.At(0, j) })
 	given := mat.DenseCopyOf(truth)
 	given.Set(0, floats.MaxIdx(loadings.RawRowView(0)[1:])+1, 500)
 	given.SetCol(0, []float64{math.NaN(), math.NaN()})
 	drawn := must(f.ImputeDraws(t.Context(), given, 1, hnfa.UseOptions{}))
-	for i, c := range must(f.Impute(t.Context(), given, nil, hnfa.UseOptions{})).Cells {
+	filled := must(f.Impute(t.Context(), given, nil, hnfa.UseOptions{}))
+	if len(filled.Slips) != 1 || filled.Slips[0].Row != 0 {
+		t.Errorf("the slips are %v", filled.Slips)
+	}
+	for i, c := range filled.Cells {
 		if want := truth.At(i, 0); !within(c.Mean-want, 0.5) || !within(drawn.At(i, 0)-want, 2) {
 			t.Errorf("row %d is filled with %g and drawn as %g, not %g", i, c.Mean, drawn.At(i, 0), want)
 		}
@@ -87,6 +91,10 @@ func TestAStrayInputIsAGap(t *testing.T) {
 	slope := (r.Mean[len(r.X)-1] - r.Mean[0]) / (r.X[len(r.X)-1] - r.X[0])
 	if !within(slope-8.0/9, 0.1) || floats.Max(r.X) > 250 || !says(f, "height in row 51") {
 		t.Errorf("the slope is %g up to %g, and it says %q", slope, floats.Max(r.X), f.Summary().Diagnosis)
+	}
+	far := table.WithValues(mat.NewDense(1, 2, []float64{math.NaN(), 30_000}))
+	if p := must(f.Predict(t.Context(), far, nil, hnfa.UseOptions{})).Cells[0]; !within(p.Mean/(30_000*8/9)-1, 0.15) {
+		t.Errorf("another far input, which the fit never saw, gives %g", p.Mean)
 	}
 }
 

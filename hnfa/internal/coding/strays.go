@@ -87,9 +87,9 @@ func (m *marginal) detached(side int, step float64) (spans []Span) {
 		if math.Pow(1+cells*math.Log(outer/inner)/hill, -next) > chance {
 			continue
 		}
-		fence, end := median+float64(side)*math.Exp2(math.Floor(math.Log2(outer))), math.Inf(side) // a round distance gives no cell away
-		if cells == m.counts[k] && cells > 1 {                                                     // it is a code
-			fence, end = m.values[k], m.values[k]
+		fence, end := m.values[k], math.Inf(side)
+		if cells == m.counts[k] && cells > 1 { // it is a code
+			end = fence
 		}
 		spans = append(spans, Span{min(fence, end), max(fence, end)})
 	}
@@ -124,7 +124,7 @@ type witnesses struct {
 	table   *dataset.Table
 	inputs  []engine.Column
 	clock   func() *engine.Clock
-	moments map[[2]int][2]float64 // the mean and sd of a column or an input, or of a category's level, once they are needed
+	moments map[[2]int][2]float64 // the mean and sd of each variable that is scored, once they are needed
 }
 
 func newWitnesses(t *dataset.Table, inputs []engine.Column, timed bool) *witnesses {
@@ -143,10 +143,27 @@ func (w *witnesses) sift(column int, m *marginal, step float64) (apart, strays [
 	if strays == nil || !m.outweigh(strays) {
 		return apart, nil
 	}
-	return apart, strays
+	return apart, m.narrow(strays)
 }
 
-// vouch reports whether something sets apart the rows in which a column lies within a span.
+// narrow covers the cells within some spans, and little else, since later rows may truly come to lie far out. Each
+// cell but a code gets a sixteenth of an octave of the distance from the median, which does not give it away.
+func (m *marginal) narrow(spans []Span) (covers []Span) {
+	median := m.values[m.place(m.cells/2)]
+	for _, x := range m.values {
+		switch {
+		case slices.Contains(spans, Span{x, x}):
+			covers = append(covers, Span{x, x})
+		case within(spans, x) && !within(covers, x):
+			width := math.Exp2(math.Floor(math.Log2(math.Abs(x-median))) - 4)
+			least := math.Floor(x/width) * width
+			covers = append(covers, Span{least, least + width})
+		}
+	}
+	return covers
+}
+
+// vouch reports whether the rows in which a column lies within a span differ in another's mean, spread, gaps or levels, or in their times.
 func (w *witnesses) vouch(column int, span Span) bool {
 	count, width := w.table.Dims()
 	far := func(t int) bool { return span.has(w.table.At(t, column)) }
@@ -154,7 +171,13 @@ func (w *witnesses) vouch(column int, span Span) bool {
 	var scores []float64
 	for j, name := range w.table.Columns {
 		if w.table.Levels[name] == nil && j != column {
-			scores = append(scores, w.score([2]int{j}, rows, func(t int) float64 { return w.table.At(t, j) }))
+			value := func(t int) float64 { return w.table.At(t, j) }
+			scores = append(scores, w.score([2]int{j}, rows, value))
+			centre := w.moments[[2]int{j}][0]
+			scores = append(scores, w.score([2]int{j, -1}, rows, func(t int) float64 { return math.Abs(value(t) - centre) }))
+		}
+		if j != column {
+			scores = append(scores, w.score([2]int{j, -2}, rows, func(t int) float64 { return indicator(math.IsNaN(w.table.At(t, j))) }))
 		}
 		for level := range w.table.Levels[name] {
 			scores = append(scores, w.score([2]int{j, level}, rows, func(t int) float64 { return 1 - min(math.Abs(w.table.At(t, j)-float64(level)), 1) }))

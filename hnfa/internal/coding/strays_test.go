@@ -39,6 +39,8 @@ func TestFarCellsAreStraysUnlessSomethingVouchesForThem(t *testing.T) {
 		"timeouts":             {scattered, func(row []float64) { row[0] = 3000 }, false, false},
 		"a shock to the row":   {[]int{7}, func(row []float64) { row[0], row[1] = 10*row[0], 8 }, false, false},
 		"another kind of row":  {scattered, func(row []float64) { row[0], row[1] = 0, row[1]+3 }, false, false},
+		"rows at either end":   {scattered, func(row []float64) { row[0], row[1] = 0, math.Copysign(2.5, row[1]) }, false, false},
+		"rows with a gap":      {scattered, func(row []float64) { row[0], row[1] = 0, math.NaN() }, false, false},
 		"regular closures":     {weekly, func(row []float64) { row[0] = 0 }, true, false},
 		"a jump in the latest": {[]int{rows - 1}, func(row []float64) { row[0] *= 10 }, true, false},
 		"a jump that it bears": {[]int{7}, func(row []float64) { row[0] += 15 }, false, false},
@@ -52,7 +54,7 @@ func TestFarCellsAreStraysUnlessSomethingVouchesForThem(t *testing.T) {
 		if got := s.StrayRows(v.Table, 0); c.stray && !slices.Equal(got, c.rows) || !c.stray && got != nil {
 			t.Errorf("%s: the strays are in the rows %v", name, got)
 		}
-		if s.Coding[0].Skewed && name != "timeouts" {
+		if s.Coding[0].Skewed && len(c.rows) == 1 {
 			t.Errorf("%s: the column is skewed", name)
 		}
 	}

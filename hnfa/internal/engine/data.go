@@ -125,18 +125,15 @@ func (n *Network) complete() bool {
 	return !slices.ContainsFunc(n.Modelled(), func(c Column) bool { return slices.Contains(c.variance[:n.rows], 0) })
 }
 
-// CellsPerWeight divides the fewest cells that a column has by the number of weights into its mean, the bias among them.
-func (n *Network) CellsPerWeight() float64 {
-	fewest, weights := n.rows, 0
-	for _, c := range n.Modelled() {
-		fewest = min(fewest, floats.Count(func(variance float64) bool { return variance > 0 }, c.variance[:n.rows]))
-	}
+// CellsPerWeight divides the cells that a column has by the number of weights into its mean, the bias among them.
+func (n *Network) CellsPerWeight(column int) float64 {
+	cells, weights := floats.Count(func(variance float64) bool { return variance > 0 }, n.data[column].variance[:n.rows]), 0
 	for _, link := range n.Links {
 		if link.To == Data && link.Part == Value {
 			weights += len(link.Tree.Sub)
 		}
 	}
-	return float64(fewest) / float64(weights)
+	return float64(cells) / float64(weights)
 }
 
 // moments gives the mean and variance of the observed cells, or 0 and 1 if there are none.

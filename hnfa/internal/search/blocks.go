@@ -20,7 +20,7 @@ type Strangers struct {
 
 // PartStrangers gives blocks that are never seen together their own copies of the linear sources that no other column ties to both,
 // and lists those blocks. To share such a source saves cost, but relates them in a way that is pure chance. Parted, they
-// are independent given the other columns, which is the relation of greatest entropy that the rows allow. That changes no row's density, and sweeps would undo it, so it comes last.
+// are independent given the other columns, which is the relation of greatest entropy that the rows allow. That leaves the rows' covariances as they are, and sweeps would undo it, so it comes last.
 func (s *Search) PartStrangers() (parted []Strangers) {
 	l := s.Net.Counted()
 	if l == engine.Data || s.Net.Timed() || s.Net.Curved() || s.Net.Layers[l].Size() == 0 {
@@ -38,6 +38,9 @@ func (s *Search) PartStrangers() (parted []Strangers) {
 	}
 	return parted
 }
+
+// HasStrangers reports whether a network has any.
+func HasStrangers(n *engine.Network) bool { return len(strangers(n)) > 0 }
 
 // strangers pairs each set of columns that are never seen with the same others with those, once. A lone column has no source of its own.
 func strangers(n *engine.Network) (pairs []Strangers) {
@@ -132,20 +135,20 @@ func (p Strangers) part(n *engine.Network, l int, directions []*mat.VecDense) {
 			floats.AddScaled(values, d.AtVec(j)/sd, n.Output(l, j).Mean)
 		}
 		unit := n.AddUnit(l, values, 0.1)
-		for i, row := range n.Link(l, engine.Data, engine.Value).Weights {
-			row[unit].Var = 0
-			for j, sd := range spreads {
-				share := sd * d.AtVec(j)
-				row[unit].Var += row[j].Var * share * share
-			}
-			if !slices.Contains(p.Some, i) {
-				continue
-			}
-			for j, sd := range spreads {
-				row[unit].Mean += row[j].Mean * sd * d.AtVec(j)
-			}
-			for j, sd := range spreads {
-				row[j].Mean -= row[unit].Mean * d.AtVec(j) / sd
+		for _, link := range n.LinksFrom(l) {
+			for i, row := range link.Weights {
+				var along float64
+				for j, sd := range spreads {
+					share := sd * d.AtVec(j)
+					along, row[unit].Var = along+row[j].Mean*share, row[unit].Var+row[j].Var*share*share
+				}
+				if link.To != engine.Data || !slices.Contains(p.Some, i) {
+					continue
+				}
+				row[unit].Mean = along
+				for j, sd := range spreads {
+					row[j].Mean -= along * d.AtVec(j) / sd
+				}
 			}
 		}
 	}

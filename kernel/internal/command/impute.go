@@ -46,10 +46,18 @@ func (u use) impute(cells, probabilities *destination, truthArg string) (_ *data
 		return nil, err
 	}
 	u.remark("%s", describeCells(result.Cells, u.data))
+	u.remarkSlips(result.Slips)
 	if cells.given() {
 		err = u.write(cells, func(w io.Writer) error { return writeCells(w, result.Cells, u.data, truth != nil) })
 	}
 	return result.Table, errors.Join(err, u.writeProbabilities(probabilities, result.Cells, u.data))
+}
+
+func (u *use) remarkSlips(slips []hnfa.Slip) {
+	if len(slips) > 0 {
+		u.remark("Passed over %s far from what the rest of the row allows, from %q in row %d on. To believe such cells, fit with their columns in --real.",
+			report.Count(len(slips), "cell"), slips[0].Column, slips[0].Row+1)
+	}
 }
 
 func describeCells(cells []hnfa.Cell, data *dataset.Table) string {

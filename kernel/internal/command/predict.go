@@ -30,6 +30,7 @@ func predictCommand() command {
 			for k, c := range p.Cells {
 				cells[k] = c.Cell
 			}
+			u.remarkSlips(p.Slips)
 			if len(p.Accuracy) > 0 {
 				u.aside(report.Accuracy(p.Accuracy))
 			}
