@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
@@ -24,15 +25,15 @@ func (f *Fit) withoutSlips(ctx context.Context, p predict.Predictor, coded []eng
 		return coded, nil, nil
 	}
 	var suspects []predict.Omission
-	decoders := f.schema.Decoders()
-	for j, name := range f.schema.Names {
-		if slices.Contains(f.schema.Loading.Real, name) {
-			decoders[j].Units = nil
+	var doubted []coding.Decoder
+	for j, d := range f.schema.Decoders() {
+		if len(d.Units) == 1 && !slices.Contains(f.schema.Loading.Real, f.schema.Names[j]) {
+			doubted = append(doubted, d)
 		}
 	}
 	for t := range rows {
-		for _, d := range decoders {
-			if len(d.Units) == 1 && math.Abs(coded[d.Units[0]].Cell(t).Value) > far {
+		for _, d := range doubted {
+			if math.Abs(coded[d.Units[0]].Cell(t).Value) > far {
 				suspects = append(suspects, predict.Omission{Row: t, Units: d.Units, Width: d.Rounding()})
 			}
 		}

@@ -6,11 +6,8 @@ import (
 	"sort"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
-	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
 // A slipped decimal point or a sensor that drops to 0 leaves cells far from all the others, in rows that are otherwise ordinary.
@@ -119,18 +116,6 @@ func (m *marginal) place(cells float64) int {
 	return sort.Search(len(m.values), func(k int) bool { return m.below[k+1] > cells })
 }
 
-// witnesses are what can vouch for far cells: the other columns of their rows, the inputs, and their order in time.
-type witnesses struct {
-	table   *dataset.Table
-	inputs  []engine.Column
-	clock   func() *engine.Clock
-	moments map[[2]int][2]float64 // the mean and sd of each variable that is scored, once they are needed
-}
-
-func newWitnesses(t *dataset.Table, inputs []engine.Column, timed bool) *witnesses {
-	return &witnesses{t, inputs, lazyClock(t, timed), map[[2]int][2]float64{}}
-}
-
 // sift gives the spans of a column's detached cells, and the rare ones for which nothing vouches, if they outweigh the rest.
 func (w *witnesses) sift(column int, m *marginal, step float64) (apart, strays []Span) {
 	for _, side := range []int{-1, 1} {
@@ -161,80 +146,6 @@ func (m *marginal) narrow(spans []Span) (covers []Span) {
 		}
 	}
 	return covers
-}
-
-// vouch reports whether the rows in which a column lies within a span differ in another's mean, spread, gaps or levels, or in their times.
-func (w *witnesses) vouch(column int, span Span) bool {
-	count, width := w.table.Dims()
-	far := func(t int) bool { return span.has(w.table.At(t, column)) }
-	rows := slices.DeleteFunc(engine.Spaced(count, count), func(t int) bool { return !far(t) })
-	var scores []float64
-	for j, name := range w.table.Columns {
-		if w.table.Levels[name] == nil && j != column {
-			value := func(t int) float64 { return w.table.At(t, j) }
-			scores = append(scores, w.score([2]int{j}, rows, value))
-			centre := w.moments[[2]int{j}][0]
-			scores = append(scores, w.score([2]int{j, -1}, rows, func(t int) float64 { return math.Abs(value(t) - centre) }))
-		}
-		if j != column {
-			scores = append(scores, w.score([2]int{j, -2}, rows, func(t int) float64 { return indicator(math.IsNaN(w.table.At(t, j))) }))
-		}
-		for level := range w.table.Levels[name] {
-			scores = append(scores, w.score([2]int{j, level}, rows, func(t int) float64 { return 1 - min(math.Abs(w.table.At(t, j)-float64(level)), 1) }))
-		}
-	}
-	for i, input := range w.inputs {
-		scores = append(scores, w.score([2]int{width + i}, rows, func(t int) float64 { return input.Cell(t).Value }))
-	}
-	tells := func(z float64) bool { return 2*distuv.UnitNormal.Survival(math.Abs(z))*float64(len(scores)) < chance }
-	return slices.ContainsFunc(scores, tells) || w.clock() != nil && w.timely(column, far)
-}
-
-// score is by how many standard errors a variable's mean in some rows differs from that in all, or NaN.
-func (w *witnesses) score(key [2]int, rows []int, at func(t int) float64) float64 {
-	seen := func(rows []int) (cells []float64) {
-		for _, t := range rows {
-			if x := at(t); !math.IsNaN(x) {
-				cells = append(cells, x)
-			}
-		}
-		return cells
-	}
-	all, known := w.moments[key]
-	if count, _ := w.table.Dims(); !known {
-		all[0], all[1] = stat.PopMeanStdDev(seen(engine.Spaced(count, count)), nil)
-		w.moments[key] = all
-	}
-	cells := seen(rows)
-	return (stat.Mean(cells, nil) - all[0]) / all[1] * math.Sqrt(float64(len(cells)))
-}
-
-// timely reports whether far cells mostly come at one interval, as a season's do, or no series has yet come back from them.
-func (w *witnesses) timely(column int, far func(t int) bool) bool {
-	intervals, count, returned := map[int]int{}, 0, false
-	for _, series := range w.clock().Series() {
-		away, began := false, -1
-		for tick, t := range series {
-			if t == engine.Missing || math.IsNaN(w.table.At(t, column)) || far(t) == away {
-				continue
-			}
-			if away = !away; !away {
-				returned = true
-				continue
-			}
-			if began >= 0 {
-				intervals[tick-began]++
-				count++
-			}
-			began = tick
-		}
-	}
-	for _, times := range intervals {
-		if times > 1 && 2*times > count {
-			return true
-		}
-	}
-	return !returned
 }
 
 // without copies a table's column into a buffer, with gaps for its cells within some spans.

@@ -34,6 +34,7 @@ func TestFarCellsAreStraysUnlessSomethingVouchesForThem(t *testing.T) {
 		timed, stray bool
 	}{
 		"a slipped point":      {[]int{7}, func(row []float64) { row[0] *= 10 }, false, true},
+		"a slip beside a gap":  {[]int{7}, func(row []float64) { row[0], row[1] = 10*row[0], math.NaN() }, false, true},
 		"dropouts":             {scattered, func(row []float64) { row[0] = 0 }, false, true},
 		"dropouts in time":     {scattered, func(row []float64) { row[0] = 0 }, true, true},
 		"timeouts":             {scattered, func(row []float64) { row[0] = 3000 }, false, false},
