@@ -91,9 +91,9 @@ func (f *Fit) Attribute(span dataset.Span, portfolio *Portfolio) (*Attribution, 
 	var total, usual float64
 	for j, y := range deviations {
 		var own, explained float64
-		strays := f.schema.StrayRows(f.table, j)
+		cells := f.schema.Believed(f.table, j)
 		for _, t := range rows {
-			if _, stray := slices.BinarySearch(strays, t); stray || math.IsNaN(f.table.At(t, j)) {
+			if math.IsNaN(cells[t]) {
 				continue
 			}
 			against := scales[j] * target(j)[t]
@@ -125,10 +125,7 @@ func (f *Fit) Attribute(span dataset.Span, portfolio *Portfolio) (*Attribution, 
 // deviations returns each column less its mean, with 0 at a gap or a stray and for a category, and its standard deviation.
 func (f *Fit) deviations() (deviations [][]float64, sds []float64) {
 	for j, c := range f.schema.Coding {
-		y := mat.Col(nil, j, f.table.Values)
-		for _, t := range f.schema.StrayRows(f.table, j) {
-			y[t] = math.NaN()
-		}
+		y := f.schema.Believed(f.table, j)
 		mean, sd := 0.0, 0.0
 		counts := c.Varies && c.Kind != coding.Category
 		if counts {

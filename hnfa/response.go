@@ -48,10 +48,7 @@ func (f *Fit) Response(input, target string, seed uint64) (*Response, error) {
 		return nil, fmt.Errorf("%q is constant or a category of several levels, and so makes no curve; predict gives its probabilities", target)
 	}
 	const points = 60
-	r, values := &Response{Input: input, Target: target, Levels: slices.Clone(f.schema.Inputs[k].Levels)}, f.table.Column(input)
-	for _, t := range f.schema.StrayRows(f.table, len(f.schema.Names)+k) {
-		values[t] = math.NaN()
-	}
+	r, values := &Response{Input: input, Target: target, Levels: slices.Clone(f.schema.Inputs[k].Levels)}, f.schema.Believed(f.table, len(f.schema.Names)+k)
 	seen := slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(values), math.IsNaN))))
 	if r.X = seen; r.Levels == nil {
 		r.X = floats.Span(make([]float64, points), seen[0], seen[len(seen)-1])

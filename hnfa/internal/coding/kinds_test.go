@@ -42,15 +42,7 @@ func shaped(t *testing.T, rows int, seed uint64) (Schema, View) {
 			values.Set(row, j, shape.value(0.9*source+math.Sqrt(0.19)*rng.NormFloat64(), rng))
 		}
 	}
-	table, err := dataset.New(nil, values)
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, v, err := Learn(table, true, false)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s, v
+	return learnt(t, values, false)
 }
 
 func TestEachShapeGetsItsKind(t *testing.T) {

@@ -48,6 +48,15 @@ func (s Schema) StrayRows(fitted *dataset.Table, column int) (rows []int) {
 	return rows
 }
 
+// Believed copies such a column, with gaps for its strays.
+func (s Schema) Believed(fitted *dataset.Table, column int) []float64 {
+	cells := mat.Col(nil, column, fitted.Values)
+	for _, t := range s.StrayRows(fitted, column) {
+		cells[t] = math.NaN()
+	}
+	return cells
+}
+
 // chance is how often the tests for strays may mistake an honest cell.
 const chance = 1e-3
 

@@ -18,11 +18,15 @@ type Follower struct {
 // Followers lists those whose correlation is beyond chance. Series that change slowly have few independent rows, by Bartlett's formula.
 func Followers(n *engine.Network) (all []Follower) {
 	const mostly, standardErrors = 0.5, 4 // of its variance
+	of := n.Counted()
+	if of == engine.Data {
+		return nil
+	}
 	n = manageable(n, nil)
-	outputs, of, rows := n.Outputs(), n.Counted(), n.Rows()
+	outputs, rows := n.Outputs(), n.Rows()
 	memory := func(x []float64) float64 { return max(stat.Correlation(x[1:], x[:rows-1], nil), 0) }
 	for _, l := range n.Hidden() {
-		if of == engine.Data || n.Layers[l].Plan.Kind != engine.Linear || n.Link(l, engine.Data, engine.Value) != nil || n.Link(l, engine.Data, engine.Variance) == nil {
+		if n.Layers[l].Plan.Kind != engine.Linear || n.Link(l, engine.Data, engine.Value) != nil || n.Link(l, engine.Data, engine.Variance) == nil {
 			continue
 		}
 		for j, variance := range outputs[l] {

@@ -40,7 +40,7 @@ type part struct {
 }
 
 // divide shares out what a node's parents explain together, in proportion to what each contributes alone.
-func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, spreads [][]float64) division {
+func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, spreads, doubts [][]float64) division {
 	expected := n.Expected(l, i, p, n.Rows(), outputs)
 	node := n.Node(l, i, p)
 	var seen []float64
@@ -58,7 +58,7 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 	}
 	switch {
 	case p == engine.Variance && d.variation > 0:
-		inherited, missed := min(inheritedDoubt(n, l, i), doubt), stat.PopVariance(expected, seen)
+		inherited, missed := min(inheritedDoubt(n, l, i, doubts), doubt), stat.PopVariance(expected, seen)
 		own := missed + doubt - inherited
 		d.explained, d.evident = max(1-own/d.variation, 0), evident(missed/own, n.Rows())
 	case l > 0 || p == engine.Variance:
@@ -92,13 +92,13 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 }
 
 // inheritedDoubt is the part of a variance neuron's posterior variance that is that of its parents.
-func inheritedDoubt(n *engine.Network, l, i int) (doubt float64) {
+func inheritedDoubt(n *engine.Network, l, i int, doubts [][]float64) (doubt float64) {
 	for _, link := range n.Links {
 		if link.To != l || link.Part != engine.Variance || link.From == engine.Constant {
 			continue
 		}
 		for j, w := range link.Weights[i] {
-			doubt += w.Mean * w.Mean * stat.Mean(n.Output(link.From, j).Var, nil)
+			doubt += w.Mean * w.Mean * doubts[link.From][j]
 		}
 	}
 	return doubt
@@ -134,11 +134,11 @@ func Shares(n *engine.Network) Account {
 	wild := wildRows(n)
 	n = manageable(n, wild)
 	outputs := n.Outputs()
-	spreads := make([][]float64, len(outputs))
+	spreads, doubts := make([][]float64, len(outputs)), make([][]float64, len(outputs)) // of each output: over the rows, and within one
 	for l, layer := range n.Layers {
 		shares = append(shares, make([]Share, layer.Size()))
-		for _, output := range outputs[l] {
-			spreads[l] = append(spreads[l], stat.PopVariance(output, nil))
+		for j, output := range outputs[l] {
+			spreads[l], doubts[l] = append(spreads[l], stat.PopVariance(output, nil)), append(doubts[l], stat.Mean(n.Output(l, j).Var, nil))
 		}
 	}
 	for i := range shares[0] {
@@ -149,7 +149,7 @@ func Shares(n *engine.Network) Account {
 	for l, layer := range n.Layers {
 		for i := range layer.Size() {
 			own := &shares[l][i]
-			d := divide(n, l, i, engine.Value, outputs, spreads)
+			d := divide(n, l, i, engine.Value, outputs, spreads, doubts)
 			if l == 0 {
 				explained = append(explained, d.explained)
 			}
@@ -166,7 +166,7 @@ func Shares(n *engine.Network) Account {
 			if !layer.Plan.VarianceNeurons {
 				continue
 			}
-			d = divide(n, l, i, engine.Variance, outputs, spreads)
+			d = divide(n, l, i, engine.Variance, outputs, spreads, doubts)
 			amount := max(own.Means, 0) * d.variation
 			moves = append(moves, stat.PopStdDev(n.Node(l, i, engine.Variance).Mean, nil))
 			left := amount * (1 - d.explained) * d.evident

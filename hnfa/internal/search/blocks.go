@@ -20,7 +20,8 @@ type Strangers struct {
 
 // PartStrangers gives blocks that are never seen together their own copies of the linear sources that no other column ties to both,
 // and lists those blocks. To share such a source saves cost, but relates them in a way that is pure chance. Parted, they
-// are independent given the other columns, which is the relation of greatest entropy that the rows allow. That leaves the rows' covariances as they are, and sweeps would undo it, so it comes last.
+// are independent given the other columns, which is the relation of greatest entropy that the rows allow.
+// That leaves the rows' covariances as they are, and sweeps would undo it, so it comes last.
 func (s *Search) PartStrangers() (parted []Strangers) {
 	l := s.Net.Counted()
 	if l == engine.Data || s.Net.Timed() || s.Net.Curved() || s.Net.Layers[l].Size() == 0 {
@@ -44,6 +45,9 @@ func HasStrangers(n *engine.Network) bool { return len(strangers(n)) > 0 }
 
 // strangers pairs each set of columns that are never seen with the same others with those, once. A lone column has no source of its own.
 func strangers(n *engine.Network) (pairs []Strangers) {
+	if !slices.ContainsFunc(upTo(len(n.Modelled())), func(i int) bool { return 2*rowsWith(n, i) <= n.Rows() }) { // any two must meet
+		return nil
+	}
 	seen := make([]big.Int, len(n.Modelled()))
 	for i, column := range n.Modelled() {
 		for t := n.Rows() - 1; t >= 0; t-- {
@@ -72,12 +76,12 @@ func strangers(n *engine.Network) (pairs []Strangers) {
 		return !slices.ContainsFunc(p.Others, func(i int) bool { return !slices.Contains(earlier, i) })
 	})
 	for k, p := range pairs {
-		pairs[k].rows = min(rowsWith(n, p.Some), rowsWith(n, p.Others))
+		pairs[k].rows = min(rowsWith(n, p.Some...), rowsWith(n, p.Others...))
 	}
 	return pairs
 }
 
-func rowsWith(n *engine.Network, block []int) (rows int) {
+func rowsWith(n *engine.Network, block ...int) (rows int) {
 	for t := range n.Rows() {
 		if slices.ContainsFunc(block, func(i int) bool { return n.Data()[i].Seen(t) }) {
 			rows++

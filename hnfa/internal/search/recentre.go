@@ -67,6 +67,7 @@ func (s *Search) centreOf(run mcmc.Result, plan mcmc.Plan) (best *engine.Paramet
 // briefRun plans a chain whose work suits the harm that q does to a fit. It has no iterations if there is none, or they cannot be afforded.
 //
 // Under q a source is independent of its variance, which so seems steadier than it is, and a forecast's far quantiles are too near.
+// A variance neuron is independent of the sources that feed its unit's mean too, which shrinks their weights to it.
 // Slow parts move slowly, so a fit in time gets more work. Only windows gain from a run that is cut short.
 // A walk gets none: its levels would magnify the noise of so short a run in the weights out of it.
 func briefRun(fit *engine.Network) mcmc.Plan {
@@ -102,7 +103,6 @@ func hasWideWindows(n *engine.Network) bool {
 }
 
 // In the same way a gauss unit is independent of the sources that feed it, which leaves it too much noise, and blurs a curve.
-// The same holds for a variance neuron whose sources feed its mean too.
 func bendsSources(n *engine.Network) bool {
 	return n.Inputs() < 0 && slices.ContainsFunc(n.Hidden(), func(l int) bool { return n.Layers[l].Size() > 0 && len(bypassers(n, l)) > 0 })
 }

@@ -21,13 +21,13 @@ func Widen(fit *engine.Network, bends bool, threads int) *engine.Network {
 	}
 	l := n.Hidden()[at]
 	spare := func(l, wanted int) int { return min(n.Layers[l].Plan.Units-n.Layers[l].Size(), wanted) }
-	left := leftInMeans(n, l)
 	for _, below := range n.Hidden() {
 		if bends && slices.Contains(bypassers(n, below), l) {
 			plant(n, below, randomRidges(n.Outputs()[l], n.Rows(), spare(below, 4)))
 		}
 	}
 	if count := spare(l, max(n.Layers[l].Size()/2, 3)); count > 0 {
+		left := leftInMeans(n, l)
 		for _, seed := range principalSeeds(leftInMeans(n, l), count) { // which uses up its signals
 			aim(left, n.AddUnit(l, seed.means, seed.variance), seed)
 		}

@@ -53,7 +53,7 @@ func (u use) impute(cells, probabilities *destination, truthArg string) (_ *data
 	return result.Table, errors.Join(err, u.writeProbabilities(probabilities, result.Cells, u.data))
 }
 
-func (u *use) remarkSlips(slips []hnfa.Slip) {
+func (u use) remarkSlips(slips []hnfa.Slip) {
 	if len(slips) > 0 {
 		u.remark("Passed over %s far from what the rest of the row allows, from %q in row %d on. To believe such cells, fit with their columns in --real.",
 			report.Count(len(slips), "cell"), slips[0].Column, slips[0].Row+1)
