@@ -100,6 +100,8 @@ var wirings = []model{
 	{"factor analysis" + withWindows, []shape{{4, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}}},
 	{"curves and variance sources" + withWindows, []shape{{4, Observed, true}, {2, Gauss, false}, {2, Linear, true}, {1, Linear, false}},
 		[]wire{{1, 0, Value}, {2, 0, Value}, {2, 1, Value}, {3, 0, Variance}}},
+	{"one answer" + withWindows, []shape{{1, Observed, false}, {1, Linear, false}, {2, Gauss, false}, {3, Input, false}},
+		[]wire{{1, 0, Value}, {2, 0, Value}, {3, 2, Value}}},
 	{"a state space", []shape{{3, Observed, false}, {2, Linear, false}}, []wire{{1, 0, Value}, {Past, 1, Value}, {Past, 1, Value}}},
 	{"stochastic volatility", []shape{{3, Observed, true}, {2, Linear, true}, {2, Linear, false}},
 		[]wire{{1, 0, Value}, {2, 0, Variance}, {2, 1, Variance}, {Past, 0, Variance}, {Past, 1, Value}, {Past, 1, Variance}, {Past, 2, Value}}},

@@ -11,14 +11,15 @@ import (
 // A flight is a Hamiltonian move of a chain's weights, noise levels and hidden nodes together.
 //
 // One thing at a time, a chain crawls wherever a precise node pins its parents. So a flight integrates out the
-// linear sources of the data, or else a [readout], and carries every other gauss unit and variance neuron along with its parents: its
-// coordinate is then ε = (y − W·x)·√p. A node that has a past has a [whitener]. Cells move within their windows. Neal's sigmas
-// of weights, the Student-t multipliers and the cells in bins stay as they are.
+// linear sources of the data, or else a [readout], or else the cells in windows, which otherwise move within those. It carries every other gauss
+// unit and variance neuron along with its parents: its coordinate is then ε = (y − W·x)·√p. A node that has a past has a [whitener].
+// Neal's sigmas of weights, the Student-t multipliers and the cells in bins stay as they are.
 type flight struct {
 	*Runner
 	integrated int       // the layer, or Data for none
 	carried    [][2]bool // by layer and part
 	readout    *readout  // or nil
+	movesCells bool      // in their windows; or it integrates them out
 
 	parameters []parameter
 	weights    [][2]int // by layer and part: where a regression's weights start in the position, target by target
@@ -90,9 +91,10 @@ type coordinate struct {
 func newFlight(r *Runner, integrated int) *flight {
 	n := r.net
 	f := &flight{Runner: r, integrated: integrated, carried: make([][2]bool, len(n.Layers)), byUnit: make([][][3]*coordinate, len(n.Layers))}
-	if integrated == Data && n.hasReadout() {
+	if integrated == Data && n.hasReadout() && !n.mostlyThresholds() {
 		f.readout = newReadout(n, r.regressions[Data][Value])
 	}
+	f.movesCells = integrated != Data || f.readout != nil
 	f.listParameters()
 	size := len(f.parameters)
 	for l, layer := range n.Layers {
@@ -102,7 +104,7 @@ func newFlight(r *Runner, integrated int) *flight {
 		}
 		f.byUnit[l] = make([][3]*coordinate, layer.Size())
 		for j := range layer.Size() {
-			value := layer.Plan.Hidden() && l != integrated || l == Data && n.data[j].Windowed()
+			value := layer.Plan.Hidden() && l != integrated || l == Data && f.movesCells && n.data[j].Windowed()
 			for part, moves := range [...]bool{value, layer.Plan.VarianceNeurons, layer.Plan.Persistent} {
 				if !moves {
 					continue
@@ -247,7 +249,7 @@ func (f *flight) place(position []float64) {
 	}
 }
 
-// land makes the network a draw again, with fresh values for the sources that were integrated out.
+// land makes the network a draw again, with fresh values for all that was integrated out.
 func (f *flight) land() {
 	if f.place(f.position); f.readout != nil {
 		f.read()
@@ -267,8 +269,10 @@ type landing flight
 
 func (f *landing) visit(b *block) {
 	(*flight)(f).forward(b)
+	if b.key(f.sampling.seed, b.turn, b.index); !f.movesCells && len(b.cells().windows) > 0 {
+		b.cells().draw()
+	}
 	if v, ok := b.layers[f.integrated].values.(*linearValues); ok {
-		b.key(f.sampling.seed, b.turn, b.index)
 		v.whiten(alone)
 		v.move(v.conditional.step(b.rng), alone)
 	}
@@ -280,7 +284,9 @@ func (f *landing) visit(b *block) {
 func (f *flight) forward(b *block) {
 	b.fetch()
 	b.logDensity = single{}
-	b.cells().confine()
+	if f.movesCells {
+		b.cells().confine()
+	}
 	for number, l := range slices.Backward(b.layers) {
 		for _, part := range slices.Backward(l.Parts()) {
 			y := &l.nodes[part]

@@ -72,9 +72,10 @@ func gewekeOfFlights(m model, spoil func(*Runner)) (float64, acceptance) {
 	return geweke(600, func(rng *rand.Rand) *Network { return m.drawn(tamePriors, rng) }, probes, func(r *Runner, rng *rand.Rand) {
 		spoil(r)
 		seed := rng.Uint64()
-		for k, course := range NewPilot(nil, r).courses {
+		courses := NewPilot(nil, r).courses
+		for k, course := range courses {
 			f := course.flights[0]
-			if len(f.nodes) != len(guide.courses[k].curvature.nodes) { // by chance no cell of a column is in a window
+			if len(courses) != len(guide.courses) || len(f.nodes) != len(guide.courses[k].curvature.nodes) { // by chance a column has fewer kinds of window
 				return
 			}
 			f.steer(&guide.courses[k].curvature)

@@ -170,6 +170,9 @@ func (f *differentiating) visit(b *block) {
 	if f.integrated != Data {
 		b.layers[f.integrated].values.(interface{ integrate() }).integrate()
 	}
+	if !f.movesCells {
+		b.cells().integrate()
+	}
 	if f.readout != nil {
 		b.readout.fill(f.readout, b)
 	}
@@ -225,7 +228,7 @@ func (f *differentiating) differentiate(l *layerBlock, part Part) {
 	}
 	vec.AddScaled(b.logDensity[:], -0.5, twice[:])
 
-	if l.number == Data && part == Value {
+	if l.number == Data && part == Value && f.movesCells {
 		b.cells().throughWindows(own)
 	}
 	for j, unit := range f.byUnit[l.number] {
@@ -248,13 +251,16 @@ func (f *differentiating) doubts(m *matrix) bool {
 	return f.integrated != Data && m.reads(f.integrated)
 }
 
-// addDoubt adds the variance that those sources, or a readout, give to a node's residual.
+// addDoubt adds the variance that those sources, a readout or its window give to a node's residual.
 func (f *differentiating) addDoubt(dst lanes, l *layerBlock, part Part) {
 	if l.number == f.integrated && l.number != Data && part == Value {
 		covariance := l.sources().covariance
 		for j := range dst {
 			vec.Add(at(dst, j), at(dst, j), at(covariance, vec.Pair(j, j)))
 		}
+	}
+	if l.number == Data && part == Value && !f.movesCells {
+		l.b.cells().addDoubt(dst)
 	}
 	if f.readout.integrates(l.nodes[part].regression) {
 		vec.Add(dst, dst, l.b.readout.spread)

@@ -22,7 +22,8 @@ type observedValues struct {
 	twice     lanes // see twiceCost
 	zero, one lanes
 	windows   []int // the columns that have any
-	walls     lanes // in flight, P and Q for each of those
+	walls     lanes // in flight, P and Q for each of those,
+	doubts    lanes // or the variance of its cells if they are integrated out
 	truncated truncated
 	gaps      forecastSpace
 }
@@ -41,6 +42,7 @@ func (observed) open(l *layerBlock) values {
 	if len(o.windows) > 0 {
 		allocate(l.Size(), &o.bins)
 		allocate(2*len(o.windows), &o.walls)
+		allocate(len(o.windows), &o.doubts)
 	}
 	vec.Fill(o.one, 1)
 	vec.Fill(o.twice, logTwoPi)

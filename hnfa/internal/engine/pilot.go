@@ -42,11 +42,11 @@ func (c *course) launch(r *Runner) *flight {
 
 // integrable gives the layer that each course integrates out, or Data for none.
 //
-// With the data's sources integrated out, gauss units that those feed cannot be carried, and there
-// can be no [readout]. A network that has either also flies with the sources in place.
+// With the data's sources integrated out, gauss units that those feed cannot be carried, there can be no [readout], and
+// the latent values of yes/no answers pin the weights. A network that has any of those also flies with the sources in place.
 func (w *wiring) integrable() []int {
 	layers := []int{w.mainSources()}
-	if layers[0] != Data && (len(w.ridges) > 0 || w.net.hasReadout()) {
+	if layers[0] != Data && (len(w.ridges) > 0 || w.net.hasReadout() || w.net.mostlyThresholds()) {
 		layers = append(layers, Data)
 	}
 	return layers

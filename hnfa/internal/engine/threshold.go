@@ -30,6 +30,17 @@ func (c Column) threshold() float64 {
 	return cut
 }
 
+// mostlyThresholds reports whether most of the data's units have one.
+func (n *Network) mostlyThresholds() bool {
+	count := 0
+	for _, c := range n.Modelled() {
+		if !math.IsNaN(c.threshold()) {
+			count++
+		}
+	}
+	return 2*count > len(n.Modelled())
+}
+
 // A free scale is that of the latent values of a column that has a threshold, and a noise level of its own. The data say nothing
 // of it: those values, their noise and the weights into them can all be stretched from the threshold by a factor a.
 type freeScale struct {

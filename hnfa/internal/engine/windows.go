@@ -61,3 +61,28 @@ func (o *observedValues) throughWindows(gradient lanes) {
 		vec.AddScaled(at(gradient, i), -1/softness, inverses[:1])
 	}
 }
+
+// integrate takes the place of all that. It gives each cell in a window the moments of its conditional, so that the gradient is the expected
+// one. The density at that mean, with what it adds to it, is the probability of the window.
+func (o *observedValues) integrate() {
+	s, q := &o.nodes[Value], &o.truncated
+	var twice single
+	for k, i := range o.windows {
+		c := &o.b.net.data[i]
+		lower, upper, residual := o.rows(c.lower), o.rows(c.upper), at(s.residual, i)
+		vec.Sub(q.centre, at(s.mean, i), residual)
+		q.cut(lower, upper, at(s.precision, i))
+		vec.Where(residual, lower, upper, q.shift, residual)
+		vec.Where(at(o.doubts, k), lower, upper, q.variance, o.zero[:1])
+		vec.Where(twice[:], lower, upper, q.twiceCost, o.zero[:1])
+		vec.AddMul(twice[:], at(o.doubts, k), at(s.precision, i))
+		vec.AddScaled(o.b.logDensity[:], -0.5, twice[:])
+	}
+}
+
+// addDoubt adds the variances that it has found to the squares of the residuals.
+func (o *observedValues) addDoubt(squares lanes) {
+	for k, i := range o.windows {
+		vec.Add(at(squares, i), at(squares, i), at(o.doubts, k))
+	}
+}
