@@ -13,7 +13,7 @@ import (
 // wanderingRemarks names the columns of a fit in time that the rows cannot tell from a random walk, beyond what any inputs explain.
 func (f *Fit) wanderingRemarks() []string {
 	var names, unlogged []string
-	left := explain.Unexplained(f.net)
+	left := explain.Unexplained(f.net, f.posterior())
 	for j, name := range f.schema.Names {
 		if unit := f.schema.Unit(j); unit >= 0 && f.schema.Coding[j].Kind != coding.Category && explain.Wanders(left[unit], f.net.Clock()) {
 			if names = append(names, name); f.schema.Loading.Scale(name) == dataset.Linear {

@@ -249,3 +249,24 @@ func TestAwkwardInputsStillFit(t *testing.T) {
 		}
 	}
 }
+
+func TestASamplesSharesAreOfItsCurvesAndNotOfItsMeanWeights(t *testing.T) {
+	t.Parallel()
+	rng, text := rand.New(rand.NewPCG(1, 2)), new(strings.Builder)
+	text.WriteString("x,y\n")
+	for range 150 { // the curve has the variance 64/45, and the noise a ninth of that
+		x := 4*rng.Float64() - 2
+		fmt.Fprintf(text, "%v,%v\n", x, x*x+0.4*rng.NormFloat64())
+	}
+	fit, path := must(hnfa.AutoFit(t.Context(), tableOfText(t, text.String(), "x"), hnfa.Options{Seed: 1})), filepath.Join(t.TempDir(), "s.hnfa")
+	if err := must(fit.Sample(t.Context(), hnfa.SampleOptions{Iterations: 1500})).Save(path); err != nil {
+		t.Fatal(err)
+	}
+	sample := must(must(hnfa.Load(path)).Sample(t.Context(), hnfa.SampleOptions{Iterations: 200}))
+	if share, explained := relevanceOf(sample, "y", "mean")["x"].Share, sample.Summary().Explained[0]; !(math.Abs(share-0.9) < 0.04 && explained > 0.86) { // the units' own noise counts as theirs
+		t.Errorf("x has the share %.2f, and %.2f is explained; want 0.9", share, explained)
+	}
+	if sd := stat.Mean(must(sample.Spread(0)), nil); !(math.Abs(sd-1.26) < 0.2) {
+		t.Errorf("y has the spread %.2f, want 1.26", sd)
+	}
+}

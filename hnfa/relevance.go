@@ -58,7 +58,7 @@ func (f *Fit) inputShares() []float64 {
 		return nil
 	}
 	shares, columns := make([]float64, f.shareIndex(len(f.schema.Names), 0, 0)), f.schema.Units()
-	for k, byUnit := range explain.InputShares(f.net) {
+	for k, byUnit := range explain.InputShares(f.net, f.posterior()) {
 		for j, units := range columns {
 			for _, i := range units {
 				for part, share := range byUnit[i] {

@@ -55,7 +55,7 @@ func (f *Fit) Response(input, target string, seed uint64) (*Response, error) {
 	}
 	left, grid := f.leftover(f.schema.Unit(j)), f.holding(k, r.X)
 	if f.Timed() {
-		f.trace(r, j, left.replayed(f.net.Parameters, len(r.X), grid, seed))
+		f.trace(r, j, left.replayed(f.posterior(), len(r.X), grid, seed))
 	} else {
 		f.trace(r, j, f.simulated(left.unit, grid, seed))
 	}
@@ -114,7 +114,7 @@ type leftover struct {
 
 func (f *Fit) leftover(unit int) leftover {
 	l := leftover{unit: unit, level: f.repeated(0), shocks: f.repeated(0), doubts: f.repeated(0)}
-	cells, own := f.net.Node(engine.Data, unit, engine.Value), explain.Outlooks(f.net.Parameters, f.Rows(), f.net.Given())[unit]
+	cells, own := f.net.Node(engine.Data, unit, engine.Value), explain.Outlooks(f.posterior(), f.Rows(), f.net.Given())[unit]
 	for t := range f.Rows() {
 		if f.net.Data()[unit].Seen(t) {
 			l.seen = append(l.seen, t)
@@ -137,7 +137,7 @@ func (f *Fit) leftover(unit int) leftover {
 
 // replayed stands in for [Fit.simulated] in time, where a simulated series would wander elsewhere than the table did.
 // It moves the fitted rows to each point.
-func (l leftover) replayed(p *engine.Parameters, points int, inputs []engine.Column, seed uint64) func(point int) []float64 {
+func (l leftover) replayed(p engine.Posterior, points int, inputs []engine.Column, seed uint64) func(point int) []float64 {
 	const draws = 2048
 	there := explain.Outlooks(p, points, inputs)[l.unit]
 	return func(point int) []float64 {
@@ -173,7 +173,7 @@ func (f *Fit) trace(r *Response, column int, latent func(point int) []float64) {
 
 // adjustRows fills in the rows.
 func (f *Fit) adjustRows(r *Response, column int, left leftover, values []float64, held []engine.Column) {
-	d, moved := f.schema.Decoders()[column], explain.Outlooks(f.net.Parameters, f.Rows(), held)[left.unit]
+	d, moved := f.schema.Decoders()[column], explain.Outlooks(f.posterior(), f.Rows(), held)[left.unit]
 	for _, t := range left.seen {
 		if x := values[t]; !f.net.Data()[left.unit].Cell(t).Windowed() && !math.IsNaN(x) {
 			z := moved.Mean[t] + left.level[t] + left.shocks[t]*math.Sqrt(moved.Variance[t])

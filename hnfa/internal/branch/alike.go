@@ -33,7 +33,7 @@ func StartAlike(n, fitted *engine.Network) bool {
 	candidates, outputs := engine.Spaced(fitted.Rows(), most), fitted.Outputs()
 	signals := make([][]float64, len(n.Modelled()))
 	for i := range signals {
-		all := fitted.Expected(engine.Data, i, engine.Value, fitted.Rows(), outputs)
+		all := fitted.Signal(engine.Data, i, engine.Value, outputs)
 		for _, row := range candidates {
 			signals[i] = append(signals[i], all[row])
 		}

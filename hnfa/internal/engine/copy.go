@@ -7,10 +7,10 @@ import (
 )
 
 // columns lists everything that the unit holds for each row; what it lacks is nil.
-func (u *unit) columns() [10]*[]float64 {
+func (u *unit) columns() [12]*[]float64 {
 	return [...]*[]float64{
 		&u.nodes[Value].Mean, &u.nodes[Value].Var, &u.nodes[Variance].Mean, &u.nodes[Variance].Var,
-		&u.site, &u.tail, &u.output.Mean, &u.output.Var, &u.slow.Mean, &u.slow.Var,
+		&u.site, &u.tail, &u.output.Mean, &u.output.Var, &u.slow.Mean, &u.slow.Var, &u.signals[Value], &u.signals[Variance],
 	}
 }
 
@@ -22,12 +22,26 @@ func (u unit) clone() unit {
 }
 
 // columnNames are those of a unit's columns. Saved fits go by them.
-var columnNames = [10]string{"value_mean", "value_variance", "neuron_mean", "neuron_variance", "site", "tail", "output_mean", "output_variance", "slow_mean", "slow_variance"}
+var columnNames = [12]string{
+	"value_mean", "value_variance", "neuron_mean", "neuron_variance",
+	"site", "tail", "output_mean", "output_variance", "slow_mean", "slow_variance", signalNames[Value], signalNames[Variance],
+}
+
+var signalNames = [2]string{"value_signal", "neuron_signal"}
 
 // A RowArray names something that is latent in a unit, one number a row.
 type RowArray struct {
 	Layer, Unit int
 	Name        string
+}
+
+// Implied gives what the other arrays of a summary and its mean weights make of one that holds a signal, and nil for any other.
+func (n *Network) Implied(a RowArray) []float64 {
+	part := slices.Index(signalNames[:], a.Name)
+	if part < 0 {
+		return nil
+	}
+	return n.Expected(a.Layer, a.Unit, Part(part), len(n.filled(0)), n.paddedOutputs())
 }
 
 // RowArrays yields everything that is latent in the rows.

@@ -99,7 +99,7 @@ func (n *Network) SteadyLogPrecision(l, i int, outputs [][][]float64) []float64 
 	if !n.Timed() || !layer.Plan.VarianceNeurons {
 		return n.LogPrecision(l, i).Mean
 	}
-	steady := n.Expected(l, i, Variance, n.rows, outputs)
+	steady := n.Signal(l, i, Variance, outputs)
 	n.addRemembered(steady, 1, l, i, Variance)
 	for t := range steady {
 		steady[t] -= 0.5 / layer.Noise.Sub[i].Mean

@@ -39,7 +39,9 @@ type unit struct {
 
 	slow Node // the slow part g of a persistent variance neuron
 
-	output Node // of a unit that bends, in a summary, where it does not follow from the value's moments
+	// In a summary, these do not follow from the moments of the values and the weights.
+	output  Node         // of a unit that bends
+	signals [2][]float64 // W·x, of each node that such a unit feeds
 
 	label int // by which a chain's flights know it, while other units come and go
 }
@@ -133,6 +135,11 @@ func (n *Network) newUnit(l int, mean, variance, level float64) unit {
 	}
 	if n.form == Summarised && layer.Plan.Kind.traits().bends {
 		u.output = Node{n.filled(0), n.filled(0)}
+	}
+	for _, link := range n.Links {
+		if n.form == Summarised && link.To == l && link.From > Data && n.Layers[link.From].Plan.Kind.traits().bends && len(link.Tree.Sub) > 0 {
+			u.signals[link.Part] = n.filled(0)
+		}
 	}
 	return u
 }

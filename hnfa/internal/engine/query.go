@@ -80,6 +80,15 @@ func (p *Parameters) Expected(l, i int, part Part, rows int, outputs [][][]float
 	return sum
 }
 
+// Signal gives the posterior mean of W·x for one node in each row, from the network's outputs. In a sample, gauss
+// units trade their parts of a curve, so that the product of the mean weights and the mean outputs is far from it.
+func (n *Network) Signal(l, i int, part Part, outputs [][][]float64) []float64 {
+	if kept := n.units[l][i].signals[part]; kept != nil {
+		return slices.Clone(kept[:n.rows])
+	}
+	return n.Expected(l, i, part, n.rows, outputs)
+}
+
 // addExpected adds factor·W·x for one node down all the rows, as a block does across its nodes.
 func (p *Parameters) addExpected(dst []float64, factor float64, l, i int, part Part, outputs [][][]float64) {
 	for _, link := range p.Links {

@@ -1,6 +1,9 @@
 package engine
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // Summary keeps the running means and variances of draws, in the shape of a network.
 type Summary struct {
@@ -18,6 +21,7 @@ func (s *Summary) Include(chain *Network, weight float64) {
 		s.net = chain.Attach(Summarised, chain.rows, chain.data)
 	}
 	s.count, s.weight = s.count+weight, weight
+	outputs := sync.OnceValue(chain.Outputs)
 	for l, units := range chain.units {
 		for j, u := range units {
 			sum := &s.net.units[l][j]
@@ -28,9 +32,12 @@ func (s *Summary) Include(chain *Network, weight float64) {
 			if sum.output.Mean != nil {
 				s.addRows(sum.output, chain.Output(l, j))
 			}
-			for t, g := range u.tail {
-				s.average(&sum.tail[t], g)
+			for part, signal := range sum.signals {
+				if signal != nil {
+					s.averageRows(signal, chain.Signal(l, j, Part(part), outputs()))
+				}
 			}
+			s.averageRows(sum.tail, u.tail)
 		}
 	}
 	s.addParameters(chain.Parameters)
@@ -70,6 +77,12 @@ func Mean(draws []*Parameters) *Parameters {
 func (s *Summary) Network() *Network { return s.net }
 
 func (s *Summary) average(mean *float64, x float64) { *mean += (x - *mean) * s.weight / s.count }
+
+func (s *Summary) averageRows(means, draw []float64) {
+	for t, x := range draw {
+		s.average(&means[t], x)
+	}
+}
 
 // moments is Welford's update, for the variance that divides by the count. x has a variance of its own if it is a mean.
 func (s *Summary) moments(mean, variance *float64, x, own float64) {

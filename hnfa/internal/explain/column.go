@@ -44,7 +44,7 @@ func varianceAbout(n *engine.Network, i int, means []float64) float64 {
 // The signal and the noise add up to too little in a sample, whose spare sources and wandering variances average out.
 // The cells show too little under q, where they do not share in the doubt about their sources. So the larger counts.
 func latentVariances(n *engine.Network, i int) (signal, whole float64) {
-	signal = stat.PopVariance(n.Expected(engine.Data, i, engine.Value, n.Rows(), n.Outputs()), nil)
+	signal = stat.PopVariance(n.Signal(engine.Data, i, engine.Value, n.Outputs()), nil)
 	for _, l := range n.Hidden() {
 		if link := n.Link(l, engine.Data, engine.Value); link != nil {
 			for j, w := range link.Weights[i] {

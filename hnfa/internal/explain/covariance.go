@@ -55,7 +55,7 @@ func NewCovariance(n *engine.Network) *Covariance {
 				floats.Scale(slope(values, output), effect)
 				continue
 			}
-			own := n.Expected(l, j, engine.Value, n.Rows(), c.outputs)
+			own := n.Signal(l, j, engine.Value, c.outputs)
 			floats.SubTo(own, values, own)
 			u := n.SteadyLogPrecision(l, j, c.outputs)
 			c.innovations = append(c.innovations, innovation{effect, own, n.Remembered(l, j), variances(u), stat.Mean(u, nil)})
@@ -82,12 +82,12 @@ func variances(u []float64) []float64 {
 
 // Mean gives that of a column's signal over the rows.
 func (c *Covariance) Mean(column int) float64 {
-	return stat.Mean(c.net.Expected(0, column, engine.Value, c.net.Rows(), c.outputs), nil)
+	return stat.Mean(c.net.Signal(0, column, engine.Value, c.outputs), nil)
 }
 
 // rest is the part of a column's signal that the linear sources' innovations leave, centred.
 func (c *Covariance) rest(i int) []float64 {
-	rest := c.net.Expected(0, i, engine.Value, c.net.Rows(), c.outputs)
+	rest := c.net.Signal(0, i, engine.Value, c.outputs)
 	for _, source := range c.innovations {
 		floats.AddScaled(rest, -source.loadings[i], source.values)
 	}

@@ -19,17 +19,43 @@ type Outlook struct {
 
 // Outlooks passes some rows' inputs down through the expected weights. Nodes count as independent, and each variance neuron as at
 // its expectation. What a gauss unit's own noise adds to a variance is averaged over the rows: it follows the slope of the mean, not the data's spread.
-func Outlooks(p *engine.Parameters, rows int, inputs []engine.Column) []Outlook {
-	return allOutlooks(p, rows, inputs)[engine.Data]
+func Outlooks(p engine.Posterior, rows int, inputs []engine.Column) []Outlook {
+	return meanOutlooks(p, rows, inputs)[engine.Data]
+}
+
+// meanOutlooks gives those of every layer. Under gauss units a sample's mean weights make another curve than its draws do, so it averages theirs.
+func meanOutlooks(p engine.Posterior, rows int, inputs []engine.Column) [][]Outlook {
+	const draws = 32
+	means := allOutlooks(p.Moments, rows, inputs)
+	if !p.Sampled() || !p.Moments.Curved() {
+		return means
+	}
+	for k, draw := range p.Components(draws) {
+		own := allOutlooks(draw, rows, inputs)
+		for l, layer := range means {
+			for i, mean := range layer {
+				mean.approach(own[l][i], 1/float64(k+1))
+			}
+		}
+	}
+	return means
+}
+
+// approach moves a fraction of the way to another outlook.
+func (o Outlook) approach(other Outlook, fraction float64) {
+	for _, pair := range [...][2][]float64{{o.Mean, other.Mean}, {o.Variance, other.Variance}, {o.logPrecision, other.logPrecision}} {
+		floats.Scale(1-fraction, pair[0])
+		floats.AddScaled(pair[0], fraction, pair[1])
+	}
 }
 
 // Unexplained gives the cells of each of the data's units, with NaN at gaps, less what any inputs alone lead one to expect.
-func Unexplained(n *engine.Network) (left [][]float64) {
+func Unexplained(n *engine.Network, p engine.Posterior) (left [][]float64) {
 	for _, column := range n.Modelled() {
 		left = append(left, cells(n.Rows(), column))
 	}
 	if len(n.Given()) > 0 {
-		for i, o := range Outlooks(n.Parameters, n.Rows(), n.Given()) {
+		for i, o := range Outlooks(p, n.Rows(), n.Given()) {
 			floats.Sub(left[i], o.Mean)
 		}
 	}
@@ -100,14 +126,14 @@ func (o Outlook) part(part engine.Part) []float64 {
 // InputShares gives, by input, unit of the data and part, the fraction of that unit's variation that the input accounts for, and of the
 // variation in its log variance. What the inputs explain together is divided in proportion to their total effects:
 // the mean squared change when one input's values are shuffled among the rows.
-func InputShares(n *engine.Network) (shares [][][2]float64) {
+func InputShares(n *engine.Network, p engine.Posterior) (shares [][][2]float64) {
 	const rows = 2000
 	carried := carriedVariances(n)
 	n = manageable(n, wildRows(n))
 	picked := engine.Spaced(n.Rows(), rows)
 	n = n.Pick(slices.Repeat(picked, rows/len(picked))) // a short table is shuffled several times over
 	inputs, tied := n.Given(), n.Layers[n.Inputs()].Plan.Tied
-	all, shuffle := allOutlooks(n.Parameters, n.Rows(), inputs), rand.New(rand.NewPCG(1, 1)).Perm(n.Rows())
+	all, shuffle := meanOutlooks(p, n.Rows(), inputs), rand.New(rand.NewPCG(1, 1)).Perm(n.Rows())
 	base, ofVariances := all[engine.Data], varianceFractions(n, all)
 	for from := range tied {
 		if tied[from] {
@@ -117,7 +143,7 @@ func InputShares(n *engine.Network) (shares [][][2]float64) {
 		for k := from; k == from || k < len(tied) && tied[k]; k++ {
 			shuffled[k] = engine.PickRows(inputs[k:k+1], shuffle)[0]
 		}
-		for i, o := range Outlooks(n.Parameters, n.Rows(), shuffled) {
+		for i, o := range Outlooks(p, n.Rows(), shuffled) {
 			for _, part := range bothParts {
 				effects[i][part] = math.Pow(floats.Distance(o.part(part), base[i].part(part), 2), 2)
 			}

@@ -14,7 +14,7 @@ func Persistence(n *engine.Network) (correlations []float64, pairs []int) {
 	n = manageable(n, nil)
 	outputs := n.Outputs()
 	for i, column := range n.Modelled() {
-		residual, cells := n.Expected(0, i, engine.Value, n.Rows(), outputs), n.Node(0, i, engine.Value).Mean
+		residual, cells := n.Signal(0, i, engine.Value, outputs), n.Node(0, i, engine.Value).Mean
 		var before, after []float64
 		for t, u := range n.LogPrecision(0, i).Mean {
 			residual[t] = (cells[t] - residual[t]) * math.Exp(u/2)

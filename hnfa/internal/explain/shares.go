@@ -41,7 +41,7 @@ type part struct {
 
 // divide shares out what a node's parents explain together, in proportion to what each contributes alone.
 func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, spreads, doubts [][]float64) division {
-	expected := n.Expected(l, i, p, n.Rows(), outputs)
+	expected := n.Signal(l, i, p, outputs)
 	node := n.Node(l, i, p)
 	var seen []float64
 	doubt := 0.0

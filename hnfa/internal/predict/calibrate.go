@@ -165,7 +165,7 @@ func (c *calibration) predicted(inputs []engine.Column, rows []int) func(i, k in
 	if len(inputs) == 0 {
 		return func(int, int) float64 { return 0 }
 	}
-	outlooks := explain.Outlooks(c.Moments, len(rows), engine.PickRows(inputs, rows))
+	outlooks := explain.Outlooks(c.Posterior, len(rows), engine.PickRows(inputs, rows))
 	return func(i, k int) float64 { return outlooks[i].Mean[k] }
 }
 

@@ -166,11 +166,13 @@ func precisionOf(x []float64) engine.Precision {
 	return engine.Precision{Shape: x[0], Rate: x[1], InverseRate: x[2], Mean: x[3], Log: x[4], Inverse: x[5], Entropy: x[6]}
 }
 
+func keyOf(a engine.RowArray) string { return RowKey(a.Layer+1, a.Unit+1, a.Name) }
+
 // RowsOf returns the saved form of what a network holds for each row, which it shares.
 func RowsOf(n *engine.Network) map[string]*Series {
 	rows := map[string]*Series{}
 	for array, values := range n.RowArrays() {
-		rows[RowKey(array.Layer+1, array.Unit+1, array.Name)] = &Series{values: values, length: len(values)}
+		rows[keyOf(array)] = &Series{values: values, length: len(values)}
 	}
 	return rows
 }
@@ -197,14 +199,17 @@ func (f *Fit) Attach(posterior engine.Posterior, rows int, data []engine.Column)
 	}
 	n, read := posterior.Moments.Attach(form, rows, data), 0
 	for array, values := range n.RowArrays() {
-		key := RowKey(array.Layer+1, array.Unit+1, array.Name)
-		if f.Rows[key] == nil {
-			return nil, Damaged(fmt.Errorf("its rows lack %s", key))
+		if series := f.Rows[keyOf(array)]; series != nil {
+			if err := series.read(values); err != nil {
+				return nil, Damaged(err)
+			}
+			read++
 		}
-		if err := f.Rows[key].read(values); err != nil {
-			return nil, Damaged(err)
+	}
+	for array, values := range n.RowArrays() {
+		if f.Rows[keyOf(array)] == nil && copy(values, n.Implied(array)) == 0 {
+			return nil, Damaged(fmt.Errorf("its rows lack %s", keyOf(array)))
 		}
-		read++
 	}
 	if read < len(f.Rows) {
 		return nil, newer("more in its rows")
