@@ -602,6 +602,26 @@ func TestThreeSeasonsAreEnoughThoughTheyGrow(t *testing.T) {
 	}
 }
 
+func TestOneShortSeriesKeepsItsSeason(t *testing.T) {
+	t.Parallel()
+	const season, noise = 12, 6.0
+	for name, truth := range map[string]func(t int) float64{
+		"a wave on a trend": func(t int) float64 { return 2*float64(t) + 25*math.Sin(float64(t)*math.Pi/6) },
+		"a peak":            func(t int) float64 { return 60 * float64(t%season/11) },
+	} {
+		for turns := 4; turns <= 8; turns++ {
+			rng := newRand(uint64(turns))
+			f, squares := autoFit(t, daily(turns*season, 1, func(t int, cells []float64) { cells[0] = truth(t) + noise*rng.NormFloat64() })), 0.0
+			for step, outlooks := range must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: season})).Series[0].Outlooks {
+				squares += math.Pow(outlooks[0].Mean-truth(turns*season+step), 2) / season
+			}
+			if math.Sqrt(squares) > 2*noise { // without the season it is 3 times the noise
+				t.Errorf("%s, %d turns: the forecasts miss by %.1f", name, turns, math.Sqrt(squares))
+			}
+		}
+	}
+}
+
 func TestATrendThatAnInputExplainsIsNotCalledAWalk(t *testing.T) {
 	t.Parallel()
 	table := wandering(300, 0.7, 1)

@@ -19,7 +19,6 @@ type Challenger struct {
 	walking  *model.Model // nil unless a column may wander, or series lie apart
 	origin   []int        // of the layers in the champion, if Model starts from that one's curves
 	memory   explain.Memory
-	season   int // the lags to start with, if the rows are too few for the search for an order to get there
 }
 
 // NewChallenger gives the one that some rows, which know their order, call for, or nil if they show no memory.
@@ -33,12 +32,9 @@ func NewChallenger(rows int, data []engine.Column, apart bool, champion *model.M
 	}
 	candidate := func(course model.Course) *model.Model { return model.InTime(len(data), memory.Lasting(), course) }
 	c := &Challenger{Model: candidate(model.Curved), straight: candidate(model.Straight), memory: memory}
-	if sources := c.straight.Layers[0]; memory.Season <= sources.Lags && rows < memory.Season*(1+search.RowsForEachWeight*sources.Units) {
-		c.season = memory.Season
-	}
 	if memory.Lasting() && apart {
 		c.walking = candidate(model.Apart)
-	} else if memory.Lasting() && memory.Wandering > 0 || c.season > 0 { // a season can hide that a column wanders
+	} else if memory.Lasting() && memory.Wandering > 0 || memory.Season > 0 { // a season can hide that a column wanders
 		c.walking = candidate(model.Walking)
 	}
 	origin := c.Model.Namesakes(champion)
@@ -137,9 +133,9 @@ func (c *Challenger) open(s *search.Search, m *model.Model, origin []int) error 
 		s.Rewire(plan, origin)
 	}
 	if sources := &m.Layers[len(m.Layers)-2]; sources.Lags > 0 { // only the layer of the variances lies above
-		fewest := max(c.memory.Lag, c.season, 1)
+		fewest := max(c.memory.Lag, c.memory.Season, 1)
 		if sources.Walk { // the lag that its values remember says nothing of its steps
-			fewest = max(c.season, 1)
+			fewest = max(c.memory.Season, 1)
 		}
 		sources.Lags = s.FindOrder(len(m.Layers)-1, min(fewest, sources.Lags))
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
-	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 )
 
 // A course is a column's centred cells by series and tick, with NaN at gaps.
@@ -40,18 +39,6 @@ func (c course) remembers(lag int) bool {
 	const beyondChance, matters, fewestPairs = 4, 0.2, 12
 	r, pairs := c.autocorrelation(lag, lag)
 	return math.Abs(r) > matters && pairs >= fewestPairs && -pairs*math.Log1p(-min(r*r, 1)) > beyondChance*beyondChance+4*math.Log(float64(lag))
-}
-
-// season gives the lag at which cells are most alike, if that is above 1 and they remember it, and otherwise 0.
-// Its multiples are as alike but for chance, and do not count.
-func (c course) season() (best int) {
-	most, _ := c.autocorrelation(1, 1)
-	for lag := 2; lag <= model.MaxLags; lag++ {
-		if r, _ := c.autocorrelation(lag, lag); r > max(most, 0) && (best == 0 || lag%best > 0) && c.remembers(lag) {
-			best, most = lag, r
-		}
-	}
-	return best
 }
 
 // autocorrelation gives the correlation of cells that are from nearest to reach ticks apart, and the number of their pairs.

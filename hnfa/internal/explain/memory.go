@@ -16,7 +16,7 @@ type Memory struct {
 	// Lag is the least distance at which the cells of some column correlate beyond chance and enough to matter, or 0.
 	// A season of four rows, say, has none between neighbours. A column's successive cells count as neighbours, whatever gaps lie between.
 	Lag int
-	// Season is the longest distance above 1 at which the steps of some column are most alike, and beyond chance, or 0. No trend hides that.
+	// Season is what [Season] gives.
 	Season int
 	// Spreads is the correlation of the sizes of cells with those of the ten before them, in standard errors.
 	Spreads float64
@@ -33,16 +33,13 @@ func (m Memory) Evident() bool { return m.Lasting() || m.Spreads > 5 }
 // Remember measures the memory of columns. It clips their cells, so that no outlier or single burst decides.
 func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
 	const clip, reach = 3, 10
-	var m Memory
+	m := Memory{Season: Season(rows, data, clock)}
 	series := clock.Series()
 	for _, column := range data {
 		x := cells(rows, column)
 		if Wanders(x, clock) {
 			m.Wandering += 1 / float64(len(data))
 		}
-		changes := steps(x, clock)
-		standardise(changes, clip)
-		m.Season = max(m.Season, along(changes, series).season())
 		standardise(x, clip)
 		values := along(x, series)
 		for lag := 1; lag <= model.MaxLags && (m.Lag == 0 || lag < m.Lag); lag++ {
@@ -114,17 +111,6 @@ func cells(rows int, column engine.Column) []float64 {
 		}
 	}
 	return x
-}
-
-// steps gives how far each cell is from that of the row before, or NaN.
-func steps(x []float64, clock *engine.Clock) []float64 {
-	changes := slices.Repeat([]float64{math.NaN()}, len(x))
-	for t := range x {
-		if earlier := clock.Before(t, 1); earlier != engine.Missing && earlier < len(x) {
-			changes[t] = x[t] - x[earlier]
-		}
-	}
-	return changes
 }
 
 // standardise clips x at so many mean absolute deviations from its median, and centres it. NaN stays.

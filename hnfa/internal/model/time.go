@@ -61,17 +61,21 @@ const (
 	Apart                  // and as many again can hold the level of each of several series
 )
 
+const mostSources, window = 32, 64 // which bound the work of a row
+
+// MostLags is how many [InTime] allows the sources of so many columns.
+func MostLags(columns int) int { return min(max(window/min(columns, mostSources)-1, 2), MaxLags) }
+
 // InTime is hierarchical variance sources whose variances persist. If values persist too, its sources have lags, and may be
 // as many as the columns: what one column remembers of its own past looks like noise within a row. The lags too are an upper bound.
 func InTime(columns int, lasting bool, course Course) *Model {
-	const mostSources, window = 32, 64 // which bound the work of a row
 	sources := Layer{
 		Name: "sources", Units: max(1, min(columns-1, 64)), Activation: Linear, Variance: []string{}, Persistent: true,
 		Priors: Priors{A: prior.MustParse("0.5::2")},
 	}
 	if lasting {
 		sources.Units = min(columns, mostSources)
-		sources.Lags, sources.Walk = min(max(window/sources.Units-1, 2), MaxLags), course == Walking || course == Apart
+		sources.Lags, sources.Walk = MostLags(columns), course == Walking || course == Apart
 	}
 	if course == Apart { // weights are for a step, and those of a level are all but nothing
 		sources.Units, sources.Priors.A = 2*sources.Units, prior.MustParse("0.01::0.2")

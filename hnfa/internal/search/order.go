@@ -82,8 +82,8 @@ func (s *Search) drawPaths(l int) [][][]float64 {
 	return chain.Paths(l)
 }
 
-// RowsForEachWeight into a source are needed to judge an order.
-const RowsForEachWeight = 5
+// rowsForEachWeight into a source are needed to judge an order.
+const rowsForEachWeight = 5
 
 // order gives that of a vector autoregression, within bounds, from series that hold each tick's values in turn. The criterion is Akaike's,
 // since the aim is to predict, but a lag must also gain three standard deviations more than chance would give it.
@@ -97,7 +97,7 @@ func order(series [][][]float64, fewest, most int) int {
 		}
 		return ticks
 	}
-	for most > 1 && usable(most) < max(usable(0)/2, RowsForEachWeight*k*most) {
+	for most > 1 && usable(most) < max(usable(0)/2, rowsForEachWeight*k*most) {
 		most--
 	}
 	// With the stack [x(t−1), …, x(t−most), x(t)], one factorisation gives the residuals under every order.

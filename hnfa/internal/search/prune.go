@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 )
 
 // strengths estimates by how much each unit of a layer lowers the cost of its children. A linear source of
@@ -111,8 +112,14 @@ func (s *Search) prune(l int) {
 
 // Pare removes the weakest units of a layer for as long as that lowers the cost.
 // It returns about how much removing the next would raise it, or NaN if it did not find out.
+//
+// It spares a last source with lags if the rows show a season. The cost takes a few peaks for heavy tails, however punctual they are.
 func (s *Search) Pare(l int) float64 {
-	for s.Net.Layers[l].Size() > 0 {
+	fewest := 0
+	if n := s.Net; n.Layers[l].Plan.Lags > 1 && explain.Season(n.Rows(), n.Modelled(), n.Clock()) > 0 {
+		fewest = 1
+	}
+	for s.Net.Layers[l].Size() > fewest {
 		if lead := s.Shed(l); !(lead > 0) {
 			return -lead
 		}

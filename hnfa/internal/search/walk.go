@@ -45,7 +45,7 @@ func (s *Search) supportedLags(l int) int {
 	if s.Net.Layers[l].Size() == 0 {
 		return 1
 	}
-	return max(int(float64(s.Net.Clock().Ticks())/repetition(s.Net.Paths(l)))/(RowsForEachWeight*s.Net.Layers[l].Size()), 1)
+	return max(int(float64(s.Net.Clock().Ticks())/repetition(s.Net.Paths(l)))/(rowsForEachWeight*s.Net.Layers[l].Size()), 1)
 }
 
 // release finds the mixes of a layer's walks that return to a level, turns the sources to those, and lets them. The noise must be plain. It judges
