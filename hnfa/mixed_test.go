@@ -314,3 +314,25 @@ func TestDrawsAreJointAndDoubtTheParameters(t *testing.T) {
 		t.Errorf("the first label is %s", draw.Name)
 	}
 }
+
+func TestATotalOfWholeMarksIsPredicted(t *testing.T) {
+	t.Parallel()
+	const fitted, rows = 150, 450
+	for seed := range uint64(3) {
+		rng, marks := newRand(seed), mat.NewDense(rows, 4, nil)
+		for row := range rows {
+			ability := 8 * rng.NormFloat64()
+			for j := range 3 {
+				marks.Set(row, j, math.Round(60+ability+6*rng.NormFloat64()))
+				marks.Set(row, 3, marks.At(row, 3)+marks.At(row, j))
+			}
+		}
+		f, hidden := must(hnfa.AutoFit(t.Context(), marks.Slice(0, fitted, 0, 4), hnfa.Options{})), mat.DenseCopyOf(marks.Slice(fitted, rows, 0, 4))
+		hidden.SetCol(3, slices.Repeat([]float64{math.NaN()}, rows-fitted))
+		for _, cell := range must(f.Impute(t.Context(), hidden, nil, hnfa.UseOptions{})).Cells {
+			if total := marks.At(fitted+cell.Row, 3); math.Abs(cell.Mean-total) > 2.5 { // each mark is known to within a half
+				t.Fatalf("table %d: the total %g is filled with %.1f", seed, total, cell.Mean)
+			}
+		}
+	}
+}
