@@ -6,6 +6,7 @@ type move int
 const (
 	withinBin     move = iota // a cell
 	withNeurons               // linear sources with their followers
+	pastWindows               // linear sources, without the cells in windows
 	fromTangent               // a variance neuron
 	toPrior                   // a gauss unit
 	nearby                    // a gauss unit

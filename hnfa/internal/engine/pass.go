@@ -82,6 +82,9 @@ func (p *sampling) visit(b *block) {
 	if v, lagged := b.layers[b.forecaster].values.(*laggedValues); lagged && b.forecast != nil {
 		v.reportGaps()
 	}
+	if v, plain := b.layers[b.forecaster].values.(*linearValues); plain && len(b.cells().windows) > 0 { // no gauss units or lags hold them as well
+		v.slide()
+	}
 	b.layers[Data].values.draw()
 	for _, r := range b.ridgeBlocks {
 		r.draw()

@@ -68,18 +68,22 @@ func (q *truncated) cut(lower, upper, precision lanes) {
 func (q *truncated) logProbability(c Column, centres, precisions []float64) float64 {
 	var sum single
 	for k := range vec.View(centres) {
-		lower, upper := at(vec.View(c.lower), k), at(vec.View(c.upper), k)
 		copy(q.centre, at(vec.View(centres), k))
-		q.standardise(lower, upper, at(vec.View(precisions), k))
-		q.weigh()
-		vec.Log(q.mass, q.mass)
-		vec.Max(q.term, q.a, q.zero)
-		vec.Square(q.term, q.term)
-		vec.AddScaled(q.mass, -0.5, q.term)
-		vec.Where(q.mass, lower, upper, q.mass, q.zero)
-		vec.Add(sum[:], sum[:], q.mass)
+		q.addLogMass(&sum, at(vec.View(c.lower), k), at(vec.View(c.upper), k), at(vec.View(precisions), k))
 	}
 	return vec.Sum(&sum[0])
+}
+
+// addLogMass adds ln Z in the rows that have a window.
+func (q *truncated) addLogMass(sum *single, lower, upper, precision lanes) {
+	q.standardise(lower, upper, precision)
+	q.weigh()
+	vec.Log(q.mass, q.mass)
+	vec.Max(q.term, q.a, q.zero)
+	vec.Square(q.term, q.term)
+	vec.AddScaled(q.mass, -0.5, q.term)
+	vec.Where(q.mass, lower, upper, q.mass, q.zero)
+	vec.Add(sum[:], sum[:], q.mass)
 }
 
 // standardise finds a and b. A window is reflected where the centre lies above its middle.

@@ -140,23 +140,37 @@ func (p Predictor) Legs(ctx context.Context, rows int, data []engine.Column, vis
 	return nil
 }
 
-// Signal gives the posterior of each column without its noise.
-func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) (mixture []engine.Node, err error) {
-	err = p.Legs(ctx, rows, data, func(n *engine.Network, weight float64) {
-		signal := engine.Signal(n, p.Threads)
-		if mixture == nil {
-			mixture = signal
-			return
-		}
+// Signal gives the posterior of each column without its noise. A sample's draw can give a column
+// with windows next to no noise, and q would then stay where it started. So there the rows are drawn.
+func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) ([]engine.Node, error) {
+	columns := data[:p.Moments.Layers[engine.Data].Size()]
+	mixture, count, none := make([]engine.Node, len(columns)), 0.0, make([]float64, rows)
+	for i := range mixture {
+		mixture[i] = engine.Node{Mean: make([]float64, rows), Var: make([]float64, rows)}
+	}
+	add := func(signal func(column int) engine.Node) {
+		count++
 		for i, sum := range mixture {
-			for t, mean := range signal[i].Mean {
+			own, weight := signal(i), 1/count
+			for t, mean := range own.Mean {
 				d := mean - sum.Mean[t]
 				sum.Mean[t] += weight * d
-				sum.Var[t] = (1-weight)*(sum.Var[t]+weight*d*d) + weight*signal[i].Var[t]
+				sum.Var[t] = (1-weight)*(sum.Var[t]+weight*d*d) + weight*own.Var[t]
 			}
 		}
+	}
+	if p.Sampled() && slices.ContainsFunc(columns, engine.Column.Windowed) {
+		return mixture, p.walk(ctx, thorough, p.inferring(meter.Part(ctx, 0, 1, 10), thorough, rows, data), nil, func(chain *engine.Network) {
+			outputs := chain.Outputs()
+			add(func(i int) engine.Node {
+				return engine.Node{Mean: chain.Signal(engine.Data, i, engine.Value, outputs), Var: none}
+			})
+		})
+	}
+	return mixture, p.Legs(ctx, rows, data, func(n *engine.Network, _ float64) {
+		signal := engine.Signal(n, p.Threads)
+		add(func(i int) engine.Node { return signal[i] })
 	})
-	return mixture, err
 }
 
 // Rows gives the posterior of rows: the variational one in its best mode, or the summary of a sample under the draws.
