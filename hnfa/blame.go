@@ -68,6 +68,9 @@ func (f *Fit) rankCells(ctx context.Context, v coding.View, coded []engine.Colum
 			}
 		}
 	}
+	if all == nil {
+		return nil, nil
+	}
 	predictor, err := f.wary(ctx, opts)
 	if err != nil {
 		return nil, err

@@ -149,6 +149,9 @@ func (q *query) answer(ctx context.Context, coded []engine.Column, opts UseOptio
 			}
 		}
 	}
+	if gaps == nil {
+		return nil
+	}
 	failed := make([]bool, len(q.places))
 	var units []int
 	for _, gap := range gaps {
