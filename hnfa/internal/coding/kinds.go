@@ -87,7 +87,11 @@ func (m *marginal) choose(c Column, ownUnits bool) choice {
 	const near = 4 // standard deviations from 0, within which a positive column may owe its shape to that
 	positive := ownUnits && m.least() >= 0 && m.mean < near*m.sd
 	if counted && (levelled || m.coarse()) {
-		return m.countChoice(c, floor, ceiling, levelled || piled || finite(floor) || positive && m.skewed())
+		if c = m.count(c, floor, ceiling); !levelled && !piled && !bounded && !(positive && m.skewed()) && m.gaussian() {
+			// Normal scores would only follow chance, and blur a sum of such columns.
+			c.Ladder.Knots = []Knot{{m.mean, 0}, {m.mean + m.sd, 1}}
+		}
+		return choice{plain: c}
 	}
 	ch := choice{plain: c}
 	if bounded || piled {
@@ -122,24 +126,6 @@ func (m *marginal) reach(l *Ladder) {
 	if m.most() == l.Ceiling && l.Knots[len(l.Knots)-1].X < l.Ceiling {
 		l.Knots = append(l.Knots, Knot{l.Ceiling, m.score(len(m.values) - 1)})
 	}
-}
-
-// countChoice gives the codings of a count. Unless its bounds or piles have shaped it, it is as straight as any number that gives no cause for a warp:
-// normal scores follow chance too, which would blur a sum of such columns.
-func (m *marginal) countChoice(c Column, floor, ceiling float64, shaped bool) choice {
-	warped := m.count(c, floor, ceiling)
-	if shaped {
-		return choice{plain: warped}
-	}
-	at := func(x float64) Knot { return Knot{x, (x - m.mean) / m.sd} }
-	ch, top := choice{plain: warped}, m.mean+m.sd
-	if finite(ceiling) {
-		top = ceiling - 0.5
-	}
-	if ch.plain.Ladder.Knots = []Knot{at(0.5), at(top)}; m.skewed() {
-		ch.warped = &warped
-	}
-	return ch
 }
 
 // count codes whole numbers. Each has the window of the ladder's values that round to it.

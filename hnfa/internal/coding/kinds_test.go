@@ -56,6 +56,14 @@ func TestEachShapeGetsItsKind(t *testing.T) {
 	}
 }
 
+func TestWholeNumbersKeepAShapeThatIsNotGaussian(t *testing.T) {
+	rng, ages := rand.New(rand.NewPCG(1, 1)), mat.NewDense(400, 1, nil)
+	ages.Apply(func(int, int, float64) float64 { return float64(18 + rng.IntN(62)) }, ages)
+	if s, _ := learnt(t, ages, false); s.Coding[0].Decode(-2.5) < 16 || s.Coding[0].Decode(2.5) > 81 {
+		t.Errorf("ages from 18 to 79 are drawn from %g to %g", s.Coding[0].Decode(-2.5), s.Coding[0].Decode(2.5))
+	}
+}
+
 func TestCellsDecodeToTheirValues(t *testing.T) {
 	s, v := shaped(t, 500, 7)
 	for j, c := range s.Coding {

@@ -75,6 +75,17 @@ func (m *marginal) skewed() bool {
 	return math.Abs(sum)/m.cells > 0.5
 }
 
+// gaussian reports whether the cells lie as near to a line through their normal scores as 99 Gaussian samples in 100 do (Shapiro and Francia's test).
+func (m *marginal) gaussian() bool {
+	const limit = 4
+	scores := make([]float64, len(m.values))
+	for k := range scores {
+		scores[k] = m.score(k)
+	}
+	r := stat.Correlation(m.values, scores, m.counts)
+	return m.cells*(1-r*r) < limit
+}
+
 // piled reports whether value k holds a good share of the cells, and far more than the values around it.
 // Less is asked at either end, where a floor or a ceiling gathers cells and chance does not.
 func (m *marginal) piled(k int) bool {
