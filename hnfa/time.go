@@ -75,12 +75,13 @@ func (l *learner) tryTime(ctx context.Context) error {
 	timed := *l
 	if timed.followTime(grid); l.start != nil { // the contest is about what the inputs leave
 		clock := engine.ClockOf(timed.part)
-		if !timed.partial {
-			timed.part = l.part
-		} else if err := timed.setInputsAside(ctx); err != nil {
-			return err
+		if timed.partial {
+			if err := timed.setInputsAside(ctx); err != nil {
+				return err
+			}
 		}
-		timed.part = clock.Stamp(timed.part)
+		timed.start = timed.start.InTime(ctx, clock)
+		timed.part = clock.Stamp(timed.start.Residuals())
 	}
 	affordable := func(m *model.Model) bool {
 		return checkSize((*Model)(m), l.view.Rows, len(timed.part), l.opts.Threads) == nil

@@ -622,6 +622,23 @@ func TestOneShortSeriesKeepsItsSeason(t *testing.T) {
 	}
 }
 
+func TestATrendDoesNotHideASeasonThatAnInputHas(t *testing.T) {
+	t.Parallel()
+	const season, rows = 12, 72
+	for seed := range uint64(3) {
+		rng := newRand(seed)
+		effects := normals(season, 1, rng)
+		table := daily(rows, 2, func(t int, cells []float64) {
+			cells[0], cells[1] = float64(t)+6*effects.At(t%season, 0)+rng.NormFloat64(), float64(t%season)
+		})
+		table.Options.Inputs, table.Levels = table.Columns[1:], map[string][]string{table.Columns[1]: strings.Split("abcdefghijkl", "")}
+		want := 36 * stat.PopVariance(effects.RawMatrix().Data, nil) / stat.PopVariance(table.Column(table.Columns[0]), nil)
+		if got := must(autoFit(t, table).Relevance())[0].Share; !(math.Abs(got/want-1) < 0.3) {
+			t.Errorf("table %d: the month has the share %.3f, want %.3f", seed, got, want)
+		}
+	}
+}
+
 func TestATrendThatAnInputExplainsIsNotCalledAWalk(t *testing.T) {
 	t.Parallel()
 	table := wandering(300, 0.7, 1)
