@@ -10,27 +10,36 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
-// A category is a run of yes/no questions, each with a latent value of its own: is it the commonest level; if not, is it
+// A category is a run of yes/no questions, each with a latent value of its own: is it the first level; if not, is it
 // the next; and so on. The first to lie above its cut names the level, and those after it are gaps (a sequential probit).
 
 // MaxLevels is the most levels that a modelled category may have.
 const MaxLevels = 200
 
-// setCategory orders the levels that occur, and cuts each question where a standard normal gives its answers their shares.
+// setCategory asks about the levels that occur from the commonest down, which leaves the later questions the fewest cells.
 func (c *Column) setCategory(m *marginal) {
-	order := make([]int, len(m.values))
-	for k := range order {
-		order[k] = k
+	var order []int
+	for _, level := range m.values {
+		order = append(order, int(level))
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(m.counts[b], m.counts[a]) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(m.countOf(b), m.countOf(a)) })
 	c.Kind, c.Centre, c.Scale = Category, 0, 1
+	c.setQuestions(order, m)
+}
+
+// setQuestions cuts each question where a standard normal gives its answers their shares.
+func (c *Column) setQuestions(order []int, m *marginal) {
+	c.Order, c.Cuts = order, nil
 	left := m.cells
-	for _, k := range order {
-		if c.Order = append(c.Order, int(m.values[k])); left > m.counts[k] {
-			c.Cuts = append(c.Cuts, -distuv.UnitNormal.Quantile(m.counts[k]/left))
-		}
-		left -= m.counts[k]
+	for _, level := range order[:len(order)-1] {
+		c.Cuts, left = append(c.Cuts, -distuv.UnitNormal.Quantile(m.countOf(level)/left)), left-m.countOf(level)
 	}
+}
+
+// countOf gives the number of cells that have a level which occurs.
+func (m *marginal) countOf(level int) float64 {
+	k, _ := slices.BinarySearch(m.values, float64(level))
+	return m.counts[k]
 }
 
 // answer gives the cell of one question for a level. A level that the fit never saw answers none.

@@ -66,7 +66,9 @@ func learn(t *dataset.Table, inputs []Input, standardise, timed bool) Schema {
 	for j := range t.Columns {
 		choices[j] = chooseFor(w, j, buffer, standardise)
 	}
-	return Schema{Names: t.Columns, Coding: settle(choices, t.Values, given), Inputs: inputs, Loading: t.Options}
+	columns := settle(choices, t.Values, given)
+	orderQuestions(columns, t.Values, given)
+	return Schema{Names: t.Columns, Coding: columns, Inputs: inputs, Loading: t.Options}
 }
 
 // chooseFor finds the codings that a column of the witnesses' table allows. It works in a buffer as long as that.
