@@ -64,13 +64,13 @@ func linearFit(t *testing.T, table *dataset.Table) *hnfa.Fit {
 func TestACategoryIsExplainedByAllItsQuestions(t *testing.T) {
 	t.Parallel()
 	rng, text := newRand(1), bytes.NewBufferString("a,b,c,size\n")
-	for range 500 { // the commonest level lies between the others, so the source says nothing of the first question
+	for range 500 { // the commonest level lies between the others, so the source would say nothing of a first question about that
 		s := rng.NormFloat64()
 		level := []string{"small", "medium", "large"}[int(min(max(math.Round(0.7*s+0.2*rng.NormFloat64()+1), 0), 2))]
 		fmt.Fprintf(text, "%v,%v,%v,%s\n", s+rng.NormFloat64()/2, s+rng.NormFloat64()/2, s+rng.NormFloat64()/2, level)
 	}
 	f := linearFit(t, must(dataset.Read(text, dataset.Options{Categorical: []string{"size"}})))
-	if explained := f.Summary().Explained[3]; explained < 0.3 || says(f, "Unexplained") {
+	if explained := f.Summary().Explained[3]; explained < 0.7 || says(f, "Unexplained") {
 		t.Errorf("%.2f of it is explained: %v", explained, f.Summary().Diagnosis)
 	}
 }

@@ -333,3 +333,25 @@ func TestNoWalkIsReportedWhereEverySourceReturns(t *testing.T) {
 		t.Error(f.Summary().Diagnosis, f.Summary().Shares)
 	}
 }
+
+func TestAColumnThatReturnsDoesSoBesideATrend(t *testing.T) {
+	t.Parallel()
+	const tables, steps, phi = 8, 60, 0.5
+	walking := 0
+	for seed := range uint64(tables) {
+		rng, values := newRand(seed), make([]float64, 4)
+		f := autoFit(t, daily(120, 4, func(t int, cells []float64) {
+			for j, keeps := range []float64{phi, 0, 0.8, 0} {
+				values[j] = keeps*values[j] + rng.NormFloat64()
+			}
+			copy(cells, values)
+			cells[1] += 0.1 * float64(t)
+		}))
+		if far := must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: steps})).Series[0].Outlooks[steps-1][0]; far.SD > 2/math.Sqrt(1-phi*phi) {
+			walking++
+		}
+	}
+	if walking > tables/4 {
+		t.Errorf("far ahead, its sd is over twice its own in %d of %d tables", walking, tables)
+	}
+}

@@ -60,7 +60,7 @@ func (s *Search) release(l int) {
 		s.Net.SetWalks(l, j, false)
 	}
 	s.settle(rough, settling/5)
-	mixes, returning := returningMixes(slices.Concat(s.drawPaths(l)...))
+	mixes, returning := returningMixes(slices.Concat(s.drawPaths(l)...), s.Net.Link(l, engine.Data, engine.Value))
 	if returning == 0 && !walks.Net.Returns(l) || s.Stopped() {
 		s.Resume(walks)
 		return
@@ -78,7 +78,7 @@ func (s *Search) release(l int) {
 // returningMixes gives a rotation of sources with white innovations, from their values by row, and how many of its first rows return to a level.
 // A mix that has the variance v correlates with its last value by about r = 1 − 1/2v. Among m simulated walks of n rows,
 // the largest n·(1 − r) of any mix is below 12 + 9m in 99 long series of 100, and in more of the short ones.
-func returningMixes(values [][]float64) (mixes *mat.Dense, returning int) {
+func returningMixes(values [][]float64, loadings *engine.Link) (mixes *mat.Dense, returning int) {
 	rows, count := len(values), len(values[0])
 	var covariance mat.SymDense
 	var eigen mat.EigenSym
@@ -87,12 +87,37 @@ func returningMixes(values [][]float64) (mixes *mat.Dense, returning int) {
 		return nil, 0
 	}
 	variances := eigen.Values(nil)
+	if loadings != nil {
+		returning = returningColumns(&covariance, rows, loadings.Weights)
+	}
 	for returning < count && float64(rows)/(2*variances[returning]) > float64(12+9*(count-returning)) {
 		returning++
 	}
 	var axes mat.Dense
 	eigen.VectorsTo(&axes)
 	return mat.DenseCopyOf(axes.T()), returning
+}
+
+// returningColumns counts the independent mixes that are the signal of a column and return to a level. Those
+// are not the best of all mixes, so less is asked of them: among d walks, the largest n·(1 − r) is as seldom above 21 + 4·ln d.
+func returningColumns(covariance *mat.SymDense, rows int, loadings [][]engine.Weight) int {
+	var found []*mat.VecDense
+	for _, weights := range loadings {
+		mix := mat.NewVecDense(len(weights), nil)
+		for j, w := range weights {
+			mix.SetVec(j, w.Mean)
+		}
+		whole := mix.Norm(2)
+		for _, earlier := range found {
+			mix.AddScaledVec(mix, -mat.Dot(mix, earlier), earlier)
+		}
+		if own := mix.Norm(2); own > whole/2 {
+			if mix.ScaleVec(1/own, mix); float64(rows)/(2*mat.Inner(mix, covariance, mix)) > 21+4*math.Log(float64(len(loadings))) {
+				found = append(found, mix)
+			}
+		}
+	}
+	return len(found)
 }
 
 // walkSeeds starts sources that walk: one for each principal component of the signals' steps, in units of its own steps.
