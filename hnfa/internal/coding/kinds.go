@@ -87,8 +87,8 @@ func (m *marginal) choose(c Column, ownUnits bool) choice {
 	const near = 4 // standard deviations from 0, within which a positive column may owe its shape to that
 	positive := ownUnits && m.least() >= 0 && m.mean < near*m.sd
 	if counted && (levelled || m.coarse()) {
-		if c = m.count(c, floor, ceiling); !levelled && !piled && !bounded && !(positive && m.skewed()) && m.gaussian() {
-			// Normal scores would only follow chance, and blur a sum of such columns.
+		shaped := levelled || piled || bounded || positive && m.skewed()
+		if c = m.count(c, floor, ceiling); !shaped && m.gaussian() { // normal scores would only follow chance, and blur a sum of such columns
 			c.Ladder.Knots = []Knot{{m.mean, 0}, {m.mean + m.sd, 1}}
 		}
 		return choice{plain: c}
