@@ -186,7 +186,11 @@ func (f *Fit) checkRoom(run mcmc.Options, start *engine.Network) error {
 		draws += mcmc.KeptDraws * bytesPerWeight * float64(len(link.Weights)*len(link.Tree.Sub))
 	}
 	cells, chains := 8*float64(f.Rows())*float64(len(f.schema.Names)), float64(run.Chains)
-	return checkMemory(fmt.Sprintf("sampling %d chains", run.Chains), 3*cells+float64(1+run.Summaries())*state+chains*(state+cells+runner+draws), "use fewer chains, or fit fewer rows")
+	summary := state
+	if start.Curved() { // it holds the signals too
+		summary += cells
+	}
+	return checkMemory(fmt.Sprintf("sampling %d chains", run.Chains), 3*cells+float64(1+run.Summaries())*summary+chains*(state+cells+runner+draws), "use fewer chains, or fit fewer rows")
 }
 
 const (

@@ -57,7 +57,7 @@ func answerable(left []int, levels []float64, terms [][]float64) (order []int) {
 	const nearly = 0.75
 	for left = slices.Clone(left); len(left) > 2; {
 		apart := separations(left, levels, terms)
-		k := slices.IndexFunc(apart, func(own float64) bool { return own >= nearly*floats.Max(apart) })
+		k := slices.IndexFunc(apart, func(own float64) bool { return !(own < nearly*floats.Max(apart)) })
 		order, left = append(order, left[k]), slices.Delete(left, k, k+1)
 	}
 	return append(order, left...)
