@@ -665,3 +665,27 @@ func TestOneShortColumnIsTriedInTimeOnEverySeed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInputsCurveSurvivesTime(t *testing.T) {
+	t.Parallel()
+	const rows, future = 400, 40
+	curve := func(x float64) float64 { return 3*math.Tanh(x) + x*x }
+	for seed := range uint64(3) {
+		rng := newRand(seed)
+		var x, noise float64
+		table := daily(rows+future, 2, func(t int, cells []float64) {
+			x, noise = 0.9*x+0.5*rng.NormFloat64(), 0.8*noise+0.4*rng.NormFloat64()
+			if cells[0], cells[1] = curve(x)+noise, x; t >= rows {
+				cells[0], cells[1] = math.NaN(), float64(t%4)-1.5
+			}
+		})
+		table.Options.Inputs = table.Columns[1:]
+		f, squares := autoFit(t, table), 0.0
+		for _, c := range must(f.Impute(t.Context(), table, nil, hnfa.UseOptions{})).Cells[future/2:] {
+			squares += math.Pow(c.Mean-curve(table.At(c.Row, 1)), 2) / (future / 2)
+		}
+		if !f.Timed() || math.Sqrt(squares) > 0.4 {
+			t.Errorf("table %d: the curve is missed by %.2f", seed, math.Sqrt(squares))
+		}
+	}
+}

@@ -46,7 +46,7 @@ func (c *course) launch(r *Runner) *flight {
 // the latent values of yes/no answers pin the weights. A network that has any of those also flies with the sources in place.
 func (w *wiring) integrable() []int {
 	layers := []int{w.mainSources()}
-	if layers[0] != Data && (len(w.ridges) > 0 || w.net.hasReadout() || w.net.mostlyThresholds()) {
+	if layers[0] != Data && (len(w.ridges) > 0 || w.net.BendsInputs() || w.net.mostlyThresholds()) {
 		layers = append(layers, Data)
 	}
 	return layers

@@ -21,7 +21,8 @@ type readout struct {
 	step        []float64
 }
 
-func (p *Parameters) hasReadout() bool {
+// BendsInputs reports whether a layer of [Parameters.Features] has units, which gives flights a readout.
+func (p *Parameters) BendsInputs() bool {
 	return slices.ContainsFunc(p.Hidden(), func(l int) bool { return p.Layers[l].Size() > 0 && p.Features(l) })
 }
 
