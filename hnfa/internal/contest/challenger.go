@@ -34,7 +34,7 @@ func NewChallenger(rows int, data []engine.Column, apart bool, champion *model.M
 	c := &Challenger{Model: candidate(model.Curved), straight: candidate(model.Straight), memory: memory}
 	if memory.Lasting() && apart {
 		c.walking = candidate(model.Apart)
-	} else if memory.Lasting() && memory.Wandering > 0 || memory.Season > 0 { // a season can hide that a column wanders
+	} else if memory.Lasting() && memory.Wandering > 0 {
 		c.walking = candidate(model.Walking)
 	}
 	origin := c.Model.Namesakes(champion)

@@ -20,7 +20,7 @@ type Memory struct {
 	Season int
 	// Spreads is the correlation of the sizes of cells with those of the ten before them, in standard errors.
 	Spreads float64
-	// Wandering is the share of the columns that wander; see [Wanders].
+	// Wandering is the share of the columns that wander, with or without the season, which can hide that; see [Wanders].
 	Wandering float64
 }
 
@@ -37,7 +37,7 @@ func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
 	series := clock.Series()
 	for _, column := range data {
 		x := cells(rows, column)
-		if Wanders(x, clock) {
+		if Wanders(x, clock) || m.Season > 0 && Wanders(withoutSeason(x, series, m.Season), clock) {
 			m.Wandering += 1 / float64(len(data))
 		}
 		standardise(x, clip)

@@ -25,6 +25,25 @@ func Season(rows int, data []engine.Column, clock *engine.Clock) (period int) {
 	return period
 }
 
+// withoutSeason gives some cells less the mean of their phase in their series.
+func withoutSeason(x []float64, series [][]int, period int) []float64 {
+	rest := slices.Clone(x)
+	for k, cells := range along(x, series) {
+		sums, counts := make([]float64, period), make([]float64, period)
+		for t, cell := range cells {
+			if !math.IsNaN(cell) {
+				sums[t%period], counts[t%period] = sums[t%period]+cell, counts[t%period]+1
+			}
+		}
+		for t, cell := range cells {
+			if !math.IsNaN(cell) {
+				rest[series[k][t]] -= sums[t%period] / counts[t%period]
+			}
+		}
+	}
+	return rest
+}
+
 // periodOf gives the period, up to the longest, whose harmonics explain some cells best, if that is significant at a level. It weights
 // their p-values, so that the many tests of long periods together raise few false alarms.
 //

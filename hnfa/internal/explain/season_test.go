@@ -39,6 +39,21 @@ func TestSeasonsAreFoundUnderTrendsAndWalks(t *testing.T) {
 	}
 }
 
+func TestASeasonNeitherHidesATrendNorPassesForOne(t *testing.T) {
+	const rows = 48
+	for seed := range uint64(10) {
+		for trend, wandering := range []float64{0, 1} {
+			rng := rand.New(rand.NewPCG(seed, 2))
+			column := engine.NewColumn(rows, func(t int) engine.Cell {
+				return engine.Bin(0.3*float64(trend*t)+6*math.Sin(float64(t)*math.Pi/6)+rng.NormFloat64(), 1e-3)
+			})
+			if m := Remember(rows, []engine.Column{column}, engine.NewClock(rows, engine.Spaced(rows, rows))); m.Wandering != wandering {
+				t.Errorf("table %d, with a trend of %d, has the memory %+v", seed, trend, m)
+			}
+		}
+	}
+}
+
 func TestTrendsAndWalksAreNoSeasons(t *testing.T) {
 	const tables = 200
 	for _, rows := range []int{30, 60, 300} {
