@@ -33,10 +33,13 @@ func (c course) closed() (closed course) {
 	return closed
 }
 
+// matters is the least correlation with earlier cells, or share of the variance in a season, that is worth a model in time.
+const matters = 0.2
+
 // remembers reports whether cells correlate at a lag, by enough to matter and by the likelihood ratio.
 // The bar rises with the lag, so that all the later ones together raise fewer false alarms than the first.
 func (c course) remembers(lag int) bool {
-	const beyondChance, matters, fewestPairs = 4, 0.2, 12
+	const beyondChance, fewestPairs = 4, 12
 	r, pairs := c.autocorrelation(lag, lag)
 	return math.Abs(r) > matters && pairs >= fewestPairs && -pairs*math.Log1p(-min(r*r, 1)) > beyondChance*beyondChance+4*math.Log(float64(lag))
 }

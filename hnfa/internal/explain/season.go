@@ -58,7 +58,7 @@ func periodOf(x []float64, longest int, level float64) (period int) {
 }
 
 // harmonicsChance regresses cells on a line and on the last cell, so that neither a trend nor a walk hides a season or passes for one. It
-// then adds the harmonics of a period one by one, since a smooth season needs few and a peak all. It gives the least p-value of their F tests.
+// then adds the harmonics of a period one by one, since a smooth season needs few and a peak all. It gives the least p-value of their F tests, where they matter.
 func harmonicsChance(x []float64, period int) float64 {
 	r := newStepwise(x)
 	r.add(func(t int) float64 { return float64(t) })
@@ -69,8 +69,8 @@ func harmonicsChance(x []float64, period int) float64 {
 		angle := 2 * math.Pi * float64(k) / float64(period)
 		r.add(func(t int) float64 { return math.Cos(angle * float64(t)) })
 		r.add(func(t int) float64 { return math.Sin(angle * float64(t)) })
-		if added, left := len(r.basis)-terms, len(r.ticks)-len(r.basis); added > 0 && left > 0 {
-			least = min(least, mathext.RegIncBeta(float64(left)/2, float64(added)/2, min(r.squares()/before, 1)))
+		if added, left := len(r.basis)-terms, len(r.ticks)-len(r.basis); left > 0 && r.squares() < (1-matters)*before {
+			least = min(least, mathext.RegIncBeta(float64(left)/2, float64(added)/2, r.squares()/before))
 		}
 	}
 	return least

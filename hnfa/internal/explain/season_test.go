@@ -54,6 +54,12 @@ func TestASeasonNeitherHidesATrendNorPassesForOne(t *testing.T) {
 	}
 }
 
+func TestAPatternTooSlightToMatterIsNoSeason(t *testing.T) {
+	if found := seasonsOf(20, 800, 0, 0, func(t int) float64 { return 0.6 * float64(t%2) }); found[0] != 20 {
+		t.Errorf("the periods are %v", found)
+	}
+}
+
 func TestTrendsAndWalksAreNoSeasons(t *testing.T) {
 	const tables = 200
 	for _, rows := range []int{30, 60, 300} {
