@@ -94,7 +94,7 @@ func TestFlightsKeepTheJointDistribution(t *testing.T) {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
 			z, moves := gewekeOfFlights(m, func(*Runner) {})
-			if t.Logf("largest |z| %.1f, flights %v", z, moves[inFlight]); !(z < gewekeLimit) || moves[inFlight].refused > 0.6*moves[inFlight].tried {
+			if t.Logf("largest |z| %.1f, flights %v", z, moves[inFlight]); !(z < gewekeLimit) || moves[inFlight].tried == 0 || moves[inFlight].refused > 0.6*moves[inFlight].tried {
 				t.Error("the chains drift from the joint distribution, or hardly move")
 			}
 		})

@@ -81,17 +81,23 @@ func (o *observedValues) moves(column int) bool {
 
 func (o *observedValues) prepare(bool) {}
 
+// cut works out the conditional of a column's cells in their windows, which it returns, and gives them its mean residual.
+func (o *observedValues) cut(i int) (lower, upper lanes) {
+	s, q, c := &o.nodes[Value], &o.truncated, &o.b.net.data[i]
+	lower, upper = o.rows(c.lower), o.rows(c.upper)
+	vec.Sub(q.centre, at(s.mean, i), at(s.residual, i))
+	q.cut(lower, upper, at(s.precision, i))
+	vec.Where(at(s.residual, i), lower, upper, q.shift, at(s.residual, i))
+	return lower, upper
+}
+
 // improve gives each cell in a window its optimal q, which is N(E A·x, 1/p) cut to the window.
 func (o *observedValues) improve() {
 	s, q := &o.nodes[Value], &o.truncated
 	for _, i := range o.windows {
-		c := &o.b.net.data[i]
-		lower, upper, mean, residual := o.rows(c.lower), o.rows(c.upper), at(s.mean, i), at(s.residual, i)
-		vec.Sub(q.centre, mean, residual)
-		q.cut(lower, upper, at(s.precision, i))
-		vec.Where(residual, lower, upper, q.shift, residual)
+		lower, upper := o.cut(i)
 		vec.Add(q.centre, q.centre, q.shift)
-		vec.Where(mean, lower, upper, q.centre, mean)
+		vec.Where(at(s.mean, i), lower, upper, q.centre, at(s.mean, i))
 		vec.Where(at(s.variance, i), lower, upper, q.variance, at(s.variance, i))
 		vec.Fill(at(o.twice, i), logTwoPi)
 		vec.Where(at(o.twice, i), lower, upper, q.twiceCost, at(o.twice, i))

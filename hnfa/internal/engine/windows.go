@@ -68,11 +68,7 @@ func (o *observedValues) integrate() {
 	s, q := &o.nodes[Value], &o.truncated
 	var twice single
 	for k, i := range o.windows {
-		c := &o.b.net.data[i]
-		lower, upper, residual := o.rows(c.lower), o.rows(c.upper), at(s.residual, i)
-		vec.Sub(q.centre, at(s.mean, i), residual)
-		q.cut(lower, upper, at(s.precision, i))
-		vec.Where(residual, lower, upper, q.shift, residual)
+		lower, upper := o.cut(i)
 		vec.Where(at(o.doubts, k), lower, upper, q.variance, o.zero[:1])
 		vec.Where(twice[:], lower, upper, q.twiceCost, o.zero[:1])
 		vec.AddMul(twice[:], at(o.doubts, k), at(s.precision, i))

@@ -144,14 +144,13 @@ func (p Predictor) Legs(ctx context.Context, rows int, data []engine.Column, vis
 // with windows next to no noise, and q would then stay where it started. So there the rows are drawn.
 func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) ([]engine.Node, error) {
 	columns := data[:p.Moments.Layers[engine.Data].Size()]
-	mixture, count, none := make([]engine.Node, len(columns)), 0.0, make([]float64, rows)
+	mixture := make([]engine.Node, len(columns))
 	for i := range mixture {
 		mixture[i] = engine.Node{Mean: make([]float64, rows), Var: make([]float64, rows)}
 	}
-	add := func(signal func(column int) engine.Node) {
-		count++
+	add := func(weight float64, signal func(column int) engine.Node) {
 		for i, sum := range mixture {
-			own, weight := signal(i), 1/count
+			own := signal(i)
 			for t, mean := range own.Mean {
 				d := mean - sum.Mean[t]
 				sum.Mean[t] += weight * d
@@ -160,16 +159,18 @@ func (p Predictor) Signal(ctx context.Context, rows int, data []engine.Column) (
 		}
 	}
 	if p.Sampled() && slices.ContainsFunc(columns, engine.Column.Windowed) {
+		count, none := 0.0, make([]float64, rows)
 		return mixture, p.walk(ctx, thorough, p.inferring(meter.Part(ctx, 0, 1, 10), thorough, rows, data), nil, func(chain *engine.Network) {
 			outputs := chain.Outputs()
-			add(func(i int) engine.Node {
+			count++
+			add(1/count, func(i int) engine.Node {
 				return engine.Node{Mean: chain.Signal(engine.Data, i, engine.Value, outputs), Var: none}
 			})
 		})
 	}
-	return mixture, p.Legs(ctx, rows, data, func(n *engine.Network, _ float64) {
+	return mixture, p.Legs(ctx, rows, data, func(n *engine.Network, share float64) {
 		signal := engine.Signal(n, p.Threads)
-		add(func(i int) engine.Node { return signal[i] })
+		add(share, func(i int) engine.Node { return signal[i] })
 	})
 }
 
