@@ -33,9 +33,7 @@ func choleskyAVX(a []Lanes, n int) {
 		}
 	}
 	for i := odd; i < n; i += 2 {
-		x0, x1 := &a[Pairs(i)], &a[Pairs(i+1)]
-		factorTilesAVX(x0, x1, &a[Pairs(odd)], &a[Pairs(odd+1)], odd, i/2)
-		factorCornerAVX(x0, x1, i)
+		factorRowsAVX(&a[Pairs(i)], &a[Pairs(i+1)], &a[Pairs(odd)], &a[Pairs(odd+1)], odd, i/2)
 	}
 }
 

@@ -123,9 +123,9 @@ func (t tile) substitute() {
 	t.each(func(r, c, v int) { VMOVUPD(sum(r, c, v), t.after(t.x[r], c, v)) })
 }
 
-// factorTiles goes along two rows. Rows k and k+1 of a packed matrix have k+1 and k+2 entries, so the next pair
+// factorRows goes along two rows, to their corner. Rows k and k+1 of a packed matrix have k+1 and k+2 entries, so the next pair
 // of y starts 2k+3 and 2k+5 further on, of which the lines have covered 1.
-func factorTiles() {
+func factorRows() {
 	t := newTile(false)
 	consume(word("tiles"), 1, func() {
 		t.overLines(func() {
@@ -138,11 +138,13 @@ func factorTiles() {
 		}
 		ADDQ(U32(2*lanes), t.k)
 	})
+	factorCorner(tile{x: t.x, y: t.x, k: t.k, corner: true})
 }
 
 // factorCorner leaves its first pivot to the divider, and finds the second by multiply-adds, so that the two work side by side.
-func factorCorner() {
-	t, one, floor, fraction := newTile(true), temporary(7), temporary(6), temporary(5)
+// The second needs only the reciprocal of the first's square, and so does not wait for that root.
+func factorCorner(t tile) {
+	one, floor, fraction := temporary(7), temporary(6), temporary(5)
 	VMOVUPD(constant(1), one)
 	VMOVUPD(constant(1e-15), fraction)
 	raised := func(r, v int) reg.VecPhysical {
@@ -157,14 +159,20 @@ func factorCorner() {
 	t.overLines(func() {
 		t.residuals()
 		for v := range line() {
-			first, below := raised(0, v), sum(1, 0, v)
-			VSQRTPD(first, first)
-			VDIVPD(first, one, first)
-			VMULPD(first, below, below)
-			VFNMADD231PD(below, below, sum(1, 1, v))
-			raised(1, v)
+			inverse, below := sum(0, 1, v), sum(1, 0, v)
+			VDIVPD(raised(0, v), one, inverse)
+			VMULPD(inverse, below, temporary(0))
+			VFNMADD231PD(temporary(0), below, sum(1, 1, v))
+			VMOVUPD(raised(1, v), t.after(t.x[1], 1, v))
 		}
-		t.each(func(r, c, v int) { VMOVUPD(sum(r, c, v), t.after(t.x[r], c, v)) })
+		for v := range line() {
+			first, below := sum(0, 0, v), sum(1, 0, v)
+			VSQRTPD(first, first)
+			VMULPD(sum(0, 1, v), first, first)
+			VMULPD(first, below, below)
+			VMOVUPD(first, t.after(t.x[0], 0, v))
+			VMOVUPD(below, t.after(t.x[1], 0, v))
+		}
 	})
 	inverseRoots(second)
 }
@@ -190,11 +198,12 @@ func inverseRoots(s Mem) {
 			VPSRLQ(U8(1), y[v], y[v])
 			VPSUBQ(y[v], registers[15], y[v])
 		})
+		half := constant(0.5)
 		for range 2 {
 			each(func(v int, s Mem) { VMULPD(s, y[v], e[v]) })
 			each(func(v int, _ Mem) { VFNMADD213PD(one, y[v], e[v]) })
 			each(func(v int, _ Mem) { VMOVAPD(c2, p[v]); VFMADD231PD(c3, e[v], p[v]) })
-			each(func(v int, _ Mem) { VFMADD213PD(constant(0.5), e[v], p[v]); VMULPD(y[v], e[v], e[v]) })
+			each(func(v int, _ Mem) { VFMADD213PD(half, e[v], p[v]); VMULPD(y[v], e[v], e[v]) })
 			each(func(v int, _ Mem) { VFMADD231PD(p[v], e[v], y[v]) })
 		}
 		each(func(v int, s Mem) { VMOVUPD(y[v], s) })
