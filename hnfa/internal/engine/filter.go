@@ -41,6 +41,7 @@ const filterRounds = 20
 func Filter(ctx context.Context, posterior *Parameters, rows int, data []Column, opts FilterOptions) (*Filtered, error) {
 	p := posterior.certain()
 	n := p.Attach(Variational, rows, data)
+	n.expectLeaps()
 	started := opts.Start != nil && opts.Start(n)
 	n.Parameters = p.withoutLags()
 	f := &filtering{Runner: NewRunner(n, opts.Threads), full: p, costs: n.filled(0), strains: n.filled(0), wanted: map[int]*State{}}
@@ -63,7 +64,7 @@ func Filter(ctx context.Context, posterior *Parameters, rows int, data []Column,
 		f.anneal(func(blur *annealing) { f.followBlurred(filters, blur.ceiling) })
 	}
 	for round := range filterRounds {
-		f.last = round == filterRounds-1
+		f.first, f.last = round == 0, round == filterRounds-1
 		for _, f.filter = range filters {
 			if err := ctx.Err(); err != nil {
 				return nil, err
@@ -123,6 +124,7 @@ type filtering struct {
 	full    *Parameters
 	filter  filter
 	quiet   bool // leave the noise alone: the sources have yet to see the data, and it would take their place
+	first   bool // of the rounds
 	last    bool
 	logging bool    // the pass draws the shocks, and prices nothing
 	tight   bool    // the costs are to be better than bounds

@@ -14,6 +14,7 @@ func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []
 	if slices.ContainsFunc(n.Links, n.swells) && !n.Curved() {
 		n.startByMeans(threads)
 	}
+	n.expectLeaps()
 	r := NewRunner(n, threads)
 	r.anneal(func(blur *annealing) {
 		if t := r.lagged[r.forecaster]; t != nil {

@@ -161,6 +161,9 @@ func (s *sourceFilter) advance(f *filtering) {
 		}
 		s.predict(row, age < s.Plan.Lags)
 		cost, strain := s.condition(row, age < s.Plan.Lags)
+		if f.first && age >= s.Plan.Lags && s.Plan.VarianceNeurons {
+			s.keepLeaps(row)
+		}
 		if s.offset != nil {
 			copy(s.offset[row*s.k:], s.step)
 		}

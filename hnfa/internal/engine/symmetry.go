@@ -179,12 +179,15 @@ func (n *Network) Rescale(l, j int, c float64) {
 	floats.AddConst(-2*math.Log(c), n.units[l][j].slow.Mean)
 }
 
-// rescale multiplies a linear source by c, with its variance neuron and its weights to match.
+// rescale multiplies a linear source by c, with its variance neuron, its weights and the spread of its first rows to match.
 func (n *Network) rescale(l, j int, c float64) {
 	u := n.units[l][j]
 	floats.Scale(c, u.nodes[Value].Mean)
 	n.scaleRegression(l, j, c)
 	floats.AddConst(-2*math.Log(c), u.nodes[Variance].Mean)
+	if opening := n.Layers[l].Opening.Sub; n.Layers[l].Plan.Lags > 0 {
+		opening[j] = opening[j].scaled(1 / (c * c))
+	}
 	for _, link := range n.LinksFrom(l) {
 		for _, row := range link.Weights {
 			row[j].Mean, row[j].Var = row[j].Mean/c, row[j].Var/(c*c)

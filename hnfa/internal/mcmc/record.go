@@ -22,12 +22,12 @@ func (r *run) keep() {
 			aligned[k] = c.net.Clone()
 			c.net.Standardise(some, aligned[k])
 			align(some, r.reference, aligned[k])
-			c.draws = keep(KeptDraws, c.draws, aligned[k].Parameters.Clone())
+			c.draws = keep(KeptDraws, c.draws, r.parametersOf(aligned[k]))
 		} else {
 			c.net.Standardise(some)
 			align(some, r.reference)
 		}
-		if kept && r.Levelled { // the kept draw stays as it is, for predictions
+		if kept && r.Levelled {
 			level(aligned[k], r.reference, r.rows)
 		}
 		if traced {
@@ -40,6 +40,20 @@ func (r *run) keep() {
 	for k := 0; kept && k < len(aligned); k++ {
 		era.summary.Add(aligned[k])
 	}
+}
+
+// parametersOf gives what is kept of a draw. Rows that are inferred under that start their variances at the level 0, and could
+// not find one that a chain has taken long to reach. So it centres those, which changes the density of no row, but keeps the sigmas as they were drawn.
+func (r *run) parametersOf(draw *engine.Network) *engine.Parameters {
+	drawn := draw.Parameters.Clone()
+	if !r.Levelled || !draw.CentreVariances() {
+		return drawn
+	}
+	centred := draw.Parameters.Clone()
+	for k, link := range centred.Links {
+		link.Tree = drawn.Links[k].Tree
+	}
+	return centred
 }
 
 // levelled gives an aligned draw, which has the reference's rows, as it can be compared with others. Without time it can as it is.
