@@ -4,8 +4,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -125,5 +127,25 @@ func TestMixturesOfSkewedSignalsStayOnTheirOwnScale(t *testing.T) {
 	}
 	if got := Describe(&dataset.Table{Columns: make([]string, columns), Values: values}); !slices.Equal(slices.Compact(got), []string{"positive"}) {
 		t.Errorf("the columns are %q", got)
+	}
+}
+
+func TestATotalAndItsSkewedPartsStayOnTheirOwnScale(t *testing.T) {
+	const rows, parts = 400, 6
+	for total, want := range map[bool]int{false: parts, true: 0} {
+		rng, values := rand.New(rand.NewPCG(1, 1)), mat.NewDense(rows, parts+1, nil)
+		for row := range rows {
+			cells, size := values.RawRowView(row), rng.NormFloat64()
+			for j := range parts {
+				cells[j] = math.Exp(0.5*size + 0.6*rng.NormFloat64())
+			}
+			if cells[parts] = 0.1 * rng.NormFloat64(); total {
+				cells[parts] = floats.Sum(cells)
+			}
+		}
+		kinds := Describe(&dataset.Table{Columns: make([]string, parts+1), Values: values})
+		if got := strings.Count(strings.Join(kinds, " "), "skewed"); got != want {
+			t.Errorf("with a total %t, the columns are %q", total, kinds)
+		}
 	}
 }

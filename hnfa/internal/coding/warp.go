@@ -14,6 +14,7 @@ import (
 // A skewed column may be a mixture of signals, which is linear only on its own scale, or it may become linear once
 // it is warped. The marginal cannot tell. So each is regressed on the columns most like it, once with no
 // column warped and once with all, and is warped if that makes its values more probable by more than the knots cost.
+// But it is not if a regression on many columns is as much against it, as where it is a total or one of its parts.
 // Then each reconsiders, given what the others chose, so that columns that are tied together end on the same scale.
 // Inputs join those regressions in several shapes, since a fit can bend them as it needs.
 
@@ -41,7 +42,7 @@ func sight(c Column, rows []int, at func(row int) float64) sighting {
 
 // settle picks one coding from each choice. Columns are compared within runs of neighbours, so that a wide table costs no more for each.
 func settle(choices []choice, values *mat.Dense, inputs []engine.Column) []Column {
-	const run, mostRows, passes = 64, 2000, 4
+	const run, mostRows = 64, 2000
 	count, _ := values.Dims()
 	rows, columns := engine.Spaced(count, mostRows), make([]Column, len(choices))
 	for j, ch := range choices {
@@ -55,34 +56,52 @@ func settle(choices []choice, values *mat.Dense, inputs []engine.Column) []Colum
 		}
 		var plain, warped []sighting
 		var places []int
-		given := guises(inputs, rows)
+		var prices []float64
 		for j := from; j < to; j++ {
 			if ch := choices[j]; ch.plain.Varies && ch.plain.Kind != Category {
-				at := func(t int) float64 { return values.At(t, j) }
-				places, plain, warped = append(places, j), append(plain, sight(ch.plain, rows, at)), append(warped, sight(*cmp.Or(ch.warped, &ch.plain), rows, at))
+				at, price := func(t int) float64 { return values.At(t, j) }, math.Inf(1)
+				if ch.warped != nil {
+					price = float64(len(ch.warped.Ladder.Knots)) * math.Log(float64(count)) / 2 * float64(len(rows)) / float64(count)
+				}
+				plain, warped = append(plain, sight(ch.plain, rows, at)), append(warped, sight(*cmp.Or(ch.warped, &ch.plain), rows, at))
+				places, prices = append(places, j), append(prices, price)
 			}
 		}
-		plain, warped = append(plain, given...), append(warped, given...)
-		likes, now := make([][]int, len(places)), slices.Clone(warped)
-		for pass := range passes {
-			for k, j := range places {
-				w := choices[j].warped
-				if w == nil {
-					continue
-				}
-				with, without := now, now
-				if pass == 0 {
-					const mostShapes, mostColumns = 6, 3
-					with, without, likes[k] = warped, plain, append(alike(warped, k, len(places), len(warped), mostShapes), alike(warped, k, 0, len(places), mostColumns)...)
-				}
-				price := float64(len(w.Ladder.Knots)) * math.Log(float64(count)) / 2 * float64(len(rows)) / float64(count)
-				if columns[j], now[k] = choices[j].plain, plain[k]; gain(warped[k], plain[k], with, without, likes[k]) > price {
-					columns[j], now[k] = *w, warped[k]
-				}
-			}
+		given := guises(inputs, rows)
+		for _, k := range worthWarping(append(plain, given...), append(warped, given...), prices) {
+			columns[places[k]] = *choices[places[k]].warped
 		}
 	}
 	return columns
+}
+
+// worthWarping lists the columns that gain more than their prices. The sightings of the inputs follow theirs.
+func worthWarping(plain, warped []sighting, prices []float64) []int {
+	const passes, mostShapes, fewColumns, manyColumns = 4, 6, 3, 24
+	var open []int
+	likes, now, warps := make([][]int, len(prices)), slices.Clone(plain), make([]bool, len(prices))
+	for k, price := range prices {
+		if !finite(price) {
+			continue
+		}
+		shapes, columns := alike(warped, k, len(prices), len(warped), mostShapes), alike(warped, k, 0, len(prices), manyColumns)
+		if len(columns) > fewColumns && gain(warped[k], plain[k], warped, plain, slices.Concat(shapes, columns)) < -price {
+			continue
+		}
+		open, likes[k], now[k] = append(open, k), slices.Concat(shapes, columns[:min(len(columns), fewColumns)]), warped[k]
+	}
+	for pass := range passes {
+		for _, k := range open {
+			with, without := now, now
+			if pass == 0 {
+				with, without = warped, plain
+			}
+			if warps[k], now[k] = gain(warped[k], plain[k], with, without, likes[k]) > prices[k], plain[k]; warps[k] {
+				now[k] = warped[k]
+			}
+		}
+	}
+	return slices.DeleteFunc(open, func(k int) bool { return !warps[k] })
 }
 
 // guises gives some rows of each unit of the inputs as they are and, unless it is an indicator, as normal scores and as the squares of those.
