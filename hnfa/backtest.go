@@ -147,7 +147,11 @@ func (f *Fit) Backtest(ctx context.Context, data mat.Matrix, opts BacktestOption
 				horizons, places = append(horizons, h.horizonTo(row, opts.Steps)), append(places, k)
 			}
 		}
-		err := fit.predictor(opts.UseOptions).Project(meter.Part(ctx, from-first, min(from+length, end)-first, end-first), h.rows, h.data, horizons, backtestPaths, predict.FewestDraws, func(k int, drawn [][][]float64) {
+		p, err := fit.forecaster(meter.Part(ctx, 0, 0, 1), opts.UseOptions)
+		if err != nil {
+			return nil, err
+		}
+		err = p.Project(meter.Part(ctx, from-first, min(from+length, end)-first, end-first), h.rows, h.data, horizons, backtestPaths, predict.FewestDraws, func(k int, drawn [][][]float64) {
 			targets.each(drawn, func(step int, columns [][]float64) {
 				if step == len(drawn)-1 {
 					b.Forecasters[0].Outlooks[places[k]] = targets.outlooks(columns)

@@ -15,7 +15,7 @@ import (
 // A short run is no better where blocks of columns are never seen together, since it would relate them by chance again.
 func (f *Fit) scarce(units ...int) bool {
 	const enough = 20
-	if f.table == nil || f.Timed() || f.net.Curved() {
+	if f.table == nil || f.net.Curved() {
 		return false
 	}
 	few, columns := func(i int) bool { return f.net.CellsPerWeight(i) < enough }, len(f.net.Modelled())
@@ -28,7 +28,15 @@ func (f *Fit) scarce(units ...int) bool {
 
 // wary gives the predictor for intervals and p-values.
 func (f *Fit) wary(ctx context.Context, opts UseOptions, units ...int) (predict.Predictor, error) {
-	if !f.scarce(units...) {
+	if f.Timed() || !f.scarce(units...) {
+		return f.predictor(opts), nil
+	}
+	return f.doubting(ctx, 1, opts)
+}
+
+// forecaster gives the predictor for rows that are yet to come.
+func (f *Fit) forecaster(ctx context.Context, opts UseOptions) (predict.Predictor, error) {
+	if !f.scarce() {
 		return f.predictor(opts), nil
 	}
 	return f.doubting(ctx, 1, opts)
@@ -51,7 +59,7 @@ func (f *Fit) doubting(ctx context.Context, draws int, opts UseOptions) (predict
 	if bends {
 		plan = mcmc.NewPlan(wide, chains, plan.Warmup, plan.Iterations)
 	}
-	run, err := mcmc.Run(ctx, wide, mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Plan: plan})
+	run, err := mcmc.Run(ctx, wide, mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Plan: plan, Levelled: f.Timed()})
 	p.Draws = run.Draws
 	return p, err
 }

@@ -126,7 +126,11 @@ func (f *Fit) forecast(ctx context.Context, data mat.Matrix, opts ForecastOption
 	if err != nil {
 		return nil, err
 	}
-	result, ends, p := &Forecast{Past: targets.table(h.View), Cumulative: opts.Cumulative, dates: h.grid.Label}, h.ends(), f.predictor(opts.UseOptions)
+	p, err := f.forecaster(ctx, opts.UseOptions)
+	if err != nil {
+		return nil, err
+	}
+	result, ends := &Forecast{Past: targets.table(h.View), Cumulative: opts.Cumulative, dates: h.grid.Label}, h.ends()
 	numbers := float64(opts.Steps*len(targets.names)) * float64(paths*min(p.Threads, len(ends))+max(kept, 8)*len(ends))
 	if err := checkMemory(fmt.Sprintf("forecasting %d steps", opts.Steps), 8*numbers, "ask for fewer"); err != nil {
 		return nil, err
@@ -212,7 +216,10 @@ func (f *Fit) Covariance(ctx context.Context, data mat.Matrix, at dataset.Span, 
 	const numbers, fewest, most = 1 << 24, 1 << 13, 1 << 17
 	var covariance mat.SymDense
 	paths := min(max(numbers/len(targets.names), fewest), most) / engine.Paths * engine.Paths
-	p := f.predictor(opts)
+	p, err := f.forecaster(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
 	return &covariance, p.Project(opts.watch(ctx, "forecasting"), h.rows, h.data, []predict.Horizon{horizon}, paths, p.AffordableDraws(h.rows, h.data), func(_ int, drawn [][][]float64) {
 		targets.each(drawn, func(_ int, columns [][]float64) {
 			tamed := mat.NewDense(len(columns), paths, nil)

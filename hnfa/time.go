@@ -67,9 +67,8 @@ func (l *learner) followTime(grid *dataset.Grid) {
 // tryTime lets a model with time challenge the one that has been chosen, if the table has time and its rows show any memory.
 // One that the machine could not hold does not.
 func (l *learner) tryTime(ctx context.Context) error {
-	const fewestRows = 30
 	grid, _ := l.schema.Grid(l.view.Table, nil) // dates that give no order are no time
-	if grid == nil || !grid.Known || l.view.Rows < fewestRows || l.search.Stopped() {
+	if grid == nil || !grid.Known || l.search.Stopped() {
 		return nil
 	}
 	timed := *l

@@ -689,3 +689,18 @@ func TestAnInputsCurveSurvivesTime(t *testing.T) {
 		}
 	}
 }
+
+func TestAColumnThatLeadsAnotherIsFoundThoughNeitherRemembers(t *testing.T) {
+	t.Parallel()
+	const rows, delay = 300, 3
+	rng, rain := newRand(1), make([]float64, delay)
+	f := autoFit(t, daily(rows, 3, func(row int, cells []float64) {
+		rain = append(rain, rng.NormFloat64())
+		cells[0], cells[1], cells[2] = rain[row+delay], rain[row]+0.2*rng.NormFloat64(), rng.NormFloat64()
+	}))
+	for step, outlooks := range must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: delay})).Series[0].Outlooks {
+		if o := outlooks[1]; !within(o.Mean-rain[rows+step], 0.2) || !below(o.SD, 0.3) {
+			t.Errorf("step %d is %.2f ± %.2f, want %.2f ± 0.2", step+1, o.Mean, o.SD, rain[rows+step])
+		}
+	}
+}

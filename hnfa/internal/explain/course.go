@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
 
@@ -33,15 +36,36 @@ func (c course) closed() (closed course) {
 	return closed
 }
 
-// matters is the least correlation with earlier cells, or share of the variance in a season, that is worth a model in time.
+// matters is the least correlation with earlier cells, or share of the variance in a season or a trend, that is worth a model in time.
 const matters = 0.2
 
-// remembers reports whether cells correlate at a lag, by enough to matter and by the likelihood ratio.
+// significant reports whether the correlation of so many pairs is beyond chance at a level, by Student's test.
+func significant(r, pairs, level float64) bool {
+	return pairs > 2 && mathext.RegIncBeta(pairs/2-1, 0.5, max(1-r*r, 0)) < level
+}
+
+// remembers reports whether cells correlate significantly at a lag.
 // The bar rises with the lag, so that all the later ones together raise fewer false alarms than the first.
-func (c course) remembers(lag int) bool {
-	const beyondChance, fewestPairs = 4, 12
+func (c course) remembers(lag int, level float64) bool {
 	r, pairs := c.autocorrelation(lag, lag)
-	return math.Abs(r) > matters && pairs >= fewestPairs && -pairs*math.Log1p(-min(r*r, 1)) > beyondChance*beyondChance+4*math.Log(float64(lag))
+	return math.Abs(r) > matters && significant(r, pairs, level/float64(lag*lag))
+}
+
+// trends reports whether cells correlate significantly with their ticks. In a short series that shows long before neighbours are seen to agree.
+func (c course) trends(level float64) bool {
+	var ticks, values []float64
+	for _, cells := range c {
+		first := len(ticks)
+		for t, cell := range cells {
+			if !math.IsNaN(cell) {
+				ticks, values = append(ticks, float64(t)), append(values, cell)
+			}
+		}
+		centre(ticks[first:])
+		centre(values[first:])
+	}
+	r := floats.Dot(ticks, values) / (floats.Norm(ticks, 2) * floats.Norm(values, 2))
+	return r*r > matters && significant(r, float64(len(ticks)+1-len(c)), level)
 }
 
 // autocorrelation gives the correlation of cells that are from nearest to reach ticks apart, and the number of their pairs.

@@ -13,8 +13,9 @@ import (
 
 // Memory is the strongest evidence, among some columns, that a row resembles the ones before it.
 type Memory struct {
-	// Lag is the least distance at which the cells of some column correlate beyond chance and enough to matter, or 0.
-	// A season of four rows, say, has none between neighbours. A column's successive cells count as neighbours, whatever gaps lie between.
+	// Lag is the least distance at which the cells of some column correlate beyond chance and enough to matter, or else at which
+	// one column leads another, or 0. A season of four rows, say, has none between neighbours. A trend counts as 1, and
+	// a column's successive cells as neighbours, whatever gaps lie between.
 	Lag int
 	// Season is what [Season] gives.
 	Season int
@@ -30,42 +31,52 @@ func (m Memory) Lasting() bool { return m.Lag > 0 || m.Season > 0 }
 // Evident reports whether there can be no doubt that rows resemble their neighbours.
 func (m Memory) Evident() bool { return m.Lasting() || m.Spreads > 5 }
 
+// falseAlarms is the share of the tables without memory in which one test finds some. All the tests together do in about one of 100.
+const falseAlarms = 0.002
+
 // Remember measures the memory of columns. It clips their cells, so that no outlier or single burst decides.
 func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
-	const clip, reach = 3, 10
+	const reach = 10
 	m := Memory{Season: Season(rows, data, clock)}
-	series := clock.Series()
+	series, level := clock.Series(), falseAlarms/float64(len(data))
 	for _, column := range data {
 		x := cells(rows, column)
 		if Wanders(x, clock) || m.Season > 0 && Wanders(withoutSeason(x, series, m.Season), clock) {
 			m.Wandering += 1 / float64(len(data))
 		}
-		standardise(x, clip)
+		standardise(x)
 		values := along(x, series)
 		for lag := 1; lag <= model.MaxLags && (m.Lag == 0 || lag < m.Lag); lag++ {
-			if values.remembers(lag) {
+			if values.remembers(lag, level) {
 				m.Lag = lag
 			}
 		}
-		if values.closed().remembers(1) {
+		if values.closed().remembers(1, level) || values.trends(level) {
 			m.Lag = 1
 		}
 		for t := range x {
 			x[t] = math.Abs(x[t])
 		}
-		standardise(x, clip)
+		standardise(x)
 		r, pairs := along(x, series).autocorrelation(1, reach)
 		m.Spreads = max(m.Spreads, r*math.Sqrt(pairs))
+	}
+	if m.Lag == 0 && len(data) > 1 {
+		m.Lag = lead(rows, data, series)
 	}
 	return m
 }
 
-// Wanders reports whether a column's cells, with NaN at gaps, cannot be told from a random walk in each series. If, over n cells, the
+// Wanders reports whether a column's cells, with NaN at gaps, have a trend or cannot be told from a random walk in each series. If, over n cells, the
 // correlation falls by the share f for each further cell between two, n·f is below 13 for 94% of simulated walks of any length. Over more and more series,
 // each measured from its own mean, it tends to 3. Noise lowers all the correlations alike, and so leaves f as it is. A short column always passes that, so f must also be small.
 func Wanders(x []float64, clock *engine.Clock) bool {
 	const limit, margin, most, beyondChance = 3, 10, 0.1, 4
-	values := along(x, clock.Series()).closed()
+	values := along(x, clock.Series())
+	if values.trends(falseAlarms) {
+		return true
+	}
+	values = values.closed()
 	var squares, norm, length float64 // each series counts by its sum of squares
 	for _, cells := range values {
 		centre(cells)
@@ -113,8 +124,9 @@ func cells(rows int, column engine.Column) []float64 {
 	return x
 }
 
-// standardise clips x at so many mean absolute deviations from its median, and centres it. NaN stays.
-func standardise(x []float64, clip float64) {
+// standardise clips x at three mean absolute deviations from its median, and centres it. NaN stays.
+func standardise(x []float64) {
+	const clip = 3
 	seen := slices.DeleteFunc(slices.Clone(x), math.IsNaN)
 	if len(seen) == 0 {
 		return

@@ -15,12 +15,12 @@ import (
 // Season gives the longest period of a pattern that some column repeats beyond chance, among those that the lags of so many can span, or 0.
 // It looks at the end of the longest series. A table with far more rows than that shows its season to the search for an order.
 func Season(rows int, data []engine.Column, clock *engine.Clock) (period int) {
-	const falseAlarms, enough = 0.005, 480 // about the share of the tables without one that get one; ticks
+	const level, enough = 0.005, 480 // about the share of the tables without one that get one; ticks
 	series := slices.MaxFunc(clock.Series(), func(a, b []int) int { return cmp.Compare(len(a), len(b)) })
 	series = series[max(len(series)-enough, 0):]
 	for _, column := range data {
 		x := along(cells(rows, column), [][]int{series})[0]
-		period = max(period, periodOf(x, min(model.MostLags(len(data)), len(x)/2), falseAlarms/float64(len(data))))
+		period = max(period, periodOf(x, min(model.MostLags(len(data)), len(x)/2), level/float64(len(data))))
 	}
 	return period
 }

@@ -135,7 +135,7 @@ func bypassers(n *engine.Network, l int) []int {
 }
 
 // start gives an empty layer its first units, and keeps it if, once refined, it has lowered the cost.
-// Linear sources of variance need only be alive, and are counted later.
+// Linear sources of variance and indispensable ones need only be alive, and are counted later.
 func (s *Search) start(l int) {
 	if s.halted() {
 		return
@@ -146,7 +146,10 @@ func (s *Search) start(l int) {
 	}
 	s.settle(rough, settling)
 	s.refine(l)
-	if alive := feedsVariancesLinearly(s.Net, l) && s.Net.Layers[l].Size() > 0; s.Cost > before.Cost && !plan.KeepAll && !alive {
+	if s.Cost <= before.Cost || plan.KeepAll {
+		return
+	}
+	if s.Net.Layers[l].Size() == 0 || !feedsVariancesLinearly(s.Net, l) && !indispensable(s.Net, l) {
 		s.retreat(l, before)
 	}
 }

@@ -112,11 +112,9 @@ func (s *Search) prune(l int) {
 
 // Pare removes the weakest units of a layer for as long as that lowers the cost.
 // It returns about how much removing the next would raise it, or NaN if it did not find out.
-//
-// It spares a last source with lags if the rows show a season. The cost takes a few peaks for heavy tails, however punctual they are.
 func (s *Search) Pare(l int) float64 {
 	fewest := 0
-	if n := s.Net; n.Layers[l].Plan.Lags > 1 && explain.Season(n.Rows(), n.Modelled(), n.Clock()) > 0 {
+	if indispensable(s.Net, l) {
 		fewest = 1
 	}
 	for s.Net.Layers[l].Size() > fewest {
@@ -125,6 +123,12 @@ func (s *Search) Pare(l int) float64 {
 		}
 	}
 	return math.NaN()
+}
+
+// indispensable reports whether a layer has lags for values that are seen to persist, and so keeps a source whatever that costs.
+// The cost takes a few peaks for heavy tails, however punctual they are, and in a short series its slack outweighs a trend.
+func indispensable(n *engine.Network, l int) bool {
+	return n.Layers[l].Plan.Lags > 0 && feedsDataLinearly(n, l) && explain.Remember(n.Rows(), n.Modelled(), n.Clock()).Lasting()
 }
 
 // Shed removes the weakest unit of a layer if that lowers the cost. It returns by about how much it does, or NaN if it did not find out.
