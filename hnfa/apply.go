@@ -10,8 +10,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
-	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
-	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
@@ -19,7 +17,8 @@ import (
 
 // UseOptions are the settings for applying a fit to rows. The zero value is ready to use.
 //
-// The fit's parameters and scaling are held, and each row is inferred from its own cells, and under time from its neighbours'. Columns are
+// The fit's parameters and scaling are held, and each row is inferred from its own cells, and under time from its neighbours'.
+// Rows whose dates follow on from the fitted ones continue their series. Columns are
 // matched by name in a [dataset.Table], which may have others too, and by position in any other matrix.
 //
 // Rows come, and answers go back, in the file's units, whatever logarithms the fit took. A table
@@ -48,23 +47,6 @@ func (f *Fit) predictor(opts UseOptions) predict.Predictor {
 	return predict.Predictor{Posterior: f.posterior(), Seed: opts.Seed, Threads: parallel.Threads(opts.Threads), Fitted: f.net}
 }
 
-// read matches and codes new rows.
-func (f *Fit) read(data mat.Matrix) (coding.View, []engine.Column, error) {
-	v, err := f.schema.Match(data)
-	if err != nil {
-		return v, nil, err
-	}
-	coded, err := f.schema.Encode(v)
-	if err != nil || !f.Timed() {
-		return v, coded, err
-	}
-	grid, err := f.grid(v)
-	if err != nil {
-		return v, nil, err
-	}
-	return v, inTime(grid, v.Rows, coded), nil
-}
-
 // Transform returns the sources of each row, under the table's labels: first every hidden unit's
 // expected output, as "source_2_1" for the first of layer 2, and then their standard deviations, whose names end in "_sd".
 func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (*dataset.Table, error) {
@@ -72,11 +54,11 @@ func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (
 	if sources == 0 {
 		return nil, errors.New("this fit found no sources, so there is nothing to transform rows into")
 	}
-	v, coded, err := f.read(data)
+	v, err := f.read(data)
 	if err != nil {
 		return nil, err
 	}
-	net, err := f.predictor(opts).Rows(opts.watch(ctx, "finding the sources"), v.Rows, coded)
+	net, err := f.predictor(opts).Rows(opts.watch(ctx, "finding the sources"), v.rows, v.data)
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +66,8 @@ func (f *Fit) Transform(ctx context.Context, data mat.Matrix, opts UseOptions) (
 	for _, l := range net.Hidden() {
 		for j := range f.net.Layers[l].Size() { // a sample's draws can have more
 			output := seriesOf(net.Output(l, j))
-			values.SetCol(k, output.Mean)
-			values.SetCol(sources+k, output.SD)
+			values.SetCol(k, output.Mean[:v.Rows])
+			values.SetCol(sources+k, output.SD[:v.Rows])
 			names[k] = sourceName(l, j)
 			names[sources+k] = names[k] + "_sd"
 			k++

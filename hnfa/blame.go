@@ -30,11 +30,11 @@ type CellScore struct {
 // the most surprising first, which is the one to blame. Each is predicted as [Fit.Impute] would if it
 // were a gap, so this takes as long as imputing a row for each cell.
 func (f *Fit) ScoreCells(ctx context.Context, data mat.Matrix, opts UseOptions) ([]CellScore, error) {
-	v, coded, err := f.read(data)
+	r, err := f.read(data)
 	if err != nil {
 		return nil, err
 	}
-	all, err := f.rankCells(opts.watch(ctx, "scoring cells"), v, coded, func(int) bool { return true }, opts)
+	all, err := f.rankCells(opts.watch(ctx, "scoring cells"), r, func(int) bool { return true }, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -52,11 +52,11 @@ type ranked struct {
 }
 
 // rankCells scores the cells of the wanted rows.
-func (f *Fit) rankCells(ctx context.Context, v coding.View, coded []engine.Column, wanted func(row int) bool, opts UseOptions) ([]ranked, error) {
+func (f *Fit) rankCells(ctx context.Context, v reading, wanted func(row int) bool, opts UseOptions) ([]ranked, error) {
 	var all []ranked
 	var stuck [][]float64
 	for j := range f.schema.Names {
-		stuck = append(stuck, f.schema.Stuck(coded, v.Rows, j))
+		stuck = append(stuck, f.schema.Stuck(v.data, v.rows, j))
 	}
 	var omissions []predict.Omission
 	decoders, given := f.schema.Decoders(), v.InFileUnits()
@@ -75,7 +75,7 @@ func (f *Fit) rankCells(ctx context.Context, v coding.View, coded []engine.Colum
 	if err != nil {
 		return nil, err
 	}
-	if err := predictor.LeaveOut(meter.Part(ctx, 0, 19, 20), coded, omissions, func(k int, z *predict.Distribution) {
+	if err := predictor.LeaveOut(meter.Part(ctx, 0, 19, 20), v.data, omissions, func(k int, z *predict.Distribution) {
 		c := &all[k]
 		d, truth := decoders[c.column], v.Truth(c.Row, c.column)
 		p := d.Predict(z, truth, []float64{0.05, 0.95})
@@ -87,7 +87,7 @@ func (f *Fit) rankCells(ctx context.Context, v coding.View, coded []engine.Colum
 	}); err != nil {
 		return nil, err
 	}
-	if err := f.settleBlame(meter.Part(ctx, 19, 20, 20), predictor, coded, all, omissions); err != nil {
+	if err := f.settleBlame(meter.Part(ctx, 19, 20, 20), predictor, v.data, all, omissions); err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(all, func(a, b ranked) int {

@@ -84,18 +84,17 @@ func Compare(ctx context.Context, opts UseOptions, fits ...*Fit) ([]Rank, error)
 
 // onPart gives the fit's network on the picked rows of its table, or on all if none are. It infers them if the fit has no data.
 func (f *Fit) onPart(ctx context.Context, table *dataset.Table, picked []int, opts UseOptions) (*engine.Network, error) {
-	rows := f.Rows()
 	if f.table != nil && picked == nil {
 		return f.net, nil
 	} else if f.table != nil {
 		return f.net.Pick(picked), nil
 	}
-	_, data, err := f.read(table)
+	r, err := f.read(table)
 	if err != nil {
 		return nil, err
 	}
 	if picked != nil {
-		rows, data = len(picked), engine.PickRows(data, picked)
+		r.rows, r.data = len(picked), engine.PickRows(r.data, picked)
 	}
-	return f.predictor(opts).Rows(ctx, rows, data)
+	return f.predictor(opts).Rows(ctx, r.rows, r.data)
 }

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
-	"github.com/hnfalab/hnfalab/hnfa/internal/coding"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
@@ -18,15 +17,15 @@ import (
 // gaps included, in the file's units. A spike counts as a gap, so that no source takes it up: that is the
 // cell to blame in a surprising row, if the other cells make it improbable.
 func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*dataset.Table, error) {
-	v, coded, err := f.read(data)
+	v, err := f.read(data)
 	if err != nil {
 		return nil, err
 	}
 	ctx = opts.watch(ctx, "denoising")
-	if coded, err = f.withoutSpikes(meter.Part(ctx, 0, 2, 3), v, coded, opts); err != nil {
+	if v.data, err = f.withoutSpikes(meter.Part(ctx, 0, 2, 3), v, opts); err != nil {
 		return nil, err
 	}
-	signal, err := f.predictor(opts).Signal(meter.Part(ctx, 2, 3, 3), v.Rows, coded)
+	signal, err := f.predictor(opts).Signal(meter.Part(ctx, 2, 3, 3), v.rows, v.data)
 	if err != nil {
 		return nil, err
 	}
@@ -45,14 +44,14 @@ func (f *Fit) Denoise(ctx context.Context, data mat.Matrix, opts UseOptions) (*d
 	return result, result.Validate()
 }
 
-func (f *Fit) withoutSpikes(ctx context.Context, v coding.View, coded []engine.Column, opts UseOptions) ([]engine.Column, error) {
+func (f *Fit) withoutSpikes(ctx context.Context, v reading, opts UseOptions) ([]engine.Column, error) {
 	const surprising = 0.01 // a row's p-value, and that of the least among its cells
 	opts.Observer = nil
 	scores, err := f.Score(meter.Part(ctx, 0, 1, 2), v.Table, opts)
 	if err != nil {
 		return nil, err
 	}
-	cells, err := f.rankCells(meter.Part(ctx, 1, 2, 2), v, coded, func(t int) bool { return scores[t].PValue < surprising && scores[t].Observed > 1 }, opts)
+	cells, err := f.rankCells(meter.Part(ctx, 1, 2, 2), v, func(t int) bool { return scores[t].PValue < surprising && scores[t].Observed > 1 }, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -65,5 +64,5 @@ func (f *Fit) withoutSpikes(ctx context.Context, v coding.View, coded []engine.C
 			}
 		}
 	}
-	return predict.Hide(coded, spikes), nil
+	return predict.Hide(v.data, spikes), nil
 }

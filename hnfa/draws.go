@@ -21,7 +21,7 @@ import (
 // that has its data first runs the sampler briefly, with a few spare sources for relations too weak for the fit to keep.
 // One whose table is too large for that has little doubt left to add.
 func (f *Fit) ImputeDraws(ctx context.Context, data mat.Matrix, copies int, opts UseOptions) (*dataset.Table, error) {
-	v, coded, err := f.readToFill(data)
+	v, err := f.readToFill(data)
 	if err != nil {
 		return nil, err
 	}
@@ -42,14 +42,15 @@ func (f *Fit) ImputeDraws(ctx context.Context, data mat.Matrix, copies int, opts
 	if err != nil {
 		return nil, err
 	}
+	coded, size := v.data, v.rows
 	if !f.Timed() { // each row stands alone
-		coded = engine.PickRows(coded, rows)
+		coded, size = engine.PickRows(coded, rows), len(rows)
 	}
-	if coded, _, err = f.withoutSlips(ctx, p, coded, len(rows)); err != nil {
+	if coded, _, err = f.withoutSlips(ctx, p, coded, size); err != nil {
 		return nil, err
 	}
 	decoders, first := f.schema.Decoders(), 0
-	return result, p.Complete(opts.watch(ctx, "drawing"), len(rows), coded, copies, func(latent [][]float64) error {
+	return result, p.Complete(opts.watch(ctx, "drawing"), size, coded, copies, func(latent [][]float64) error {
 		for k, t := range rows {
 			for j, d := range decoders {
 				if !math.IsNaN(v.At(t, v.Places[j])) {

@@ -13,21 +13,46 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
 
-// A history is a table's rows in order of time, as a filter takes them. Where a series follows
-// on from one that was fitted, the end of that comes before it, in rows after the table's own.
-type history struct {
+// A reading is a table's rows, matched and coded. In time, where a series follows on from
+// one that was fitted, the end of that comes before it, in rows after the table's own.
+type reading struct {
 	coding.View
+	rows int // with the fitted ones
+	data []engine.Column
+}
+
+// A history is a reading in order of time, which a forecast needs even of a fit that has none.
+type history struct {
+	reading
 	grid  *dataset.Grid
-	rows  int // with the fitted ones
-	data  []engine.Column
 	clock *engine.Clock
 }
 
 // recalled is the number of fitted steps that stand before a series that follows on. No state remembers more.
 const recalled = 2000
 
-// grid lays rows out in time, at the pace of the fitted table where there is one.
-func (f *Fit) grid(v coding.View) (*dataset.Grid, error) { return f.schema.Grid(v.Table, f.fitted()) }
+// code reads a table's own rows, in no order.
+func (f *Fit) code(data mat.Matrix) (reading, error) {
+	v, err := f.schema.Match(data)
+	if err != nil {
+		return reading{}, err
+	}
+	coded, err := f.schema.Encode(v)
+	return reading{v, v.Rows, coded}, err
+}
+
+// read gives all that bears on a table's rows.
+func (f *Fit) read(data mat.Matrix) (reading, error) {
+	r, err := f.code(data)
+	if err != nil || !f.Timed() {
+		return r, err
+	}
+	h, err := f.order(r)
+	if err != nil {
+		return reading{}, err
+	}
+	return h.reading, nil
+}
 
 // history reads a table or, if data is nil, the fit's own.
 func (f *Fit) history(data mat.Matrix) (*history, error) {
@@ -37,30 +62,36 @@ func (f *Fit) history(data mat.Matrix) (*history, error) {
 		}
 		data = f.table
 	}
-	v, coded, err := f.read(data)
+	r, err := f.code(data)
 	if err != nil {
 		return nil, err
 	}
-	h := &history{View: v, rows: v.Rows}
-	if h.grid, err = f.grid(v); err != nil {
+	return f.order(r)
+}
+
+// order lays rows out in time, at the pace of the fitted table where there is one, and after what leads up to them.
+func (f *Fit) order(r reading) (*history, error) {
+	grid, err := f.schema.Grid(r.Table, f.fitted())
+	if err != nil {
 		return nil, err
 	}
+	h := &history{reading: r, grid: grid}
 	series, earlier := slices.Clone(h.grid.Series), []int(nil)
 	for k, rows := range series {
 		var before []int
 		for _, row := range f.leadUpTo(h, rows[0]) {
 			if row != dataset.NoRow {
-				row, earlier = v.Rows+len(earlier), append(earlier, row)
+				row, earlier = h.Rows+len(earlier), append(earlier, row)
 			}
 			before = append(before, row)
 		}
 		series[k] = append(before, rows...)
 	}
 	if len(earlier) > 0 {
-		h.rows, coded = v.Rows+len(earlier), engine.Join(coded, v.Rows, engine.PickRows(f.net.Data(), earlier), len(earlier))
+		h.rows, h.data = h.Rows+len(earlier), engine.Join(h.data, h.Rows, engine.PickRows(f.net.Data(), earlier), len(earlier))
 	}
 	h.clock = engine.NewClock(h.rows, series...)
-	h.data = h.clock.Stamp(coded)
+	h.data = h.clock.Stamp(h.data)
 	return h, nil
 }
 

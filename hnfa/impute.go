@@ -68,11 +68,11 @@ func (c Cell) Level() string {
 // column is filled with its value, and one that was empty stays so. If truth is not nil, it has the same
 // rows with true values at some gaps; it changes nothing but the cells' Truth and LogDensity.
 func (f *Fit) Impute(ctx context.Context, data, truth mat.Matrix, opts UseOptions) (*Imputation, error) {
-	v, coded, err := f.readToFill(data)
+	v, err := f.readToFill(data)
 	if err != nil {
 		return nil, err
 	}
-	known := v
+	known := v.View
 	if t, isTable := truth.(*dataset.Table); truth != nil && (!isTable || t != nil) {
 		if known, err = f.schema.Match(truth); err != nil {
 			return nil, fmt.Errorf("the true values: %w", err)
@@ -81,9 +81,9 @@ func (f *Fit) Impute(ctx context.Context, data, truth mat.Matrix, opts UseOption
 			return nil, fmt.Errorf("the table has %d rows, but the true values have %d", v.Rows, known.Rows)
 		}
 	}
-	q := f.ask(v, known, func(t, j int) bool { return math.IsNaN(v.At(t, v.Places[j])) })
+	q := f.ask(v.View, known, func(t, j int) bool { return math.IsNaN(v.At(t, v.Places[j])) })
 	result := &Imputation{Table: v.InFileUnits(), Cells: make([]Cell, len(q.places))}
-	if err := q.answer(ctx, coded, opts, []float64{0.05, 0.95}, func(k int, p coding.Prediction) {
+	if err := q.answer(ctx, v.data, opts, []float64{0.05, 0.95}, func(k int, p coding.Prediction) {
 		result.Cells[k] = q.cell(k, p, p.Quantiles[0], p.Quantiles[1])
 	}); err != nil {
 		return nil, err
@@ -96,15 +96,15 @@ func (f *Fit) Impute(ctx context.Context, data, truth mat.Matrix, opts UseOption
 }
 
 // readToFill is read for rows whose own gaps are to be filled.
-func (f *Fit) readToFill(data mat.Matrix) (coding.View, []engine.Column, error) {
-	v, coded, err := f.read(data)
+func (f *Fit) readToFill(data mat.Matrix) (reading, error) {
+	v, err := f.read(data)
 	if _, isTable := data.(*dataset.Table); err != nil || !isTable {
-		return v, coded, err
+		return v, err
 	}
 	if j := slices.IndexFunc(v.Places, v.Differenced); j >= 0 {
 		err = fmt.Errorf("column %q holds differences, and filling those would not fill the file's own gaps; load it without differencing", f.schema.Names[j])
 	}
-	return v, coded, err
+	return v, err
 }
 
 // A query is some cells to predict, row by row.

@@ -55,22 +55,22 @@ func (f *Fit) Predict(ctx context.Context, data mat.Matrix, targets []string, op
 			return nil, err
 		}
 	}
-	v, coded, err := f.read(data)
+	v, err := f.read(data)
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := f.targets(v, targets)
+	wanted, err := f.targets(v.View, targets)
 	if err != nil {
 		return nil, err
 	}
-	q := f.ask(v, v, func(_, j int) bool { return wanted[j] })
+	q := f.ask(v.View, v.View, func(_, j int) bool { return wanted[j] })
 	for i, j := range f.schema.Varying() {
 		if wanted[j] {
-			coded[i] = coded[i].Without(func(int) bool { return true })
+			v.data[i] = v.data[i].Without(func(row int) bool { return row < v.Rows })
 		}
 	}
 	result := &Predictions{Table: v.InFileUnits(), Cells: make([]Prediction, len(q.places))}
-	if err := q.answer(ctx, coded, opts, predictedQuantiles, func(k int, p coding.Prediction) {
+	if err := q.answer(ctx, v.data, opts, predictedQuantiles, func(k int, p coding.Prediction) {
 		result.Cells[k] = Prediction{q.cell(k, p, p.Quantiles[1], p.Quantiles[3]), p.Quantiles[0], p.Quantiles[2], p.Quantiles[4]}
 	}); err != nil {
 		return nil, err

@@ -28,35 +28,43 @@ type Score struct {
 
 // Score gives the score of each row: under time, given the earlier ones, which are found as for [Fit.Forecast].
 func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Score, error) {
-	if f.Timed() {
-		h, err := f.history(data)
-		if err != nil {
-			return nil, err
-		}
-		scores, err := f.scoreInTime(ctx, h, opts)
-		if err != nil {
-			return nil, err
-		}
-		return scores, f.noticeStuck(data, scores)
-	}
-	v, coded, err := f.read(data)
+	v, err := f.read(data)
 	if err != nil {
 		return nil, err
 	}
-	ctx = opts.watch(ctx, "scoring rows")
+	if ctx = opts.watch(ctx, "scoring rows"); f.Timed() {
+		return f.scoreInTime(ctx, v, opts)
+	}
 	p, err := f.wary(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	costs, err := p.Costs(meter.Part(ctx, 0, 9, 10), v.Rows, coded)
+	p = f.rounding(p)
+	costs, err := p.Costs(meter.Part(ctx, 0, 9, 10), v.Rows, v.data)
 	if err != nil {
 		return nil, err
 	}
-	scores, err := f.scores(meter.Part(ctx, 9, 9, 10), p, coded, costs) // how much it will simulate is not known
+	scores, err := f.scores(meter.Part(ctx, 9, 9, 10), p, v.data, costs) // how much it will simulate is not known
 	if err != nil {
 		return nil, err
 	}
-	return f.withNovelties(scores, v), nil
+	return f.withNovelties(scores, v.View), nil
+}
+
+// rounding takes the rounding of the cells into the noise of a predictor's draws, as a variational fit has it. Where some columns
+// determine another, a draw's noise can be far finer than a bin. The bound, which spreads a cell over all of that, would be hundreds of nats too low.
+func (f *Fit) rounding(p predict.Predictor) predict.Predictor {
+	decoders := f.schema.Decoders()
+	p.Draws = slices.Clone(p.Draws)
+	for k, draw := range p.Draws {
+		p.Draws[k] = draw.Clone()
+		for _, d := range decoders {
+			for _, unit := range d.Units {
+				p.Draws[k].AddNoise(unit, d.Rounding()*d.Rounding()/12)
+			}
+		}
+	}
+	return p
 }
 
 func (f *Fit) withNovelties(scores []Score, v coding.View) []Score {
@@ -74,14 +82,13 @@ func (f *Fit) withNovelties(scores []Score, v coding.View) []Score {
 const stuckShare = 0.05
 
 // noticeStuck lowers the p-values of rows in which a column has kept one value for improbably long.
-func (f *Fit) noticeStuck(data mat.Matrix, scores []Score) error {
-	v, coded, err := f.read(data)
-	for j := 0; j < len(f.schema.Names) && err == nil; j++ {
-		for t, chance := range f.schema.Stuck(coded, v.Rows, j) {
+func (f *Fit) noticeStuck(r reading, scores []Score) []Score {
+	for j := range f.schema.Names {
+		for t, chance := range f.schema.Stuck(r.data, r.rows, j)[:r.Rows] {
 			scores[t].PValue = min(scores[t].PValue, chance*float64(len(f.schema.Names))/stuckShare)
 		}
 	}
-	return err
+	return scores
 }
 
 // Surprise returns the scores of the rows that were fitted, with p-values under the seed 1.

@@ -147,3 +147,27 @@ func checkBlame(t *testing.T, preset string, table *mat.Dense) {
 		t.Errorf("%s: of %d moved cells, %d are caught and %d named", preset, fresh, caught, named)
 	}
 }
+
+// Four independent columns have the log density −2·ln 2πe, and their total, to within a bin of 0.1, about ln 10.
+// The bound loses half a nat for each cell whose noise is its rounding, and about another for taking their sum to be Gaussian.
+func TestASampleScoresAnExactTotalByItsBin(t *testing.T) {
+	t.Parallel()
+	const rows, parts = 200, 4
+	rng, table := newRand(1), mat.NewDense(rows, parts+1, nil)
+	for row := range rows {
+		tenths := 0.0
+		for j := range parts {
+			x := math.Round(10 * rng.NormFloat64())
+			table.Set(row, j, x/10)
+			tenths += x
+		}
+		table.Set(row, parts, tenths/10)
+	}
+	mean := 0.0
+	for _, s := range must(briefSample(t, autoFit(t, table)).Score(t.Context(), table, hnfa.UseOptions{})) {
+		mean += s.LogDensity / rows
+	}
+	if want := math.Log(10) - parts*math.Log(2*math.Pi*math.E)/2; !(want-(parts+1)/2.0-1 < mean && mean < want+0.5) {
+		t.Errorf("the mean log density is %.1f, want a little below %.1f", mean, want)
+	}
+}

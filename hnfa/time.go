@@ -37,11 +37,6 @@ func (f *Fit) stacked() bool {
 	return grid != nil && grid.Stacked()
 }
 
-// inTime gives coded columns the order of their rows.
-func inTime(grid *dataset.Grid, rows int, data []engine.Column) []engine.Column {
-	return engine.NewClock(rows, grid.Series...).Stamp(data) // dataset.NoRow is engine.Missing
-}
-
 // followTime gives the learner's data their order in time. The part of a long table that is searched becomes
 // a few stretches. A row in time is several times the work, so a table is long sooner, unless an earlier fit has done the search.
 func (l *learner) followTime(grid *dataset.Grid) {
@@ -50,11 +45,11 @@ func (l *learner) followTime(grid *dataset.Grid) {
 	if from := l.opts.From; long(l.view.Rows, enough) && (from == nil || !from.Timed()) {
 		l.partRows, l.partial = enough, true
 	}
-	if l.data = inTime(grid, l.view.Rows, l.data); !l.partial {
+	clock := engine.NewClock(l.view.Rows, grid.Series...) // dataset.NoRow is engine.Missing
+	if l.data = clock.Stamp(l.data); !l.partial {
 		l.part = l.data
 		return
 	}
-	clock := engine.ClockOf(l.data)
 	keep, length := make([]bool, clock.Ticks()), l.partRows/stretches
 	for k := range stretches {
 		for t := range length {
@@ -242,10 +237,10 @@ func (f *Fit) trainingCarried() func(unit int) []float64 {
 }
 
 // scoreInTime gives each row's score given the earlier ones.
-func (f *Fit) scoreInTime(ctx context.Context, h *history, opts UseOptions) ([]Score, error) {
-	costs, pValues, err := f.predictor(opts).Surprises(opts.watch(ctx, "scoring rows"), h.rows, h.data, f.schema.Recorder(), f.precedent())
+func (f *Fit) scoreInTime(ctx context.Context, r reading, opts UseOptions) ([]Score, error) {
+	costs, pValues, err := f.rounding(f.predictor(opts)).Surprises(ctx, r.rows, r.data, f.schema.Recorder(), f.precedent())
 	if err != nil {
 		return nil, err
 	}
-	return f.withNovelties(f.scoresOf(h.data, costs[:h.Rows], pValues), h.View), nil
+	return f.noticeStuck(r, f.withNovelties(f.scoresOf(r.data, costs[:r.Rows], pValues), r.View)), nil
 }

@@ -220,6 +220,16 @@ func (p *Parameters) level(l, i int) float64 {
 	return p.bias(l, Variance, i)
 }
 
+// AddNoise adds a variance to that of a column's noise when its parents are silent.
+func (p *Parameters) AddNoise(column int, variance float64) {
+	data, factor := p.Layers[Data], 1+variance*math.Exp(p.level(Data, column))
+	if data.Plan.VarianceNeurons {
+		p.Link(Constant, Data, Variance).Weights[column][0].Mean -= math.Log(factor)
+	} else {
+		data.Noise.Sub[column] = data.Noise.Sub[column].scaled(1 / factor)
+	}
+}
+
 func (t Tree) clone() Tree {
 	t.Sub = slices.Clone(t.Sub)
 	return t
