@@ -125,7 +125,7 @@ func (j *Judge) champion(field []*Entrant) *Entrant {
 // displaces reports whether one fit prevails over another in a duel.
 func (j *Judge) displaces(challenger, holder *search.State) bool {
 	won, _ := j.duel(challenger.Net, holder.Net, func(l Lead) bool { return prevails(*challenger, *holder, l) })
-	return won
+	return won && !j.marks[challenger.Net].reckless(j.marks[holder.Net])
 }
 
 // prevails reports whether a richer fit, which has the given lead, is clearly better than a simpler one. Cells that are

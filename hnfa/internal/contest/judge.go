@@ -115,6 +115,16 @@ func lead(a, b *marks) Lead {
 	return Lead{mean, floats.Norm(byRow, 2) / float64(n-1) * student.Quantile(distuv.UnitNormal.CDF(2)) / 2}
 }
 
+// reckless reports whether a fit is far worse than another once its losses count in full, but for the worst hundredth. A lead forgives
+// a wild cell, but not a fit that is sure and wrong again and again, as on the wrong branch of a sharp curve.
+func (m *marks) reckless(other *marks) bool {
+	n := min(len(m.losses), len(other.losses))
+	excesses := floats.SubTo(make([]float64, n), m.losses[:n], other.losses[:n])
+	excesses = slices.DeleteFunc(excesses, math.IsNaN)
+	slices.Sort(excesses)
+	return floats.Sum(excesses[:len(excesses)*99/100]) > near*float64(n)
+}
+
 // duel gives a verdict on the lead of a over b, and that lead, from no more folds than it takes to be sure.
 // If the search stops first, the verdict is no.
 func (j *Judge) duel(a, b *engine.Network, verdict func(Lead) bool) (won bool, l Lead) {

@@ -130,3 +130,17 @@ func TestOnlyUnseenCellsLeaveALeadInDoubt(t *testing.T) {
 		}
 	}
 }
+
+func TestAFitThatIsOftenSureAndWrongIsReckless(t *testing.T) {
+	for every, want := range map[int]bool{20: true, 200: false} {
+		sharp, plain := sheets(200, func(row, cell int) float64 {
+			if (4*row+cell)%every == 0 {
+				return -500
+			}
+			return 1
+		})
+		if !lead(sharp, plain).Clear() || sharp.reckless(plain) != want {
+			t.Errorf("with one wild cell in %d, the lead is %+v, and reckless is not %t", every, lead(sharp, plain), want)
+		}
+	}
+}
