@@ -22,7 +22,7 @@ type date struct {
 // parseDate reads a year, quarter, month, week or day, perhaps with a time of day.
 func parseDate(text, order string) (date, bool) {
 	const longest = 64
-	if text = strings.TrimSpace(text); len(text) > longest {
+	if text = withoutZeroFraction(strings.TrimSpace(text)); len(text) > longest {
 		return date{}, false
 	}
 	if half := len(text) / 2; half >= len(time.DateOnly) && text[half] == '/' && text[4] == '-' {
@@ -41,6 +41,14 @@ func parseDate(text, order string) (date, bool) {
 	year, month, day := d.Date()
 	d.Time = time.Date(year, month, day, 0, 0, 0, 0, zone).Add(clock)
 	return d, ok
+}
+
+// withoutZeroFraction gives a whole number as it was before it was saved as a decimal one, such as 2024.0.
+func withoutZeroFraction(text string) string {
+	if mark := strings.IndexAny(text, ".,"); mark > 0 && allDigits(text[:mark]) && strings.Trim(text[mark+1:], "0") == "" {
+		return text[:mark]
+	}
+	return text
 }
 
 func isDigit(r rune) bool { return r >= '0' && r <= '9' }

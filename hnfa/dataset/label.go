@@ -36,7 +36,7 @@ func (l Label) sample() []string {
 	var cells []string
 	for i := 0; i < len(l.Values); i++ {
 		if text := strings.TrimSpace(l.Values[i]); !isBlank(text) {
-			cells = append(cells, text)
+			cells = append(cells, withoutZeroFraction(text))
 			i += len(l.Values) / enough
 		}
 	}
