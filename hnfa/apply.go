@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
+	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/meter"
 	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
@@ -44,7 +45,17 @@ func (o UseOptions) watch(ctx context.Context, stage string) context.Context {
 }
 
 func (f *Fit) predictor(opts UseOptions) predict.Predictor {
-	return predict.Predictor{Posterior: f.posterior(), Seed: opts.Seed, Threads: parallel.Threads(opts.Threads), Fitted: f.net}
+	return predict.Predictor{Posterior: f.predictive(), Seed: opts.Seed, Threads: parallel.Threads(opts.Threads), Fitted: f.net}
+}
+
+// coarsened gives the posterior that some draws make, as it is applied to rows.
+func (f *Fit) coarsened(draws []*engine.Parameters) engine.Posterior {
+	p, grains := engine.Posterior{Moments: f.net.Parameters}, f.schema.Grains()
+	for k, draw := range draws {
+		p.Draws = append(p.Draws, draw.Clone())
+		p.Draws[k].Coarsen(grains)
+	}
+	return p
 }
 
 // Transform returns the sources of each row, under the table's labels: first every hidden unit's

@@ -142,3 +142,25 @@ func TestASampleKeepsNoiseAboveTheFinestBin(t *testing.T) {
 		t.Errorf("the least residual spread is %g, and the finest bin a millionth of a column's spread", least)
 	}
 }
+
+// A floor that lies a hundred sds below the other cells gives the noise tails that reach far above them too.
+func TestTailsBeyondAllTheCellsDoNotDecideAFill(t *testing.T) {
+	t.Parallel()
+	const rows, level = 60, 300
+	rng, table := newRand(1), mat.NewDense(rows, 2, nil)
+	for row := range rows {
+		table.SetRow(row, []float64{level + 2*rng.NormFloat64(), rng.NormFloat64()})
+		switch row % 6 {
+		case 0:
+			table.Set(row, 0, 0)
+		case 1:
+			table.Set(row, 0, math.NaN())
+		}
+	}
+	f := must(must(hnfa.Preset("ifa", 2)).Fit(t.Context(), table, hnfa.Options{Seed: 1}))
+	for _, c := range must(f.Impute(t.Context(), table, nil, hnfa.UseOptions{})).Cells {
+		if !(level/2 < c.Fill && c.Fill < 1.1*level) {
+			t.Fatalf("the gap is %+v", c)
+		}
+	}
+}

@@ -64,7 +64,7 @@ func (f *Fit) rankCells(ctx context.Context, v reading, wanted func(row int) boo
 		for j, d := range decoders {
 			if x := given.At(t, v.Places[j]); wanted(t) && len(d.Units) > 0 && !math.IsNaN(x) {
 				all = append(all, ranked{CellScore: CellScore{Row: t, Column: f.schema.Names[j], Value: x}, column: j})
-				omissions = append(omissions, predict.Omission{Row: t, Units: d.Units, Width: d.Rounding()})
+				omissions = append(omissions, predict.Omission{Row: t, Units: d.Units})
 			}
 		}
 	}

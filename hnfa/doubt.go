@@ -60,6 +60,6 @@ func (f *Fit) doubting(ctx context.Context, draws int, opts UseOptions) (predict
 		plan = mcmc.NewPlan(wide, chains, plan.Warmup, plan.Iterations)
 	}
 	run, err := mcmc.Run(ctx, wide, mcmc.Options{Seed: p.Seed, Threads: p.Threads, Chains: chains, Plan: plan, Levelled: f.Timed()})
-	p.Draws = run.Draws
+	p.Posterior = f.coarsened(run.Draws)
 	return p, err
 }

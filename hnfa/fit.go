@@ -38,6 +38,7 @@ type Fit struct {
 	surprise   func() ([]Score, error)
 	fitted     func() *dataset.Grid
 	precedent  func() *engine.Precedent
+	predictive func() engine.Posterior
 }
 
 // report is what is known of a fit besides its posterior.
@@ -74,6 +75,7 @@ func (f Fit) ready() *Fit {
 	f.signal = sync.OnceValue(f.trainingSignal)
 	f.carried = sync.OnceValue(f.trainingCarried)
 	f.covariance = sync.OnceValue(func() *explain.Covariance { return explain.NewCovariance(f.net) })
+	f.predictive = sync.OnceValue(func() engine.Posterior { return f.coarsened(f.draws) })
 	f.precedent = sync.OnceValue(func() *engine.Precedent {
 		p := f.predictor(UseOptions{})
 		return engine.NewPrecedent(f.net, p.Posterior, p.Threads, p.Starter(context.Background()))

@@ -144,7 +144,7 @@ func (q *query) answer(ctx context.Context, coded []engine.Column, opts UseOptio
 			take(k, d.PredictFixed(q.truth.Truth(at.row, at.column), quantiles))
 		}
 		for question, unit := range d.Units {
-			if gaps, asked = append(gaps, predict.Gap{Row: at.row, Column: unit, Width: d.Rounding()}), append(asked, k); question > 0 {
+			if gaps, asked = append(gaps, predict.Gap{Row: at.row, Column: unit}), append(asked, k); question > 0 {
 				asked[len(asked)-1] = -1
 			}
 		}

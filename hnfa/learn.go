@@ -224,7 +224,7 @@ func (l *learner) plan(m *Model) (engine.Architecture, error) {
 }
 
 func (l *learner) searchOptions() search.Options {
-	opts := search.Options{Seed: l.opts.Seed, Threads: l.opts.Threads, MaxSweeps: l.opts.MaxSweeps, Offset: l.costOffset, PlainNoise: model.DefaultNoise()}
+	opts := search.Options{Seed: l.opts.Seed, Threads: l.opts.Threads, MaxSweeps: l.opts.MaxSweeps, Offset: l.costOffset, PlainNoise: model.DefaultNoise(), Grains: l.schema.Grains()}
 	if l.opts.Observer != nil {
 		opts.Observer = l.observe
 	}

@@ -39,7 +39,6 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 	if err != nil {
 		return nil, err
 	}
-	p = f.rounding(p)
 	costs, err := p.Costs(meter.Part(ctx, 0, 9, 10), v.Rows, v.data)
 	if err != nil {
 		return nil, err
@@ -49,22 +48,6 @@ func (f *Fit) Score(ctx context.Context, data mat.Matrix, opts UseOptions) ([]Sc
 		return nil, err
 	}
 	return f.withNovelties(scores, v.View), nil
-}
-
-// rounding takes the rounding of the cells into the noise of a predictor's draws, as a variational fit has it. Where some columns
-// determine another, a draw's noise can be far finer than a bin. The bound, which spreads a cell over all of that, would be hundreds of nats too low.
-func (f *Fit) rounding(p predict.Predictor) predict.Predictor {
-	decoders := f.schema.Decoders()
-	p.Draws = slices.Clone(p.Draws)
-	for k, draw := range p.Draws {
-		p.Draws[k] = draw.Clone()
-		for _, d := range decoders {
-			for _, unit := range d.Units {
-				p.Draws[k].AddNoise(unit, d.Rounding()*d.Rounding()/12)
-			}
-		}
-	}
-	return p
 }
 
 func (f *Fit) withNovelties(scores []Score, v coding.View) []Score {

@@ -34,7 +34,7 @@ func (f *Fit) withoutSlips(ctx context.Context, p predict.Predictor, coded []eng
 	for t := range rows {
 		for _, d := range doubted {
 			if math.Abs(coded[d.Units[0]].Cell(t).Value) > far {
-				suspects = append(suspects, predict.Omission{Row: t, Units: d.Units, Width: d.Rounding()})
+				suspects = append(suspects, predict.Omission{Row: t, Units: d.Units})
 			}
 		}
 	}

@@ -238,7 +238,7 @@ func (f *Fit) trainingCarried() func(unit int) []float64 {
 
 // scoreInTime gives each row's score given the earlier ones.
 func (f *Fit) scoreInTime(ctx context.Context, r reading, opts UseOptions) ([]Score, error) {
-	costs, pValues, err := f.rounding(f.predictor(opts)).Surprises(ctx, r.rows, r.data, f.schema.Recorder(), f.precedent())
+	costs, pValues, err := f.predictor(opts).Surprises(ctx, r.rows, r.data, f.schema.Recorder(), f.precedent())
 	if err != nil {
 		return nil, err
 	}

@@ -78,12 +78,25 @@ func (d Decoder) possible(x float64) float64 {
 	return x
 }
 
-// Rounding is the width on the latent scale to which the column's values are rounded, if no window does that.
-func (d Decoder) Rounding() float64 {
-	if d.column.Kind != Real {
-		return 0
+// Grains gives for each unit a variance that is added to a sampled noise before it is applied to rows.
+//
+// Where some columns determine another, the sampler takes its noise far below its bins or windows, and puts each cell exactly in its place within
+// those. Fresh rows cannot find those places, and their sources would go wild in the attempt. So a bin adds its rounding, which
+// a variational fit's noise has already. A window, which rounds by itself, adds a twentieth of its width to the sd.
+func (s Schema) Grains() (variances []float64) {
+	const part = 20
+	for _, j := range s.Varying() {
+		c := s.Coding[j]
+		sd := c.Step / c.Scale / math.Sqrt(12)
+		switch c.Kind {
+		case Binary, Category:
+			sd = 1.0 / part
+		case Ordinal, Count:
+			sd = min(c.Step/c.Scale, 1) / part
+		}
+		variances = append(variances, sd*sd)
 	}
-	return d.column.Step / d.column.Scale
+	return variances
 }
 
 // InFileUnits returns a copy of the view's table to write answers into. Its cells are exactly as they came.

@@ -89,7 +89,7 @@ func (d Decoder) Predict(z *predict.Distribution, truth Truth, probabilities []f
 		d.predictLevels(&p, z)
 		return p
 	case c.laddered():
-		mean, sd = z.Expect(c.Decode)
+		mean, sd = c.moments(z)
 	default:
 		mean, sd = z.Moments()
 		mean, sd = c.Decode(mean), c.Scale*sd
@@ -99,6 +99,17 @@ func (d Decoder) Predict(z *predict.Distribution, truth Truth, probabilities []f
 		p.Fill = math.Round(mean)
 	}
 	return p
+}
+
+// moments gives those of a column with a ladder. If the latent value is several times as wide as the whole column, the
+// mean would come from where the ladder goes on beyond all the cells. The value at the latent mean then stands in for it.
+func (c Column) moments(z *predict.Distribution) (mean, sd float64) {
+	const several = 5
+	mean, sd = z.Expect(c.Decode)
+	if centre, width := z.Moments(); !(width < several) {
+		mean = c.Decode(centre)
+	}
+	return mean, sd
 }
 
 // predictLevels finds the probability of each level, and the moments from those.

@@ -220,13 +220,15 @@ func (p *Parameters) level(l, i int) float64 {
 	return p.bias(l, Variance, i)
 }
 
-// AddNoise adds a variance to that of a column's noise when its parents are silent.
-func (p *Parameters) AddNoise(column int, variance float64) {
-	data, factor := p.Layers[Data], 1+variance*math.Exp(p.level(Data, column))
-	if data.Plan.VarianceNeurons {
-		p.Link(Constant, Data, Variance).Weights[column][0].Mean -= math.Log(factor)
-	} else {
-		data.Noise.Sub[column] = data.Noise.Sub[column].scaled(1 / factor)
+// Coarsen adds a variance to that of each column's noise when its parents are silent.
+func (p *Parameters) Coarsen(variances []float64) {
+	data := p.Layers[Data]
+	for i, variance := range variances {
+		if factor := 1 + variance*math.Exp(p.level(Data, i)); data.Plan.VarianceNeurons {
+			p.Link(Constant, Data, Variance).Weights[i][0].Mean -= math.Log(factor)
+		} else {
+			data.Noise.Sub[i] = data.Noise.Sub[i].scaled(1 / factor)
+		}
 	}
 }
 

@@ -1,6 +1,9 @@
 package engine
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
 
 // WindowSlack says how far windows are from exact values: it is the variance that they leave to
 // a cell, as a fraction of its noise's, averaged over the column in which that is greatest.
@@ -24,16 +27,26 @@ func (n *Network) WindowSlack() (greatest float64) {
 }
 
 // Exact is the number of exact values that would say as much of a column's mean as its cells do. One in a window counts for 1 − p·Var s.
-func (n *Network) Exact(column int) (cells float64) {
+//
+// Where the noise is small, q can leave every cell far from the ends of its window, as if none said anything. But windows that
+// hold the share r of a column's variance say at least as much as values with a further noise of the variance (1 − r)/r.
+func (n *Network) Exact(column int) float64 {
 	c, variance := n.data[column], n.Node(Data, column, Value).Var
-	for t, precision := range n.Precisions(Data, column, Value) {
-		if c.Windowed() && c.lower[t] < c.upper[t] {
-			cells += max(1-precision*variance[t], 0)
-		} else if c.Seen(t) {
-			cells++
+	var places []float64
+	for t := range n.rows {
+		if c.Seen(t) {
+			places = append(places, c.centre[t])
 		}
 	}
-	return cells
+	held, cells, least := stat.PopVariance(places, nil), 0.0, 0.0
+	for t, precision := range n.Precisions(Data, column, Value) {
+		if c.Windowed() && c.lower[t] < c.upper[t] {
+			cells, least = cells+max(1-precision*variance[t], 0), least+held/(held+precision*max(1-held, 0))
+		} else if c.Seen(t) {
+			cells, least = cells+1, least+1
+		}
+	}
+	return max(cells, least)
 }
 
 // Respread gives the weights into columns with windows the variances that q has for them in the rows of a sample's summary.

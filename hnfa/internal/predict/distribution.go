@@ -60,22 +60,40 @@ func (d *Distribution) mix(m *mixture, rule *noiseRule) {
 	}
 }
 
-// Moments gives the mean and the standard deviation, which is infinite under tails too heavy for it to exist.
+// Moments gives the mean and the standard deviation, which is infinite under tails too heavy for it to exist. It tames those as Expect does.
 func (d *Distribution) Moments() (mean, sd float64) {
+	mean, sd, wild := d.moments()
+	if wild {
+		_, sd = d.Expect(func(z float64) float64 { return z })
+	}
+	return mean, sd
+}
+
+// moments gives the exact ones, and reports whether they are wild: finite, but many times those of a typical noise.
+func (d *Distribution) moments() (mean, sd float64, wild bool) {
+	const many = 5
 	own, inflations := d.draws[d.gap*d.steps:][:d.steps], d.inflations[d.gaps[d.gap].Column*d.steps:]
-	weight, variance := 1/float64(d.steps), 0.0
+	weight := 1 / float64(d.steps)
+	var signal, noise, logNoise float64
 	for _, given := range own {
 		mean += weight * given.Mean
 	}
 	for s, given := range own {
-		variance += weight * ((given.Mean-mean)*(given.Mean-mean) + given.Variance + math.Exp(-given.LogPrecision)*inflations[s])
+		signal += weight * ((given.Mean-mean)*(given.Mean-mean) + given.Variance)
+		noise, logNoise = noise+weight*math.Exp(-given.LogPrecision)*inflations[s], logNoise-weight*given.LogPrecision
 	}
-	return mean, math.Sqrt(variance)
+	return mean, math.Sqrt(signal + noise), !math.IsInf(noise, 1) && signal+noise > many*many*(signal+math.Exp(logNoise))
 }
 
-// Expect gives the mean and standard deviation of a function of the gap.
+// Expect gives the mean and standard deviation of a function of the gap. Few rows leave the weight of the tails in doubt, and
+// one rare draw of that can make the moments wild. The last thousandth on each side then counts as at that quantile.
 func (d *Distribution) Expect(g func(float64) float64) (mean, sd float64) {
-	return d.mixture().expect(g)
+	const last = 0.001
+	if _, _, wild := d.moments(); !wild {
+		return d.mixture().expect(g)
+	}
+	low, high := d.Quantile(last), d.Quantile(1-last)
+	return d.mixture().expect(func(z float64) float64 { return g(min(max(z, low), high)) })
 }
 
 // Quantile gives the value below which the gap lies with the probability p.

@@ -12,7 +12,6 @@ import (
 // A Gap is a cell to predict.
 type Gap struct {
 	Row, Column int
-	Width       float64 // of the bin to which the column's values are rounded
 
 	// For [Test] and [Predictor.Sit] alone.
 	Truth            engine.Cell
@@ -104,9 +103,6 @@ func (p Predictor) forecast(ctx context.Context, e effort, from start, rows int,
 	step := 0
 	err := p.walk(ctx, e, from, func(row, column int, given engine.Conditional) {
 		if k := int(slots[row*columns+column]) - 1; k >= 0 {
-			if p.Sampled() { // a variational fit's noise has the rounding in it already
-				given.Variance += gaps[k].Width * gaps[k].Width / 12
-			}
 			r.draws[k*steps+step] = given
 		}
 	}, func(chain *engine.Network) {

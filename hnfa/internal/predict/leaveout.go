@@ -12,7 +12,6 @@ import (
 type Omission struct {
 	Row   int
 	Units []int
-	Width float64 // as in a Gap
 }
 
 // mostCopied is the most cells among the copies of rows that are held at once.
@@ -31,7 +30,7 @@ func (p Predictor) LeaveOut(ctx context.Context, data []engine.Column, cells []O
 		var gaps []Gap
 		for k, cell := range part {
 			for _, unit := range cell.Units {
-				gaps = append(gaps, Gap{Row: k, Column: unit, Width: cell.Width})
+				gaps = append(gaps, Gap{Row: k, Column: unit})
 			}
 		}
 		if err := p.Fill(ctx, copies, gaps, func(gap int, d *Distribution) {

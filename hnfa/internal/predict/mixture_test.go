@@ -61,3 +61,17 @@ func TestAFarCellHasTheDensityOfTheNoisesTail(t *testing.T) {
 		}
 	}
 }
+
+func TestOneDrawOfHeavyTailsDoesNotDecideTheMoments(t *testing.T) {
+	const steps, rare = 20 * shifts, 6.0
+	layer := &engine.Layer{Plan: engine.LayerPlan{VarianceNeurons: true}, Noise: engine.Tree{Prior: prior.Hierarchy{Parameter: math.Inf(1)}}}
+	layer.Noise.Sub = make([]engine.Precision, 1)
+	d := Distribution{record: newRecord(layer, make([]Gap, 1), steps)}
+	floats.AddConst(1, d.inflations)
+	d.spreads[3], d.inflations[3] = rare, math.Exp(rare*rare/2)
+	_, sd := d.Moments()
+	// The positive part of a standard normal has the mean 1/√2π.
+	if mean, _ := d.Expect(func(z float64) float64 { return max(z, 0) }); !(math.Abs(sd-1) < 0.15 && math.Abs(mean-0.4) < 0.03) {
+		t.Errorf("the sd is %g, and the mean of the positive part %g", sd, mean)
+	}
+}

@@ -106,7 +106,7 @@ func (p Predictor) leaveOutInTime(ctx context.Context, data []engine.Column, cel
 		for k, cell := range cells {
 			for _, unit := range cell.Units {
 				if (3*clock.Tick(cell.Row)+cell.Units[0])%turns == turn {
-					gaps, owners = append(gaps, Gap{Row: cell.Row, Column: unit, Width: cell.Width}), append(owners, k)
+					gaps, owners = append(gaps, Gap{Row: cell.Row, Column: unit}), append(owners, k)
 				}
 			}
 		}

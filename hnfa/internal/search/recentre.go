@@ -38,6 +38,7 @@ func (s *Search) follow(fit *engine.Network, plan mcmc.Plan) (moved bool) {
 		return false
 	}
 	fit.Recentre(centre)
+	fit.Coarsen(s.opts.Grains)
 	fit.Respread(run.Summary)
 	engine.Refine(fit, s.opts.Threads, func(sweeps int, _ float64) bool { return sweeps < plan.Iterations/4 })
 	return true

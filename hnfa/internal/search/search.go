@@ -27,6 +27,8 @@ type Options struct {
 	Offset func(data []engine.Column, rows int) float64
 	// PlainNoise is the prior of the data's noise while their variance neurons are still switched off.
 	PlainNoise prior.Hierarchy
+	// Grains are added to the variances of the data's noise when a fit takes those from the sampler.
+	Grains []float64
 	// Observer, if not nil, is told of the best state and its cost in the table's units after every sweep.
 	Observer func(sweep int, cost float64, best *engine.Network)
 }
