@@ -42,7 +42,7 @@ func (f *flagSet) ahead() *ahead {
 
 func (a *ahead) options(u use) hnfa.ForecastOptions {
 	if !u.fit.Timed() {
-		u.remark("This fit has no time, so the earlier rows do not affect what it expects. The default fit tries time on 30 rows or more, with dates or --time rows, and keeps it if they show a memory.")
+		u.remark("This fit has no time, so the earlier rows do not affect what it expects. The default fit tries time on rows with dates or --time rows, and keeps it if they show a memory.")
 	}
 	return hnfa.ForecastOptions{UseOptions: u.options, Steps: *a.steps, Portfolio: a.portfolio, Cumulative: *a.cumulative}
 }
