@@ -1,11 +1,13 @@
 package explain
 
 import (
+	"maps"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
@@ -39,16 +41,28 @@ func (c course) closed() (closed course) {
 // matters is the least correlation with earlier cells, or share of the variance in a season or a trend, that is worth a model in time.
 const matters = 0.2
 
-// significant reports whether the correlation of so many pairs is beyond chance at a level, by Student's test.
-func significant(r, pairs, level float64) bool {
-	return pairs > 2 && mathext.RegIncBeta(pairs/2-1, 0.5, max(1-r*r, 0)) < level
+// significant reports whether a correlation of so many pairs of these cells with others is beyond chance at a level, by Student's test.
+// But a few rare values line up far more often than Gaussian ones would. Cells that have the entropy H share about H·r² of it, so that must pass a G-test too.
+func (c course) significant(r, pairs, level float64) bool {
+	if !(pairs > 2 && mathext.RegIncBeta(pairs/2-1, 0.5, max(1-r*r, 0)) < level) {
+		return false
+	}
+	return math.Erfc(math.Sqrt(pairs*c.entropy()*r*r)) < level
 }
 
-// remembers reports whether cells correlate significantly at a lag.
+func (c course) entropy() float64 {
+	cells, shares := slices.Concat(c.closed()...), map[float64]float64{}
+	for _, cell := range cells {
+		shares[cell] += 1 / float64(len(cells))
+	}
+	return stat.Entropy(slices.Sorted(maps.Values(shares)))
+}
+
+// remembers reports whether cells correlate significantly at a lag, at which some series can pair all of its own.
 // The bar rises with the lag, so that all the later ones together raise fewer false alarms than the first.
 func (c course) remembers(lag int, level float64) bool {
 	r, pairs := c.autocorrelation(lag, lag)
-	return math.Abs(r) > matters && significant(r, pairs, level/float64(lag*lag))
+	return slices.ContainsFunc(c, func(cells []float64) bool { return len(cells) >= 2*lag }) && math.Abs(r) > matters && c.significant(r, pairs, level/float64(lag*lag))
 }
 
 // trends reports whether cells correlate significantly with their ticks. In a short series that shows long before neighbours are seen to agree.
@@ -65,7 +79,7 @@ func (c course) trends(level float64) bool {
 		centre(values[first:])
 	}
 	r := floats.Dot(ticks, values) / (floats.Norm(ticks, 2) * floats.Norm(values, 2))
-	return r*r > matters && significant(r, float64(len(ticks)+1-len(c)), level)
+	return r*r > matters && c.significant(r, float64(len(ticks)+1-len(c)), level)
 }
 
 // autocorrelation gives the correlation of cells that are from nearest to reach ticks apart, and the number of their pairs.

@@ -17,11 +17,13 @@ func lead(rows int, data []engine.Column, series [][]int) int {
 	const mostColumns = 64
 	picked, most := engine.Spaced(len(data), mostColumns), model.MostLags(len(data))
 	var x []float64 // by column and tick, with 0 at gaps and between the series
+	var courses []course
 	var counts []float64
 	for _, i := range picked {
 		values, first := cells(rows, data[i]), len(x)
 		standardise(values)
-		for _, cells := range along(values, series) {
+		courses = append(courses, along(values, series))
+		for _, cells := range courses[len(courses)-1] {
 			x = append(append(x, cells...), make([]float64, most)...)
 		}
 		for t, cell := range x[first:] {
@@ -39,7 +41,8 @@ func lead(rows int, data []engine.Column, series [][]int) int {
 		correlations.Mul(all.Slice(0, size, lag, ticks), all.Slice(0, size, 0, ticks-lag).T())
 		for i := range size {
 			for j, r := range correlations.RawRowView(i) {
-				if r*r > matters && significant(r, min(counts[i], counts[j]), level/float64(lag*lag)) {
+				pairs, level := min(counts[i], counts[j]), level/float64(lag*lag)
+				if r*r > matters && courses[i].significant(r, pairs, level) && courses[j].significant(r, pairs, level) {
 					return lag
 				}
 			}

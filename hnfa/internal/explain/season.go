@@ -49,8 +49,9 @@ func withoutSeason(x []float64, series [][]int, period int) []float64 {
 //
 // The correlation of cells that lie a period apart would tell much less, since both have noise.
 func periodOf(x []float64, longest int, level float64) (period int) {
+	entropy := course{x}.entropy()
 	for p := 2; p <= longest; p++ {
-		if chance := harmonicsChance(x, p) * float64(2*p*p); chance < level {
+		if chance := harmonicsChance(x, p, entropy) * float64(2*p*p); chance < level {
 			level, period = chance, p
 		}
 	}
@@ -59,7 +60,8 @@ func periodOf(x []float64, longest int, level float64) (period int) {
 
 // harmonicsChance regresses cells on a line and on the last cell, so that neither a trend nor a walk hides a season or passes for one. It
 // then adds the harmonics of a period one by one, since a smooth season needs few and a peak all. It gives the least p-value of their F tests, where they matter.
-func harmonicsChance(x []float64, period int) float64 {
+// Cells of little entropy must pass a G-test too, as in [course.significant].
+func harmonicsChance(x []float64, period int, entropy float64) float64 {
 	r := newStepwise(x)
 	r.add(func(t int) float64 { return float64(t) })
 	r.add(func(t int) float64 { return x[t-1] })
@@ -69,8 +71,9 @@ func harmonicsChance(x []float64, period int) float64 {
 		angle := 2 * math.Pi * float64(k) / float64(period)
 		r.add(func(t int) float64 { return math.Cos(angle * float64(t)) })
 		r.add(func(t int) float64 { return math.Sin(angle * float64(t)) })
-		if added, left := len(r.basis)-terms, len(r.ticks)-len(r.basis); left > 0 && r.squares() < (1-matters)*before {
-			least = min(least, mathext.RegIncBeta(float64(left)/2, float64(added)/2, r.squares()/before))
+		if added, left := len(r.basis)-terms, len(r.ticks)-len(r.basis); added > 0 && left > 0 && r.squares() < (1-matters)*before {
+			rest, shared := r.squares()/before, float64(len(r.ticks))*entropy*(1-r.squares()/before)
+			least = min(least, max(mathext.RegIncBeta(float64(left)/2, float64(added)/2, rest), mathext.GammaIncRegComp(float64(added)/2, shared)))
 		}
 	}
 	return least
