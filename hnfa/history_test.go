@@ -36,3 +36,19 @@ func TestRowsThatFollowOnContinueTheFittedSeries(t *testing.T) {
 		t.Errorf("the row after %.1f is predicted as %.1f ± %.1f", last, first.Mean, first.SD)
 	}
 }
+
+func TestDifferencesGoOnFromTheLastFittedRow(t *testing.T) {
+	t.Parallel()
+	const rows, fitted = 153, 150
+	table := wandering(rows, 0.9, 1)
+	for j := range table.Columns {
+		table.Values.SetCol(j, floats.CumSum(make([]float64, rows), table.Column(table.Columns[j])))
+	}
+	f := fitInTime(t, must(rowsOf(table, counting(0, fitted)).Apply(dataset.Options{Diff: []string{dataset.All}})))
+	whole := must(f.Score(t.Context(), table, hnfa.UseOptions{}))[fitted-1:]
+	for k, s := range must(f.Score(t.Context(), rowsOf(table, counting(fitted-1, rows)), hnfa.UseOptions{})) {
+		if s.Observed != len(table.Columns) || !within(s.LogDensity-whole[k].LogDensity, 0.1) {
+			t.Errorf("row %d has the score %+v, and after the fitted rows %+v", k+1, s, whole[k])
+		}
+	}
+}
