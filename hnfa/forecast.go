@@ -224,7 +224,7 @@ func (f *Fit) Covariance(ctx context.Context, data mat.Matrix, at dataset.Span, 
 		targets.each(drawn, func(_ int, columns [][]float64) {
 			tamed := mat.NewDense(len(columns), paths, nil)
 			for j, column := range columns {
-				targets.tame(tamed.RawRowView(j), j, column)
+				targets.tame(tamed.RawRowView(j), j, column, new([len(OutlookLevels)]float64))
 			}
 			stat.CovarianceMatrix(&covariance, tamed.T(), nil)
 			for i := range columns {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/hnfalab/hnfalab/hnfa"
+	"github.com/hnfalab/hnfalab/hnfa/dataset"
 )
 
 func TestShortSeriesThatGrowAreForecastWithTheirDoubt(t *testing.T) {
@@ -43,5 +44,26 @@ func TestAShortLineUnderNoiseKeepsItsSource(t *testing.T) {
 	}
 	if timed < 18 {
 		t.Errorf("only %d of 20 fits have time", timed)
+	}
+}
+
+func TestOneWildCellOfAShortTableLeavesItsForecastsMoments(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(4) {
+		rng := newRand(seed)
+		table := daily(15, 3, func(row int, cells []float64) {
+			for j := range cells {
+				cells[j] = 0.5*float64(row) + 0.3*rng.NormFloat64()
+			}
+		})
+		table.Values.Set(7, 0, 24)
+		f := autoFit(t, table)
+		covariance := must(f.Covariance(t.Context(), nil, dataset.Span{}, hnfa.UseOptions{}))
+		for step, outlooks := range must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: 3})).Series[0].Outlooks {
+			o := outlooks[0]
+			if low, high := o.Quantiles[1], o.Quantiles[3]; !(low < o.Mean && o.Mean < high && o.SD < 2*(high-low) && math.Sqrt(covariance.At(0, 0)) < 2*(high-low)) {
+				t.Errorf("table %d, step %d: the outlook is %.3g, and the next row's variance %.3g", seed, step+1, o, covariance.At(0, 0))
+			}
+		}
 	}
 }

@@ -91,15 +91,24 @@ func (t *targets) exponential(j int) bool {
 	return false
 }
 
-// tame gives in dst the paths from which a target's moments are taken. The exponential of a value whose variance is in
-// doubt has no moments, and its farthest path would decide them. So the last thousandth on each side counts as at that quantile.
-func (t *targets) tame(dst []float64, j int, paths []float64) []float64 {
+// tame gives in dst the paths from which a target's moments are taken, and finds their quantiles. The exponential of a value whose
+// variance is in doubt has no moments, and its farthest path would decide them. So the last thousandth on each side counts as at that quantile.
+// Nor has any value whose tails are in doubt. If its sd is over half of its 98% interval, which is twice a Gaussian's, the last hundredth does so.
+func (t *targets) tame(dst []float64, j int, paths []float64, quantiles *[len(OutlookLevels)]float64) []float64 {
+	copy(dst, paths)
+	predict.Quantiles(quantiles[:], dst, OutlookLevels[:])
+	confine := func(low, high float64) {
+		for k, x := range paths {
+			dst[k] = min(max(x, low), high)
+		}
+	}
 	if copy(dst, paths); t.exponential(j) {
 		var ends [2]float64
 		predict.Quantiles(ends[:], dst, []float64{0.001, 0.999})
-		for k, x := range paths {
-			dst[k] = min(max(x, ends[0]), ends[1])
-		}
+		confine(ends[0], ends[1])
+	}
+	if low, high := quantiles[0], quantiles[len(quantiles)-1]; low < high && !(stat.PopStdDev(dst, nil) < (high-low)/2) {
+		confine(low, high)
 	}
 	return dst
 }
@@ -109,12 +118,12 @@ func (t *targets) outlooks(columns [][]float64) []Outlook {
 	outlooks, scratch := make([]Outlook, len(columns)), make([]float64, len(columns[0]))
 	for j, paths := range columns {
 		o := &outlooks[j]
-		o.Mean, o.SD = stat.PopMeanStdDev(t.tame(scratch, j, paths), nil)
-		if copy(scratch, paths); t.category(j) {
+		if t.category(j) {
 			o.Mean, o.SD = math.NaN(), math.NaN()
-			floats.AddConst(math.NaN(), scratch)
+			floats.AddConst(math.NaN(), o.Quantiles[:])
+			continue
 		}
-		predict.Quantiles(o.Quantiles[:], scratch, OutlookLevels[:])
+		o.Mean, o.SD = stat.PopMeanStdDev(t.tame(scratch, j, paths, &o.Quantiles), nil)
 	}
 	return outlooks
 }
