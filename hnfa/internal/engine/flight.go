@@ -91,7 +91,7 @@ type coordinate struct {
 func newFlight(r *Runner, integrated int) *flight {
 	n := r.net
 	f := &flight{Runner: r, integrated: integrated, carried: make([][2]bool, len(n.Layers)), byUnit: make([][][3]*coordinate, len(n.Layers))}
-	if integrated == Data && n.BendsInputs() && !n.mostlyThresholds() {
+	if integrated == Data && n.readsOut() {
 		f.readout = newReadout(n, r.regressions[Data][Value])
 	}
 	f.movesCells = integrated != Data || f.readout != nil

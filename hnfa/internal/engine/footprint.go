@@ -114,7 +114,7 @@ func (n *Network) FlightWork() (step, survey float64) {
 	const eigen = 50 // for the cube of a matrix's size, since its eigenvectors are not found in lanes
 	parameters, gradient := n.flying(), n.Work()/4
 	w := newWiring(n)
-	if data := w.regressions[Data][Value]; n.BendsInputs() { // one more pass, and a covariance for each column
+	if data := w.regressions[Data][Value]; n.readsOut() { // one more pass, and a covariance for each column
 		gradient = 1.5*gradient + float64(data.targets*data.width*data.width)*float64(2*n.rows+data.width)
 	}
 	if main := w.mainSources(); n.Layers[main].Plan.Lags > 0 { // its band is factored and inverted, and not in lanes

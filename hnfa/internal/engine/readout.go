@@ -26,6 +26,9 @@ func (p *Parameters) BendsInputs() bool {
 	return slices.ContainsFunc(p.Hidden(), func(l int) bool { return p.Layers[l].Size() > 0 && p.Features(l) })
 }
 
+// readsOut reports whether flights have one. Yes/no answers gain more if those integrate out their cells.
+func (n *Network) readsOut() bool { return n.BendsInputs() && !n.mostlyThresholds() }
+
 func newReadout(n *Network, r *regression) *readout {
 	o := &readout{regression: r, net: n, step: make([]float64, r.width)}
 	for range r.targets {
