@@ -67,30 +67,32 @@ func Remember(rows int, data []engine.Column, clock *engine.Clock) Memory {
 	return m
 }
 
-// Wanders reports whether a column's cells, with NaN at gaps, have a trend or cannot be told from a random walk in each series. If, over n cells, the
+// Wanders reports whether a column's cells, with NaN at gaps, cannot be told from a random walk in each series. If, over n cells, the
 // correlation falls by the share f for each further cell between two, n·f is below 13 for 94% of simulated walks of any length. Over more and more series,
-// each measured from its own mean, it tends to 3. Noise lowers all the correlations alike, and so leaves f as it is. A short column always passes that, so f must also be small.
+// each measured from its own mean, it tends to 3. Noise lowers all the correlations alike, and so leaves f as it is. A short column always passes that,
+// so f must also be small, or the cells have a trend. That is not asked of a long one, in which slow swings would pass for one.
 func Wanders(x []float64, clock *engine.Clock) bool {
 	const limit, margin, most, beyondChance = 3, 10, 0.1, 4
-	values := along(x, clock.Series())
-	if values.trends(falseAlarms) {
-		return true
-	}
-	values = values.closed()
+	values := along(x, clock.Series()).closed()
 	var squares, norm, length float64 // each series counts by its sum of squares
 	for _, cells := range values {
 		centre(cells)
 		own := floats.Dot(cells, cells)
 		squares, norm, length = squares+own, math.Hypot(norm, own), length+own*float64(len(cells)-1)
 	}
+	length /= squares
+	bar := limit + margin*norm/squares
+	if length*most < bar && along(x, clock.Series()).trends(falseAlarms) {
+		return true
+	}
 	r, pairs := values.autocorrelation(1, 1)
-	if length /= squares; !(r*math.Sqrt(pairs) > beyondChance) {
+	if !(r*math.Sqrt(pairs) > beyondChance) {
 		return false
 	}
 	reach := min(max(int(length)/30, 2), 50) // a memory far shorter than this gives an n·f of 60
 	further, _ := values.autocorrelation(2, reach)
 	fall := (1 - further/r) / (float64(reach) / 2)
-	return fall < most && length*fall < limit+margin*norm/squares
+	return fall < most && length*fall < bar
 }
 
 // Between gives the share of the variance of some cells, with NaN at gaps, that lies between the means of their series.

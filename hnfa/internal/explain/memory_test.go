@@ -32,3 +32,30 @@ func TestNoiseSeldomSeemsToLastInATableOfAnyShape(t *testing.T) {
 		}
 	}
 }
+
+// Long series that return slowly to their level often seem to Student's test to have a trend.
+func TestOnlyAShortSeriesWandersForItsTrendAlone(t *testing.T) {
+	const tables = 200
+	count := func(rows int, keeps, slope float64) (trending, wandering int) {
+		rng, clock := rand.New(rand.NewPCG(1, 1)), engine.NewClock(rows, engine.Spaced(rows, rows))
+		for range tables {
+			x, level := make([]float64, rows), 0.0
+			for row := range x {
+				level = keeps*level + rng.NormFloat64()
+				x[row] = level + slope*float64(row)
+			}
+			if along(x, clock.Series()).trends(falseAlarms) {
+				if trending++; Wanders(x, clock) {
+					wandering++
+				}
+			}
+		}
+		return trending, wandering
+	}
+	if trending, wandering := count(12, 0, 1); trending < 0.95*tables || wandering < trending {
+		t.Errorf("of the short lines, %d have a trend and %d wander", trending, wandering)
+	}
+	if trending, wandering := count(300, 0.93, 0); trending < 10 || 4*wandering > 3*trending {
+		t.Errorf("of the long series, %d have a trend and %d wander", trending, wandering)
+	}
+}
