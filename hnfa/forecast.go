@@ -14,6 +14,7 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/parallel"
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
 
@@ -126,12 +127,8 @@ func (f *Fit) forecast(ctx context.Context, data mat.Matrix, opts ForecastOption
 	if err != nil {
 		return nil, err
 	}
-	p, err := f.forecaster(ctx, opts.UseOptions)
-	if err != nil {
-		return nil, err
-	}
 	result, ends := &Forecast{Past: targets.table(h.View), Cumulative: opts.Cumulative, dates: h.grid.Label}, h.ends()
-	numbers := float64(opts.Steps*len(targets.names)) * float64(paths*min(p.Threads, len(ends))+max(kept, 8)*len(ends))
+	numbers := float64(opts.Steps*len(targets.names)) * float64(paths*min(parallel.Threads(opts.Threads), len(ends))+max(kept, 8)*len(ends))
 	if err := checkMemory(fmt.Sprintf("forecasting %d steps", opts.Steps), 8*numbers, "ask for fewer"); err != nil {
 		return nil, err
 	}
@@ -145,6 +142,10 @@ func (f *Fit) forecast(ctx context.Context, data mat.Matrix, opts ForecastOption
 		}
 		s := SeriesForecast{Name: h.grid.Name(rows[0]), Last: horizon.Origin, Times: h.grid.After(h.when(horizon.Origin), opts.Steps)}
 		horizons, result.Series = append(horizons, horizon), append(result.Series, s)
+	}
+	p, err := f.forecaster(ctx, opts.UseOptions)
+	if err != nil {
+		return nil, err
 	}
 	return result, p.Project(opts.watch(ctx, "forecasting"), h.rows, h.data, horizons, paths, p.AffordableDraws(h.rows, h.data), func(k int, drawn [][][]float64) {
 		targets.each(drawn, func(_ int, columns [][]float64) { keep(targets, &result.Series[k], columns) })
@@ -224,7 +225,7 @@ func (f *Fit) Covariance(ctx context.Context, data mat.Matrix, at dataset.Span, 
 		targets.each(drawn, func(_ int, columns [][]float64) {
 			tamed := mat.NewDense(len(columns), paths, nil)
 			for j, column := range columns {
-				targets.tame(tamed.RawRowView(j), j, column, new([len(OutlookLevels)]float64))
+				targets.tame(tamed.RawRowView(j), j, column)
 			}
 			stat.CovarianceMatrix(&covariance, tamed.T(), nil)
 			for i := range columns {

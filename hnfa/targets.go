@@ -91,10 +91,10 @@ func (t *targets) exponential(j int) bool {
 	return false
 }
 
-// tame gives in dst the paths from which a target's moments are taken, and finds their quantiles. The exponential of a value whose
+// tame leaves in dst the paths from which a target's moments are taken, and returns the quantiles of the untamed ones. The exponential of a value whose
 // variance is in doubt has no moments, and its farthest path would decide them. So the last thousandth on each side counts as at that quantile.
 // Nor has any value whose tails are in doubt. If its sd is over half of its 98% interval, which is twice a Gaussian's, the last hundredth does so.
-func (t *targets) tame(dst []float64, j int, paths []float64, quantiles *[len(OutlookLevels)]float64) []float64 {
+func (t *targets) tame(dst []float64, j int, paths []float64) (quantiles [len(OutlookLevels)]float64) {
 	copy(dst, paths)
 	predict.Quantiles(quantiles[:], dst, OutlookLevels[:])
 	confine := func(low, high float64) {
@@ -110,7 +110,7 @@ func (t *targets) tame(dst []float64, j int, paths []float64, quantiles *[len(Ou
 	if low, high := quantiles[0], quantiles[len(quantiles)-1]; low < high && !(stat.PopStdDev(dst, nil) < (high-low)/2) {
 		confine(low, high)
 	}
-	return dst
+	return quantiles
 }
 
 // outlooks sums up the paths of each target. A category has no mean or quantiles.
@@ -123,7 +123,8 @@ func (t *targets) outlooks(columns [][]float64) []Outlook {
 			floats.AddConst(math.NaN(), o.Quantiles[:])
 			continue
 		}
-		o.Mean, o.SD = stat.PopMeanStdDev(t.tame(scratch, j, paths, &o.Quantiles), nil)
+		o.Quantiles = t.tame(scratch, j, paths)
+		o.Mean, o.SD = stat.PopMeanStdDev(scratch, nil)
 	}
 	return outlooks
 }
