@@ -54,14 +54,19 @@ func (f *Fit) levelRemarks() []string {
 	return []string{fmt.Sprintf("Each %s has a level of its own. The sources that hold those, and move little within a series: %s.", f.schema.Loading.By, strings.Join(names, ", "))}
 }
 
-// timeRemarks suggests differences for a series that wanders, and time for a table that has none, if its rows, as they stand, show a memory.
+// timeRemarks suggests differences for a series that wanders, and time for a table that has none, if its rows, as they stand, show a memory. It says why dates give no order.
 func (f *Fit) timeRemarks() []string {
 	const mostRows = 20_000
 	if f.Timed() {
 		return append(f.levelRemarks(), f.wanderingRemarks()...)
 	}
-	grid := f.ownGrid()
-	if grid == nil || grid.Known || f.schema.Loading.Time != "" {
+	if f.table == nil || f.schema.Loading.Time != "" {
+		return nil
+	}
+	grid, err := f.schema.Grid(f.table, nil)
+	if err != nil {
+		return []string{fmt.Sprintf("This fit cannot have time, since %v.", err)}
+	} else if grid.Known {
 		return nil
 	}
 	memory := explain.Remember(min(f.Rows(), mostRows), f.net.Modelled(), engine.NewClock(f.Rows(), grid.Series...))

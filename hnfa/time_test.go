@@ -247,6 +247,16 @@ func TestTimeIsSuggestedOnlyWhereRowsRemember(t *testing.T) {
 	}
 }
 
+func TestAFitSaysWhyItsDatesGaveNoTime(t *testing.T) {
+	t.Parallel()
+	table := wandering(200, 0.9, 1)
+	table.Labels[0].Values[199] = ""
+	f := must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 1, Threads: 1}))
+	if said := fmt.Sprint(f.Summary().Diagnosis); f.Timed() || !strings.Contains(said, "row 200 has values, but nothing in column") {
+		t.Errorf("the diagnosis is %s", said)
+	}
+}
+
 func TestGapsAreFilledFromNeighboursInAnyOrderOfTheFile(t *testing.T) {
 	t.Parallel()
 	const rows = 300

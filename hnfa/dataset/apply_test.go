@@ -216,3 +216,14 @@ func FuzzOptions(f *testing.F) {
 		}
 	})
 }
+
+func TestAllTakesLevelsThatLookPartlyLikeNumbers(t *testing.T) {
+	text := "x,sleep,vitamins\n" + strings.Repeat("1.5,8 hours,enriched\n2.5,6 hours,100%\n3.5,8 hours,enriched\n", 3)
+	if got := mustRead(t, text, Options{Categorical: []string{All}}).Levels; len(got["sleep"]) != 2 || len(got["vitamins"]) != 2 {
+		t.Errorf("the levels are %q", got)
+	}
+	scale := "x,answer\n" + strings.Repeat("1.5,1\n2.5,2\n3.5,refused\n", 3)
+	if _, err := Read(strings.NewReader(scale), Options{Categorical: []string{All}}); err == nil || !strings.Contains(err.Error(), `--categorical "answer"`) {
+		t.Errorf("a word among numbers gives the error %v", err)
+	}
+}

@@ -75,6 +75,16 @@ func (p *pace) findRule(line *Timeline, median time.Duration, steady float64) {
 	}
 }
 
+// after gives the times of the steps that follow one.
+func (p *pace) after(when time.Time, steps int) []time.Time {
+	times, last := make([]time.Time, steps), when
+	for k := range times {
+		last = p.next(last, when, k+1)
+		times[k] = last
+	}
+	return times
+}
+
 // next gives the time of the step that follows one, which is the nth after an origin.
 func (p *pace) next(last, origin time.Time, n int) time.Time {
 	switch {

@@ -14,15 +14,16 @@ const fewLevels = 20
 
 // isCategory reports whether the options make a category of a column that was gathered as a label.
 func (d *draft) isCategory(b *columnBuilder) bool {
-	if d.Pivot != "" || b.hidden {
+	named := slices.Contains(d.Categorical, b.name) || slices.Contains(d.Inputs, b.name)
+	return d.Pivot == "" && !b.hidden && (named || d.takenByAll(b))
+}
+
+// takenByAll reports whether the options make a category of every column of a few levels, and this is one.
+func (d *draft) takenByAll(b *columnBuilder) bool {
+	if !slices.Contains(d.Categorical, All) || b.name == d.By || b.name == d.Time || b.name == "" || namesIdentifier(b.name) {
 		return false
 	}
-	if slices.Contains(d.Categorical, b.name) || slices.Contains(d.Inputs, b.name) {
-		return true
-	}
-	l := Label{Name: b.name, Values: b.texts()}
-	if !slices.Contains(d.Categorical, All) || b.name == d.By || b.name == d.Time || b.name == "" ||
-		namesIdentifier(b.name) || l.looksDated() || l.holdsClocks() {
+	if l := (Label{Name: b.name, Values: b.texts()}); l.looksDated() || l.holdsClocks() {
 		return false
 	}
 	levels, _ := b.levels()

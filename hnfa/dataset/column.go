@@ -195,7 +195,7 @@ func padded[T any](cells []T, rows int) []T {
 
 func (b *columnBuilder) strayWord() error {
 	return b.errorAt(b.firstWordPlace, "%s is not a number; correct it, or add --missing %[1]s if it marks a gap, "+
-		"or --labels %s if the column holds labels", quote(b.firstWord), quote(b.name))
+		"or --labels %s or --categorical %[2]s if the column holds labels or levels", quote(b.firstWord), quote(b.name))
 }
 
 // settleWords decides the role of a column that has words in it, if the options left it open.
@@ -248,7 +248,7 @@ func (b *columnBuilder) doubtLabels() error {
 	}
 	if 2*dressed > seen && !isDate(b.firstWord) {
 		return b.errorAt(b.firstWordPlace, "%s and the cells below it are not plain numbers with the file's decimal mark; "+
-			"remove their units, or add --labels %s", quote(b.firstWord), quote(b.name))
+			"remove their units, or add --labels %s or --categorical %[2]s", quote(b.firstWord), quote(b.name))
 	}
 	return nil
 }

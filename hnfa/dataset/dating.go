@@ -95,6 +95,17 @@ func (p part) value(text string) (int, bool) {
 	return int(v), err == nil && v == float64(int(v)) && v <= highest[p] && (v >= 1 || v == 0 && p >= hourPart)
 }
 
+// readParts gives the times of a label and the finer ones after it.
+func readParts(parts []Label, order string) ([]time.Time, error) {
+	times, err := parts[0].read(order)
+	for _, part := range parts[1:] {
+		if err == nil {
+			err = refine(times, part)
+		}
+	}
+	return times, err
+}
+
 // refine adds to the times what a finer label says.
 func refine(times []time.Time, l Label) error {
 	p := partNamed(l.Name)

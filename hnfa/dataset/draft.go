@@ -131,7 +131,11 @@ func (d *draft) table() (*Table, error) {
 // settle leaves every column numeric, a label or dropped.
 func (d *draft) settle() error {
 	for j := range d.columns {
-		if err := d.columns[j].settleWords(); err != nil {
+		b := &d.columns[j]
+		if b.role == byContent && b.nWords > b.nNumbers+b.worn.doubtful && d.takenByAll(b) {
+			b.role = asLabel
+		}
+		if err := b.settleWords(); err != nil {
 			return err
 		}
 	}
@@ -217,10 +221,10 @@ func (t *Table) finish(r request) error {
 	if asked := r.Dates; asked != "" && asked != o.Dates && r.like == nil && asked != r.done.Dates {
 		return fmt.Errorf("--dates %s does not fit the dates in the table, which can only be %s", asked, o.Dates)
 	}
-	if o.Time != "" && r.like == nil {
-		if _, err := t.chronology(); err != nil {
-			return fmt.Errorf("--time: %w", err)
-		}
+	if line, err := t.chronology(); err == nil {
+		t.noteRedated(line)
+	} else if o.Time != "" && r.like == nil {
+		return fmt.Errorf("--time: %w", err)
 	}
 	o.Log, o.Log1p, o.Diff, o.LogReturn = t.among(r.done.Log), t.among(r.done.Log1p), t.among(r.done.Diff), t.among(r.done.LogReturn)
 	return t.transformInPlace(r.Options)

@@ -210,12 +210,7 @@ func (g *Grid) After(when time.Time, steps int) []time.Time {
 	if g.pace == nil {
 		return nil
 	}
-	times, last := make([]time.Time, steps), when
-	for k := range times {
-		last = g.pace.next(last, when, k+1)
-		times[k] = last
-	}
-	return times
+	return g.pace.after(when, steps)
 }
 
 // Between gives the number of steps that are missing between one time and a later one, and whether a series goes on across them.

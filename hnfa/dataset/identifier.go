@@ -173,8 +173,10 @@ func (d *draft) datingNumbers() []*columnBuilder {
 func (b *columnBuilder) glimpse() Label {
 	const enough = 24
 	l := Label{Name: b.name}
-	for i := 0; i < b.rows; i += 1 + b.rows/enough {
-		l.Values = append(l.Values, numberText(b.numbers[i]))
+	for i := 0; i < b.rows; i++ {
+		if isValue(b.numbers[i]) {
+			l.Values, i = append(l.Values, numberText(b.numbers[i])), i+b.rows/enough
+		}
 	}
 	return l
 }

@@ -130,7 +130,7 @@ func (l Label) orders() []string {
 	return open
 }
 
-// read returns the times under one order, and zero for a blank.
+// read returns the times under one order, and zero for a cell that has none.
 func (l Label) read(order string) ([]time.Time, error) {
 	times := make([]time.Time, len(l.Values))
 	counted := l.counting()
@@ -144,11 +144,8 @@ func (l Label) read(order string) ([]time.Time, error) {
 		} else {
 			d, ok = parseDate(text, order)
 		}
-		if !ok && isBlank(text) {
-			continue
-		}
 		if !ok || d.ordered && order == "" {
-			return nil, fmt.Errorf("row %d, column %s: %s is not a date like the others", i+1, quote(l.Name), quote(text))
+			continue
 		}
 		if times[i] = d.Time; d.shortYear {
 			shortYears = append(shortYears, i)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // The values of Options.Time that name no column.
@@ -21,6 +23,8 @@ type Timeline struct {
 	// Times has one time a row, in the table's order. A row with neither date nor values has the zero time, and is in no series.
 	Times  []time.Time
 	Series [][]int // the rows of each series that Options.By tells apart, or of the only one, in order of time
+
+	redated []int // the rows whose times come from their neighbours
 }
 
 // known reports whether a label orders the rows. One of dates may have no name, as pandas' index has none.
@@ -121,17 +125,25 @@ func (t *Table) datedBy(l Label, series [][]int) (*Timeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	times, err := l.read(order)
-	for _, part := range finer(l, t.Labels) {
-		if err == nil {
-			err = refine(times, part)
-		}
-	}
+	parts := append([]Label{l}, finer(l, t.Labels)...)
+	times, err := readParts(parts, order)
 	if err != nil {
 		return nil, err
 	}
-	line := &Timeline{Label: l.Name, Times: times, Series: inOrder(series, times)}
+	due := make([][]int, len(series))
+	for k, rows := range series {
+		due[k] = slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return isBlank(l.Values[i]) && !t.hasValues(i) })
+	}
+	redated := carryDown(parts, order, due, times)
+	if redated == nil {
+		redated = redate(due, times)
+	}
+	line := &Timeline{Label: l.Name, Times: times, Series: inOrder(series, times), redated: redated}
 	return line, t.checkOrder(l, line)
+}
+
+func (t *Table) hasValues(row int) bool {
+	return slices.ContainsFunc(t.Values.RawRowView(row), isValue)
 }
 
 // rankedBy orders the rows by a label of plain numbers or of times of day.
@@ -161,29 +173,36 @@ func (t *Table) rankedBy(l Label, series [][]int) (*Timeline, error) {
 // checkOrder fails if a row with values has no time, or two rows of a series have the same.
 func (t *Table) checkOrder(l Label, line *Timeline) error {
 	for i, when := range line.Times {
-		if when.IsZero() && slices.ContainsFunc(t.Values.RawRowView(i), isValue) {
+		switch {
+		case !when.IsZero():
+		case !isBlank(l.Values[i]):
+			return fmt.Errorf("row %d, column %s: %s is not a date like the others", i+1, quote(l.Name), quote(l.Values[i]))
+		case t.hasValues(i):
 			return fmt.Errorf("row %d has values, but nothing in column %s", i+1, quote(l.Name))
 		}
 	}
 	for _, rows := range line.Series {
 		for k := 1; k < len(rows); k++ {
 			if a, b := rows[k-1], rows[k]; line.Times[a].Equal(line.Times[b]) {
-				return fmt.Errorf("rows %d and %d both have %s in column %s; if the table stacks several series, "+
-					"spread them with --pivot %s or keep them apart with --by %[5]s", a+1, b+1, quote(l.Values[a]), quote(l.Name), t.tellsApart(a, b))
+				return fmt.Errorf("rows %d and %d both have %s in column %s; %s", a+1, b+1, quote(l.Values[a]), quote(l.Name), t.remedy(a, b))
 			}
 		}
 	}
 	return nil
 }
 
-// tellsApart suggests the label in which two rows differ.
-func (t *Table) tellsApart(a, b int) string {
+// remedy says what to do about two rows of the same time.
+func (t *Table) remedy(a, b int) string {
+	const stacked = "if the table stacks several series, spread them with --pivot %s or keep them apart with --by %[1]s"
 	for _, l := range t.Labels {
 		if l.Name != "" && l.Values[a] != l.Values[b] && len(setOf(l.Values)) < len(l.Values) {
-			return quote(l.Name)
+			return fmt.Sprintf(stacked, quote(l.Name))
 		}
 	}
-	return "COLUMN"
+	if floats.Same(t.Values.RawRowView(a), t.Values.RawRowView(b)) {
+		return "they have the same values too, so if one is a copy, remove it and any others"
+	}
+	return fmt.Sprintf(stacked, "COLUMN")
 }
 
 func isValue(v float64) bool { return !math.IsNaN(v) }
