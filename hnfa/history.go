@@ -37,6 +37,9 @@ func (f *Fit) code(data mat.Matrix) (reading, error) {
 	if err != nil {
 		return reading{}, err
 	}
+	if f.table != nil {
+		v.Table = v.Following(f.table)
+	}
 	coded, err := f.schema.Encode(v)
 	return reading{v, v.Rows, coded}, err
 }
@@ -76,14 +79,10 @@ func (f *Fit) order(r reading) (*history, error) {
 		return nil, err
 	}
 	h := &history{reading: r, grid: grid}
-	series, earlier, twins := slices.Clone(h.grid.Series), []int(nil), map[int]int{}
+	series, earlier := slices.Clone(h.grid.Series), []int(nil)
 	for k, rows := range series {
 		var before []int
-		fitted, twin := f.leadUpTo(h, rows[0])
-		if twin != dataset.NoRow {
-			twins[rows[0]] = twin
-		}
-		for _, row := range fitted {
+		for _, row := range f.leadUpTo(h, rows[0]) {
 			if row != dataset.NoRow {
 				row, earlier = h.Rows+len(earlier), append(earlier, row)
 			}
@@ -91,7 +90,7 @@ func (f *Fit) order(r reading) (*history, error) {
 		}
 		series[k] = append(before, rows...)
 	}
-	if f.restoreDifferences(h.reading, twins); len(earlier) > 0 {
+	if len(earlier) > 0 {
 		h.rows, h.data = h.Rows+len(earlier), engine.Join(h.data, h.Rows, engine.PickRows(f.net.Data(), earlier), len(earlier))
 	}
 	h.clock = engine.NewClock(h.rows, series...)
@@ -99,26 +98,11 @@ func (f *Fit) order(r reading) (*history, error) {
 	return h, nil
 }
 
-// restoreDifferences gives some rows, which have no earlier ones to differ from, the differences of the same rows in the fitted table.
-func (f *Fit) restoreDifferences(r reading, twins map[int]int) {
-	for i, j := range f.schema.Varying() {
-		if own := r.data[i]; len(twins) > 0 && r.Differenced(r.Places[j]) {
-			r.data[i] = engine.NewColumn(r.Rows, func(row int) engine.Cell {
-				if twin, found := twins[row]; found && !own.Seen(row) {
-					return f.net.Data()[i].Cell(twin)
-				}
-				return own.Cell(row)
-			})
-		}
-	}
-}
-
-// leadUpTo gives the last steps of the fitted series from which a row, the first of its own, follows on.
-// The row may repeat the last of that series, as it must if the next is to have differences. That is then its twin.
-func (f *Fit) leadUpTo(h *history, row int) (steps []int, twin int) {
+// leadUpTo gives the last steps of the fitted series from which a row, the first of its own, follows on. The row may repeat the last of that series.
+func (f *Fit) leadUpTo(h *history, row int) []int {
 	fitted := f.fitted()
 	if fitted == nil || fitted.Times == nil || h.grid.Times == nil {
-		return nil, dataset.NoRow
+		return nil
 	}
 	for _, rows := range slices.Backward(fitted.Series) {
 		last := rows[len(rows)-1]
@@ -126,14 +110,14 @@ func (f *Fit) leadUpTo(h *history, row int) (steps []int, twin int) {
 			continue
 		}
 		if rows = rows[max(len(rows)-recalled, 0):]; fitted.Times[last].Equal(h.grid.Times[row]) {
-			return rows[:len(rows)-1], last
+			return rows[:len(rows)-1]
 		}
 		if missing, goesOn := fitted.Between(fitted.Times[last], h.grid.Times[row]); goesOn {
-			return slices.Concat(rows, slices.Repeat([]int{dataset.NoRow}, missing)), dataset.NoRow
+			return slices.Concat(rows, slices.Repeat([]int{dataset.NoRow}, missing))
 		}
 		break
 	}
-	return nil, dataset.NoRow
+	return nil
 }
 
 // ends gives the last stretch of each series that has a name of its own.

@@ -45,10 +45,15 @@ func TestDifferencesGoOnFromTheLastFittedRow(t *testing.T) {
 		table.Values.SetCol(j, floats.CumSum(make([]float64, rows), table.Column(table.Columns[j])))
 	}
 	f := fitInTime(t, must(rowsOf(table, counting(0, fitted)).Apply(dataset.Options{Diff: []string{dataset.All}})))
-	whole := must(f.Score(t.Context(), table, hnfa.UseOptions{}))[fitted-1:]
-	for k, s := range must(f.Score(t.Context(), rowsOf(table, counting(fitted-1, rows)), hnfa.UseOptions{})) {
-		if s.Observed != len(table.Columns) || !within(s.LogDensity-whole[k].LogDensity, 0.1) {
-			t.Errorf("row %d has the score %+v, and after the fitted rows %+v", k+1, s, whole[k])
+	whole := must(f.Score(t.Context(), table, hnfa.UseOptions{}))
+	for _, from := range []int{fitted - 1, fitted} {
+		for k, s := range must(f.Score(t.Context(), rowsOf(table, counting(from, rows)), hnfa.UseOptions{})) {
+			if s.Observed != len(table.Columns) || !within(s.LogDensity-whole[from+k].LogDensity, 0.1) {
+				t.Errorf("from row %d, row %d has the score %+v, and after the fitted rows %+v", from+1, k+1, s, whole[from+k])
+			}
 		}
+	}
+	if late := must(f.Score(t.Context(), rowsOf(table, counting(fitted+1, rows)), hnfa.UseOptions{})); late[0].Observed != 0 {
+		t.Errorf("two steps passed for one: %+v", late[0])
 	}
 }

@@ -66,8 +66,8 @@ func (t *Table) apply(r request) (*Table, error) {
 		o.Columns = union(had.Columns, o.Columns)
 	}
 	for _, name := range u.Columns {
-		if before, ok := t.BeforeLog[name]; ok {
-			put(&u.BeforeLog, name, before)
+		if before, ok := t.Untransformed[name]; ok {
+			put(&u.Untransformed, name, before)
 		}
 	}
 	u.Notes = without(u.Notes, t.Notes)

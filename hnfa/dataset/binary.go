@@ -36,7 +36,7 @@ type binaryLabel struct {
 
 // MarshalBinary encodes the table exactly: a version byte, a CBOR map of the
 // names, labels and options, and then little-endian float64s, first the values
-// row by row and then each logged column as it came.
+// row by row and then each transformed column as it came.
 func (t *Table) MarshalBinary() ([]byte, error) {
 	if err := t.Validate(); err != nil {
 		return nil, err
@@ -46,8 +46,8 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 	for _, l := range t.Labels {
 		head.Labels = append(head.Labels, binaryLabel(l))
 	}
-	for _, name := range slices.Sorted(maps.Keys(t.BeforeLog)) {
-		if len(t.BeforeLog[name]) == rows {
+	for _, name := range slices.Sorted(maps.Keys(t.Untransformed)) {
+		if len(t.Untransformed[name]) == rows {
 			head.Logged = append(head.Logged, name)
 		}
 	}
@@ -61,7 +61,7 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 		data = appendFloats(data, t.Values.RawRowView(i))
 	}
 	for _, name := range head.Logged {
-		data = appendFloats(data, t.BeforeLog[name])
+		data = appendFloats(data, t.Untransformed[name])
 	}
 	return data, nil
 }
@@ -100,10 +100,10 @@ func (t *Table) UnmarshalBinary(data []byte) error {
 		u.Labels = append(u.Labels, Label(l))
 	}
 	if head.Logged != nil {
-		u.BeforeLog = map[string][]float64{}
+		u.Untransformed = map[string][]float64{}
 	}
 	for k, name := range head.Logged {
-		u.BeforeLog[name] = values[rows*(columns+k):][:rows]
+		u.Untransformed[name] = values[rows*(columns+k):][:rows]
 	}
 	if err := u.Validate(); err != nil {
 		return fmt.Errorf("the table is damaged: %w", err)

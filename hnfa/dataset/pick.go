@@ -6,7 +6,7 @@ import "gonum.org/v1/gonum/mat"
 func (t *Table) Pick(rows, columns []int) *Table {
 	p := t.WithValues(mat.NewDense(len(rows), len(columns), nil))
 	p.Columns, p.Labels = picked(t.Columns, columns), nil
-	p.Units, p.Levels, p.Censored, p.BeforeLog = map[string]string{}, map[string][]string{}, map[string][]int8{}, map[string][]float64{}
+	p.Units, p.Levels, p.Censored, p.Untransformed = map[string]string{}, map[string][]string{}, map[string][]int8{}, map[string][]float64{}
 	for k, row := range rows {
 		p.Values.SetRow(k, picked(t.Values.RawRowView(row), columns))
 	}
@@ -27,8 +27,8 @@ func (t *Table) Pick(rows, columns []int) *Table {
 		if marks, ok := t.Censored[name]; ok {
 			p.Censored[name] = picked(marks, rows)
 		}
-		if values, ok := t.BeforeLog[name]; ok {
-			p.BeforeLog[name] = picked(values, rows)
+		if values, ok := t.Untransformed[name]; ok {
+			p.Untransformed[name] = picked(values, rows)
 		}
 	}
 	return p

@@ -42,8 +42,8 @@ type Table struct {
 	Levels map[string][]string
 	// Censored has, one a row, −1 for a cell written <v, +1 for >v and 0 for any other. Values holds v.
 	Censored map[string][]int8
-	// BeforeLog holds the logged columns as they came, by name: exp(log(x)) is not always x.
-	BeforeLog map[string][]float64
+	// Untransformed holds the logged and differenced columns as they came, by name: exp(log(x)) is not always x, and steps know no level.
+	Untransformed map[string][]float64
 }
 
 // New returns a table that shares values. Nil columns are named x1, x2, ...

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -36,9 +37,7 @@ func (t *Table) transformInPlace(opts Options) (err error) {
 			}
 		}
 		values := mat.Col(nil, j, t.Values)
-		if !want.diff {
-			put(&t.BeforeLog, name, slices.Clone(values))
-		}
+		put(&t.Untransformed, name, slices.Clone(values))
 		if err := want.scale.fromFile(name, values); err != nil {
 			return err
 		}
@@ -126,14 +125,15 @@ func (t *Table) Unlogged() *Table {
 		return t
 	}
 	u := t.WithValues(mat.DenseCopyOf(t.Values))
-	u.Options, u.BeforeLog = t.Options.Unlogged(), nil
+	u.Options, u.Untransformed = t.Options.Unlogged(), maps.Clone(t.Untransformed)
 	rows, _ := t.Dims()
 	for j, name := range t.Columns {
 		scale := t.Options.Scale(name)
 		if scale == Linear {
 			continue
 		}
-		before := t.BeforeLog[name]
+		before := t.Untransformed[name]
+		delete(u.Untransformed, name)
 		for i := range rows {
 			if v := t.At(i, j); i < len(before) && scale.FromFile(before[i]) == v {
 				u.Values.Set(i, j, before[i])

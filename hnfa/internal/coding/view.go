@@ -156,7 +156,7 @@ func (s Schema) Conform(data mat.Matrix) (View, error) {
 func own(t *dataset.Table) *dataset.Table {
 	c := t.WithValues(mat.DenseCopyOf(t.Values))
 	c.Columns, c.Labels, c.Notes, c.Units = slices.Clone(t.Columns), slices.Clone(t.Labels), slices.Clone(t.Notes), maps.Clone(t.Units)
-	c.Levels, c.Censored, c.BeforeLog = cloneLists(t.Levels), cloneLists(t.Censored), cloneLists(t.BeforeLog)
+	c.Levels, c.Censored, c.Untransformed = cloneLists(t.Levels), cloneLists(t.Censored), cloneLists(t.Untransformed)
 	for k, label := range c.Labels {
 		c.Labels[k].Values = slices.Clone(label.Values)
 	}

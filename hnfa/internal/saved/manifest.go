@@ -224,11 +224,11 @@ type Table struct {
 
 // A TableColumn is what the table knows of a numeric column besides its values.
 type TableColumn struct {
-	Name      string          `json:"name"`
-	Unit      string          `json:"unit,omitempty"`
-	Levels    []string        `json:"levels,omitempty"`
-	Censored  Vector[int8]    `json:"censored,omitzero"`
-	BeforeLog Vector[float64] `json:"before_log,omitzero"`
+	Name          string          `json:"name"`
+	Unit          string          `json:"unit,omitempty"`
+	Levels        []string        `json:"levels,omitempty"`
+	Censored      Vector[int8]    `json:"censored,omitzero"`
+	Untransformed Vector[float64] `json:"before_log,omitzero"`
 }
 
 // A Label is a column of text. Row t's is Text[Ends[t−1]:Ends[t]].

@@ -48,11 +48,11 @@ func fullTable() *dataset.Table {
 			Columns: one("c"), Drop: one("d"), Labels: one("l"), Categorical: one("colour"), Real: one("r"), Inputs: one("i"),
 			Log: one("dose"), Log1p: one("n"), Diff: one("x"), LogReturn: one("y"),
 		},
-		Notes:     one("a <note>"),
-		Units:     map[string]string{"dose": "µg", "who": "name"},
-		Levels:    map[string][]string{"colour": {"blue", "red"}},
-		Censored:  map[string][]int8{"dose": {0, -1, 1}},
-		BeforeLog: map[string][]float64{"dose": {1, 0.3, 7.4}},
+		Notes:         one("a <note>"),
+		Units:         map[string]string{"dose": "µg", "who": "name"},
+		Levels:        map[string][]string{"colour": {"blue", "red"}},
+		Censored:      map[string][]int8{"dose": {0, -1, 1}},
+		Untransformed: map[string][]float64{"dose": {1, 0.3, 7.4}},
 	}
 }
 

@@ -18,7 +18,7 @@ func TableOf(t *dataset.Table) *Table {
 	for _, name := range t.Columns {
 		s.Columns = append(s.Columns, TableColumn{
 			Name: name, Unit: t.Units[name], Levels: t.Levels[name],
-			Censored: VectorOf(t.Censored[name]), BeforeLog: VectorOf(t.BeforeLog[name]),
+			Censored: VectorOf(t.Censored[name]), Untransformed: VectorOf(t.Untransformed[name]),
 		})
 	}
 	for _, label := range t.Labels {
@@ -51,7 +51,7 @@ func (s *Table) Restore() (*dataset.Table, error) {
 		put(&t.Units, c.Name, c.Unit, c.Unit != "")
 		put(&t.Levels, c.Name, c.Levels, c.Levels != nil)
 		put(&t.Censored, c.Name, c.Censored.Values, !c.Censored.IsZero())
-		put(&t.BeforeLog, c.Name, c.BeforeLog.Values, !c.BeforeLog.IsZero())
+		put(&t.Untransformed, c.Name, c.Untransformed.Values, !c.Untransformed.IsZero())
 	}
 	for _, l := range s.Labels {
 		text, start, values := string(l.Text.Values), int64(0), make([]string, len(l.Ends.Values))

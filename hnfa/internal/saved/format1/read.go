@@ -174,7 +174,7 @@ func readTable(decoder cbor.DecMode, section []byte) (*saved.Table, error) {
 		if j < 0 { // the column was dropped after it had been logged
 			continue
 		}
-		t.Columns[j].BeforeLog = saved.VectorOf(values[rows*(columns+k):][:rows])
+		t.Columns[j].Untransformed = saved.VectorOf(values[rows*(columns+k):][:rows])
 	}
 	for _, label := range head.Labels {
 		t.Labels = append(t.Labels, saved.LabelOf(label.Name, label.Position+1, label.Values))

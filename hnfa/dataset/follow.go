@@ -1,0 +1,87 @@
+package dataset
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// Following returns the table with the differences that its first values lack, where an earlier table of the same series and transforms has them:
+// because it has their dates too, or ends just before those. It is a copy if it gains any.
+func (t *Table) Following(earlier *Table) *Table {
+	if !t.Options.differences() {
+		return t
+	}
+	before, _ := earlier.Grid(nil) // dates that give no order follow nothing
+	own, _ := t.Grid(before)
+	if before == nil || own == nil || before.Times == nil || own.Times == nil {
+		return t
+	}
+	past, result := before.byName(), t
+	for name, rows := range own.byName() {
+		for j, column := range t.Columns {
+			levels := t.Untransformed[column]
+			if !t.Differenced(j) || len(levels) != len(own.Times) || earlier.Options.transform(column) != t.Options.transform(column) {
+				continue
+			}
+			first := slices.IndexFunc(rows, func(row int) bool { return row != NoRow && isValue(levels[row]) })
+			if first < 0 || isValue(t.At(rows[first], j)) {
+				continue
+			}
+			row := rows[first]
+			if step := earlier.stepTo(before, past[name], column, own.Times[rows[0]], own.Times[row], levels[row]); isValue(step) {
+				if result == t {
+					result = t.WithValues(mat.DenseCopyOf(t.Values))
+				}
+				result.Values.Set(row, j, step)
+			}
+		}
+	}
+	return result
+}
+
+// byName gives the steps of each series, however long its gaps.
+func (g *Grid) byName() map[string][]int {
+	series := map[string][]int{}
+	for _, rows := range g.Series {
+		series[g.Name(rows[0])] = append(series[g.Name(rows[0])], rows...)
+	}
+	return series
+}
+
+// stepTo gives the difference from a series of the table to a level that a column has at some time, in rows from a start on, or NaN.
+// Those rows may leave no more steps out than the series has itself, as for a holiday.
+func (t *Table) stepTo(g *Grid, steps []int, column string, start, when time.Time, level float64) float64 {
+	rows, levels := slices.DeleteFunc(slices.Clone(steps), func(row int) bool { return row == NoRow }), t.Untransformed[column]
+	at, found := slices.BinarySearchFunc(rows, when, func(row int, when time.Time) int { return g.Times[row].Compare(when) })
+	if found {
+		return t.At(rows[at], slices.Index(t.Columns, column))
+	}
+	if at == 0 || len(levels) != len(g.Times) {
+		return math.NaN()
+	}
+	if missing, _ := g.Between(g.Times[rows[at-1]], start); missing > longestRun(steps) {
+		return math.NaN()
+	}
+	scale := t.Options.transform(column).scale
+	for _, row := range slices.Backward(rows[:at]) {
+		if isValue(levels[row]) {
+			return scale.FromFile(level) - scale.FromFile(levels[row])
+		}
+	}
+	return math.NaN()
+}
+
+// longestRun is the most steps in a row that have none.
+func longestRun(steps []int) (longest int) {
+	run := 0
+	for _, row := range steps {
+		if run++; row != NoRow {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return longest
+}
