@@ -5,8 +5,11 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/hnfalab/hnfalab/hnfa"
 )
 
 func TestNoiseThatGrowsWithASourceIsTracedToIt(t *testing.T) {
@@ -78,5 +81,26 @@ func TestAQuietRowFarFromTheMeanDoesNotPassForANoisyOne(t *testing.T) {
 	gappy.SetCol(0, slices.Repeat([]float64{math.NaN()}, 10))
 	if m := mark(t, f, gappy, quiet); !below(m.rmse, 0.3) {
 		t.Errorf("the fills have %+v", m)
+	}
+}
+
+func TestAGrossCellDoesNotCarryItsRowsVariancesAway(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(2) {
+		z, w := normals(600, 8, newRand(1+seed)), normals(5, 3, newRand(7+seed))
+		cell := func(i, j int) float64 {
+			sources := z.RawRowView(i)[5:]
+			return floats.Dot(w.RawRowView(j), sources) + 0.05*z.At(i, j)*math.Exp(sources[j%3])
+		}
+		f, spoilt := fitPreset(t, "hfa", matrix(600, 5, cell)), matrix(12, 5, cell)
+		for i, gross := range []float64{-10, -100, -1000, 10, 100, 1000} {
+			spoilt.Set(i, 0, gross)
+			spoilt.Set(6+i, 1, gross)
+		}
+		for i, s := range must(f.Score(t.Context(), spoilt, hnfa.UseOptions{})) {
+			if !(s.LogDensity > -1e5) {
+				t.Errorf("seed %d: row %d has the log density %g", seed, i+1, s.LogDensity)
+			}
+		}
 	}
 }

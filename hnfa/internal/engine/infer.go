@@ -12,7 +12,7 @@ import (
 // that the last one brought.
 func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []float64 {
 	if slices.ContainsFunc(n.Links, n.swells) && !n.Curved() {
-		n.startByMeans(threads)
+		n.startSwelling(threads)
 	}
 	n.expectLeaps()
 	r := NewRunner(n, threads)

@@ -1,16 +1,34 @@
 package engine
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // swells reports whether a link is from linear sources to the variances of units whose means they feed too.
 func (p *Parameters) swells(l *Link) bool {
 	return l.Part == Variance && !l.Empty() && p.fromLinear(l) && !p.joint(l)
 }
 
-// startByMeans puts such sources where the means alone call for them, and the variance neurons to suit. From
-// their priors, a far row would pass for a noisy one, and its sources would go to wherever the noise is greatest.
+// startSwelling gives each row the better of two starts. From their priors, a far row passes for a noisy one, and such sources go to wherever the
+// noise is greatest. From the means alone, a noisy row passes for a far one, where the weights to the variances give no finite answer.
+func (n *Network) startSwelling(threads int) {
+	if n.Timed() { // no row has a cost of its own
+		n.startByMeans(threads)
+		return
+	}
+	fromPriors := n.Clone()
+	n.startByMeans(threads)
+	costs, others := Refine(n, threads, atStart), Refine(fromPriors, threads, atStart)
+	n.TakeRows(fromPriors, func(t int) bool { return others[t] < costs[t] || math.IsNaN(costs[t]) })
+}
+
+// atStart allows the sweeps that it takes to tell where a start leads.
+func atStart(sweeps int, _ float64) bool { return sweeps < 2 }
+
+// startByMeans puts the sources where the means alone call for them, and the variance neurons to suit.
 func (n *Network) startByMeans(threads int) {
-	const sweeps = 2
 	calm := n.Attach(Variational, n.rows, n.data)
 	for _, link := range calm.Links {
 		for i := 0; calm.swells(link) && i < len(link.Weights); i++ {
@@ -19,7 +37,7 @@ func (n *Network) startByMeans(threads int) {
 			}
 		}
 	}
-	Refine(calm, threads, func(done int, _ float64) bool { return done < sweeps })
+	Refine(calm, threads, atStart)
 	n.TakeRows(calm, func(int) bool { return true })
 	for _, link := range n.Links {
 		for i := 0; n.swells(link) && i < len(link.Weights); i++ {
