@@ -81,7 +81,7 @@ func (f *Fit) order(r reading) (*history, error) {
 	h := &history{reading: r, grid: grid}
 	series, earlier := slices.Clone(h.grid.Series), []int(nil)
 	for k, rows := range series {
-		var before []int
+		before := slices.Repeat([]int{dataset.NoRow}, f.net.RunUp())
 		for _, row := range f.leadUpTo(h, rows[0]) {
 			if row != dataset.NoRow {
 				row, earlier = h.Rows+len(earlier), append(earlier, row)
@@ -101,7 +101,7 @@ func (f *Fit) order(r reading) (*history, error) {
 // leadUpTo gives the last steps of the fitted series from which a row, the first of its own, follows on. The row may repeat the last of that series.
 func (f *Fit) leadUpTo(h *history, row int) []int {
 	fitted := f.fitted()
-	if fitted == nil || fitted.Times == nil || h.grid.Times == nil {
+	if fitted == nil {
 		return nil
 	}
 	for _, rows := range slices.Backward(fitted.Series) {
@@ -109,13 +109,12 @@ func (f *Fit) leadUpTo(h *history, row int) []int {
 		if fitted.Name(last) != h.grid.Name(row) {
 			continue
 		}
-		if rows = rows[max(len(rows)-recalled, 0):]; fitted.Times[last].Equal(h.grid.Times[row]) {
-			return rows[:len(rows)-1]
+		steps, goesOn := fitted.Ahead(last, h.grid, row)
+		if !goesOn {
+			break
 		}
-		if missing, goesOn := fitted.Between(fitted.Times[last], h.grid.Times[row]); goesOn {
-			return slices.Concat(rows, slices.Repeat([]int{dataset.NoRow}, missing))
-		}
-		break
+		rows = slices.Concat(rows[max(len(rows)-recalled, 0):], slices.Repeat([]int{dataset.NoRow}, steps))
+		return rows[:len(rows)-1]
 	}
 	return nil
 }

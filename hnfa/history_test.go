@@ -1,10 +1,12 @@
 package hnfa_test
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa"
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
@@ -55,5 +57,45 @@ func TestDifferencesGoOnFromTheLastFittedRow(t *testing.T) {
 	}
 	if late := must(f.Score(t.Context(), rowsOf(table, counting(fitted+1, rows)), hnfa.UseOptions{})); late[0].Observed != 0 {
 		t.Errorf("two steps passed for one: %+v", late[0])
+	}
+}
+
+func TestRowsThatNumbersOrderContinueTheFittedSeries(t *testing.T) {
+	t.Parallel()
+	const rows, fitted = 203, 200
+	table := wandering(rows, 0.95, 1)
+	table.Labels[0].Name = "seconds"
+	for row := range rows {
+		table.Labels[0].Values[row] = fmt.Sprint(float64(row) / 4)
+	}
+	f := fitInTime(t, rowsOf(table, counting(0, fitted)))
+	whole := must(f.Score(t.Context(), table, hnfa.UseOptions{}))[fitted]
+	if alone := must(f.Score(t.Context(), rowsOf(table, counting(fitted, rows)), hnfa.UseOptions{}))[0]; !within(alone.LogDensity-whole.LogDensity, 0.05) {
+		t.Errorf("the next row has the score %+v, and after the fitted rows %+v", alone, whole)
+	}
+}
+
+// Each series walks at a level of its own, far from the others.
+func TestTheFirstRowsOfASeriesAreTiedToOneAnother(t *testing.T) {
+	t.Parallel()
+	const series, length = 30, 15
+	rng, level, names := newRand(1), 0.0, dataset.Label{Name: "site", Position: 1}
+	table := daily(series*length, 1, func(row int, cells []float64) {
+		if row%length == 0 {
+			level = 100 * rng.NormFloat64()
+		}
+		level += rng.NormFloat64()
+		cells[0], names.Values = level, append(names.Values, fmt.Sprint("s", row/length))
+	})
+	table.Labels, table.Options.By = append(table.Labels, names), names.Name
+	f := must(must(hnfa.ParseModel([]byte("layers: [{units: 1, activation: linear, variance: [], lags: 4, walk: true}]"))).Fit(t.Context(), table, hnfa.Options{Seed: 1}))
+	gappy := table.WithValues(mat.DenseCopyOf(table.Values))
+	for k := range series {
+		gappy.Values.Set(k*length+k%3, 0, math.NaN())
+	}
+	for _, c := range must(f.Impute(t.Context(), gappy, table, hnfa.UseOptions{})).Cells {
+		if !within(c.Mean-c.Truth, 4) || !below(c.SD, 2) {
+			t.Errorf("row %d of its series is %.1f, and is filled with %.1f ± %.1f", c.Row%length+1, c.Truth, c.Mean, c.SD)
+		}
 	}
 }

@@ -149,7 +149,7 @@ var months = func() map[string]int {
 }()
 
 // idleWords may stand in a date, and say nothing more.
-var idleWords = setOf(strings.Fields(`st nd rd th of de 年 月 日 년 월 일 mon tue tues wed thu thur thurs fri sat sun
+var idleWords = setOf(strings.Fields(`st nd rd th of de fy 年 月 日 년 월 일 mon tue tues wed thu thur thurs fri sat sun
 	monday tuesday wednesday thursday friday saturday sunday`))
 
 // dayFields are the parts of a day's text.
@@ -157,7 +157,7 @@ type dayFields struct {
 	n, width [3]int // the numbers and their counts of digits
 	count    int
 	month    int  // if it is named
-	period   byte // 'q', 'm' or 'w', as in 2020Q1
+	period   byte // 'h', 'q', 'm' or 'w', as in 2020Q1
 	mark     rune // between the first two numbers
 }
 
@@ -181,7 +181,7 @@ func splitDay(text string) (f dayFields, ok bool) {
 			switch word := strings.ToLower(text[:size]); {
 			case months[word] > 0 && f.month == 0:
 				f.month = months[word]
-			case word == "q" || word == "m" || word == "w":
+			case word == "q" || word == "h" || word == "m" || word == "w":
 				f.period = word[0]
 			case !idleWords[word]:
 				return f, false
@@ -198,12 +198,13 @@ func splitDay(text string) (f dayFields, ok bool) {
 
 func (f dayFields) date(order string) (date, bool) {
 	n, width := f.n, f.width
-	if f.count == 2 && width[1] == 4 { // the year goes first
+	shortQuarter := f.period == 'q' && width[0]+width[1] == 3             // 1Q20, or 20Q1
+	if f.count == 2 && (width[1] == 4 || shortQuarter && width[1] == 2) { // the year goes first
 		n[0], n[1], width[0], width[1] = n[1], n[0], width[1], width[0]
 	}
 	switch {
 	case f.period != 0:
-		return periodDate(f.period, n[0], n[1], f.count == 2 && f.month == 0 && width[0] == 4)
+		return periodDate(f.period, n[0], width[0], n[1], f.count == 2 && f.month == 0 && (width[0] == 4 || shortQuarter))
 	case f.month > 0 && f.count == 1:
 		d, ok := calendarDate(n[0], width[0], f.month, 1)
 		d.dayOrYear = d.shortYear
@@ -238,12 +239,14 @@ func (f dayFields) date(order string) (date, bool) {
 	return d, ok
 }
 
-func periodDate(period byte, year, n int, ok bool) (date, bool) {
+func periodDate(period byte, year, yearDigits, n int, ok bool) (date, bool) {
 	switch {
 	case !ok:
 		return date{}, false
+	case period == 'h':
+		return calendarDate(year, yearDigits, 6*n-5, 1)
 	case period == 'q':
-		return calendarDate(year, 4, 3*n-2, 1)
+		return calendarDate(year, yearDigits, 3*n-2, 1)
 	case period == 'm':
 		return calendarDate(year, 4, n, 1)
 	}
@@ -262,6 +265,14 @@ func calendarDate(year, yearDigits, month, day int) (date, bool) {
 	return date{Time: t, shortYear: yearDigits == 2}, ok
 }
 
+// parseYears reads two years in a row, such as 2019/20 or 2019-2020, as the first.
+func parseYears(text string) (time.Time, bool) {
+	f, ok := splitDay(strings.TrimSpace(text))
+	first, valid := calendarDate(f.n[0], 4, 1, 1)
+	next := f.n[1] == f.n[0]+1 || f.width[1] == 2 && f.n[1] == (f.n[0]+1)%100
+	return first.Time, ok && valid && next && f.count == 2 && f.month == 0 && f.period == 0 && (f.mark == '/' || f.mark == '-')
+}
+
 // parseUnix reads a count of seconds or milliseconds since 1970.
 func parseUnix(text string) (time.Time, bool) {
 	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
@@ -272,10 +283,14 @@ func parseUnix(text string) (time.Time, bool) {
 	return time.UnixMilli(n).UTC(), err == nil && n > earliest && n < latest
 }
 
+func parseEitherMark(text string) (float64, bool) {
+	return parsePlain(strings.Replace(strings.TrimSpace(text), ",", ".", 1))
+}
+
 // parseSerial reads a spreadsheet's count of days.
 func parseSerial(text string) (time.Time, bool) {
 	const earliest, latest = 20_000, 60_000 // 1954 and 2064
-	days, ok := parsePlain(strings.Replace(strings.TrimSpace(text), ",", ".", 1))
+	days, ok := parseEitherMark(text)
 	if !ok || days < earliest || days > latest {
 		return time.Time{}, false
 	}

@@ -209,13 +209,22 @@ func (r reading) isSorted(series [][]int) bool {
 	return true
 }
 
-// span returns the time from the first date to the last, or 0 if all are first days of months.
+// span returns the time from the first date to the last, or 0 if they are the first days of months, each once.
 func (r reading) span() time.Duration {
 	times := slices.DeleteFunc(slices.Clone(r.times), time.Time.IsZero)
-	if !slices.ContainsFunc(times, func(t time.Time) bool { return t.Day() != 1 }) {
+	if !slices.ContainsFunc(times, func(t time.Time) bool { return t.Day() != 1 }) && !slices.ContainsFunc(r.series, r.repeatsADay) {
 		return 0
 	}
 	return slices.MaxFunc(times, time.Time.Compare).Sub(slices.MinFunc(times, time.Time.Compare))
+}
+
+func (r reading) repeatsADay(rows []int) bool {
+	for k, row := range rows[1:] {
+		if r.times[row].Sub(r.times[rows[k]]) < day {
+			return true
+		}
+	}
+	return false
 }
 
 // settleDates records how the table's dates are to be read, so that later rows are read alike, and tells of any doubt.

@@ -16,14 +16,14 @@ func (t *Table) Following(earlier *Table) *Table {
 	}
 	before, _ := earlier.Grid(nil) // dates that give no order follow nothing
 	own, _ := t.Grid(before)
-	if before == nil || own == nil || before.Times == nil || own.Times == nil {
+	if own == nil || !before.hasPace(&own.Timeline) {
 		return t
 	}
 	past, result := before.byName(), t
 	for name, rows := range own.byName() {
 		for j, column := range t.Columns {
 			levels := t.Untransformed[column]
-			if !t.Differenced(j) || len(levels) != len(own.Times) || earlier.Options.transform(column) != t.Options.transform(column) {
+			if !t.Differenced(j) || len(levels) != len(own.stamps) || earlier.Options.transform(column) != t.Options.transform(column) {
 				continue
 			}
 			first := slices.IndexFunc(rows, func(row int) bool { return row != NoRow && isValue(levels[row]) })
@@ -31,7 +31,7 @@ func (t *Table) Following(earlier *Table) *Table {
 				continue
 			}
 			row := rows[first]
-			if step := earlier.stepTo(before, past[name], column, own.Times[rows[0]], own.Times[row], levels[row]); isValue(step) {
+			if step := earlier.stepTo(before, past[name], column, own.stamps[rows[0]], own.stamps[row], levels[row]); isValue(step) {
 				if result == t {
 					result = t.WithValues(mat.DenseCopyOf(t.Values))
 				}
@@ -55,14 +55,14 @@ func (g *Grid) byName() map[string][]int {
 // Those rows may leave no more steps out than the series has itself, as for a holiday.
 func (t *Table) stepTo(g *Grid, steps []int, column string, start, when time.Time, level float64) float64 {
 	rows, levels := slices.DeleteFunc(slices.Clone(steps), func(row int) bool { return row == NoRow }), t.Untransformed[column]
-	at, found := slices.BinarySearchFunc(rows, when, func(row int, when time.Time) int { return g.Times[row].Compare(when) })
+	at, found := slices.BinarySearchFunc(rows, when, func(row int, when time.Time) int { return g.stamps[row].Compare(when) })
 	if found {
 		return t.At(rows[at], slices.Index(t.Columns, column))
 	}
-	if at == 0 || len(levels) != len(g.Times) {
+	if at == 0 || len(levels) != len(g.stamps) {
 		return math.NaN()
 	}
-	if missing, _ := g.Between(g.Times[rows[at-1]], start); missing > longestRun(steps) {
+	if g.pace.regular && g.pace.missing(g.stamps[rows[at-1]], start, longestGap) > longestRun(steps) {
 		return math.NaN()
 	}
 	scale := t.Options.transform(column).scale

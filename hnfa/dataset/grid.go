@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -16,11 +17,13 @@ type Grid struct {
 	// Known says that dates, or Options.Time, give the rows an order. Otherwise they are taken as they stand.
 	Known bool
 
-	pace  *pace    // nil without dates
-	names []string // of each row's series, or nil
+	stamps []time.Time // the Times, or a tally's in their place, or nil
+	tally  *tally      // if numbers order the rows
+	pace   *pace       // of the stamps
+	names  []string    // of each row's series, or nil
 }
 
-// Grid returns the rows of each series step by step. Dates that keep a regular pace leave a step empty where a row is missing,
+// Grid returns the rows of each series step by step. Dates or numbers that keep a regular pace leave a step empty where a row is missing,
 // unless no row at all falls on that time of the week, as with weekends. A very long gap starts a new series.
 // Irregular dates count one step a row. It fails if the table has dates that give no order.
 //
@@ -30,12 +33,22 @@ func (t *Table) Grid(like *Grid) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Grid{Timeline: *line, Known: line.known() || t.Options.Time == timeRows}
+	if like != nil && like.tally != nil && !line.known() && t.Options.Time == "" { // its rows may be too few to show a stopwatch
+		if texts := t.texts(like.Label); texts != nil {
+			line = cmp.Or(Label{Name: like.Label, Values: texts}.counted(line.Series), line)
+		}
+	}
+	g := &Grid{Timeline: *line, Known: line.known() || t.Options.Time == timeRows, stamps: line.Times}
 	if t.Options.By != "" {
 		g.names = t.texts(t.Options.By)
 	}
-	if like != nil && line.Times != nil {
-		g.pace = like.pace
+	if like.hasPace(line) {
+		g.pace, g.tally = like.pace, like.tally
+	}
+	if line.numbers != nil {
+		g.tally = cmp.Or(g.tally, newTally(line))
+		g.stamps = g.tally.stamps(line.numbers)
+		line = &Timeline{Times: g.stamps, Series: line.Series}
 	}
 	if g.pace == nil {
 		g.pace = findPace(line)
@@ -50,6 +63,11 @@ func (t *Table) Grid(like *Grid) (*Grid, error) {
 			return g, nil
 		}
 	}
+}
+
+// hasPace reports whether a grid, which may be nil, has one for the same kind of time as a timeline's: dates, or numbers.
+func (g *Grid) hasPace(line *Timeline) bool {
+	return g != nil && g.pace != nil && (g.Times != nil && line.Times != nil || g.numbers != nil && line.numbers != nil)
 }
 
 // Name gives that of a row's series, which is empty if Options.By tells none apart.
@@ -83,8 +101,10 @@ type pace struct {
 	interval time.Duration
 }
 
-// usual is the share of its dates or intervals that must keep a rule, for that to be a table's.
-const usual = 0.8
+const (
+	usual = 0.8 // the share of its dates or intervals that must keep a rule, for that to be a table's
+	near  = 0.2 // the part of a step by which they may miss it
+)
 
 const (
 	day   = 24 * time.Hour
@@ -109,7 +129,6 @@ func findPace(line *Timeline) *pace {
 	if months := math.Round(float64(p.step) / month); months > 0 && math.Abs(float64(p.step)-months*month) < float64(2*day) {
 		p.months, p.step = int(months), time.Duration(months*month)
 	}
-	const near = 0.2
 	var count, steady float64
 	for _, interval := range intervals {
 		if steps := float64(interval) / float64(p.step); steps > 1-near && math.Abs(steps-math.Round(steps)) < near {
@@ -205,18 +224,26 @@ func (p *pace) fill(line *Timeline, longest int) (series [][]int, total int) {
 	return series, total
 }
 
-// After gives the times of the steps that follow one, or nil if the grid has no pace.
+// After gives the times of the steps that follow one, or nil if the grid has no dates with a pace.
 func (g *Grid) After(when time.Time, steps int) []time.Time {
-	if g.pace == nil {
+	if g.pace == nil || g.Times == nil {
 		return nil
 	}
 	return g.pace.after(when, steps)
 }
 
-// Between gives the number of steps that are missing between one time and a later one, and whether a series goes on across them.
-func (g *Grid) Between(from, to time.Time) (missing int, goesOn bool) {
-	if g.pace != nil && g.pace.regular {
-		missing = g.pace.missing(from, to, longestGap)
+// Ahead gives by how many steps a row of a grid that was made like this one lies after one of its own,
+// and whether a series goes on from that to it. It does if they are the same step.
+func (g *Grid) Ahead(row int, later *Grid, laterRow int) (steps int, goesOn bool) {
+	if !g.hasPace(&later.Timeline) {
+		return 0, false
 	}
-	return missing, to.After(from) && missing <= longestGap
+	from, to := g.stamps[row], later.stamps[laterRow]
+	if !to.After(from) {
+		return 0, to.Equal(from)
+	}
+	if g.pace.regular {
+		steps = g.pace.missing(from, to, longestGap)
+	}
+	return steps + 1, steps <= longestGap
 }

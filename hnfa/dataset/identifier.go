@@ -125,7 +125,8 @@ func (d *draft) findIdentifiers() {
 		label(b)
 	}
 	for j := range d.columns {
-		if b := &d.columns[j]; b.isWhole() && !b.settled && b.identifies(j == 0 && len(d.columns) > 1) {
+		b, others := &d.columns[j], len(d.columns) > 1
+		if !b.settled && (b.isWhole() && b.identifies(j == 0 && others) || b.isOpen() && others && namesStopwatch(b.name) && ticks(b.numbers)) {
 			label(b)
 		}
 	}
@@ -136,8 +137,8 @@ func (d *draft) findIdentifiers() {
 	}
 }
 
-// datingNumbers returns the numeric columns that date the rows: those like 20240131, and years with their months,
-// days and hours. Years that repeat are amounts like any other, unless the options treat the rows as series.
+// datingNumbers returns the numeric columns that date the rows: those like 20240131, years with their months and
+// days, and the hours of days that repeat. Years that repeat are amounts like any other, unless the options treat the rows as series.
 func (d *draft) datingNumbers() []*columnBuilder {
 	inSeries := d.Time != timeRows && d.Time != timeNone && (d.Pivot != "" || d.By != "" || d.differences())
 	var found []*columnBuilder
@@ -151,7 +152,7 @@ func (d *draft) datingNumbers() []*columnBuilder {
 		}
 	}
 	for _, l := range glimpses {
-		if builders[l.Name] == nil && !inSeries || !l.looksDated() {
+		if !l.looksDated() {
 			continue
 		}
 		var parts []*columnBuilder
@@ -160,10 +161,11 @@ func (d *draft) datingNumbers() []*columnBuilder {
 				parts = append(parts, b)
 			}
 		}
-		if isYear := len(l.sample()[0]) == len("2006"); inSeries || isYear && d.neverRepeat(l, finer(l, glimpses)) {
+		isYear := len(l.sample()[0]) == len("2006")
+		if inSeries || parts != nil && (isYear || !d.neverRepeat(l)) && d.neverRepeat(append([]Label{l}, finer(l, glimpses)...)...) {
 			found = append(found, parts...)
-		} else if !isYear {
-			found = append(found, builders[l.Name])
+		} else if b := builders[l.Name]; b != nil && !isYear {
+			found = append(found, b)
 		}
 	}
 	return found
@@ -181,10 +183,10 @@ func (b *columnBuilder) glimpse() Label {
 	return l
 }
 
-// neverRepeat reports whether no two rows agree in a year and its finer parts.
-func (d *draft) neverRepeat(year Label, parts []Label) bool {
+// neverRepeat reports whether no two rows agree in all of some parts of their times.
+func (d *draft) neverRepeat(parts ...Label) bool {
 	keys := make([]float64, d.columns[0].rows)
-	for _, l := range append([]Label{year}, parts...) {
+	for _, l := range parts {
 		b := d.columns[slices.IndexFunc(d.columns, func(b columnBuilder) bool { return b.name == l.Name })]
 		base, values := 61.0, b.numbers
 		if b.role == asLabel {

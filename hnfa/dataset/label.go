@@ -65,11 +65,11 @@ func most(cells []string, are func(string) bool) bool {
 func (l Label) looksDated() bool {
 	cells := l.sample()
 	named, distinct := l.Name == "" || namesTime(l.Name), len(setOf(cells))
+	if l.spelling() != nil {
+		return true
+	}
 	if !most(cells, func(text string) bool { return kindOf(text) == number }) {
 		return most(cells, isDate)
-	}
-	if l.counting() != nil {
-		return true
 	}
 	if slices.ContainsFunc(cells, func(text string) bool { return !isDate(text) }) {
 		return false
@@ -83,9 +83,13 @@ func (l Label) looksDated() bool {
 	return named || distinct >= 4 && !namesIdentifier(l.Name)
 }
 
-// counting returns how to read a label that counts seconds as Unix does, or days as spreadsheets do, or else nil.
-func (l Label) counting() func(string) (time.Time, bool) {
+// spelling returns how to read a label whose cells do not show that alone, or else nil. It can have
+// years such as 2010-11, or count seconds as Unix does, or days as spreadsheets do.
+func (l Label) spelling() func(string) (time.Time, bool) {
 	cells := l.sample()
+	if len(setOf(cells)) > 2 && most(cells, func(text string) bool { _, ok := parseYears(text); return ok }) {
+		return parseYears
+	}
 	if !namesTime(l.Name) || most(cells, isDate) {
 		return nil
 	}
@@ -133,14 +137,14 @@ func (l Label) orders() []string {
 // read returns the times under one order, and zero for a cell that has none.
 func (l Label) read(order string) ([]time.Time, error) {
 	times := make([]time.Time, len(l.Values))
-	counted := l.counting()
+	spelt := l.spelling()
 	var shortYears []int
 	days := 0 // how many more steps look like those from Jan-06 to Jan-07 than to Feb-06
 	for i, text := range l.Values {
 		var d date
 		var ok bool
-		if counted != nil {
-			d.Time, ok = counted(text)
+		if spelt != nil {
+			d.Time, ok = spelt(text)
 		} else {
 			d, ok = parseDate(text, order)
 		}

@@ -24,7 +24,8 @@ type Timeline struct {
 	Times  []time.Time
 	Series [][]int // the rows of each series that Options.By tells apart, or of the only one, in order of time
 
-	redated []int // the rows whose times come from their neighbours
+	numbers []float64 // one a row, if those order the rows in the place of dates
+	redated []int     // the rows whose times come from their neighbours
 }
 
 // known reports whether a label orders the rows. One of dates may have no name, as pandas' index has none.
@@ -60,6 +61,11 @@ func (t *Table) chronology() (*Timeline, error) {
 			return line, nil
 		}
 		failure = cmp.Or(failure, err)
+	}
+	for _, l := range t.Labels {
+		if line := l.stopwatch(series); line != nil {
+			return line, nil
+		}
 	}
 	if i := slices.IndexFunc(t.Labels, Label.holdsClocks); i >= 0 && failure == nil {
 		// Times of day that pass midnight are in order as they stand, so only those that fall throughout reorder the rows.
@@ -167,7 +173,10 @@ func (t *Table) rankedBy(l Label, series [][]int) (*Timeline, error) {
 		}
 	}
 	line := &Timeline{Label: l.Name, Times: ranks, Series: inOrder(series, ranks)}
-	return &Timeline{Label: l.Name, Series: line.Series}, t.checkOrder(l, line)
+	if clocks { // they come again every day
+		values = nil
+	}
+	return &Timeline{Label: l.Name, Series: line.Series, numbers: values}, t.checkOrder(l, line)
 }
 
 // checkOrder fails if a row with values has no time, or two rows of a series have the same.

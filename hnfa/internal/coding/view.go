@@ -52,7 +52,7 @@ func (s Schema) Match(data mat.Matrix) (View, error) {
 		s.inputLevels(t)
 	}
 	for _, name := range s.Names {
-		if _, isLabel := t.Label(name); !slices.Contains(t.Columns, name) && (!isLabel || !slices.Contains(s.Loading.Categorical, name)) {
+		if _, isLabel := t.Label(name); !slices.Contains(t.Columns, name) && !isLabel {
 			return View{}, lacking(name)
 		}
 	}
