@@ -28,6 +28,7 @@ var shapes = []struct {
 	{"count", func(z float64, rng *rand.Rand) float64 { return distuv.Poisson{Lambda: math.Exp(z), Src: rng}.Rand() }},
 	{"count", func(z float64, rng *rand.Rand) float64 { return distuv.Poisson{Lambda: 20 + 2*z, Src: rng}.Rand() }},
 	{"positive, skewed", func(z float64, _ *rand.Rand) float64 { return math.Exp(z) }},
+	{"skewed", func(z float64, _ *rand.Rand) float64 { return 0.4*z + math.Exp(z) }},
 	{"bounded, skewed", func(z float64, _ *rand.Rand) float64 { return 1 / (1 + math.Exp(-2*z)) }},
 	{"floor at -0.3", func(z float64, _ *rand.Rand) float64 { return max(z, -0.3) }},
 	{"ceiling at 1", func(z float64, _ *rand.Rand) float64 { return min(z, 1) }},
@@ -147,5 +148,23 @@ func TestATotalAndItsSkewedPartsStayOnTheirOwnScale(t *testing.T) {
 		if got := strings.Count(strings.Join(kinds, " "), "skewed"); got != want {
 			t.Errorf("with a total %t, the columns are %q", total, kinds)
 		}
+	}
+}
+
+func TestATotalOfSomeAmongManyLikeInputsStaysOnItsOwnScale(t *testing.T) {
+	const rows, inputs = 300, 9
+	rng, values := rand.New(rand.NewPCG(1, 1)), mat.NewDense(rows, 1+inputs, nil)
+	for row := range rows {
+		total, part := math.Exp(0.6*rng.NormFloat64()), 3*rng.NormFloat64()
+		cells := values.RawRowView(row)
+		for j := range cells {
+			cells[j] = math.Log(total) + 0.2*rng.NormFloat64()
+		}
+		cells[0], cells[1], cells[2] = total, part, total-part+0.001*rng.NormFloat64()
+	}
+	table, _ := dataset.New(nil, values)
+	table.Options.Inputs = table.Columns[1:]
+	if s, _, err := Learn(table, true, false); err != nil || s.Coding[0].Skewed {
+		t.Errorf("the total is %q, with the error %v", s.Describe(), err)
 	}
 }

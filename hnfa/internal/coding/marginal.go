@@ -75,6 +75,25 @@ func (m *marginal) skewed() bool {
 	return math.Abs(sum)/m.cells > 0.5
 }
 
+// leans reports whether one side of the cells is wider than the other, beyond chance. A few far cells, which can make any column seem skewed, do not count.
+// Of the fifth that lie farthest from the median, three in four must be on one side. Under symmetry half are, however heavy the tails.
+func (m *marginal) leans() bool {
+	const outer, errors = 0.2, 3
+	middle, _ := slices.BinarySearch(m.below, m.cells/2)
+	median, low, high := m.values[max(middle-1, 0)], 0, len(m.values)-1
+	var above, below float64
+	for above+below < outer*m.cells && low < high {
+		up, down := m.values[high]/2-median/2, median/2-m.values[low]/2
+		if up >= down {
+			above, high = above+m.counts[high], high-1
+		}
+		if down >= up {
+			below, low = below+m.counts[low], low+1
+		}
+	}
+	return math.Abs(above-below) > max(errors*math.Sqrt(above+below), (above+below)/2)
+}
+
 // gaussian reports whether the cells lie as near to a line through their normal scores as 99 Gaussian samples in 100 do (Shapiro and Francia's test).
 func (m *marginal) gaussian() bool {
 	const limit = 4

@@ -68,15 +68,15 @@ func settle(choices []choice, values *mat.Dense, inputs []engine.Column) []Colum
 			}
 		}
 		given := guises(inputs, rows)
-		for _, k := range worthWarping(append(plain, given...), append(warped, given...), prices) {
+		for _, k := range worthWarping(append(plain, given...), append(warped, given...), prices, len(inputs)) {
 			columns[places[k]] = *choices[places[k]].warped
 		}
 	}
 	return columns
 }
 
-// worthWarping lists the columns that gain more than their prices. The sightings of the inputs follow theirs.
-func worthWarping(plain, warped []sighting, prices []float64) []int {
+// worthWarping lists the columns that gain more than their prices. The guises of so many inputs follow their sightings.
+func worthWarping(plain, warped []sighting, prices []float64, inputs int) []int {
 	const passes, mostShapes, fewColumns, manyColumns = 4, 6, 3, 24
 	var open []int
 	likes, now, warps := make([][]int, len(prices)), slices.Clone(plain), make([]bool, len(prices))
@@ -84,11 +84,13 @@ func worthWarping(plain, warped []sighting, prices []float64) []int {
 		if !finite(price) {
 			continue
 		}
-		shapes, columns := alike(warped, k, len(prices), len(warped), mostShapes), alike(warped, k, 0, len(prices), manyColumns)
-		if len(columns) > fewColumns && gain(warped[k], plain[k], warped, plain, slices.Concat(shapes, columns)) < -price {
+		shapes, columns := alike(warped, k, len(prices), len(warped), mostShapes), alike(warped, k, 0, len(prices), fewColumns)
+		terms := alike(warped, k, 0, len(prices)+inputs, manyColumns)
+		bent := slices.DeleteFunc(slices.Clone(shapes), func(j int) bool { return slices.Contains(terms, j) })
+		if len(terms) > fewColumns && gain(warped[k], plain[k], warped, plain, slices.Concat(terms, bent)) < -price {
 			continue
 		}
-		open, likes[k], now[k] = append(open, k), slices.Concat(shapes, columns[:min(len(columns), fewColumns)]), warped[k]
+		open, likes[k], now[k] = append(open, k), slices.Concat(shapes, columns), warped[k]
 	}
 	for pass := range passes {
 		for _, k := range open {
@@ -104,15 +106,16 @@ func worthWarping(plain, warped []sighting, prices []float64) []int {
 	return slices.DeleteFunc(open, func(k int) bool { return !warps[k] })
 }
 
-// guises gives some rows of each unit of the inputs as they are and, unless it is an indicator, as normal scores and as the squares of those.
-func guises(inputs []engine.Column, rows []int) (all []sighting) {
-	for _, input := range inputs {
+// guises gives some rows of each unit of the inputs as they are, and then of each but the indicators as normal scores and as the squares of those.
+func guises(inputs []engine.Column, rows []int) []sighting {
+	all := make([]sighting, len(inputs))
+	for i, input := range inputs {
 		values := make([]float64, len(rows))
 		for k, t := range rows {
 			values[k] = input.Cell(t).Value
 		}
 		m := newMarginal(slices.Clone(values), nil)
-		if all = append(all, sighting{z: values}); len(m.values) <= 2 {
+		if all[i].z = values; len(m.values) <= 2 {
 			continue
 		}
 		scores, squares := make([]float64, len(rows)), make([]float64, len(rows))
