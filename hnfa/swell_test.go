@@ -104,3 +104,34 @@ func TestAGrossCellDoesNotCarryItsRowsVariancesAway(t *testing.T) {
 		}
 	}
 }
+
+// The second column repeats the first, and the source behind them has heavy tails.
+func TestNoiseThatFollowsASourceStaysWithinReach(t *testing.T) {
+	t.Parallel()
+	z := normals(400, 6, newRand(1))
+	table := matrix(400, 5, func(i, j int) float64 {
+		source := z.At(i, 0) * math.Exp(z.At(i, 5)/2)
+		switch j {
+		case 0, 1:
+			return source
+		case 2:
+			return min(max(math.Round(3+z.At(i, j)), 1), 5)
+		}
+		return 0.5*source + z.At(i, j)*math.Exp(source/2)
+	})
+	f := fitPreset(t, "hfa", table)
+	for seed := range uint64(3) {
+		simulated := must(f.Simulate(20_000, seed))
+		if got, seen := mat.Norm(simulated.Values.ColView(4), math.Inf(1)), mat.Norm(table.ColView(4), math.Inf(1)); !below(got, 5*seen) {
+			t.Errorf("a simulated cell reaches %g, and a real one %g", got, seen)
+		}
+	}
+	for i := range 40 {
+		table.Set(i, 1, table.At(i, 0)+float64(i-20)/4+0.1)
+	}
+	for i, s := range must(f.Score(t.Context(), table, hnfa.UseOptions{}))[:40] {
+		if math.IsInf(s.LogDensity, 0) || !(s.PValue < 0.01) {
+			t.Errorf("row %d, whose columns disagree, has the score %+v", i+1, s)
+		}
+	}
+}

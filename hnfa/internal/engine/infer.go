@@ -11,7 +11,7 @@ import (
 // Before each sweep it asks more, with the number of sweeps so far and the fall in the cost, in nats a cell,
 // that the last one brought.
 func Infer(n *Network, threads int, more func(sweeps int, fall float64) bool) []float64 {
-	if slices.ContainsFunc(n.Links, n.swells) && !n.Curved() {
+	if n.swelling() && !n.Curved() {
 		n.startSwelling(threads)
 	}
 	n.expectLeaps()
@@ -37,7 +37,7 @@ func (r *Runner) refine(more func(sweeps int, fall float64) bool) []float64 {
 	for sweeps, fall := 0, math.Inf(1); more(sweeps, fall/float64(n.rows*len(n.Modelled()))); sweeps++ {
 		copy(last, costs)
 		r.improveTracks(emitting{})
-		r.run(p)
+		r.runSafely(p, last)
 		fall = 0
 		for t, cost := range costs {
 			if cost < last[t] { // a wild row must not drown the progress of the others

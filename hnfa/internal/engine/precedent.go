@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -37,6 +38,7 @@ type account struct {
 type history struct {
 	states              [][]float64
 	levels, innovations [][]float64 // until it is calibrated; NaN at gaps in the latter
+	wildest             []float64   // for each unit, the log precision at which its sd is its largest innovation
 	mixing              *mat.Dense  // gives independent innovations their correlations; nil if they are to have none
 }
 
@@ -138,6 +140,7 @@ func (a *account) temper(l int, fitted *Network) {
 		for j, e := range excess {
 			if math.Abs(e) <= largestLog && !math.IsInf(lives[j], 1) {
 				floats.AddConst(e, states[j])
+				a.layers[l].wildest[j] += e
 			}
 		}
 	}
@@ -189,7 +192,9 @@ func (a *account) record(chain *Network) {
 func (h *history) calibrate(correlated bool, draws int) {
 	for i, innovations := range h.innovations {
 		h.innovations[i] = slices.DeleteFunc(innovations, math.IsNaN)
-		stretch(h.states[i], h.levels[i], floats.Dot(h.innovations[i], h.innovations[i])/float64(len(h.innovations[i])))
+		largest := cmp.Or(floats.Norm(h.innovations[i], math.Inf(1)), math.Inf(1)) // one that was never seen has no limit
+		h.wildest = append(h.wildest, -2*math.Log(largest))
+		stretch(h.states[i], h.levels[i], h.wildest[i], floats.Dot(h.innovations[i], h.innovations[i])/float64(len(h.innovations[i])))
 	}
 	if correlated && len(h.innovations) > 1 && len(h.innovations[0]) > 0 {
 		h.mixing = mixingOf(h.innovations, draws)
@@ -197,16 +202,19 @@ func (h *history) calibrate(correlated bool, draws int) {
 	h.levels, h.innovations = nil, nil
 }
 
-// stretch scales the states about their mean, until the variances exp(−level − state) average target.
+// stretch scales the states about their mean, until the variances exp(−level − state), as far as the wildest allows them, average target.
 // That leaves the typical row as it is, and moves the stormiest most. The logarithm of that average is convex in the factor, so Newton's method serves.
-func stretch(states, levels []float64, target float64) {
+func stretch(states, levels []float64, wildest, target float64) {
 	const steps, widest = 6, 2
 	centre, factor := stat.Mean(states, nil), 1.0
 	for range steps {
 		sum, slope := 0.0, 0.0
 		for t, state := range states {
-			variance := math.Exp(-levels[t] - centre - factor*(state-centre))
-			sum, slope = sum+variance, slope-variance*(state-centre)
+			logPrecision := levels[t] + centre + factor*(state-centre)
+			variance := math.Exp(-max(logPrecision, wildest))
+			if sum += variance; logPrecision > wildest {
+				slope -= variance * (state - centre)
+			}
 		}
 		step := math.Log(sum/float64(len(states))/target) * sum / slope
 		if !(slope > 0) || math.IsNaN(step) {
@@ -288,7 +296,7 @@ func (a *account) simulate(rows int, openings []map[int][][]float64, rng *rand.R
 	}, opening)
 }
 
-// simulate is [Network.simulateLayer] with the states at the given places.
+// simulate is [Network.simulateLayer] with the states at the given places. No sd exceeds the wildest, however far out the parents of a level lie.
 func (h *history) simulate(n *Network, l int, origins []int, outputs [][][]float64, rng *rand.Rand) {
 	for i := range h.states {
 		n.units[l][i].nodes[Value].Mean = n.filled(0)
@@ -297,7 +305,7 @@ func (h *history) simulate(n *Network, l int, origins []int, outputs [][][]float
 	for j, states := range h.states {
 		innovations := n.Expected(l, j, Variance, n.rows, outputs)
 		for t, level := range innovations {
-			innovations[t] = rng.NormFloat64() * math.Exp(-(level+states[origins[t]])/2)
+			innovations[t] = rng.NormFloat64() * math.Exp(-max(level+states[origins[t]], h.wildest[j])/2)
 		}
 		if h.mixing == nil {
 			floats.Add(n.Node(l, j, Value).Mean, innovations)

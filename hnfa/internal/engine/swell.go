@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -9,6 +9,27 @@ import (
 // swells reports whether a link is from linear sources to the variances of units whose means they feed too.
 func (p *Parameters) swells(l *Link) bool {
 	return l.Part == Variance && !l.Empty() && p.fromLinear(l) && !p.joint(l)
+}
+
+func (p *Parameters) swelling() bool { return slices.ContainsFunc(p.Links, p.swells) }
+
+// runSafely takes the pass back in any row whose cost it leaves far above the last. Such sources can explain a cell that
+// breaks an exact relation only by going so far out that the other variances overflow.
+func (r *Runner) runSafely(p *pricing, last []float64) {
+	n := r.net
+	if !n.swelling() || n.Timed() {
+		r.run(p)
+		return
+	}
+	before := n.Clone()
+	r.run(p)
+	failed := func(t int) bool { return t < len(last) && !(p.costs[t] < last[t]+1) }
+	n.TakeRows(before, failed)
+	for t, cost := range last {
+		if failed(t) {
+			p.costs[t] = cost
+		}
+	}
 }
 
 // startSwelling gives each row the better of two starts. From their priors, a far row passes for a noisy one, and such sources go to wherever the
@@ -21,7 +42,7 @@ func (n *Network) startSwelling(threads int) {
 	fromPriors := n.Clone()
 	n.startByMeans(threads)
 	costs, others := Refine(n, threads, atStart), Refine(fromPriors, threads, atStart)
-	n.TakeRows(fromPriors, func(t int) bool { return others[t] < costs[t] || math.IsNaN(costs[t]) })
+	n.TakeRows(fromPriors, func(t int) bool { return others[t] < costs[t] })
 }
 
 // atStart allows the sweeps that it takes to tell where a start leads.

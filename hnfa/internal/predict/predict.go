@@ -111,6 +111,7 @@ func (p Predictor) inferring(ctx context.Context, e effort, rows int, data []eng
 
 // Costs gives a bound on minus the log density of each row.
 func (p Predictor) Costs(ctx context.Context, rows int, data []engine.Column) ([]float64, error) {
+	const hopeless = 1e100 // stands for the cost of a row so far out that its variances overflow
 	costs := make([]float64, rows)
 	components := p.Components(fewDraws)
 	for k, parameters := range components {
@@ -119,6 +120,9 @@ func (p Predictor) Costs(ctx context.Context, rows int, data []engine.Column) ([
 			return nil, err
 		}
 		for t, cost := range engine.RowCosts(n, p.Threads) {
+			if !(cost < hopeless) {
+				cost = hopeless
+			}
 			costs[t] = -floats.LogSumExp([]float64{math.Log(1-weight) - costs[t], math.Log(weight) - cost})
 		}
 	}
