@@ -16,7 +16,7 @@ func (f *Fit) wanderingRemarks() []string {
 	left := explain.Unexplained(f.net, f.posterior())
 	for j, name := range f.schema.Names {
 		if unit := f.schema.Unit(j); unit >= 0 && f.schema.Coding[j].Kind != coding.Category && explain.Wanders(left[unit], f.net.Clock()) {
-			if names = append(names, name); f.schema.Loading.Scale(name) == dataset.Linear {
+			if names = append(names, name); f.schema.Loading.Scale(name) == dataset.Linear && f.schema.Coding[j].Kind != coding.Binary {
 				unlogged = append(unlogged, name)
 			}
 		}

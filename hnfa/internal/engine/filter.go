@@ -22,7 +22,7 @@ type Filtered struct {
 
 // FilterOptions say what a filter is to give.
 type FilterOptions struct {
-	Origins []int // rows, or Missing for the start of a series, after which to keep the state
+	Origins []int // rows, or Missing for the start of a series, after which to keep the state. If there are any, the costs of windows are looser.
 	Tight   bool  // improve on the bound by importance sampling, where the model allows it
 	Threads int
 	// Start, if not nil, may put each row where it starts, from its own cells and earlier ones. It reports whether it did.
@@ -58,6 +58,9 @@ func Filter(ctx context.Context, posterior *Parameters, rows int, data []Column,
 	}
 	if f.shocks, f.tight = newShockLog(f.wiring), opts.Tight && f.conditionallyGaussian(); f.tight || f.shocks != nil {
 		f.tighteners = map[*block]*tightener{}
+	}
+	if len(f.wanted) > 0 {
+		f.sites = newSites(f)
 	}
 	filters := f.open()
 	if !started {
@@ -133,6 +136,7 @@ type filtering struct {
 	costs, strains []float64
 	wanted         map[int]*State        // by row
 	slow           []*slowFilter         // by layer, or nil
+	sites          *sites                // or nil
 	shocks         *shockLog             // or nil
 	tighteners     map[*block]*tightener // nil if neither the costs nor the shocks need them
 }
@@ -176,15 +180,31 @@ func (f *filtering) followBlurred(filters []filter, ceiling float64) {
 	f.ceiling = 0
 }
 
+// siteStep is how far a pass moves the sites: only that for the data's sources does. All move at once, so a whole step could overshoot.
+func (f *filtering) siteStep() float64 {
+	const damped = 0.7
+	switch s, ok := f.filter.(*sourceFilter); {
+	case !ok || s.layer != f.mainSources():
+		return 0
+	case f.first:
+		return 1
+	}
+	return damped
+}
+
 func (f *filtering) visit(b *block) {
 	if b.load(); f.ceiling > 0 {
 		b.blur(f.ceiling)
 	}
-	b.improveValues(nil)
+	if b.improveValues(nil); f.sites != nil {
+		f.sites.match(b, f.siteStep())
+	}
 	if !f.quiet {
 		b.updateNoise()
 	}
-	b.store()
+	if b.store(); f.sites != nil && f.siteStep() > 0 {
+		f.sites.standIn(b)
+	}
 	if f.filter != nil {
 		f.filter.emit(b, withFollowers)
 		return

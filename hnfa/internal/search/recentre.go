@@ -70,11 +70,11 @@ func (s *Search) centreOf(run mcmc.Result, plan mcmc.Plan) (best *engine.Paramet
 // Under q a source is independent of its variance, which so seems steadier than it is, and a forecast's far quantiles are too near.
 // A variance neuron is independent of the sources that feed its unit's mean too, which shrinks their weights to it.
 // Slow parts move slowly, so a fit in time gets more work. Only windows gain from a run that is cut short.
-// A walk gets none: its levels would magnify the noise of so short a run in the weights out of it.
+// A walk gets none but for windows: its levels magnify the noise of so short a run in the weights out of it.
 // Gauss units on the inputs get no flights, in which they would trade their parts of a curve: their mean weights would make another.
 func briefRun(fit *engine.Network) mcmc.Plan {
 	switch flying, plain := briefly(briefIterations, 20), briefly(briefIterations, 0); {
-	case slices.ContainsFunc(fit.Layers, func(l *engine.Layer) bool { return l.Plan.Walk }):
+	case slices.ContainsFunc(fit.Layers, func(l *engine.Layer) bool { return l.Plan.Walk }) && !hasWideWindows(fit):
 	case fit.Timed() && flying.Work(fit) <= 20*briefWork && !fit.BendsInputs():
 		return flying
 	case fit.Timed() && plain.Work(fit) <= 10*briefWork, (bendsSources(fit) || Swells(fit)) && plain.Work(fit) <= briefWork:
