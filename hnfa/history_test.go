@@ -102,14 +102,14 @@ func TestTheFirstRowsOfASeriesAreTiedToOneAnother(t *testing.T) {
 
 func TestAnAnswerThatNeverChangesWithinASeriesIsForecastToStay(t *testing.T) {
 	t.Parallel()
-	const series, length = 80, 5
+	const series, length = 80, 3
 	rng, names := newRand(1), dataset.Label{Name: "person", Position: 1}
 	table := daily(series*length, 2, func(row int, cells []float64) {
 		cells[0], cells[1], names.Values = float64(row/length%2), rng.NormFloat64(), append(names.Values, fmt.Sprint("p", row/length))
 	})
 	table.Labels, table.Options.By = append(table.Labels, names), names.Name
-	brier := 0.0
-	for k, s := range must(autoFit(t, table).Forecast(t.Context(), nil, hnfa.ForecastOptions{})).Series {
+	f, brier := must(must(hnfa.ParseModel([]byte(walking))).Fit(t.Context(), table, hnfa.Options{Seed: 1})), 0.0
+	for k, s := range must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{})).Series {
 		brier += math.Pow(s.Outlooks[0][0].Mean-float64(k%2), 2) / series
 	}
 	if !below(brier, 0.01) {

@@ -270,3 +270,16 @@ func TestASamplesSharesAreOfItsCurvesAndNotOfItsMeanWeights(t *testing.T) {
 		t.Errorf("y has the spread %.2f, want 1.26", sd)
 	}
 }
+
+// The target follows the small difference between two like inputs, and a third as much.
+func TestInputsThatCancelDoNotDrownAnother(t *testing.T) {
+	t.Parallel()
+	rng, text := newRand(1), "a,b,c,y\n"
+	for range 400 {
+		a, apart, c := rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64()
+		text += fmt.Sprintf("%v,%v,%v,%v\n", a, a+0.05*apart, c, apart+c+0.1*rng.NormFloat64())
+	}
+	if got := relevanceOf(autoFit(t, tableOfText(t, text, "a", "b", "c")), "y", "mean")["c"].Share; !(got > 0.15 && got < 0.55) {
+		t.Errorf("the input that makes half of the target has the share %.3f", got)
+	}
+}

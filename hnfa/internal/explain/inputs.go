@@ -125,7 +125,8 @@ func (o Outlook) part(part engine.Part) []float64 {
 
 // InputShares gives, by input, unit of the data and part, the fraction of that unit's variation that the input accounts for, and of the
 // variation in its log variance. What the inputs explain together is divided in proportion to their total effects:
-// the mean squared change when one input's values are shuffled among the rows.
+// the mean squared change when one input's values are shuffled among the rows. Like inputs whose effects cancel would change
+// it without bound, so none counts for more than shuffling all of them together would.
 func InputShares(n *engine.Network, p engine.Posterior) (shares [][][2]float64) {
 	const rows = 2000
 	carried := carriedVariances(n)
@@ -145,7 +146,8 @@ func InputShares(n *engine.Network, p engine.Posterior) (shares [][][2]float64) 
 		}
 		for i, o := range Outlooks(p, n.Rows(), shuffled) {
 			for _, part := range bothParts {
-				effects[i][part] = math.Pow(floats.Distance(o.part(part), base[i].part(part), 2), 2)
+				own := base[i].part(part)
+				effects[i][part] = min(math.Pow(floats.Distance(o.part(part), own, 2), 2)/float64(len(own)), 2*stat.PopVariance(own, nil))
 			}
 		}
 		shares = append(shares, effects)
