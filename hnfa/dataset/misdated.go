@@ -160,7 +160,8 @@ func (r *redating) overrules() bool {
 	return slices.ContainsFunc(r.filled, func(k int) bool {
 		when := r.stated[k]
 		at, found := slices.BinarySearchFunc(r.times, when, time.Time.Compare)
-		return !(found && r.stated[at].Equal(when)) && !when.Before(earliest) && !when.After(latest)
+		taken := found && r.stated[at].Equal(when)
+		return !taken && !when.Before(earliest) && !when.After(latest)
 	})
 }
 

@@ -8,10 +8,10 @@ import (
 	"time"
 )
 
-// logged is a file of so many rows, a step apart but for Saturdays and Sundays if the step is a day, with some of its dates replaced.
-func logged(start string, step time.Duration, rows int, replaced map[int]string) (lines []string) {
-	when, _ := time.Parse(time.DateTime, start)
-	for len(lines) < rows {
+// logged is a file of 30 rows from a Monday on, a step apart but for Saturdays and Sundays if the step is a day, with some of its dates replaced.
+func logged(step time.Duration, replaced map[int]string) (lines []string) {
+	when := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
+	for len(lines) < 30 {
 		if step != day || when.Weekday()%6 != 0 {
 			date, isReplaced := replaced[len(lines)]
 			if !isReplaced {
@@ -30,7 +30,6 @@ func readLog(t *testing.T, lines []string, opts Options) *Table {
 }
 
 func TestARowWithABadDateTakesTheStepThatItsNeighboursLeave(t *testing.T) {
-	const monday = "2024-01-01 00:00:00"
 	for name, replaced := range map[string]map[int]string{
 		"blank":          {7: ""},
 		"over a weekend": {4: "", 5: "NA"},
@@ -41,7 +40,7 @@ func TestARowWithABadDateTakesTheStepThatItsNeighboursLeave(t *testing.T) {
 		"the one after":  {2: "2024-01-04 00:00:00"},
 	} {
 		for _, turn := range []func([]string){func([]string) {}, slices.Reverse[[]string]} {
-			clean, spoilt := logged(monday, day, 30, nil), logged(monday, day, 30, replaced)
+			clean, spoilt := logged(day, nil), logged(day, replaced)
 			turn(clean)
 			turn(spoilt)
 			want, got := readLog(t, clean, Options{Diff: []string{All}}), readLog(t, spoilt, Options{Diff: []string{All}})
@@ -77,11 +76,10 @@ func TestAnHourThatComesTwiceKeepsTheFilesOrder(t *testing.T) {
 }
 
 func TestDatesThatLeaveADoubtAreNotMended(t *testing.T) {
-	const monday = "2024-01-01 00:00:00"
-	hourly := logged(monday, time.Hour, 30, nil)
+	hourly := logged(time.Hour, nil)
 	for want, lines := range map[string][]string{
-		"row 1 has values, but nothing":   logged(monday, day, 30, map[int]string{0: ""}),
-		"row 30 has values, but nothing":  logged(monday, day, 30, map[int]string{29: ""}),
+		"row 1 has values, but nothing":   logged(day, map[int]string{0: ""}),
+		"row 30 has values, but nothing":  logged(day, map[int]string{29: ""}),
 		"row 11 has values, but nothing":  slices.Insert(slices.Clone(hourly), 10, ",1.5"),
 		`"soon" is not a date`:            slices.Insert(slices.Clone(hourly), 10, "soon,1.5"),
 		"if one is a copy":                slices.Insert(slices.Clone(hourly), 10, hourly[9]),
@@ -98,16 +96,16 @@ func TestDatesThatLeaveADoubtAreNotMended(t *testing.T) {
 }
 
 func TestADateThatIsWrittenOnlyWhereItChangesHoldsBelow(t *testing.T) {
-	months := "year,month,x"
+	months := []string{"year,month,x"}
 	for k := 1; k < 280; k++ {
 		year := ""
 		if k == 1 || k%12 == 0 {
 			year = fmt.Sprint(2000 + k/12)
 		}
-		months += fmt.Sprintf("\n%s,%d,0.%d", year, 1+k%12, k)
+		months = append(months, fmt.Sprintf("%s,%d,0.%d", year, 1+k%12, k))
 	}
 	for text, want := range map[string]string{
-		months: "2023-04-01 00",
+		strings.Join(months, "\n"): "2023-04-01 00",
 		"year,quarter,x\n2020,Q3,1.5\n,Q4,2.5\n2021,Q1,3.5\n,Q2,4.5\n,Q3,5.5":                       "2021-07-01 00",
 		"date,time,x\n2024-01-13,22:00,1.5\n,23:00,2.5\n2024-01-14,00:00,3.5\n,01:00,4.5":           "2024-01-14 01",
 		"year,month,day,x\n2023,12,30,1.5\n,,31,2.5\n2024,1,1,3.5\n,,2,4.5\n,,3,5.5\n,2,1,6\n,,2,7": "2024-02-02 00",

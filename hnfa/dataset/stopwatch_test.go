@@ -3,15 +3,16 @@ package dataset
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 )
 
 func timed(name string, times ...float64) string {
-	text := name + ",x"
+	lines := []string{name + ",x"}
 	for k, when := range times {
-		text += fmt.Sprintf("\n%v,%d.5", when, k%3)
+		lines = append(lines, fmt.Sprintf("%v,%d.5", when, k%3))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func TestEvenlyRisingTimesOrderTheRowsAndMeasuredOnesAreModelled(t *testing.T) {
