@@ -19,7 +19,7 @@ import (
 // UseOptions are the settings for applying a fit to rows. The zero value is ready to use.
 //
 // The fit's parameters and scaling are held, and each row is inferred from its own cells, and under time from its neighbours'.
-// Rows whose times follow on from the fitted ones continue their series. Columns are
+// Rows whose times follow on from the fitted ones, or lie among them, belong to their series. Columns are
 // matched by name in a [dataset.Table], which may have others too, and by position in any other matrix.
 //
 // Rows come, and answers go back, in the file's units, whatever logarithms the fit took. A table

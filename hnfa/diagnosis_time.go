@@ -76,5 +76,5 @@ func (f *Fit) timeRemarks() []string {
 	} else if memory.Lasting() {
 		what = "values"
 	}
-	return []string{"Rows resemble the ones before them in their " + what + ". If the rows are in order of time, say so with --time rows, and the default fit will use that."}
+	return []string{"Rows resemble the ones before them in their " + what + ". If the rows are in order of time, say so with --time rows or, if a column counts it, --time COLUMN, and the default fit will use that."}
 }

@@ -37,6 +37,7 @@ type Fit struct {
 	covariance func() *explain.Covariance
 	surprise   func() ([]Score, error)
 	fitted     func() *dataset.Grid
+	runUp      func() int
 	precedent  func() *engine.Precedent
 	predictive func() engine.Posterior
 }
@@ -71,6 +72,7 @@ type Event struct {
 // ready completes a fit whose fields have been set.
 func (f Fit) ready() *Fit {
 	f.fitted = sync.OnceValue(f.ownGrid)
+	f.runUp = sync.OnceValue(func() int { return f.chooseRunUp() })
 	f.surprise = sync.OnceValues(f.trainingScores)
 	f.signal = sync.OnceValue(f.trainingSignal)
 	f.carried = sync.OnceValue(f.trainingCarried)

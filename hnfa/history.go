@@ -2,6 +2,7 @@ package hnfa
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -13,8 +14,8 @@ import (
 	"github.com/hnfalab/hnfalab/hnfa/internal/predict"
 )
 
-// A reading is a table's rows, matched and coded. In time, where a series follows on from
-// one that was fitted, the end of that comes before it, in rows after the table's own.
+// A reading is a table's rows, matched and coded. In time, where a series belongs to
+// one that was fitted, the steps of that which it lacks are in rows after the table's own.
 type reading struct {
 	coding.View
 	rows int // with the fitted ones
@@ -26,9 +27,11 @@ type history struct {
 	reading
 	grid  *dataset.Grid
 	clock *engine.Clock
+
+	followsOn bool // some series starts where a fitted one ends
 }
 
-// recalled is the number of fitted steps that stand before a series that follows on. No state remembers more.
+// recalled is the number of fitted steps that stand on each side of a series that belongs to theirs. No state remembers more.
 const recalled = 2000
 
 // code reads a table's own rows, in no order.
@@ -72,51 +75,92 @@ func (f *Fit) history(data mat.Matrix) (*history, error) {
 	return f.order(r)
 }
 
-// order lays rows out in time, at the pace of the fitted table where there is one, and after what leads up to them.
+// order lays rows out in time, at the pace of the fitted table where there is one, and among its rows where they belong to its series.
 func (f *Fit) order(r reading) (*history, error) {
 	grid, err := f.schema.Grid(r.Table, f.fitted())
 	if err != nil {
 		return nil, err
 	}
 	h := &history{reading: r, grid: grid}
-	series, earlier := slices.Clone(h.grid.Series), []int(nil)
-	for k, rows := range series {
-		before := slices.Repeat([]int{dataset.NoRow}, f.net.RunUp())
-		for _, row := range f.leadUpTo(h, rows[0]) {
-			if row != dataset.NoRow {
-				row, earlier = h.Rows+len(earlier), append(earlier, row)
+	var series [][]int
+	var borrowed []int
+	for _, own := range grid.Series {
+		steps, at := f.surroundings(h, own)
+		whole := slices.Repeat([]int{dataset.NoRow}, f.runUp())
+		for k := max(at-recalled, 0); k < max(at+len(own), min(len(steps), at+len(own)+recalled)); k++ {
+			row := dataset.NoRow
+			if k >= at && k < at+len(own) {
+				row = own[k-at]
 			}
-			before = append(before, row)
+			if row == dataset.NoRow && k < len(steps) && steps[k] != dataset.NoRow {
+				row, borrowed = h.Rows+len(borrowed), append(borrowed, steps[k])
+			}
+			whole = append(whole, row)
 		}
-		series[k] = append(before, rows...)
+		series, h.followsOn = append(series, whole), h.followsOn || at > 0 && at >= len(steps)-1
 	}
-	if len(earlier) > 0 {
-		h.rows, h.data = h.Rows+len(earlier), engine.Join(h.data, h.Rows, engine.PickRows(f.net.Data(), earlier), len(earlier))
+	if len(borrowed) > 0 {
+		h.rows, h.data = h.Rows+len(borrowed), engine.Join(h.data, h.Rows, engine.PickRows(f.net.Data(), borrowed), len(borrowed))
 	}
 	h.clock = engine.NewClock(h.rows, series...)
 	h.data = h.clock.Stamp(h.data)
 	return h, nil
 }
 
-// leadUpTo gives the last steps of the fitted series from which a row, the first of its own, follows on. The row may repeat the last of that series.
-func (f *Fit) leadUpTo(h *history, row int) []int {
-	fitted := f.fitted()
-	if fitted == nil {
-		return nil
+// surroundings gives the steps of the fitted series to which one of a table's belongs, and where that starts.
+// One that has several of the fitted rows' times, but other values in over a tenth of the cells there, is another series.
+func (f *Fit) surroundings(h *history, own []int) (steps []int, at int) {
+	if f.fitted() == nil || h.Table == f.table {
+		return nil, 0
 	}
-	for _, rows := range slices.Backward(fitted.Series) {
-		last := rows[len(rows)-1]
-		if fitted.Name(last) != h.grid.Name(row) {
-			continue
+	steps, at = f.fitted().Meet(h.grid, own)
+	const outweighs = 9 // cells that agree, as discrete ones often do by chance
+	agreement := 0
+	for k := 0; at < len(steps)-1 && k < len(own) && at+k < len(steps); k++ {
+		for i, column := range f.net.Modelled() {
+			switch a, b := steps[at+k], own[k]; {
+			case a == dataset.NoRow || b == dataset.NoRow || !column.Seen(a) || !h.data[i].Seen(b):
+			case column.Cell(a).Value == h.data[i].Cell(b).Value:
+				agreement++
+			default:
+				agreement -= outweighs
+			}
 		}
-		steps, goesOn := fitted.Ahead(last, h.grid, row)
-		if !goesOn {
-			break
-		}
-		rows = slices.Concat(rows[max(len(rows)-recalled, 0):], slices.Repeat([]int{dataset.NoRow}, steps))
-		return rows[:len(rows)-1]
 	}
-	return nil
+	if agreement < 0 {
+		return nil, 0
+	}
+	return steps, at
+}
+
+// chooseRunUp gives the number of empty steps to put before each series. Its first rows are independent in the model, so a gap among several
+// knows nothing of its neighbours. After a run-up the dynamics tie them. But that loses a start which all series share, so the fitted ones decide.
+func (f *Fit) chooseRunUp() (best int) {
+	const mostSeries, turns = 64, 4
+	lags := f.net.MostLags()
+	if lags < 2 || f.table == nil {
+		return 0
+	}
+	fitted, least := f.net.Clock().Series(), math.Inf(1)
+	for _, runUp := range []int{0, turns * lags} {
+		var rows []int
+		var series [][]int
+		for _, k := range engine.Spaced(len(fitted), mostSeries) {
+			steps := slices.Repeat([]int{engine.Missing}, runUp)
+			for _, row := range fitted[k][:min(2*lags, len(fitted[k]))] {
+				if row != engine.Missing {
+					row, rows = len(rows), append(rows, row)
+				}
+				steps = append(steps, row)
+			}
+			series = append(series, steps)
+		}
+		data := engine.NewClock(len(rows), series...).Stamp(engine.PickRows(f.net.Data(), rows))
+		if cost := f.predictor(UseOptions{}).FilteredCost(len(rows), data); cost < least {
+			best, least = runUp, cost
+		}
+	}
+	return best
 }
 
 // ends gives the last stretch of each series that has a name of its own.

@@ -55,6 +55,11 @@ func TestDifferencesGoOnFromTheLastFittedRow(t *testing.T) {
 			}
 		}
 	}
+	wrong := rowsOf(table, counting(fitted-1, rows))
+	wrong.Values.Set(0, 0, 10*wrong.At(0, 0))
+	if first := must(f.Score(t.Context(), wrong, hnfa.UseOptions{}))[0]; first.Observed != len(table.Columns)-1 {
+		t.Errorf("another level got the fitted difference: %+v", first)
+	}
 	if late := must(f.Score(t.Context(), rowsOf(table, counting(fitted+1, rows)), hnfa.UseOptions{})); late[0].Observed != 0 {
 		t.Errorf("two steps passed for one: %+v", late[0])
 	}
@@ -114,5 +119,50 @@ func TestAnAnswerThatNeverChangesWithinASeriesIsForecastToStay(t *testing.T) {
 	}
 	if !below(brier, 0.01) {
 		t.Errorf("the Brier score is %.3f", brier)
+	}
+}
+
+func TestRowsWithinTheFittedSeriesStandAmongItsRows(t *testing.T) {
+	t.Parallel()
+	const rows = 210
+	table, opts := walks(rows, 1, 0, 0, 0), hnfa.UseOptions{}
+	var kept, held []int
+	for row := range rows {
+		if row%6 == 3 {
+			held = append(held, row)
+		} else {
+			kept = append(kept, row)
+		}
+	}
+	f := must(must(hnfa.ParseModel([]byte(walking))).Fit(t.Context(), rowsOf(table, kept), hnfa.Options{Seed: 1}))
+	for _, a := range must(f.Predict(t.Context(), rowsOf(table, held), table.Columns, opts)).Accuracy {
+		if !below(a.Fit.RMSE, 1) { // between two known steps it is √½
+			t.Errorf("rows that were held out are predicted with %+v", a)
+		}
+	}
+	own, other := rowsOf(table, kept[100:105]), rowsOf(walks(rows, 2, 1, 1, 1), kept[100:105])
+	whole := must(f.Score(t.Context(), f.Table(), opts))[100]
+	if first := must(f.Score(t.Context(), own, opts))[0]; !within(first.LogDensity-whole.LogDensity, 0.2) {
+		t.Errorf("a fitted row has the score %+v, and after the earlier ones %+v", first, whole)
+	}
+	if first := must(f.Score(t.Context(), other, opts))[0]; !(first.PValue > 1e-4) {
+		t.Errorf("the first row of another series at the same dates has the score %+v", first)
+	}
+}
+
+func TestSeriesThatAllStartAlikeKeepTheirStart(t *testing.T) {
+	t.Parallel()
+	const series, length = 30, 10
+	rng, names, size := newRand(1), dataset.Label{Name: "plot", Position: 1}, 0.0
+	table := daily(series*length, 1, func(row int, cells []float64) {
+		if size = 1.5*size + 1 + 0.3*rng.NormFloat64(); row%length == 0 {
+			size = 0.1 * rng.NormFloat64()
+		}
+		cells[0], names.Values = size, append(names.Values, fmt.Sprint("p", row/length))
+	})
+	table.Labels, table.Options.By = append(table.Labels, names), names.Name
+	f := must(must(hnfa.ParseModel([]byte("layers: [{units: 1, activation: linear, variance: [], lags: 3, walk: true}]"))).Fit(t.Context(), table, hnfa.Options{Seed: 1}))
+	if first := must(f.Score(t.Context(), table, hnfa.UseOptions{}))[0]; !(first.LogDensity > -6) {
+		t.Errorf("a first row, which is always near 0, has the score %+v", first)
 	}
 }

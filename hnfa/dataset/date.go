@@ -149,7 +149,7 @@ var months = func() map[string]int {
 }()
 
 // idleWords may stand in a date, and say nothing more.
-var idleWords = setOf(strings.Fields(`st nd rd th of de fy 年 月 日 년 월 일 mon tue tues wed thu thur thurs fri sat sun
+var idleWords = setOf(strings.Fields(`st nd rd th of de 年 月 日 년 월 일 mon tue tues wed thu thur thurs fri sat sun
 	monday tuesday wednesday thursday friday saturday sunday`))
 
 // dayFields are the parts of a day's text.
@@ -265,12 +265,14 @@ func calendarDate(year, yearDigits, month, day int) (date, bool) {
 	return date{Time: t, shortYear: yearDigits == 2}, ok
 }
 
-// parseYears reads two years in a row, such as 2019/20 or 2019-2020, as the first.
+// parseYears reads a fiscal year, such as FY2019, 2019/20 or 2019-2020, as the first that it names.
 func parseYears(text string) (time.Time, bool) {
-	f, ok := splitDay(strings.TrimSpace(text))
+	text, marked := strings.CutPrefix(strings.ToUpper(strings.TrimSpace(text)), "FY")
+	f, ok := splitDay(text)
 	first, valid := calendarDate(f.n[0], 4, 1, 1)
 	next := f.n[1] == f.n[0]+1 || f.width[1] == 2 && f.n[1] == (f.n[0]+1)%100
-	return first.Time, ok && valid && next && f.count == 2 && f.month == 0 && f.period == 0 && (f.mark == '/' || f.mark == '-')
+	two := f.count == 2 && next && (f.mark == '/' || f.mark == '-')
+	return first.Time, ok && valid && f.month == 0 && f.period == 0 && (two || marked && f.count == 1)
 }
 
 // parseUnix reads a count of seconds or milliseconds since 1970.

@@ -9,7 +9,7 @@ import (
 )
 
 // Following returns the table with the differences that its first values lack, where an earlier table of the same series and transforms has them:
-// because it has their dates too, or ends just before those. It is a copy if it gains any.
+// because it has those values at the same times, or ends just before those. It is a copy if it gains any.
 func (t *Table) Following(earlier *Table) *Table {
 	if !t.Options.differences() {
 		return t
@@ -56,10 +56,11 @@ func (g *Grid) byName() map[string][]int {
 func (t *Table) stepTo(g *Grid, steps []int, column string, start, when time.Time, level float64) float64 {
 	rows, levels := slices.DeleteFunc(slices.Clone(steps), func(row int) bool { return row == NoRow }), t.Untransformed[column]
 	at, found := slices.BinarySearchFunc(rows, when, func(row int, when time.Time) int { return g.stamps[row].Compare(when) })
-	if found {
+	known := len(levels) == len(g.stamps)
+	if found && (known && levels[rows[at]] == level || !known && at == len(rows)-1) {
 		return t.At(rows[at], slices.Index(t.Columns, column))
 	}
-	if at == 0 || len(levels) != len(g.stamps) {
+	if found || at == 0 || !known {
 		return math.NaN()
 	}
 	if g.pace.regular && g.pace.missing(g.stamps[rows[at-1]], start, longestGap) > longestRun(steps) {

@@ -232,18 +232,36 @@ func (g *Grid) After(when time.Time, steps int) []time.Time {
 	return g.pace.after(when, steps)
 }
 
-// Ahead gives by how many steps a row of a grid that was made like this one lies after one of its own,
-// and whether a series goes on from that to it. It does if they are the same step.
-func (g *Grid) Ahead(row int, later *Grid, laterRow int) (steps int, goesOn bool) {
+// Meet finds the series in which, or after which, one of a grid that was made like this one starts. It gives
+// its steps, and the place of the other's first among them or beyond. The steps are nil if there is none, or the two are out of step.
+func (g *Grid) Meet(later *Grid, own []int) (steps []int, at int) {
 	if !g.hasPace(&later.Timeline) {
-		return 0, false
+		return nil, 0
 	}
-	from, to := g.stamps[row], later.stamps[laterRow]
-	if !to.After(from) {
-		return 0, to.Equal(from)
+	start := later.stamps[own[0]]
+	for _, rows := range g.Series {
+		if g.Name(rows[0]) == later.Name(own[0]) && !g.stamps[rows[0]].After(start) {
+			steps = rows
+		}
 	}
-	if g.pace.regular {
-		steps = g.pace.missing(from, to, longestGap)
+	if steps == nil {
+		return nil, 0
 	}
-	return steps + 1, steps <= longestGap
+	for at = len(steps) - 1; steps[at] == NoRow || g.stamps[steps[at]].After(start); {
+		at--
+	}
+	if last := g.stamps[steps[at]]; start.After(last) {
+		if at++; g.pace.regular {
+			at += g.pace.missing(last, start, longestGap)
+		}
+	}
+	for k := 0; k < len(own) && at+k < len(steps); k++ {
+		if a, b := steps[at+k], own[k]; a != NoRow && b != NoRow && !g.stamps[a].Equal(later.stamps[b]) {
+			return nil, 0
+		}
+	}
+	if at > len(steps)+longestGap {
+		return nil, 0
+	}
+	return steps, at
 }

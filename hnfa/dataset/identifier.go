@@ -125,8 +125,7 @@ func (d *draft) findIdentifiers() {
 		label(b)
 	}
 	for j := range d.columns {
-		b, others := &d.columns[j], len(d.columns) > 1
-		if !b.settled && (b.isWhole() && b.identifies(j == 0 && others) || b.isOpen() && others && namesStopwatch(b.name) && ticks(b.numbers)) {
+		if b := &d.columns[j]; b.isWhole() && !b.settled && b.identifies(j == 0 && len(d.columns) > 1) {
 			label(b)
 		}
 	}

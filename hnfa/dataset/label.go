@@ -86,10 +86,10 @@ func (l Label) looksDated() bool {
 // spelling returns how to read a label whose cells do not show that alone, or else nil. It can have
 // years such as 2010-11, or count seconds as Unix does, or days as spreadsheets do.
 func (l Label) spelling() func(string) (time.Time, bool) {
-	cells := l.sample()
-	if len(setOf(cells)) > 2 && most(cells, func(text string) bool { _, ok := parseYears(text); return ok }) {
+	if l.fiscal() {
 		return parseYears
 	}
+	cells := l.sample()
 	if !namesTime(l.Name) || most(cells, isDate) {
 		return nil
 	}
@@ -103,6 +103,12 @@ func (l Label) spelling() func(string) (time.Time, bool) {
 		}
 	}
 	return nil
+}
+
+// fiscal reports whether most cells are fiscal years. A few, such as 2010-11, can as well be months.
+func (l Label) fiscal() bool {
+	cells := l.sample()
+	return most(cells, func(text string) bool { _, ok := parseYears(text); return ok }) && (len(setOf(cells)) > 2 || !most(cells, isDate))
 }
 
 // orders returns the orders of day, month and year that the cells leave open, or just "" if they

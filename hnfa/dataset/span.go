@@ -41,6 +41,9 @@ func (t *Table) Rows(s Span) ([]int, error) {
 	if times == nil {
 		return nil, errors.New("the table has no dates, so give the rows by number")
 	}
+	if label.fiscal() && !s.From.IsZero() { // 2010-11 was read as a month
+		s.From = time.Date(s.From.Year(), 1, 1, 0, 0, 0, 0, time.UTC)
+	}
 	rows = slices.DeleteFunc(rows, func(row int) bool {
 		at := onTheClock(times[row])
 		return times[row].IsZero() || !s.From.IsZero() && at.Before(onTheClock(s.From)) || !s.Before.IsZero() && !at.Before(onTheClock(s.Before))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func timed(name string, times ...float64) string {
@@ -15,28 +16,39 @@ func timed(name string, times ...float64) string {
 	return strings.Join(lines, "\n")
 }
 
-func TestEvenlyRisingTimesOrderTheRowsAndMeasuredOnesAreModelled(t *testing.T) {
-	even, measured := []float64{0, 0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9, 1, 1.1}, []float64{1, 2, 5, 6, 8, 13, 14, 20, 22, 31, 45}
-	for text, want := range map[string]string{timed("Time (s)", even...): "[[0 1 2 3 4 -1 5 6 7 8 9 10]]", timed("time", measured...): "", timed("dose", even...): ""} {
-		table, got := mustRead(t, text, Options{}), ""
-		if g, _ := table.Grid(nil); g.Known {
+func TestALabelOfEvenlyRisingTimesOrdersTheRows(t *testing.T) {
+	even, measured := []float64{0, 1, 2, 3, 4, 6, 7, 8, 9, 10, 11}, []float64{1, 2, 5, 6, 8, 13, 14, 20, 22, 31, 45}
+	for text, want := range map[string]string{timed("day", even...): "[[0 1 2 3 4 -1 5 6 7 8 9 10]]", timed("day", measured...): "", timed("record", even...): ""} {
+		got := ""
+		if g, _ := mustRead(t, text, Options{}).Grid(nil); g.Known {
 			got = fmt.Sprint(g.Series)
 		}
-		if got != want || slices.Equal(table.Columns, []string{"x"}) != (want != "") {
-			t.Errorf("%q has the columns %q and the steps %s", text, table.Columns, got)
+		if got != want {
+			t.Errorf("%q has the steps %s", text, got)
 		}
 	}
 }
 
-func TestRowsThatNumbersOrderFollowOnFromEarlierOnes(t *testing.T) {
-	for _, opts := range []Options{{}, {Time: "time"}} {
-		earlier, _ := mustRead(t, timed("time", 0, 5, 10, 15, 20, 25, 30, 35, 40, 45), opts).Grid(nil)
-		for start, want := range map[float64]int{0: -1, 45: 0, 50: 1, 60: 3, 1e6: -1, 1e300: -1} {
-			later, _ := mustRead(t, timed("time", start, 2*start+5), opts).Grid(earlier)
-			if steps, goesOn := earlier.Ahead(9, later, 0); goesOn != (want >= 0) || goesOn && steps != want {
-				t.Errorf("with %+v, a row at %g is %d steps ahead, and goes on: %t", opts.Time, start, steps, goesOn)
+func TestRowsThatNumbersOrderMeetEarlierOnes(t *testing.T) {
+	for _, opts := range []Options{{}, {Time: "day"}} {
+		earlier, _ := mustRead(t, timed("day", 0, 5, 10, 15, 20, 25, 30, 35, 45, 50), opts).Grid(nil)
+		for start, want := range map[float64]int{-5: -1, 0: 0, 12: -1, 40: 8, 50: 10, 55: 11, 65: 13, 1e6: -1, 1e15: -1} {
+			later, _ := mustRead(t, timed("day", start, start+5), opts).Grid(earlier)
+			if steps, at := earlier.Meet(later, later.Series[0]); (steps != nil) != (want >= 0) || steps != nil && at != want {
+				t.Errorf("with --time %q, rows from %g on are at step %d of %v", opts.Time, start, at, steps)
 			}
 		}
+	}
+}
+
+func TestFiscalYearsAreNotTakenForMonthsNorJoinedToThem(t *testing.T) {
+	years := mustRead(t, "year,x\n2009-10,1.5\n2010-11,2.5\n2011-12,3.5", Options{})
+	if rows, err := years.Rows(Span{From: time.Date(2010, 11, 1, 0, 0, 0, 0, time.UTC)}); len(rows) != 2 {
+		t.Errorf("from 2010-11 on there are the rows %v, with the error %v", rows, err)
+	}
+	months := mustRead(t, "year,month,x\nFY2020,Dec,1.5\nFY2020,Jan,2.5\nFY2020,Feb,4.5", Options{Diff: []string{"x"}})
+	if got := months.Column("x"); !slices.Equal(got[1:], []float64{1, 2}) {
+		t.Errorf("the steps are %v", got)
 	}
 }
 

@@ -52,8 +52,9 @@ func (t *Table) chronology() (*Timeline, error) {
 		return t.rankedBy(l, series)
 	}
 	var failure error
+	divided := slices.ContainsFunc(t.Header(), func(name string) bool { return partNamed(name) == monthPart || partNamed(name) == quarterPart })
 	for _, l := range t.Labels {
-		if l.Name == t.Options.By && l.Name != "" || !l.looksDated() {
+		if l.Name == t.Options.By && l.Name != "" || !l.looksDated() || divided && l.fiscal() { // nothing says in which month such a year starts
 			continue
 		}
 		line, err := t.datedBy(l, series)

@@ -39,16 +39,14 @@ func (a Architecture) Timed() bool {
 	return slices.ContainsFunc(a.Layers, func(l LayerPlan) bool { return l.Lags > 0 || l.Persistent })
 }
 
-// RunUp is the number of empty steps to put before a series to which the parameters are applied. The openings are independent, so
-// a gap among several would know nothing of its neighbours. After a run-up, the first rows are tied as the dynamics tie any others.
-func (p *Parameters) RunUp() (steps int) {
-	const turns = 4
+// MostLags is the greatest number that any source has.
+func (p *Parameters) MostLags() (lags int) {
 	for _, layer := range p.Layers {
-		if layer.Plan.Lags > 1 && layer.Size() > 0 {
-			steps = max(steps, turns*layer.Plan.Lags)
+		if layer.Size() > 0 {
+			lags = max(lags, layer.Plan.Lags)
 		}
 	}
-	return steps
+	return lags
 }
 
 // addPast gives a layer, which has no units yet, what its plan says of time.

@@ -32,6 +32,12 @@ func (p Predictor) startAlike(n *engine.Network) bool {
 	return branch.StartAlike(n, p.fittedUnder(n.Parameters))
 }
 
+// FilteredCost gives minus the log density of a few rows in time, or about that.
+func (p Predictor) FilteredCost(rows int, data []engine.Column) float64 {
+	all, _ := p.filter(context.Background(), 1, rows, data, engine.FilterOptions{Tight: true}) // only the context can fail it
+	return floats.Sum(all[0].Costs)
+}
+
 // Surprises gives minus the log density of each row given the earlier ones, and the probability that a row with as many
 // cells strains the model as much, which a simulated series tells. A row with no cells gets 0 and NaN.
 func (p Predictor) Surprises(ctx context.Context, rows int, data []engine.Column, record Recorder, precedent *engine.Precedent) (costs, pValues []float64, err error) {
