@@ -19,8 +19,9 @@ func (t *Table) Following(earlier *Table) *Table {
 	if own == nil || !before.hasPace(&own.Timeline) {
 		return t
 	}
-	past, result := before.byName(), t
-	for name, rows := range own.byName() {
+	result := t
+	for name, stretches := range own.named() {
+		rows, past := stretches[0], slices.Concat(before.named()[name]...)
 		for j, column := range t.Columns {
 			levels := t.Untransformed[column]
 			if !t.Differenced(j) || len(levels) != len(own.stamps) || earlier.Options.transform(column) != t.Options.transform(column) {
@@ -31,7 +32,7 @@ func (t *Table) Following(earlier *Table) *Table {
 				continue
 			}
 			row := rows[first]
-			if step := earlier.stepTo(before, past[name], column, own.stamps[rows[0]], own.stamps[row], levels[row]); isValue(step) {
+			if step := earlier.stepTo(before, past, column, own.stamps[rows[0]], own.stamps[row], levels[row]); isValue(step) {
 				if result == t {
 					result = t.WithValues(mat.DenseCopyOf(t.Values))
 				}
@@ -40,15 +41,6 @@ func (t *Table) Following(earlier *Table) *Table {
 		}
 	}
 	return result
-}
-
-// byName gives the steps of each series, however long its gaps.
-func (g *Grid) byName() map[string][]int {
-	series := map[string][]int{}
-	for _, rows := range g.Series {
-		series[g.Name(rows[0])] = append(series[g.Name(rows[0])], rows...)
-	}
-	return series
 }
 
 // stepTo gives the difference from a series of the table to a level that a column has at some time, in rows from a start on, or NaN.

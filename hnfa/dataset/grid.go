@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -21,6 +22,8 @@ type Grid struct {
 	tally  *tally      // if numbers order the rows
 	pace   *pace       // of the stamps
 	names  []string    // of each row's series, or nil
+
+	named func() map[string][][]int // the Series of each name, which long gaps can make several
 }
 
 // Grid returns the rows of each series step by step. Dates or numbers that keep a regular pace leave a step empty where a row is missing,
@@ -39,6 +42,7 @@ func (t *Table) Grid(like *Grid) (*Grid, error) {
 		}
 	}
 	g := &Grid{Timeline: *line, Known: line.known() || t.Options.Time == timeRows, stamps: line.Times}
+	g.named = sync.OnceValue(g.byName)
 	if t.Options.By != "" {
 		g.names = t.texts(t.Options.By)
 	}
@@ -76,6 +80,14 @@ func (g *Grid) Name(row int) string {
 		return ""
 	}
 	return strings.TrimSpace(g.names[row])
+}
+
+func (g *Grid) byName() map[string][][]int {
+	series := map[string][][]int{}
+	for _, rows := range g.Series {
+		series[g.Name(rows[0])] = append(series[g.Name(rows[0])], rows)
+	}
+	return series
 }
 
 // Stacked reports whether Options.By tells several series apart.
@@ -239,8 +251,8 @@ func (g *Grid) Meet(later *Grid, own []int) (steps []int, at int) {
 		return nil, 0
 	}
 	start := later.stamps[own[0]]
-	for _, rows := range g.Series {
-		if g.Name(rows[0]) == later.Name(own[0]) && !g.stamps[rows[0]].After(start) {
+	for _, rows := range g.named()[later.Name(own[0])] {
+		if !g.stamps[rows[0]].After(start) {
 			steps = rows
 		}
 	}
