@@ -87,17 +87,17 @@ func (f *Fit) order(r reading) (*history, error) {
 	for _, own := range grid.Series {
 		steps, at := f.surroundings(h, own)
 		whole := slices.Repeat([]int{dataset.NoRow}, f.runUp())
-		for k := max(at-recalled, 0); k < max(at+len(own), min(len(steps), at+len(own)+recalled)); k++ {
+		for k := max(at-recalled, min(at, 0)); k < max(at+len(own), min(len(steps), at+len(own)+recalled)); k++ {
 			row := dataset.NoRow
 			if k >= at && k < at+len(own) {
 				row = own[k-at]
 			}
-			if row == dataset.NoRow && k < len(steps) && steps[k] != dataset.NoRow {
+			if row == dataset.NoRow && k >= 0 && k < len(steps) && steps[k] != dataset.NoRow {
 				row, borrowed = h.Rows+len(borrowed), append(borrowed, steps[k])
 			}
 			whole = append(whole, row)
 		}
-		series, h.followsOn = append(series, whole), h.followsOn || at > 0 && at >= len(steps)-1
+		series = append(series, whole)
 	}
 	if len(borrowed) > 0 {
 		h.rows, h.data = h.Rows+len(borrowed), engine.Join(h.data, h.Rows, engine.PickRows(f.net.Data(), borrowed), len(borrowed))
@@ -107,30 +107,47 @@ func (f *Fit) order(r reading) (*history, error) {
 	return h, nil
 }
 
-// surroundings gives the steps of the fitted series to which one of a table's belongs, and where that starts.
-// One that has several of the fitted rows' times, but other values in over a tenth of the cells there, is another series.
+// surroundings gives the steps of the fitted series that stand around one of a table's, and where among them that starts.
+//
+// A table that has some of the fitted times is the user's own account from its start on, with any rows left out on purpose. Its differences
+// span its gaps too. So those get only the earlier steps, and none if over a tenth of the cells that both have differ.
 func (f *Fit) surroundings(h *history, own []int) (steps []int, at int) {
+	const outweighs = 9 // cells that agree, as discrete ones often do by chance
 	if f.fitted() == nil || h.Table == f.table {
 		return nil, 0
 	}
-	steps, at = f.fitted().Meet(h.grid, own)
-	const outweighs = 9 // cells that agree, as discrete ones often do by chance
-	agreement := 0
-	for k := 0; at < len(steps)-1 && k < len(own) && at+k < len(steps); k++ {
-		for i, column := range f.net.Modelled() {
-			switch a, b := steps[at+k], own[k]; {
-			case a == dataset.NoRow || b == dataset.NoRow || !column.Seen(a) || !h.data[i].Seen(b):
-			case column.Cell(a).Value == h.data[i].Cell(b).Value:
-				agreement++
-			default:
-				agreement -= outweighs
-			}
+	if steps, at = f.fitted().Meet(h.grid, own); at > 0 && at >= len(steps)-1 {
+		h.followsOn = true
+		return steps, at
+	}
+	agreement, heldOut := 0, !slices.ContainsFunc(h.Places, h.Differenced)
+	for k := max(-at, 0); k < len(own) && at+k < len(steps); k++ {
+		if a, b := steps[at+k], own[k]; a != dataset.NoRow && b != dataset.NoRow {
+			same, other := compareRows(f.net.Modelled(), a, h.data, b)
+			agreement, heldOut = agreement+same-outweighs*other, false
 		}
 	}
-	if agreement < 0 {
+	switch {
+	case heldOut:
+		return steps, at
+	case agreement < 0 || at < 0:
 		return nil, 0
 	}
-	return steps, at
+	return steps[:at], at
+}
+
+// compareRows counts the cells that two rows both have, by whether they are the same.
+func compareRows(data []engine.Column, row int, others []engine.Column, otherRow int) (same, different int) {
+	for i, column := range data {
+		switch {
+		case !column.Seen(row) || !others[i].Seen(otherRow):
+		case column.Cell(row).Value == others[i].Cell(otherRow).Value:
+			same++
+		default:
+			different++
+		}
+	}
+	return same, different
 }
 
 // chooseRunUp gives the number of empty steps to put before each series. Its first rows are independent in the model, so a gap among several

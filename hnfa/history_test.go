@@ -3,6 +3,7 @@ package hnfa_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -128,7 +129,7 @@ func TestRowsWithinTheFittedSeriesStandAmongItsRows(t *testing.T) {
 	table, opts := walks(rows, 1, 0, 0, 0), hnfa.UseOptions{}
 	var kept, held []int
 	for row := range rows {
-		if row%6 == 3 {
+		if row%6 == 0 {
 			held = append(held, row)
 		} else {
 			kept = append(kept, row)
@@ -136,7 +137,7 @@ func TestRowsWithinTheFittedSeriesStandAmongItsRows(t *testing.T) {
 	}
 	f := must(must(hnfa.ParseModel([]byte(walking))).Fit(t.Context(), rowsOf(table, kept), hnfa.Options{Seed: 1}))
 	for _, a := range must(f.Predict(t.Context(), rowsOf(table, held), table.Columns, opts)).Accuracy {
-		if !below(a.Fit.RMSE, 1) { // between two known steps it is √½
+		if !below(a.Fit.RMSE, 1) { // between two known steps it is √½, and before the first 1
 			t.Errorf("rows that were held out are predicted with %+v", a)
 		}
 	}
@@ -144,6 +145,10 @@ func TestRowsWithinTheFittedSeriesStandAmongItsRows(t *testing.T) {
 	whole := must(f.Score(t.Context(), f.Table(), opts))[100]
 	if first := must(f.Score(t.Context(), own, opts))[0]; !within(first.LogDensity-whole.LogDensity, 0.2) {
 		t.Errorf("a fitted row has the score %+v, and after the earlier ones %+v", first, whole)
+	}
+	thinned := rowsOf(table, slices.Concat(kept[:100], kept[104:105]))
+	if last := must(f.Score(t.Context(), thinned, opts))[100]; within(last.LogDensity-must(f.Score(t.Context(), f.Table(), opts))[104].LogDensity, 0.1) {
+		t.Errorf("rows that were deleted came back: the next has the score %+v", last)
 	}
 	if first := must(f.Score(t.Context(), other, opts))[0]; !(first.PValue > 1e-4) {
 		t.Errorf("the first row of another series at the same dates has the score %+v", first)

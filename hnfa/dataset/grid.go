@@ -244,36 +244,47 @@ func (g *Grid) After(when time.Time, steps int) []time.Time {
 	return g.pace.after(when, steps)
 }
 
-// Meet finds the series in which, or after which, one of a grid that was made like this one starts. It gives
-// its steps, and the place of the other's first among them or beyond. The steps are nil if there is none, or the two are out of step.
+// Meet finds the series that one of a grid which was made like this one overlaps or follows. It gives its steps, and the
+// place of the other's first: before them, among them or beyond. The steps are nil if there is none, or the two are out of step.
 func (g *Grid) Meet(later *Grid, own []int) (steps []int, at int) {
 	if !g.hasPace(&later.Timeline) {
 		return nil, 0
 	}
-	start := later.stamps[own[0]]
+	start, end := later.stamps[own[0]], later.stamps[own[len(own)-1]]
 	for _, rows := range g.named()[later.Name(own[0])] {
-		if !g.stamps[rows[0]].After(start) {
+		if first := g.stamps[rows[0]]; !first.After(start) || steps == nil && !first.After(end) {
 			steps = rows
 		}
 	}
 	if steps == nil {
 		return nil, 0
 	}
-	for at = len(steps) - 1; steps[at] == NoRow || g.stamps[steps[at]].After(start); {
-		at--
-	}
-	if last := g.stamps[steps[at]]; start.After(last) {
-		if at++; g.pace.regular {
-			at += g.pace.missing(last, start, longestGap)
-		}
-	}
-	for k := 0; k < len(own) && at+k < len(steps); k++ {
+	at = g.place(steps, start)
+	for k := max(-at, 0); k < len(own) && at+k < len(steps); k++ {
 		if a, b := steps[at+k], own[k]; a != NoRow && b != NoRow && !g.stamps[a].Equal(later.stamps[b]) {
 			return nil, 0
 		}
 	}
-	if at > len(steps)+longestGap {
+	if at < -longestGap || at > len(steps)+longestGap {
 		return nil, 0
 	}
 	return steps, at
+}
+
+// place counts the steps from the first of a series to a time.
+func (g *Grid) place(steps []int, when time.Time) int {
+	apart := func(from, to time.Time) (count int) {
+		if to.After(from) {
+			if count = 1; g.pace.regular {
+				count += g.pace.missing(from, to, longestGap)
+			}
+		}
+		return count
+	}
+	for at, row := range slices.Backward(steps) {
+		if row != NoRow && !g.stamps[row].After(when) {
+			return at + apart(g.stamps[row], when)
+		}
+	}
+	return -apart(when, g.stamps[steps[0]])
 }

@@ -30,11 +30,12 @@ func TestALabelOfEvenlyRisingTimesOrdersTheRows(t *testing.T) {
 }
 
 func TestRowsThatNumbersOrderMeetEarlierOnes(t *testing.T) {
+	const none = -100
 	for _, opts := range []Options{{}, {Time: "day"}} {
 		earlier, _ := mustRead(t, timed("day", 0, 5, 10, 15, 20, 25, 30, 35, 45, 50), opts).Grid(nil)
-		for start, want := range map[float64]int{-5: -1, 0: 0, 12: -1, 40: 8, 50: 10, 55: 11, 65: 13, 1e6: -1, 1e15: -1} {
+		for start, want := range map[float64]int{-10: none, -5: -1, 0: 0, 12: none, 40: 8, 50: 10, 55: 11, 65: 13, 1e6: none, 1e15: none} {
 			later, _ := mustRead(t, timed("day", start, start+5), opts).Grid(earlier)
-			if steps, at := earlier.Meet(later, later.Series[0]); (steps != nil) != (want >= 0) || steps != nil && at != want {
+			if steps, at := earlier.Meet(later, later.Series[0]); (steps != nil) != (want != none) || steps != nil && at != want {
 				t.Errorf("with --time %q, rows from %g on are at step %d of %v", opts.Time, start, at, steps)
 			}
 		}
