@@ -72,7 +72,7 @@ type Event struct {
 // ready completes a fit whose fields have been set.
 func (f Fit) ready() *Fit {
 	f.fitted = sync.OnceValue(f.ownGrid)
-	f.runUp = sync.OnceValue(func() int { return f.chooseRunUp() })
+	f.runUp = sync.OnceValue(f.chooseRunUp)
 	f.surprise = sync.OnceValues(f.trainingScores)
 	f.signal = sync.OnceValue(f.trainingSignal)
 	f.carried = sync.OnceValue(f.trainingCarried)

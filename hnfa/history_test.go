@@ -171,3 +171,13 @@ func TestSeriesThatAllStartAlikeKeepTheirStart(t *testing.T) {
 		t.Errorf("a first row, which is always near 0, has the score %+v", first)
 	}
 }
+
+func TestAFitWhoseSourcesHaveAllDiedGoesOn(t *testing.T) {
+	t.Parallel()
+	model := must(hnfa.ParseModel([]byte("layers: [{units: 2, activation: linear, variance: [], lags: 1, persistent: true}]\ndata: {persistent: true}")))
+	z := normals(12, 4, newRand(1))
+	empty := must(model.Fit(t.Context(), daily(12, 4, func(row int, cells []float64) { copy(cells, z.RawRowView(row)) }), hnfa.Options{Seed: 1}))
+	if f := must(model.Fit(t.Context(), wandering(200, 0.9, 1), hnfa.Options{Seed: 1, From: empty})); units(empty, 2) != 0 || units(f, 2) == 0 {
+		t.Errorf("a fit of noise has %d sources, and goes on to find %d", units(empty, 2), units(f, 2))
+	}
+}

@@ -239,9 +239,9 @@ func (s *Search) startAsFactors(l int) bool {
 // plain is an architecture without variance neurons in the data and in layer l, and without weights to any.
 func (s *Search) plain(full engine.Architecture, l int) engine.Architecture {
 	plain := engine.Architecture{Layers: slices.Clone(full.Layers)}
-	plain.Layers[l].VarianceNeurons = false
+	plain.Layers[l].VarianceNeurons, plain.Layers[l].Persistent = false, false
 	if data := &plain.Layers[0]; data.VarianceNeurons {
-		data.VarianceNeurons, data.Noise = false, s.opts.PlainNoise
+		data.VarianceNeurons, data.Persistent, data.Noise = false, false, s.opts.PlainNoise
 	}
 	for _, link := range full.Links {
 		if link.Part == engine.Value {
