@@ -81,7 +81,7 @@ func (f *Forecast) Labels(s SeriesForecast, step int) (texts []string) {
 // A SeriesForecast is the part of a [Forecast] that is about one series.
 type SeriesForecast struct {
 	Name     string      // empty if there is no other
-	Last     int         // the row of Past that it follows
+	Last     int         // the row of Past that it follows, or −1 if that has only the inputs of the steps
 	Times    []time.Time // of each step, or nil without dates
 	Outlooks [][]Outlook // by step and column
 	// Paths has joint draws, by step, column and draw. Only [Fit.Paths] gives them, and then no Outlooks.
@@ -140,8 +140,7 @@ func (f *Fit) forecast(ctx context.Context, data mat.Matrix, opts ForecastOption
 				return nil, err
 			}
 		}
-		s := SeriesForecast{Name: h.grid.Name(rows[0]), Last: horizon.Origin, Times: h.grid.After(h.when(horizon.Origin), opts.Steps)}
-		horizons, result.Series = append(horizons, horizon), append(result.Series, s)
+		horizons, result.Series = append(horizons, horizon), append(result.Series, h.seriesOf(rows[0], horizon))
 	}
 	p, err := f.forecaster(ctx, opts.UseOptions)
 	if err != nil {
@@ -152,16 +151,30 @@ func (f *Fit) forecast(ctx context.Context, data mat.Matrix, opts ForecastOption
 	})
 }
 
-// plannedRows splits a series after its last observed cell, and gives so many of the rows that follow.
+// seriesOf names and dates the forecast of a row's series.
+func (h *history) seriesOf(row int, horizon predict.Horizon) SeriesForecast {
+	s := SeriesForecast{Name: h.grid.Name(row), Last: horizon.Origin}
+	if s.Last >= 0 && s.Last < h.Rows {
+		s.Times = h.grid.After(h.when(s.Last), horizon.Steps)
+		return s
+	}
+	for k := 0; k < horizon.Steps && h.grid.Times != nil; k++ {
+		s.Times = append(s.Times, h.when(horizon.Inputs[k]))
+	}
+	s.Last = -1
+	return s
+}
+
+// plannedRows splits a series after its last observed cell, if it has any, and gives so many of the rows that follow.
 func (h *history) plannedRows(rows []int, steps int) (origin int, planned []int, err error) {
 	end := len(rows)
-	for end > 1 && (rows[end-1] == dataset.NoRow || !slices.ContainsFunc(h.data, func(c engine.Column) bool { return c.Seen(rows[end-1]) })) {
+	for end > 0 && (rows[end-1] == dataset.NoRow || !slices.ContainsFunc(h.data, func(c engine.Column) bool { return c.Seen(rows[end-1]) })) {
 		end--
 	}
 	if planned = rows[end:min(end+steps, len(rows))]; len(planned) < steps || slices.Contains(planned, dataset.NoRow) {
 		return 0, nil, fmt.Errorf("the fit has inputs, so the table must end in a row for each step ahead (%d), with the inputs and nothing else", steps)
 	}
-	return rows[end-1], planned, nil
+	return h.horizonTo(planned[0], 1).Origin, planned, nil
 }
 
 func (f *Fit) prepareForecast(data mat.Matrix, opts *ForecastOptions) (*history, *targets, error) {

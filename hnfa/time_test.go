@@ -421,6 +421,11 @@ func TestAForecastTakesItsInputsFromTheLastRows(t *testing.T) {
 			t.Errorf("at step %d the input adds %g, under the model %v", step+1, effect, f.Model())
 		}
 	}
+	whole := must(f.Forecast(t.Context(), table, hnfa.ForecastOptions{Steps: planned})).Series[0]
+	alone := must(f.Forecast(t.Context(), rowsOf(table, counting(rows-40, rows-40+planned)), hnfa.ForecastOptions{Steps: planned})).Series[0]
+	if !alone.Times[0].Equal(whole.Times[0]) || !within(alone.Outlooks[0][1].Mean-whole.Outlooks[0][1].Mean, 0.05) {
+		t.Errorf("from the inputs alone the forecast is %+v, and after the fitted rows %+v", alone, whole)
+	}
 	if _, err := f.Forecast(t.Context(), table, hnfa.ForecastOptions{Steps: planned + 1}); err == nil {
 		t.Error("a step without inputs is forecast")
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/mat"
@@ -54,11 +55,13 @@ func continued(f *hnfa.Forecast) (*dataset.Table, [][]hnfa.Outlook) {
 	add := func(s hnfa.SeriesForecast, step, row int, cells []float64, ahead []hnfa.Outlook) {
 		text := strconv.Itoa(step)
 		if s.Times != nil && times != nil {
-			at := times[row]
+			var at time.Time
 			if step > 0 {
 				at = s.Times[step-1]
+			} else {
+				at = times[row]
 			}
-			when.Name, text = dates.Name, at.Format(time.RFC3339Nano)
+			when.Name, text = dates.Name, strings.TrimSuffix(at.Format(time.RFC3339Nano), "T00:00:00Z")
 		} else if even {
 			when.Name, text = own.Name, strconv.FormatFloat(first+float64(origin+step)*stride, 'g', -1, 64)
 		}
@@ -66,7 +69,7 @@ func continued(f *hnfa.Forecast) (*dataset.Table, [][]hnfa.Outlook) {
 		when.Values, series.Values = append(when.Values, text), append(series.Values, s.Name)
 	}
 	empty := slices.Repeat([]float64{math.NaN()}, len(f.Past.Columns))
-	for _, s := range f.Series {
+	addPast := func(s hnfa.SeriesForecast) {
 		rows := all[max(slices.Index(names, s.Name), 0)]
 		rows = rows[:slices.Index(rows, s.Last)+1]
 		last := f.Past.Values.RawRowView(s.Last)
@@ -81,6 +84,11 @@ func continued(f *hnfa.Forecast) (*dataset.Table, [][]hnfa.Outlook) {
 			known[j].Quantiles = [...]float64{x, x, x, x, x}
 		}
 		add(s, 0, s.Last, last, known)
+	}
+	for _, s := range f.Series {
+		if s.Last >= 0 {
+			addPast(s)
+		}
 		for step, ahead := range s.Outlooks {
 			add(s, step+1, s.Last, empty, ahead)
 		}
