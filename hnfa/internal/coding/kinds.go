@@ -97,7 +97,7 @@ func (m *marginal) choose(c Column, ownUnits bool) choice {
 	if bounded || piled {
 		ch.plain.Ladder = Ladder{m.straight(floor, ceiling), floor, ceiling}
 	}
-	squeezed, lopsided := finite(floor) && finite(ceiling) || c.Censored && bounded, (bounded || positive) && m.skewed() || m.leans()
+	squeezed, lopsided := finite(floor) && finite(ceiling) || c.Censored && bounded, (bounded || positive) && m.skewed()
 	if !squeezed && !lopsided {
 		return ch
 	}

@@ -28,7 +28,6 @@ var shapes = []struct {
 	{"count", func(z float64, rng *rand.Rand) float64 { return distuv.Poisson{Lambda: math.Exp(z), Src: rng}.Rand() }},
 	{"count", func(z float64, rng *rand.Rand) float64 { return distuv.Poisson{Lambda: 20 + 2*z, Src: rng}.Rand() }},
 	{"positive, skewed", func(z float64, _ *rand.Rand) float64 { return math.Exp(z) }},
-	{"skewed", func(z float64, _ *rand.Rand) float64 { return 0.4*z + math.Exp(z) }},
 	{"bounded, skewed", func(z float64, _ *rand.Rand) float64 { return 1 / (1 + math.Exp(-2*z)) }},
 	{"floor at -0.3", func(z float64, _ *rand.Rand) float64 { return max(z, -0.3) }},
 	{"ceiling at 1", func(z float64, _ *rand.Rand) float64 { return min(z, 1) }},
@@ -166,5 +165,12 @@ func TestATotalOfSomeAmongManyLikeInputsStaysOnItsOwnScale(t *testing.T) {
 	table.Options.Inputs = table.Columns[1:]
 	if s, _, err := Learn(table, true, false); err != nil || s.Coding[0].Skewed {
 		t.Errorf("the total is %q, with the error %v", s.Describe(), err)
+	}
+}
+
+func TestPixelsThatSparseBarsCrossStayOnTheirOwnScale(t *testing.T) {
+	table, _ := dataset.Load("example:bars", dataset.Options{})
+	if s, _, err := Learn(table, true, false); err != nil || slices.ContainsFunc(s.Coding, func(c Column) bool { return c.Skewed }) {
+		t.Errorf("the pixels are %q, with the error %v", s.Describe(), err)
 	}
 }

@@ -66,35 +66,13 @@ func (m *marginal) whole() bool {
 }
 
 // skewed reports whether the cells trail off to one side, by the usual mark of a moderate skewness.
-func (m *marginal) skewed() bool { return math.Abs(m.skewness()) > 0.5 }
-
-func (m *marginal) skewness() float64 {
+func (m *marginal) skewed() bool {
 	sum := 0.0
 	for k, x := range m.values {
 		z := (x/2 - m.mean/2) / m.sd * 2
 		sum += m.counts[k] * z * z * z
 	}
-	return sum / m.cells
-}
-
-// leans reports whether the cells have a heavy tail on one side alone, which variance neurons would take for two. Their skewness must be
-// beyond an exponential's, and not come from a few far cells, which can make any column seem skewed.
-// Of the fifth that lie farthest from the median, three in four must be on one side. Under symmetry half are, however heavy the tails.
-func (m *marginal) leans() bool {
-	const severe, outer, errors = 2, 0.2, 3
-	middle, _ := slices.BinarySearch(m.below, m.cells/2)
-	median, low, high := m.values[max(middle-1, 0)], 0, len(m.values)-1
-	var above, below float64
-	for above+below < outer*m.cells && low < high {
-		up, down := m.values[high]/2-median/2, median/2-m.values[low]/2
-		if up >= down {
-			above, high = above+m.counts[high], high-1
-		}
-		if down >= up {
-			below, low = below+m.counts[low], low+1
-		}
-	}
-	return math.Abs(m.skewness()) > severe && math.Abs(above-below) > max(errors*math.Sqrt(above+below), (above+below)/2)
+	return math.Abs(sum)/m.cells > 0.5
 }
 
 // gaussian reports whether the cells lie as near to a line through their normal scores as 99 Gaussian samples in 100 do (Shapiro and Francia's test).
