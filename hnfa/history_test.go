@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -179,5 +180,20 @@ func TestAFitWhoseSourcesHaveAllDiedGoesOn(t *testing.T) {
 	empty := must(model.Fit(t.Context(), daily(12, 4, func(row int, cells []float64) { copy(cells, z.RawRowView(row)) }), hnfa.Options{Seed: 1}))
 	if f := must(model.Fit(t.Context(), wandering(200, 0.9, 1), hnfa.Options{Seed: 1, From: empty})); units(empty, 2) != 0 || units(f, 2) == 0 {
 		t.Errorf("a fit of noise has %d sources, and goes on to find %d", units(empty, 2), units(f, 2))
+	}
+}
+
+func TestAnHourThatDatesNewRowsStillServesAFitThatModelsIt(t *testing.T) {
+	t.Parallel()
+	lines, rng := []string{"date,hour,x"}, newRand(1)
+	for row := range 96 {
+		lines = append(lines, fmt.Sprintf("2024-01-%d,%d,%.2f", 13+row/24, row%24, float64(row%24)+rng.NormFloat64()))
+	}
+	plain := must(dataset.Read(strings.NewReader(strings.Join(lines, "\n")), dataset.Options{}))
+	for _, opts := range []dataset.Options{{Columns: []string{"hour", "x"}}, {Inputs: []string{"hour"}}} {
+		f := autoFit(t, must(plain.Apply(opts)))
+		if a := must(f.Predict(t.Context(), plain, []string{"x"}, hnfa.UseOptions{})).Accuracy[0]; !below(a.Fit.RMSE, 1.5) {
+			t.Errorf("under %+v the hour predicts with %+v", opts, a)
+		}
 	}
 }
