@@ -192,7 +192,7 @@ func TestAnHourThatDatesNewRowsStillServesAFitThatModelsIt(t *testing.T) {
 	plain := must(dataset.Read(strings.NewReader(strings.Join(lines, "\n")), dataset.Options{}))
 	for _, opts := range []dataset.Options{{Columns: []string{"hour", "x"}}, {Inputs: []string{"hour"}}} {
 		f := autoFit(t, must(plain.Apply(opts)))
-		if a := must(f.Predict(t.Context(), plain, []string{"x"}, hnfa.UseOptions{})).Accuracy[0]; !below(a.Fit.RMSE, 1.5) {
+		if a := must(f.Predict(t.Context(), plain, []string{"x"}, hnfa.UseOptions{})).Accuracy[0]; !below(a.Fit.RMSE, a.Baseline.RMSE/3) {
 			t.Errorf("under %+v the hour predicts with %+v", opts, a)
 		}
 	}
