@@ -221,7 +221,7 @@ func (f *Fit) seen(h *history, rows []int) (count int) {
 	return count
 }
 
-// refit continues the fit on some of a history's rows, and on the fitted ones if the history follows on from them.
+// refit continues the fit on some of a history's own rows.
 func (f *Fit) refit(ctx context.Context, h *history, known func(row int) bool, opts BacktestOptions) (*Fit, error) {
 	if h.followsOn {
 		return nil, errors.New("refitting needs the earlier rows too, but this table starts where the fitted one ends; give one that has both")

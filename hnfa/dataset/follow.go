@@ -11,7 +11,7 @@ import (
 // Following returns the table with the differences that its first values lack, where an earlier table of the same series and transforms has them:
 // because it has those values at the same times, or ends just before those. It is a copy if it gains any.
 func (t *Table) Following(earlier *Table) *Table {
-	if !t.Options.differences() {
+	if t == earlier || !t.Options.differences() {
 		return t
 	}
 	before, _ := earlier.Grid(nil) // dates that give no order follow nothing

@@ -50,7 +50,9 @@ func (t *Table) Grid(like *Grid) (*Grid, error) {
 		g.pace, g.tally = like.pace, like.tally
 	}
 	if line.numbers != nil {
-		g.tally = cmp.Or(g.tally, newTally(line))
+		if g.tally == nil {
+			g.tally = newTally(line)
+		}
 		g.stamps = g.tally.stamps(line.numbers)
 		line = &Timeline{Times: g.stamps, Series: line.Series}
 	}

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -15,19 +16,19 @@ type redating struct {
 // redate mends each series that would then stand in order of time, and returns the rows that it moved.
 // It is given the rows that should have a date.
 func redate(series [][]int, times []time.Time) (moved []int) {
-	var p *pace
+	findOnce := sync.OnceValue(func() *pace { return findPace(&Timeline{Times: times, Series: distinctInOrder(series, times)}) })
 	for _, rows := range series {
 		if rows = oldestFirst(rows, times); rising(rows, times) {
 			continue
 		}
-		if p == nil {
-			p = findPace(&Timeline{Times: times, Series: distinctInOrder(series, times)})
+		r := redating{pace: findOnce()}
+		if r.pace == nil || !r.pace.regular {
+			return nil
 		}
-		r := redating{pace: p}
 		for _, row := range rows {
 			r.stated = append(r.stated, times[row])
 		}
-		if p == nil || !p.regular || !r.walk() || r.overrules() {
+		if !r.walk() || r.overrules() {
 			continue
 		}
 		for k, row := range rows {

@@ -84,13 +84,14 @@ func worthWarping(plain, warped []sighting, prices []float64, inputs int) []int 
 		if !finite(price) {
 			continue
 		}
-		shapes, columns := alike(warped, k, len(prices), len(warped), mostShapes), alike(warped, k, 0, len(prices), fewColumns)
-		terms := alike(warped, k, 0, len(prices)+inputs, manyColumns)
+		shapes, ranked := alike(warped, k, len(prices), len(warped), mostShapes), alike(warped, k, 0, len(prices)+inputs, len(warped))
+		terms := ranked[:min(len(ranked), manyColumns)]
 		bent := slices.DeleteFunc(slices.Clone(shapes), func(j int) bool { return slices.Contains(terms, j) })
 		if len(terms) > fewColumns && gain(warped[k], plain[k], warped, plain, slices.Concat(terms, bent)) < -price {
 			continue
 		}
-		open, likes[k], now[k] = append(open, k), slices.Concat(shapes, columns), warped[k]
+		columns := slices.DeleteFunc(ranked, func(j int) bool { return j >= len(prices) })
+		open, likes[k], now[k] = append(open, k), slices.Concat(shapes, columns[:min(len(columns), fewColumns)]), warped[k]
 	}
 	for pass := range passes {
 		for _, k := range open {
