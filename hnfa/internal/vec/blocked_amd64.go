@@ -32,8 +32,8 @@ func choleskyAVX(a []Lanes, n int) {
 			mulAVX(first, first, a[:1])
 		}
 	}
-	for i := odd; i < n; i += 2 {
-		factorRowsAVX(&a[Pairs(i)], &a[Pairs(i+1)], &a[Pairs(odd)], &a[Pairs(odd+1)], odd, i/2)
+	if n > 1 {
+		factorRowsAVX(&a[Pairs(odd)], &a[Pairs(odd+1)], odd, n/2)
 	}
 }
 

@@ -89,7 +89,7 @@ func forwardAVX(l [][32]float64, x [][32]float64)
 func backwardAVX(l [][32]float64, x [][32]float64)
 
 //go:noescape
-func factorRowsAVX(x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64, k int, tiles int)
+func factorRowsAVX(x0 *[32]float64, x1 *[32]float64, k int, pairs int)
 
 //go:noescape
 func invertTileAVX(x0 *[32]float64, x1 *[32]float64, y0 *[32]float64, y1 *[32]float64, k int)

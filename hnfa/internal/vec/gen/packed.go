@@ -12,7 +12,7 @@ func packedKernels() {
 	kernel("forward", "(l, x []Lanes)", forward)
 	kernel("backward", "(l, x []Lanes)", backward)
 
-	kernel("factorRows", "(x0, x1, y0, y1 *Lanes, k, tiles int)", factorRows)
+	kernel("factorRows", "(x0, x1 *Lanes, k, pairs int)", factorRows)
 	kernel("invertTile", "(x0, x1, y0, y1 *Lanes, k int)", invertTile)
 	kernel("invertCorner", "(x0, x1, y0, y1 *Lanes)", invertCorner)
 	kernel("gramTile", "(dst0, dst1, x0, x1, y0, y1 *Lanes, k int)", func() { gram(newTile(false)) })

@@ -123,22 +123,35 @@ func (t tile) substitute() {
 	t.each(func(r, c, v int) { VMOVUPD(sum(r, c, v), t.after(t.x[r], c, v)) })
 }
 
-// factorRows goes along two rows, to their corner. Rows k and k+1 of a packed matrix have k+1 and k+2 entries, so the next pair
-// of y starts 2k+3 and 2k+5 further on, of which the lines have covered 1.
+// factorRows takes so many pairs of rows, from x on, and goes along each to its corner.
 func factorRows() {
-	t := newTile(false)
-	consume(word("tiles"), 1, func() {
+	x := [2]Mem{pointee("x0"), pointee("x1")}
+	consume(word("pairs"), 1, func() {
+		t := tile{x: x, y: [2]Mem{pointee("x0"), pointee("x1")}, k: scaled("k", lanes)}
+		test, next := label("test"), label("tile")
+		JMP(LabelRef(test))
+		Label(next)
 		t.overLines(func() {
 			t.residuals()
 			t.substitute()
 		})
-		advance(-lanes, t.x[:]...)
-		for c, y := range t.y {
-			LEAQ(y.Idx(t.k, 2).Offset((2+2*c)*lanes), y.Base)
-		}
+		advance(-lanes, x[:]...)
+		t.descend(t.y)
 		ADDQ(U32(2*lanes), t.k)
+		Label(test)
+		CMPQ(t.y[0].Base, x[0].Base)
+		JNE(LabelRef(next))
+		factorCorner(tile{x: x, y: x, k: t.k, corner: true})
+		t.descend(x)
 	})
-	factorCorner(tile{x: t.x, y: t.x, k: t.k, corner: true})
+}
+
+// descend moves from rows k and k+1 of a packed matrix to the next pair. They have k+1 and k+2
+// entries, so that starts 2k+3 and 2k+5 further on, of which the lines have covered 1.
+func (t tile) descend(rows [2]Mem) {
+	for c, row := range rows {
+		LEAQ(row.Idx(t.k, 2).Offset((2+2*c)*lanes), row.Base)
+	}
 }
 
 // factorCorner leaves its first pivot to the divider, and finds the second by multiply-adds, so that the two work side by side.
