@@ -45,7 +45,11 @@ func (ch choice) inTime(bare Column, cells []float64, clock *engine.Clock) choic
 		bare.Whole = ch.plain.Whole
 		return choice{plain: bare}
 	}
-	if explain.Between(cells, clock) > 0.5 {
+	remembers := func() bool {
+		column := engine.NewColumn(len(cells), func(t int) engine.Cell { return engine.Bin((cells[t]-bare.Centre)/bare.Scale, 1) })
+		return explain.Remember(len(cells), []engine.Column{column}, clock).Lasting()
+	}
+	if explain.Between(cells, clock) > 0.5 || ch.unbounded && ch.warped != nil && remembers() {
 		ch.warped = nil
 	}
 	return ch

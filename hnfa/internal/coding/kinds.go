@@ -59,8 +59,9 @@ func (m *marginal) bounds(ownUnits bool) (floor, ceiling float64) {
 
 // A choice is the coding of a column, and another that straightens its skew. The other columns decide between them.
 type choice struct {
-	plain  Column
-	warped *Column
+	plain     Column
+	warped    *Column
+	unbounded bool // no bound accounts for the skew
 }
 
 // choose finds the codings that a column's cells allow, given its coding as a real number.
@@ -97,7 +98,8 @@ func (m *marginal) choose(c Column, ownUnits bool) choice {
 	if bounded || piled {
 		ch.plain.Ladder = Ladder{m.straight(floor, ceiling), floor, ceiling}
 	}
-	squeezed, lopsided := finite(floor) && finite(ceiling) || c.Censored && bounded, (bounded || positive) && m.skewed()
+	ch.unbounded = !bounded && !positive
+	squeezed, lopsided := finite(floor) && finite(ceiling) || c.Censored && bounded, m.skewed() && (!ch.unbounded || m.heavy() && m.leans())
 	if !squeezed && !lopsided {
 		return ch
 	}

@@ -169,8 +169,31 @@ func TestATotalOfSomeAmongManyLikeInputsStaysOnItsOwnScale(t *testing.T) {
 }
 
 func TestPixelsThatSparseBarsCrossStayOnTheirOwnScale(t *testing.T) {
-	table, _ := dataset.Load("example:bars", dataset.Options{})
-	if s, _, err := Learn(table, true, false); err != nil || slices.ContainsFunc(s.Coding, func(c Column) bool { return c.Skewed }) {
-		t.Errorf("the pixels are %q, with the error %v", s.Describe(), err)
+	for seed := range uint64(3) {
+		table, _ := dataset.Bars(1000<<seed, seed)
+		if s, _, err := Learn(table, true, false); err != nil || slices.ContainsFunc(s.Coding, func(c Column) bool { return c.Skewed }) {
+			t.Errorf("the pixels are %q, with the error %v", s.Describe(), err)
+		}
+	}
+}
+
+func TestAnUnboundedColumnIsReshapedOnlyForATailOfItsOwn(t *testing.T) {
+	const rows = 1000
+	rng := rand.New(rand.NewPCG(1, 1))
+	lopsided := func() float64 { return math.Exp(rng.NormFloat64()) + 0.4*rng.NormFloat64() - 1 }
+	for name, c := range map[string]struct {
+		next func(last float64) float64
+		want bool
+	}{
+		"assets":       {func(float64) float64 { return lopsided() }, true},
+		"losses":       {func(float64) float64 { return -lopsided() }, true},
+		"two clusters": {func(float64) float64 { return rng.NormFloat64() - 8*indicator(rng.IntN(7) < 2) }, false},
+		"past shocks":  {func(last float64) float64 { return 0.5*last + lopsided() }, false},
+	} {
+		values, x := mat.NewDense(rows, 1, nil), 0.0
+		values.Apply(func(int, int, float64) float64 { x = c.next(x); return x }, values)
+		if s, _ := learnt(t, values, true); s.Coding[0].Skewed != c.want {
+			t.Errorf("%s are %q", name, s.Describe())
+		}
 	}
 }

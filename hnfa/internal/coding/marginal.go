@@ -65,14 +65,37 @@ func (m *marginal) whole() bool {
 	return !slices.ContainsFunc(m.values, func(x float64) bool { return x != math.Round(x) || math.Abs(x) > 1<<50 })
 }
 
-// skewed reports whether the cells trail off to one side, by the usual mark of a moderate skewness.
-func (m *marginal) skewed() bool {
-	sum := 0.0
+// moment is that of the standardised cells.
+func (m *marginal) moment(order int) (mean float64) {
 	for k, x := range m.values {
-		z := (x/2 - m.mean/2) / m.sd * 2
-		sum += m.counts[k] * z * z * z
+		z, term := (x/2-m.mean/2)/m.sd*2, m.counts[k]/m.cells
+		for range order {
+			term *= z
+		}
+		mean += term
 	}
-	return math.Abs(sum)/m.cells > 0.5
+	return mean
+}
+
+// skewed reports whether the cells trail off to one side, by the usual mark of a moderate skewness.
+func (m *marginal) skewed() bool { return math.Abs(m.moment(3)) > 0.5 }
+
+// heavy reports whether the cells have a greater kurtosis than a Gaussian's, beyond chance. Two clusters of unequal size can lean without that.
+func (m *marginal) heavy() bool { return m.moment(4) > 3+beyondChance*math.Sqrt(24/m.cells) }
+
+// beyondChance is a number of standard errors.
+const beyondChance = 3
+
+// leans reports whether the mean lies beside the median, beyond chance and by a quarter of the cells' mean distance from that (Groeneveld
+// and Meeden, 1984). A few far cells can make any column seem skewed, but they widen what counts as chance.
+func (m *marginal) leans() bool {
+	middle, _ := slices.BinarySearch(m.below, m.cells/2)
+	var sum, sizes, squares float64
+	for k, x := range m.values {
+		d := (x/2 - m.values[max(middle-1, 0)]/2) / m.sd
+		sum, sizes, squares = sum+m.counts[k]*d, sizes+m.counts[k]*math.Abs(d), squares+m.counts[k]*d*d
+	}
+	return math.Abs(sum) > max(beyondChance*math.Sqrt(squares), sizes/4)
 }
 
 // gaussian reports whether the cells lie as near to a line through their normal scores as 99 Gaussian samples in 100 do (Shapiro and Francia's test).

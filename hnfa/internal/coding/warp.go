@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 )
@@ -15,6 +14,7 @@ import (
 // it is warped. The marginal cannot tell. So each is regressed on the columns most like it, once with no
 // column warped and once with all, and is warped if that makes its values more probable by more than the knots cost.
 // But it is not if a regression on many columns is as much against it, as where it is a total or one of its parts.
+// Without a bound, it must also be lopsided in what those leave: the pixels that sparse bars cross are skewed, but their noise is not.
 // Then each reconsiders, given what the others chose, so that columns that are tied together end on the same scale.
 // Inputs join those regressions in several shapes, since a fit can bend them as it needs.
 
@@ -56,41 +56,48 @@ func settle(choices []choice, values *mat.Dense, inputs []engine.Column) []Colum
 		}
 		var plain, warped []sighting
 		var places []int
-		var prices []float64
+		var offers []offer
 		for j := from; j < to; j++ {
 			if ch := choices[j]; ch.plain.Varies && ch.plain.Kind != Category {
-				at, price := func(t int) float64 { return values.At(t, j) }, math.Inf(1)
+				at, o := func(t int) float64 { return values.At(t, j) }, offer{math.Inf(1), ch.unbounded}
 				if ch.warped != nil {
-					price = float64(len(ch.warped.Ladder.Knots)) * math.Log(float64(count)) / 2 * float64(len(rows)) / float64(count)
+					o.price = float64(len(ch.warped.Ladder.Knots)) * math.Log(float64(count)) / 2 * float64(len(rows)) / float64(count)
 				}
 				plain, warped = append(plain, sight(ch.plain, rows, at)), append(warped, sight(*cmp.Or(ch.warped, &ch.plain), rows, at))
-				places, prices = append(places, j), append(prices, price)
+				places, offers = append(places, j), append(offers, o)
 			}
 		}
 		given := guises(inputs, rows)
-		for _, k := range worthWarping(append(plain, given...), append(warped, given...), prices, len(inputs)) {
+		for _, k := range worthWarping(append(plain, given...), append(warped, given...), offers, len(inputs)) {
 			columns[places[k]] = *choices[places[k]].warped
 		}
 	}
 	return columns
 }
 
+// An offer is the terms on which a column can be warped.
+type offer struct {
+	price     float64 // of the knots
+	unbounded bool
+}
+
 // worthWarping lists the columns that gain more than their prices. The guises of so many inputs follow their sightings.
-func worthWarping(plain, warped []sighting, prices []float64, inputs int) []int {
+func worthWarping(plain, warped []sighting, offers []offer, inputs int) []int {
 	const passes, mostShapes, fewColumns, manyColumns = 4, 6, 3, 24
 	var open []int
-	likes, now, warps := make([][]int, len(prices)), slices.Clone(plain), make([]bool, len(prices))
-	for k, price := range prices {
-		if !finite(price) {
+	likes, now, warps := make([][]int, len(offers)), slices.Clone(plain), make([]bool, len(offers))
+	for k, o := range offers {
+		if !finite(o.price) {
 			continue
 		}
-		shapes, ranked := alike(warped, k, len(prices), len(warped), mostShapes), alike(warped, k, 0, len(prices)+inputs, len(warped))
+		shapes, ranked := alike(warped, k, len(offers), len(warped), mostShapes), alike(warped, k, 0, len(offers)+inputs, len(warped))
 		terms := ranked[:min(len(ranked), manyColumns)]
 		bent := slices.DeleteFunc(slices.Clone(shapes), func(j int) bool { return slices.Contains(terms, j) })
-		if len(terms) > fewColumns && gain(warped[k], plain[k], warped, plain, slices.Concat(terms, bent)) < -price {
+		many := slices.Concat(terms, bent)
+		if o.unbounded && !leansAlone(plain[k], plain, many) || len(terms) > fewColumns && gain(warped[k], plain[k], warped, plain, many) < -o.price {
 			continue
 		}
-		columns := slices.DeleteFunc(ranked, func(j int) bool { return j >= len(prices) })
+		columns := slices.DeleteFunc(ranked, func(j int) bool { return j >= len(offers) })
 		open, likes[k], now[k] = append(open, k), slices.Concat(shapes, columns[:min(len(columns), fewColumns)]), warped[k]
 	}
 	for pass := range passes {
@@ -99,7 +106,7 @@ func worthWarping(plain, warped []sighting, prices []float64, inputs int) []int 
 			if pass == 0 {
 				with, without = warped, plain
 			}
-			if warps[k], now[k] = gain(warped[k], plain[k], with, without, likes[k]) > prices[k], plain[k]; warps[k] {
+			if warps[k], now[k] = gain(warped[k], plain[k], with, without, likes[k]) > offers[k].price, plain[k]; warps[k] {
 				now[k] = warped[k]
 			}
 		}
@@ -132,62 +139,26 @@ func guises(inputs []engine.Column, rows []int) []sighting {
 
 // gain is by how much warping raises the log density of a column given its likes, which are among with or without. The errors
 // are taken to be Laplace, so that a warp gets little credit for taming tails that variance neurons would explain.
-func gain(warped, plain sighting, with, without []sighting, likes []int) float64 {
-	const rowsEach = 10
-	var rows []int
-	for ; ; likes = likes[:len(likes)-1] {
-		rows = rows[:0]
-		for t := range plain.z {
-			if finite(plain.logSlope[t]+warped.logSlope[t]) && !slices.ContainsFunc(likes, func(j int) bool { return math.IsNaN(with[j].z[t]) }) {
-				rows = append(rows, t)
-			}
-		}
-		if len(rows) > rowsEach*(len(likes)+1) {
-			break
-		}
-		if len(likes) == 0 {
-			return 0
-		}
+func gain(warped, plain sighting, with, without []sighting, likes []int) (sum float64) {
+	rows, likes := shared(with, likes, func(t int) bool { return finite(plain.logSlope[t] + warped.logSlope[t]) })
+	after, ok := regress(warped, with, rows, likes)
+	before, alsoOK := regress(plain, without, rows, likes)
+	if !ok || !alsoOK {
+		return 0
 	}
-	logDensity := func(own sighting, all []sighting) (sum float64) {
-		x, y := mat.NewDense(len(rows), len(likes)+1, nil), mat.NewVecDense(len(rows), nil)
-		for r, t := range rows {
-			for c, j := range likes {
-				x.Set(r, c, all[j].z[t])
-			}
-			x.Set(r, len(likes), 1)
-			y.SetVec(r, own.z[t])
-			sum -= own.logSlope[t]
-		}
-		var svd mat.SVD
-		var weights, errors mat.VecDense
-		if !svd.Factorize(x, mat.SVDThin) {
-			return math.NaN()
-		}
-		svd.SolveVecTo(&weights, y, svd.Rank(1e-10))
-		errors.MulVec(x, &weights)
-		errors.SubVec(y, &errors)
-		return sum - float64(len(rows))*math.Log(errors.Norm(1))
+	for _, t := range rows {
+		sum += plain.logSlope[t] - warped.logSlope[t]
 	}
-	return logDensity(warped, with) - logDensity(plain, without)
+	return sum + float64(len(rows))*math.Log(before.errors.Norm(1)/after.errors.Norm(1))
 }
 
-// alike lists the few sightings in a range that correlate most with the kth, the most first.
-func alike(all []sighting, k, from, to, most int) []int {
-	var others []int
-	strength := make([]float64, len(all))
-	for j := from; j < to; j++ {
-		other := all[j]
-		var x, y []float64
-		for t, z := range all[k].z {
-			if finite(z + other.z[t]) {
-				x, y = append(x, z), append(y, other.z[t])
-			}
-		}
-		if j != k && len(x) > len(other.z)/20+2 {
-			others, strength[j] = append(others, j), math.Abs(stat.Correlation(x, y, nil))
-		}
+// leansAlone reports whether what its likes leave of a column is lopsided.
+func leansAlone(own sighting, all []sighting, likes []int) bool {
+	rows, likes := shared(all, likes, func(t int) bool { return finite(own.z[t]) })
+	r, ok := regress(own, all, rows, likes)
+	if !ok {
+		return false
 	}
-	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(strength[b], strength[a]) })
-	return others[:min(len(others), most)]
+	r.harden()
+	return newMarginal(r.errors.RawVector().Data, nil).leans()
 }
