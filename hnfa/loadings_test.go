@@ -28,6 +28,20 @@ func questionnaire(rows int, r float64, seed uint64) *mat.Dense {
 	})
 }
 
+// traitsAlone counts the traits that have a source of their own.
+func traitsAlone(loadings *mat.Dense) int {
+	traits := map[int]bool{}
+	for j := range loadings.RawMatrix().Cols {
+		column := mat.Col(nil, j, loadings)
+		for trait := range 3 {
+			if floats.Norm(column[4*trait:][:4], 2) > 0.97*floats.Norm(column, 2) {
+				traits[trait] = true
+			}
+		}
+	}
+	return len(traits)
+}
+
 func checkSimple(t *testing.T, name string, l *hnfa.Loadings) {
 	t.Helper()
 	want := matrix(12, 3, func(i, j int) float64 {
@@ -157,6 +171,26 @@ func TestSourcesWithVarianceNeuronsComeOutSimpleWhereTheDataLetThem(t *testing.T
 	}
 }
 
+// In few rows, the fit can point its sources at the respondents who answer farthest out.
+func TestAFewExtremeRespondentsDoNotMixTheTraits(t *testing.T) {
+	t.Parallel()
+	const rows = 400
+	for seed := range uint64(12) {
+		table, rng := questionnaire(rows, 0, 10+seed), newRand(seed)
+		for i := range rows {
+			answers := table.RawRowView(i)
+			floats.Scale(math.Exp(0.4*rng.NormFloat64()), answers)
+			for j, x := range answers {
+				answers[j] = min(max(math.Round(x/float64(1+j)*1.4), -2), 2)
+			}
+		}
+		loadings := must(must(hnfa.AutoFit(t.Context(), table, hnfa.Options{Seed: 1, Sources: 3})).Loadings("")).Mean
+		if traitsAlone(loadings) != 3 {
+			t.Errorf("seed %d: the loadings are\n%.2f", seed, mat.Formatted(loadings))
+		}
+	}
+}
+
 func TestASpikySourceKeepsItsDirectionWhileTheTraitsTurn(t *testing.T) {
 	t.Parallel()
 	table, rng := questionnaire(2000, 0, 6), newRand(7)
@@ -168,21 +202,14 @@ func TestASpikySourceKeepsItsDirectionWhileTheTraitsTurn(t *testing.T) {
 		}
 	}
 	f := must(must(hnfa.Preset("ifa", 12)).Fit(t.Context(), table, hnfa.Options{Seed: 1, Sources: 4}))
-	loadings, spiky, traits := must(f.Loadings("")).Mean, 0, map[int]bool{}
+	loadings, spiky := must(f.Loadings("")).Mean, 0
 	for j := range 4 {
 		if math.Abs(stat.Correlation(must(f.Source(2, j)).Mean, spikes, nil)) > 0.85 {
 			spiky++
-			continue
-		}
-		column := mat.Col(nil, j, loadings)
-		for trait := range 3 {
-			if floats.Norm(column[4*trait:][:4], 2) > 0.97*floats.Norm(column, 2) {
-				traits[trait] = true
-			}
 		}
 	}
-	if spiky != 1 || len(traits) != 3 {
-		t.Errorf("%d sources are the spikes, and %d traits have a source of their own:\n%.2f", spiky, len(traits), mat.Formatted(loadings))
+	if traits := traitsAlone(loadings); spiky != 1 || traits != 3 {
+		t.Errorf("%d sources are the spikes, and %d traits have a source of their own:\n%.2f", spiky, traits, mat.Formatted(loadings))
 	}
 }
 

@@ -36,7 +36,11 @@ func loose(n *engine.Network, l int, loadings *mat.Dense, threads int) (turn *ma
 	}
 	passed, failed := 1, len(order)+1
 	for count := len(order); count > passed; count = (passed + failed) / 2 {
-		if clearlyAbove(costsOf(count), own, slight*float64(count)) || clearlyAbove(costsOf(count), costsOf(count-1), 2*slight) {
+		turned, all, last := costsOf(count), allowance{}, allowance{}
+		if gain := simplicity(loadings, turns[count], order[:count]); gain > 0 {
+			all, last = allowance{gain, count * (count - 1) / 2}, allowance{gain, count - 1}
+		}
+		if clearlyAbove(turned, own, all, slight*float64(count)) || clearlyAbove(turned, costsOf(count-1), last, 2*slight) {
 			failed = count
 		} else {
 			passed = count
@@ -71,6 +75,20 @@ func varimaxOf(loadings *mat.Dense, some []int) *mat.Dense {
 	return whole
 }
 
+// simplicity is by how many nats a turn makes the loadings of some sources sparser than chance would, in their log density under
+// Laplace's distribution. By simulation, varimax gains √(loadings · angles)/2 on only a few Gaussian matrices in 100.
+func simplicity(loadings, turn *mat.Dense, some []int) float64 {
+	var turned mat.Dense
+	turned.Mul(loadings, turn.T())
+	var before, after float64
+	for _, j := range some {
+		before, after = before+mat.Norm(loadings.ColView(j), 1), after+mat.Norm(turned.ColView(j), 1)
+	}
+	rows, _ := loadings.Dims()
+	count, angles := float64(rows*len(some)), float64(len(some)*(len(some)-1)/2)
+	return count*math.Log(before/after) - math.Sqrt(count*angles)/2
+}
+
 // turnRows turns a layer, lets the rows settle under it, and gives their costs.
 func turnRows(n *engine.Network, l int, turn *mat.Dense, threads int) []float64 {
 	const most, settled = 6, 1e-3 // sweeps, and nats a cell
@@ -78,14 +96,22 @@ func turnRows(n *engine.Network, l int, turn *mat.Dense, threads int) []float64 
 	return engine.Refine(n, threads, func(sweeps int, fall float64) bool { return sweeps < most && fall > settled })
 }
 
-// clearlyAbove reports whether some costs of rows exceed others on average, by two standard errors and by a margin.
+// An allowance is what a turn that shows a simple structure may cost the rows: the nats that its loadings gain, and what the fit gained by choosing so
+// many angles. Where heavy tails go every way, each can point a source at a few far rows, and together they gain the root of their number in standard errors.
+type allowance struct {
+	nats   float64
+	angles int
+}
+
+// clearlyAbove reports whether some costs of rows exceed others on average, beyond an allowance, by two standard errors and by a margin.
 // One of n rows counts for at most ln n nats, so that no wild row decides alone.
-func clearlyAbove(costs, others []float64, margin float64) bool {
+func clearlyAbove(costs, others []float64, a allowance, margin float64) bool {
 	rows := float64(len(costs))
 	excesses, most := floats.SubTo(make([]float64, len(costs)), costs, others), math.Log(rows)
 	for t, excess := range excesses {
 		excesses[t] = min(max(excess, -most), most)
 	}
 	mean, sd := stat.MeanStdDev(excesses, nil)
-	return !(mean <= max(2*sd/math.Sqrt(rows), margin))
+	se := sd / math.Sqrt(rows)
+	return !(mean-a.nats/rows-math.Sqrt(float64(a.angles))*se <= max(2*se, margin))
 }

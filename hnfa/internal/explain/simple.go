@@ -74,10 +74,11 @@ func Simplify(n *engine.Network, threads int) (whole []int) {
 	return whole
 }
 
-// standardised gives the weights of a layer's sources to each of their children, over that child's standard deviation.
+// standardised gives the weights of a layer's standardised sources to each of their children, over that child's standard deviation.
 // Gauss units count like columns, so a source that many of them bend along keeps its direction. Log variances have one scale as they are.
 func standardised(n *engine.Network, l int) *mat.Dense {
 	var loadings []float64
+	scales := n.Scales(l)
 	for _, link := range linksOut(n.Parameters, l) {
 		for i, row := range link.Weights {
 			var sd float64
@@ -90,8 +91,8 @@ func standardised(n *engine.Network, l int) *mat.Dense {
 				value := n.Node(link.To, i, engine.Value)
 				sd = math.Sqrt(stat.PopVariance(value.Mean, nil) + stat.Mean(value.Var, nil))
 			}
-			for _, w := range row {
-				loadings = append(loadings, w.Mean/sd)
+			for j, w := range row {
+				loadings = append(loadings, w.Mean*scales[j]/sd)
 			}
 		}
 	}
