@@ -177,6 +177,17 @@ func TestPixelsThatSparseBarsCrossStayOnTheirOwnScale(t *testing.T) {
 	}
 }
 
+func TestASquareWithNoiseStaysOnItsOwnScale(t *testing.T) {
+	rng, values := rand.New(rand.NewPCG(1, 1)), mat.NewDense(800, 3, nil)
+	for row := range 800 {
+		x := rng.NormFloat64()
+		values.SetRow(row, []float64{x, rng.NormFloat64(), x*x + 0.2*rng.NormFloat64()})
+	}
+	if s, _ := learnt(t, values, false); s.Coding[2].Skewed {
+		t.Errorf("the columns are %q", s.Describe())
+	}
+}
+
 func TestAnUnboundedColumnIsReshapedOnlyForATailOfItsOwn(t *testing.T) {
 	const rows = 1000
 	rng := rand.New(rand.NewPCG(1, 1))

@@ -84,9 +84,9 @@ func (r regression) yield(pulls *mat.VecDense) {
 	r.errors.SubVec(r.errors, &spanned)
 }
 
-// harden fits the regression again under Cauchy errors, so that far cells leave the others' errors alone. Each step
+// hardened gives the errors after fitting again under Cauchy's distribution, so that far cells leave the others alone. Each step
 // maximises a bound that weighs all rows alike, and so needs no new factorisation (Böhning and Lindsay, 1988).
-func (r regression) harden() {
+func (r regression) hardened() []float64 {
 	const steps = 30
 	pulls, variance := mat.NewVecDense(r.errors.Len(), nil), mat.Dot(r.errors, r.errors)/float64(r.errors.Len())
 	for step := 0; step < steps && variance > 0; step++ {
@@ -99,4 +99,5 @@ func (r regression) harden() {
 		variance = mat.Dot(pulls, r.errors) / weights
 		r.yield(pulls)
 	}
+	return r.errors.RawVector().Data
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
@@ -94,7 +95,7 @@ func worthWarping(plain, warped []sighting, offers []offer, inputs int) []int {
 		terms := ranked[:min(len(ranked), manyColumns)]
 		bent := slices.DeleteFunc(slices.Clone(shapes), func(j int) bool { return slices.Contains(terms, j) })
 		many := slices.Concat(terms, bent)
-		if o.unbounded && !leansAlone(plain[k], plain, many) || len(terms) > fewColumns && gain(warped[k], plain[k], warped, plain, many) < -o.price {
+		if o.unbounded && !leansAlone(plain, k, many) || len(terms) > fewColumns && gain(warped[k], plain[k], warped, plain, many) < -o.price {
 			continue
 		}
 		columns := slices.DeleteFunc(ranked, func(j int) bool { return j >= len(offers) })
@@ -152,13 +153,19 @@ func gain(warped, plain sighting, with, without []sighting, likes []int) (sum fl
 	return sum + float64(len(rows))*math.Log(before.errors.Norm(1)/after.errors.Norm(1))
 }
 
-// leansAlone reports whether what its likes leave of a column is lopsided.
-func leansAlone(own sighting, all []sighting, likes []int) bool {
-	rows, likes := shared(all, likes, func(t int) bool { return finite(own.z[t]) })
-	r, ok := regress(own, all, rows, likes)
-	if !ok {
+// leansAlone reports whether what its likes leave of the kth sighting is lopsided, and still so if their squares may stand in, as a fit's curves can.
+func leansAlone(all []sighting, k int, likes []int) bool {
+	leans := func(terms []sighting, likes []int) bool {
+		rows, likes := shared(terms, likes, func(t int) bool { return finite(all[k].z[t]) })
+		r, ok := regress(all[k], terms, rows, likes)
+		return ok && newMarginal(r.hardened(), nil).leans()
+	}
+	if !leans(all, likes) {
 		return false
 	}
-	r.harden()
-	return newMarginal(r.errors.RawVector().Data, nil).leans()
+	terms := []sighting{all[k]}
+	for _, j := range likes {
+		terms = append(terms, all[j], sighting{z: floats.MulTo(make([]float64, len(all[j].z)), all[j].z, all[j].z)})
+	}
+	return leans(terms, alike(terms, 0, 1, len(terms), len(likes)))
 }
