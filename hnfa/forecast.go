@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/dataset"
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
@@ -199,53 +198,4 @@ func (f *Fit) prepareForecast(data mat.Matrix, opts *ForecastOptions) (*history,
 	}
 	h, err := f.history(data)
 	return h, t, err
-}
-
-// Covariance gives the covariance of the fit's columns in a row of data, given the earlier rows, in the file's units.
-// The row is the first in the span or, for the zero span, the one after the last. Data may be nil, as for [Fit.Forecast].
-// A category has NaN.
-func (f *Fit) Covariance(ctx context.Context, data mat.Matrix, at dataset.Span, opts UseOptions) (*mat.SymDense, error) {
-	h, targets, err := f.prepareForecast(data, &ForecastOptions{})
-	if err != nil {
-		return nil, err
-	}
-	var horizon predict.Horizon
-	switch ends := h.ends(); {
-	case at != dataset.Span{}:
-		rows, err := h.Table.Rows(at)
-		if err != nil {
-			return nil, err
-		}
-		horizon = h.horizonTo(slices.MinFunc(rows, func(a, b int) int { return h.when(a).Compare(h.when(b)) }), 1)
-	case len(ends) > 1:
-		return nil, fmt.Errorf("the table has %d series, each with a covariance of its own; give the number of a row", len(ends))
-	case f.net.Inputs() >= 0:
-		if horizon.Origin, horizon.Inputs, err = h.plannedRows(ends[0], 1); err != nil {
-			return nil, err
-		}
-	default:
-		horizon.Origin = ends[0][len(ends[0])-1]
-	}
-	horizon.Steps = 1
-	const numbers, fewest, most = 1 << 24, 1 << 13, 1 << 17
-	var covariance mat.SymDense
-	paths := min(max(numbers/len(targets.names), fewest), most) / engine.Paths * engine.Paths
-	p, err := f.forecaster(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	return &covariance, p.Project(opts.watch(ctx, "forecasting"), h.rows, h.data, []predict.Horizon{horizon}, paths, p.AffordableDraws(h.rows, h.data), func(_ int, drawn [][][]float64) {
-		targets.each(drawn, func(_ int, columns [][]float64) {
-			tamed := mat.NewDense(len(columns), paths, nil)
-			for j, column := range columns {
-				targets.tame(tamed.RawRowView(j), j, column)
-			}
-			stat.CovarianceMatrix(&covariance, tamed.T(), nil)
-			for i := range columns {
-				for j := 0; targets.category(i) && j < len(columns); j++ {
-					covariance.SetSym(i, j, math.NaN())
-				}
-			}
-		})
-	})
 }

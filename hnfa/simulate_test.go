@@ -108,22 +108,44 @@ func TestOneWildRowDoesNotWidenTheSimulatedOnes(t *testing.T) {
 	}
 }
 
+// A third of the rows lie apart, which a curve follows, although its source's prior knows no clusters.
+func TestRowsOfACurveGatherWhereTheFittedOnesDo(t *testing.T) {
+	t.Parallel()
+	rng := newRand(1)
+	source := matrix(600, 1, func(i, _ int) float64 { return 0.5*rng.NormFloat64() + 4*float64(i%3/2) })
+	table := matrix(600, 4, func(i, j int) float64 {
+		s := source.At(i, 0)
+		return []float64{s, -s, math.Abs(s - 1.5), s + 2*math.Sin(s)}[j] + 0.1*rng.NormFloat64()
+	})
+	f := fitPreset(t, "hnfa", table)
+	var want, simulated mat.SymDense
+	stat.CovarianceMatrix(&want, table, nil)
+	stat.CovarianceMatrix(&simulated, must(f.Simulate(20_000, 1)), nil)
+	for name, got := range map[string]*mat.SymDense{"simulated": &simulated, "given": must(f.Covariance(t.Context(), nil, dataset.Span{}, hnfa.UseOptions{}))} {
+		correlation := func(c *mat.SymDense) float64 { return c.At(0, 2) / math.Sqrt(c.At(0, 0)*c.At(2, 2)) }
+		if !within(correlation(got)-correlation(&want), 0.05) {
+			t.Errorf("the %s correlation is %.2f, and the table's %.2f", name, correlation(got), correlation(&want))
+		}
+	}
+}
+
 func TestSimulatedRowsAreNoCopies(t *testing.T) {
 	t.Parallel()
-	table := spells(200, 30, 0.3)
-	nearest := func(rows mat.Matrix) (mean float64) { // the distance to the nearest fitted row, for the row's length
-		var difference mat.VecDense
-		for i := range 2000 {
-			row, least := mat.NewVecDense(6, mat.Row(nil, i, rows)), math.Inf(1)
-			for k := range 200 {
-				difference.SubVec(row, table.Values.RowView(k))
-				least = min(least, difference.Norm(2))
+	for preset, all := range map[string]*mat.Dense{"hvs": spells(2200, 30, 0.3).Values, "hnfa": curved(2200, 1)} {
+		_, columns := all.Dims()
+		table := mat.DenseCopyOf(all.Slice(0, 200, 0, columns))
+		nearest := func(rows mat.Matrix) (mean float64) { // the distance to the nearest fitted row, for the row's length
+			for i := range 2000 {
+				row, least := mat.Row(nil, i, rows), math.Inf(1)
+				for k := range 200 {
+					least = min(least, floats.Distance(row, table.RawRowView(k), 2))
+				}
+				mean += least / floats.Norm(row, 2) / 2000
 			}
-			mean += least / row.Norm(2) / 2000
+			return mean
 		}
-		return mean
-	}
-	if ratio := nearest(must(fitPreset(t, "hvs", table).Simulate(2000, 1))) / nearest(spells(2200, 30, 0.3).Values.Slice(200, 2200, 0, 6)); !within(ratio-1, 0.15) {
-		t.Errorf("simulated rows are %.2f times as far from the fitted ones as fresh rows are", ratio)
+		if ratio := nearest(must(fitPreset(t, preset, table).Simulate(2000, 1))) / nearest(all.Slice(200, 2200, 0, columns)); !within(ratio-1, 0.15) {
+			t.Errorf("under %s, simulated rows are %.2f times as far from the fitted ones as fresh rows are", preset, ratio)
+		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// A Precedent is how the variances of the fitted rows varied, for simulated rows to follow.
+// A Precedent is how the variances of the fitted rows varied, and under gauss units their [haunts], for simulated rows to follow.
 //
 // A fit with variance neurons weighs each row by its precision, so it learns mostly from the calm rows. A table's spread
 // comes mostly from the stormy ones, of which the model knows only that log variances are Gaussian. So simulated rows
@@ -27,6 +27,7 @@ type account struct {
 	rows, draws int        // how many, and how often each was drawn
 	layers      []*history // nil for a layer without variance neurons
 	series      [][]int    // the rows of each, if they are in time
+	haunts      haunts
 
 	// openings are the first rows of each series, as simulateBy takes them. The prior draws
 	// those independently, which would start a smooth source with a leap that it then keeps up.
@@ -42,13 +43,13 @@ type history struct {
 	mixing              *mat.Dense  // gives independent innovations their correlations; nil if they are to have none
 }
 
-// NewPrecedent draws the nodes of a network's rows under its posterior. It gives nil if there are no rows or no variance neurons.
+// NewPrecedent draws the nodes of a network's rows under its posterior. It gives nil if there are no rows, or nothing in them to follow.
 func NewPrecedent(n *Network, posterior Posterior, threads int, start Starter) *Precedent {
 	const (
 		mostRows, enoughRows    = 10_000, 20_000 // of a draw, and of all together
 		mostDraws, mostAccounts = 32, 8
 	)
-	if n.rows == 0 || !slices.ContainsFunc(n.Layers, func(l *Layer) bool { return l.Plan.VarianceNeurons }) {
+	if n.rows == 0 || newHaunts(n) == nil && !slices.ContainsFunc(n.Layers, func(l *Layer) bool { return l.Plan.VarianceNeurons }) {
 		return nil
 	}
 	if !n.Timed() {
@@ -67,7 +68,7 @@ func NewPrecedent(n *Network, posterior Posterior, threads int, start Starter) *
 
 func newAccount(n *Network, posterior Posterior, draws, threads int) *account {
 	const burnIn, settling = 8, 3 // sweeps
-	a := &account{Posterior: posterior, rows: n.rows, draws: draws, layers: make([]*history, len(n.Layers))}
+	a := &account{Posterior: posterior, rows: n.rows, draws: draws, layers: make([]*history, len(n.Layers)), haunts: newHaunts(n)}
 	if n.Timed() {
 		a.series = n.clock.Members()
 	}
@@ -170,6 +171,7 @@ func (a *account) record(chain *Network) {
 		slices.SortFunc(order, func(a, b int) int { return chain.clock.Tick(a) - chain.clock.Tick(b) })
 	}
 	calm, outputs := chain.withoutVolatility(), chain.Outputs()
+	a.haunts.record(chain, outputs)
 	for l, h := range a.layers {
 		for i := 0; h != nil && i < len(h.states); i++ {
 			level, expected := calm.Expected(l, i, Variance, chain.rows, outputs), calm.Expected(l, i, Value, chain.rows, outputs)
@@ -293,6 +295,7 @@ func (a *account) simulate(rows int, openings []map[int][][]float64, rng *rand.R
 		} else {
 			n.simulateLayer(l, outputs, rng)
 		}
+		a.haunts.attract(n, l, origins, a.rows, outputs)
 	}, opening)
 }
 
