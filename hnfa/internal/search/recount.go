@@ -1,7 +1,9 @@
 package search
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -15,7 +17,7 @@ import (
 // row for what it would know if the cells had been seen exactly, so no number of rows brings it out. The sampler has no such bias.
 // It runs with spare sources, and as many stay as its weights give evidence for. The cost is still a bound for the model.
 func (s *Search) Recount() (added int) {
-	if s.Net.Timed() || s.Net.Curved() || !hasWideWindows(s.Net) {
+	if s.Net.Timed() || !hasWideWindows(s.Net) {
 		return 0
 	}
 	l := s.Net.Counted()
@@ -34,7 +36,11 @@ func (s *Search) Recount() (added int) {
 		if count == size {
 			break
 		}
-		wide.RemoveUnits(l, ascending(strengths(wide, l))[:room-count]...)
+		spare, weights := ascending(strengths(wide, l))[:room-size], signalToNoise(wide, l)
+		slices.SortStableFunc(spare, func(a, b int) int {
+			return cmp.Compare(windowedGain(wide, mat.Col(nil, a, weights)), windowedGain(wide, mat.Col(nil, b, weights)))
+		})
+		wide.RemoveUnits(l, spare[:room-count]...)
 		s.Net, full = wide, count == room
 		s.Mark("start", l)
 	}
@@ -65,20 +71,24 @@ func evidentSources(n *engine.Network, l, first int) (count int) {
 	weights.Mul(weights, rotation.Principal(weights))
 	for j := first; j < n.Layers[l].Size(); j++ {
 		axis := mat.Col(nil, j, weights)
-		signal, exact, gain := floats.Dot(axis, axis), 0.0, 0.0
-		for i, a := range axis {
-			if n.Data()[i].Windowed() {
-				gain += math.Log1p(a * a)
-			} else {
-				exact += a * a
-			}
-		}
-		gain -= math.Log1p(signal) - math.Log1p(exact)
-		if rows*gain > columns*(1+math.Log1p(rows/columns*signal*signal/(1+signal))) {
+		if signal := floats.Dot(axis, axis); rows*windowedGain(n, axis) > columns*(1+math.Log1p(rows/columns*signal*signal/(1+signal))) {
 			count++
 		}
 	}
 	return count
+}
+
+// windowedGain is twice what the columns with windows add to that gain of an axis, or of a source.
+func windowedGain(n *engine.Network, axis []float64) (gain float64) {
+	exact := 0.0
+	for i, a := range axis {
+		if n.Data()[i].Windowed() {
+			gain += math.Log1p(a * a)
+		} else {
+			exact += a * a
+		}
+	}
+	return gain - (math.Log1p(floats.Dot(axis, axis)) - math.Log1p(exact))
 }
 
 // signalToNoise gives a layer's weights to the data, for standardised sources and in units of the noise in a typical row.
