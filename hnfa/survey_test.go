@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -49,6 +50,39 @@ func TestTheTraitsOfAChecklistAreAllFound(t *testing.T) {
 		if least, most := mat.Min(l.SD), mat.Max(l.SD); !(least > 0.015 && most < 0.1) { // a probit's standard error is near 0.05
 			t.Errorf("with %d sources asked for, the sds of the loadings range from %.3f to %.3f", fixed, least, most)
 		}
+	}
+}
+
+func TestACurveDoesNotHideWhatTwoAnswersShare(t *testing.T) {
+	t.Parallel()
+	x, answers := normals(600, 5, newRand(1)), checklist(600, 2, 1, 0.9, 2)
+	table := matrix(600, 6, func(i, j int) float64 {
+		if j >= 4 {
+			return answers.At(i, j-4)
+		}
+		s := x.At(i, 4)
+		return []float64{s, -s, s * s, math.Sin(2 * s)}[j] + 0.2*x.At(i, j)
+	})
+	f := fitPreset(t, "hnfa", table)
+	agreement := func(m mat.Matrix) float64 { return stat.Correlation(mat.Col(nil, 4, m), mat.Col(nil, 5, m), nil) }
+	if got := agreement(must(f.Replicate(10_000, 1))); !within(got-agreement(table), 0.1) {
+		t.Errorf("the answers correlate by %.2f in the fit, and by %.2f in the table", got, agreement(table))
+	}
+}
+
+func TestAnUnrelatedAnswerDoesNotShrinkASamplesSigmas(t *testing.T) {
+	t.Parallel()
+	x := normals(400, 7, newRand(1))
+	f := fitPreset(t, "fa", matrix(400, 6, func(i, j int) float64 {
+		if j == 5 {
+			return math.Max(0, math.Copysign(1, x.At(i, j)))
+		}
+		return 0.8*x.At(i, 6) + 0.6*x.At(i, j)
+	}))
+	sigmas := must(f.Sample(t.Context(), hnfa.SampleOptions{Chains: 2, Iterations: 400})).Hyperparameters()
+	own := sigmas[slices.IndexFunc(sigmas, func(h hnfa.Hyperparameter) bool { return h.Prior == "A" && h.Unit == 0 })]
+	if got, want := own.Posterior.Quantile(0.5), 0.8*math.Sqrt(5.0/6); !within(got-want, 0.1) {
+		t.Errorf("the sigma is %.2f, for weights whose root mean square is %.2f", got, want)
 	}
 }
 

@@ -81,9 +81,8 @@ func (s freeScale) stretch(n *Network, logA float64) {
 
 // Standardise gives the latent values of each column with a free scale the variance 1, in some copies of a
 // draw, which may have fewer rows. That changes no row's probability, and lets draws be compared and averaged.
-// The sigmas that all columns share follow by the geometric mean of their factors.
 func (n *Network) Standardise(copies ...*Network) {
-	outputs, shared := sync.OnceValue(n.Outputs), 0.0
+	outputs, logFactors := sync.OnceValue(n.Outputs), make([]float64, n.Layers[Data].Size())
 	for i := range n.Modelled() {
 		s, free := n.freeScale(i)
 		if !free {
@@ -93,32 +92,39 @@ func (n *Network) Standardise(copies ...*Network) {
 		for _, u := range n.SteadyLogPrecision(Data, i, outputs()) {
 			variance += math.Exp(-u) / float64(n.rows)
 		}
+		logFactors[i] = -math.Log(variance) / 2
 		for _, c := range copies {
-			s.stretch(c, -math.Log(variance)/2)
+			s.stretch(c, logFactors[i])
 		}
-		shared += math.Log(variance) / float64(n.Layers[Data].Size())
 	}
 	for _, c := range copies {
-		c.scaleSharedPrecisions(math.Exp(shared))
+		c.followStretches(logFactors)
 	}
 }
 
-// scaleSharedPrecisions multiplies those that are learnt of the weights into the data's values, and that of the group of their noise.
-func (p *Parameters) scaleSharedPrecisions(factor float64) {
+// followStretches moves the sigmas that columns share, if they are learnt, after those were stretched by some factors. Sigmas of weights follow the root mean
+// square of the weights: the scale of a column that nothing explains can roam far, and moves no weight that matters. That of the noise follows the factors' geometric mean.
+func (p *Parameters) followStretches(logFactors []float64) {
 	for _, link := range p.Links {
 		t := &link.Tree
 		if link.To != Data || link.Part != Value || !t.LearnsGroup() && !t.LearnsSub() {
 			continue
 		}
+		before, after := tiny, tiny
+		for i, row := range link.Weights {
+			for _, w := range row {
+				before, after = before+w.Mean*w.Mean*math.Exp(-2*logFactors[i]), after+w.Mean*w.Mean
+			}
+		}
 		for j, sub := range t.Sub {
-			t.Sub[j] = sub.scaled(factor)
+			t.Sub[j] = sub.scaled(before / after)
 		}
 		if t.LearnsGroup() {
-			t.Group = t.Group.scaled(factor)
+			t.Group = t.Group.scaled(before / after)
 		}
 	}
 	if data := p.Layers[Data]; !data.Plan.VarianceNeurons && data.Noise.LearnsGroup() {
-		data.Noise.Group = data.Noise.Group.scaled(factor)
+		data.Noise.Group = data.Noise.Group.scaled(math.Exp(-2 * stat.Mean(logFactors, nil)))
 	}
 }
 
