@@ -34,7 +34,7 @@ type Share struct {
 	Means, Variances float64
 	Drives           []string // the columns or units that it affects most, the strongest first
 	// HalfLife is the number of rows in which a shock to the unit falls to half: 0 without lags, and +Inf if it never does.
-	// VarianceHalfLife is that of the slow part of its variance neuron, or 0.
+	// VarianceHalfLife is that of the slow part of its variance neuron, or 0 if it has none that the rows could show.
 	HalfLife, VarianceHalfLife float64
 }
 

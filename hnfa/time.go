@@ -184,10 +184,10 @@ func (f *Fit) exportedMemory() (all []export.Matrix) {
 func (f *Fit) addHalfLives(s *Summary) {
 	const horizon = 5000
 	slow := func(l, unit int) float64 {
-		if !f.net.Layers[l].Plan.Persistent || unit < 0 {
+		if unit < 0 {
 			return 0
 		}
-		return math.Ln2 / max(-math.Log(max(f.net.Persistence(l, unit), 0)), 0)
+		return f.net.SlowHalfLife(l, unit, f.Rows())
 	}
 	lives := make([][]float64, len(f.net.Layers))
 	for l := range lives {

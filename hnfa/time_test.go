@@ -82,6 +82,17 @@ func TestPlantedPersistenceIsRecovered(t *testing.T) {
 	}
 }
 
+func TestHalfLivesAreOfWhatTheRowsShow(t *testing.T) {
+	t.Parallel()
+	s := fitInTime(t, wandering(2000, -0.9, 1)).Summary()
+	if want := -1 / math.Log2(0.9); !within(s.Shares[0].HalfLife-want, 1.5) {
+		t.Errorf("a source that swings to and fro has the half-life %.1f, not %.1f", s.Shares[0].HalfLife, want)
+	}
+	if lives := append(s.NoiseHalfLives, s.Shares[0].VarianceHalfLife); slices.Max(lives) > 0 {
+		t.Errorf("constant variances have the half-lives %.1f", lives)
+	}
+}
+
 func TestALongSeriesIsSearchedInStretchesAndLearntWhole(t *testing.T) {
 	t.Parallel()
 	const rows, phi = 20_000, 0.98
@@ -440,7 +451,7 @@ func TestASavedFitWithTimeOpens(t *testing.T) {
 	t.Parallel()
 	f := fixture("format2-time")
 	phi, next := f.Dynamics()[1], must(f.Forecast(t.Context(), nil, hnfa.ForecastOptions{Steps: 2})).Series[1]
-	got := fmt.Sprintf("%d %.4f %.4f %.1f %s %.2f", phi.Lag, phi.Mean.At(0, 0), phi.SD.At(0, 0), f.Summary().NoiseHalfLives[1], next.Times[1].Format(time.DateOnly), next.Outlooks[1][0].Mean)
+	got := fmt.Sprintf("%d %.4f %.4f %.1f %s %.2f", phi.Lag, phi.Mean.At(0, 0), phi.SD.At(0, 0), -1/math.Log2(hnfa.NoisePersistence(f, 1)), next.Times[1].Format(time.DateOnly), next.Outlooks[1][0].Mean)
 	if want := "2 0.3229 0.1318 9.6 2024-01-26 -0.15"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

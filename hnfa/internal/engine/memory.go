@@ -3,7 +3,9 @@ package engine
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -68,8 +70,8 @@ func (l *Link) scale(factor func(column int) float64) {
 	}
 }
 
-// HalfLives gives, for each source of a layer, the number of rows in which a shock to it first falls to half its size,
-// with the last step taken as a geometric decay. It is 0 without lags, and +Inf beyond the horizon.
+// HalfLives gives, for each source of a layer, the number of rows in which a shock to it falls to half its size. One that swings to and fro, or lingers, has
+// done so when a quarter of the squares of its effects are still to come. It is 0 without lags, and +Inf beyond the horizon.
 func (p *Parameters) HalfLives(l, horizon int) []float64 {
 	lives := make([]float64, p.Layers[l].Size())
 	if p.Layers[l].Plan.Lags == 0 || len(lives) == 0 {
@@ -78,18 +80,48 @@ func (p *Parameters) HalfLives(l, horizon int) []float64 {
 	step := p.companion(l)
 	size, _ := step.Dims()
 	for j := range lives {
+		const spent = 1e-12
 		state, next := mat.NewVecDense(size, nil), mat.NewVecDense(size, nil)
 		state.SetVec(j, 1)
-		lives[j] = math.Inf(1)
-		for t := range horizon {
-			if next.MulVec(step, state); next.AtVec(j) <= 0.5 {
-				lives[j] = float64(t) + math.Log(2*state.AtVec(j))/math.Log(state.AtVec(j)/max(next.AtVec(j), 0))
-				break
-			}
+		var squares []float64
+		for len(squares) <= 2*horizon && mat.Dot(state, state) > spent {
+			squares = append(squares, state.AtVec(j)*state.AtVec(j))
+			next.MulVec(step, state)
 			state, next = next, state
+		}
+		if lives[j] = lastQuarter(squares); !(lives[j] <= float64(horizon)) {
+			lives[j] = math.Inf(1)
 		}
 	}
 	return lives
+}
+
+// lastQuarter is the place from which some numbers add up to a quarter of their sum, with a geometric decay within one.
+func lastQuarter(x []float64) float64 {
+	quarter, later := floats.Sum(x)/4, 0.0
+	for t, term := range slices.Backward(x) {
+		if later+term >= quarter {
+			return float64(t) + math.Log((later+term)/quarter)/math.Log((later+term)/later)
+		}
+		later += term
+	}
+	return math.NaN()
+}
+
+// SlowHalfLife is that of a unit's slow part, or 0 if so many rows could not tell that from none, and so say nothing of its φ.
+//
+// Squared innovations show a log variance through a noise whose variance is 2 or more. So at the lag k, a slow part with the
+// variance v gives them a correlation of at most φᵏ·v/2, which has the standard error 1/√rows. Together those must reach two.
+func (p *Parameters) SlowHalfLife(l, unit, rows int) float64 {
+	if !p.Layers[l].Plan.Persistent {
+		return 0
+	}
+	phi := max(p.Persistence(l, unit), 0)
+	memory := 1 / max(1-phi*phi, 1/float64(rows))
+	if v := memory / p.Layers[l].Drift.Sub[unit].Mean; float64(rows)*v*v/4*phi*phi*memory < 4 {
+		return 0
+	}
+	return math.Ln2 / max(-math.Log(phi), 0)
 }
 
 // SteadyLogPrecision gives the part of a unit's log precision that says something about the rows around: under
