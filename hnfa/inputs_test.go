@@ -83,6 +83,26 @@ func TestRelevanceTellsMeansFromVariances(t *testing.T) {
 	}
 }
 
+func TestAConstantVarianceHasNoSharesOfInputs(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		x := normals(500, 7, newRand(seed))
+		table := must(dataset.New([]string{"moved", "a", "b", "c", "d", "wild"}, matrix(500, 6, func(i, j int) float64 {
+			if j == 0 {
+				return x.At(i, 0) * math.Exp(x.At(i, 5)/2)
+			}
+			return x.At(i, j) + 2*x.At(i, 6)*float64(1-j/5)
+		})))
+		table.Options.Inputs = []string{"wild"}
+		f := autoFit(t, table)
+		for j, target := range f.Columns() {
+			if share := relevanceOf(f, target, "variance")["wild"].Share; j == 0 && !(share > 0.7) || j > 0 && !(share < 0.05) {
+				t.Errorf("seed %d: the input has %.2f of the variance of %s", seed, share, target)
+			}
+		}
+	}
+}
+
 func TestLoadingsAreTheSameWithoutTheData(t *testing.T) {
 	t.Parallel()
 	table := swayed(400, level, level, 1)

@@ -3,6 +3,7 @@ package hnfa_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -92,6 +93,32 @@ func TestSourcesOfVarianceComeOutSimple(t *testing.T) {
 				t.Fatalf("seed %d: the weights are\n%.2f", seed, mat.Formatted(b.T()))
 			}
 		}
+	}
+}
+
+func TestASourceOfVarianceDrivesOnlyWhatItMoves(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		x := normals(800, 11, newRand(seed))
+		table := matrix(800, 8, func(i, j int) float64 {
+			return x.At(i, 8+j/4) + 0.5*x.At(i, j)*math.Exp(0.7*x.At(i, 10)*float64(1-j%4/2))
+		})
+		drives := fitPreset(t, "hvs", table).Summary().Shares[2].Drives
+		if slices.Sort(drives); !slices.Equal(drives, []string{"x1", "x2", "x5", "x6"}) {
+			t.Errorf("seed %d: it drives %q", seed, drives)
+		}
+	}
+}
+
+func TestNoGaussUnitStandsInForASourceThatWasNotAskedFor(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		if f := must(hnfa.AutoFit(t.Context(), questionnaire(500, 0, seed), hnfa.Options{Sources: 2})); strings.HasPrefix(chosen(f), "hnfa") {
+			t.Errorf("seed %d: %s has %+v", seed, chosen(f), f.Structure().Layers)
+		}
+	}
+	if f := must(hnfa.AutoFit(t.Context(), curved(400, 1), hnfa.Options{Sources: 2})); !strings.HasPrefix(chosen(f), "hnfa") {
+		t.Errorf("the curves of two sources are fitted by %s", chosen(f))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
 	"github.com/hnfalab/hnfalab/hnfa/internal/model"
 	"github.com/hnfalab/hnfalab/hnfa/internal/search"
 )
@@ -20,6 +21,7 @@ type Entrant struct {
 	Model *model.Model
 	Plan  engine.Architecture
 
+	fixed bool          // it has a given number of sources, to which no gauss unit may add
 	base  *Entrant      // the one whose fit it starts from, if any
 	fit   *search.State // nil until work on it begins
 	built bool          // that work was not cut short
@@ -38,7 +40,7 @@ func Entrants(columns, sources int) ([]*Entrant, error) {
 		if sources > 0 && m.FixSources(sources) != nil {
 			continue
 		}
-		e := &Entrant{Name: info.Name, Model: m}
+		e := &Entrant{Name: info.Name, Model: m, fixed: sources > 0}
 		if e.Plan, err = m.Architecture(columns); err != nil {
 			return nil, err
 		}
@@ -170,7 +172,7 @@ func (j *Judge) start(e *Entrant, rival float64) (fit *search.State, idle bool) 
 	const promising = 0.01 // nats a cell, of which q keeps only a part
 	inRace := (!e.swells() || search.Swelling(s.Net) > promising) && s.Race(rival) && (!e.swells() || search.Swells(s.Net))
 	state := s.State
-	return &state, !inRace || added > 0 && s.Net.Layers[added].Size() == 0 || bends(e.Plan) && !s.Net.Curved()
+	return &state, !inRace || added > 0 && s.Net.Layers[added].Size() == 0 || bends(e.Plan) && !s.Net.Curved() || e.fixed && explain.StandsIn(s.Net)
 }
 
 // near is a difference between two costs, in nats a cell, which is far more than the slack of their bounds differs by.

@@ -129,13 +129,13 @@ func (o Outlook) part(part engine.Part) []float64 {
 // it without bound, so none counts for more than shuffling all of them together would.
 func InputShares(n *engine.Network, p engine.Posterior) (shares [][][2]float64) {
 	const rows = 2000
-	carried := carriedVariances(n)
+	carried, fitted := carriedVariances(n), n.Rows()
 	n = manageable(n, wildRows(n))
 	picked := engine.Spaced(n.Rows(), rows)
 	n = n.Pick(slices.Repeat(picked, rows/len(picked))) // a short table is shuffled several times over
 	inputs, tied := n.Given(), n.Layers[n.Inputs()].Plan.Tied
 	all, shuffle := meanOutlooks(p, n.Rows(), inputs), rand.New(rand.NewPCG(1, 1)).Perm(n.Rows())
-	base, ofVariances := all[engine.Data], varianceFractions(n, all)
+	base, ofVariances := all[engine.Data], varianceFractions(n, all, fitted)
 	for from := range tied {
 		if tied[from] {
 			continue
@@ -173,9 +173,10 @@ func InputShares(n *engine.Network, p engine.Posterior) (shares [][][2]float64) 
 
 // varianceFractions gives, for each of the data's units, the fraction of the variation in its log variance that the inputs explain. They act through its own
 // neuron and those of its linear sources. Each has such a fraction, and counts by how much the inputs move the unit's variance through it.
-func varianceFractions(n *engine.Network, outlooks [][]Outlook) (fractions []float64) {
+// A variance that is constant has next to no scatter either, so an effect counts only as far as so many fitted rows bear it out.
+func varianceFractions(n *engine.Network, outlooks [][]Outlook, fitted int) (fractions []float64) {
 	type effect struct{ moved, explained float64 }
-	effects := make([][]effect, len(outlooks))
+	effects, outputs := make([][]effect, len(outlooks)), n.Outputs()
 	for l, layer := range slices.Backward(outlooks) {
 		for i := 0; i < len(layer) && (l == engine.Data || n.Layers[l].Plan.Kind == engine.Linear); i++ {
 			expected, u := layer[i].logPrecision, n.LogPrecision(l, i)
@@ -183,7 +184,7 @@ func varianceFractions(n *engine.Network, outlooks [][]Outlook) (fractions []flo
 			var e effect
 			if swing > 0 {
 				e.moved = stat.PopVariance(variances(expected), nil)
-				e.explained = e.moved * swing / (swing + scatter)
+				e.explained = e.moved * swing / (swing + scatter) * beyondChance(swing*float64(fitted)*information(n, l, i, outputs))
 			}
 			for from, sources := range effects {
 				for j, link := 0, n.Link(from, l, engine.Value); link != nil && j < len(sources); j++ {
@@ -198,6 +199,23 @@ func varianceFractions(n *engine.Network, outlooks [][]Outlook) (fractions []flo
 		fractions = append(fractions, e.explained/max(e.moved, math.SmallestNonzeroFloat64))
 	}
 	return fractions
+}
+
+// information is Fisher's, in a typical row, on a unit's log variance. It is r²/2, where the row reveals the fraction r of the variance
+// of the unit's innovation. That is less than all in a window, or where sources or noise could as well be the cause.
+func information(n *engine.Network, l, i int, outputs [][][]float64) float64 {
+	innovations, seen := n.Signal(l, i, engine.Value, outputs), slices.Repeat([]float64{1}, n.Rows())
+	if floats.Sub(innovations, n.Node(l, i, engine.Value).Mean); l == engine.Data {
+		seen = seenRows(n, i)
+	}
+	if remembered := n.Remembered(l, i); remembered != nil {
+		floats.Add(innovations, remembered)
+	}
+	for t, u := range n.LogPrecision(l, i).Mean {
+		innovations[t] *= innovations[t] * math.Exp(u)
+	}
+	revealed := min(stat.Mean(innovations, seen), 1)
+	return stat.Mean(seen, nil) * revealed * revealed / 2
 }
 
 // carriedVariances gives the variance of what earlier rows contribute to each of the data's units.

@@ -16,7 +16,8 @@ import (
 // Over all hidden units, each adds up to at most 1.
 type Share struct {
 	Means, Variances float64
-	// Drives is the variance that the unit contributes to each child, as a fraction of that child's.
+	// Drives is the variance that the unit contributes to each child, as a fraction of that child's. Through a variance neuron, it is
+	// that of the logarithm of the child's squared innovation: the unit can be all that moves a neuron, and yet hardly move it.
 	Drives []Drive
 }
 
@@ -106,12 +107,33 @@ func inheritedDoubt(n *engine.Network, l, i int, doubts [][]float64) (doubt floa
 
 // evident gives the part of a variance neuron's own noise that the rows bear out; the rest is there because its prior has it.
 // The rows reveal the fraction r of its variance σ², which is about σ²/2 if that is small. The standard error of σ² is then
-// √(8/3n), so z² = 1.5·n·r². An estimate within two standard errors of 0 counts as none, and a larger one is shrunk.
+// √(8/3n), so z² = 1.5·n·r².
 func evident(revealed float64, rows int) float64 {
-	if z2 := 1.5 * float64(rows) * revealed * revealed; z2 > 4 {
+	return beyondChance(1.5 * float64(rows) * revealed * revealed)
+}
+
+// beyondChance is the part of an estimate that counts, given its z². One within two standard errors of 0 counts as none, and a larger one is shrunk.
+func beyondChance(z2 float64) float64 {
+	if z2 > 4 {
 		return 1 - 4/z2
 	}
 	return 0
+}
+
+// logSquareVariance is that of the logarithm of a standard normal's square.
+const logSquareVariance = math.Pi * math.Pi / 2
+
+// StandsIn reports whether a gauss unit is more its own noise than a function of its parents, and so acts as one more source.
+func StandsIn(n *engine.Network) bool {
+	outputs := n.Outputs()
+	for _, l := range n.Hidden() {
+		for j := 0; n.Layers[l].Plan.Kind == engine.Gauss && j < n.Layers[l].Size(); j++ {
+			if value := n.Node(l, j, engine.Value); 2*stat.PopVariance(n.Signal(l, j, engine.Value, outputs), nil) < value.Spread()*value.Spread() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // An Account says what a network's units explain.
@@ -173,7 +195,7 @@ func Shares(n *engine.Network) Account {
 			pool, own.Variances = pool+amount*d.explained+left, own.Variances+left
 			for _, p := range d.parts {
 				shares[p.layer][p.unit].Variances += amount * p.fraction
-				shares[p.layer][p.unit].drive(l, i, p.fraction)
+				shares[p.layer][p.unit].drive(l, i, p.fraction*d.variation/(d.variation+logSquareVariance))
 			}
 		}
 	}
