@@ -85,7 +85,9 @@ func (f *Figure) ridgePanel(m family, lines []posterior, slots int) *plot.Plot {
 		before := ridge{i + 1, log.Quantile(1e-4), log.Quantile(0.9999), log.Prob, priorFill}
 		lo, hi := line.logRange()
 		after := ridge{i + 1, lo, hi, line.logSigmaDensity, line.color}
-		cover(min(log.Quantile(0.01), lo), max(log.Quantile(0.99), hi))
+		cover(lo, hi)
+		middle := log.Quantile(0.5) // a vague prior's tail can span twenty decades, and gets one
+		cover(max(log.Quantile(0.01), min(middle, lo)-math.Ln10), min(log.Quantile(0.99), max(middle, hi)+math.Ln10))
 		names, priors, posteriors = append(names, line.name), append(priors, before), append(posteriors, after)
 		f.record(p.Title.Text, "prior", before.values(line.name)...)
 		f.record(p.Title.Text, "posterior", after.values(line.name)...)
