@@ -86,8 +86,9 @@ func (f *Figure) ridgePanel(m family, lines []posterior, slots int) *plot.Plot {
 		lo, hi := line.logRange()
 		after := ridge{i + 1, lo, hi, line.logSigmaDensity, line.color}
 		cover(lo, hi)
-		middle := log.Quantile(0.5) // a vague prior's tail can span twenty decades, and gets one
-		cover(max(log.Quantile(0.01), min(middle, lo)-math.Ln10), min(log.Quantile(0.99), max(middle, hi)+math.Ln10))
+		const reach = 3 * math.Ln10 // a vague prior's tail can span twenty decades, and would leave each posterior a hairline
+		middle := log.Quantile(0.5)
+		cover(max(log.Quantile(0.01), min(middle, lo)-reach), min(log.Quantile(0.99), max(middle, hi)+reach))
 		names, priors, posteriors = append(names, line.name), append(priors, before), append(posteriors, after)
 		f.record(p.Title.Text, "prior", before.values(line.name)...)
 		f.record(p.Title.Text, "posterior", after.values(line.name)...)
