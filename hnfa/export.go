@@ -38,7 +38,7 @@ func (f *Fit) exported() *export.Posterior {
 }
 
 func (f *Fit) exportedMatrices() (weights, biases []export.Matrix) {
-	for k, link := range f.net.Links {
+	for k, link := range f.reported().Links {
 		if link.Empty() {
 			continue
 		}

@@ -40,6 +40,7 @@ type Fit struct {
 	runUp      func() int
 	precedent  func() *engine.Precedent
 	predictive func() engine.Posterior
+	reported   func() *engine.Parameters
 }
 
 // report is what is known of a fit besides its posterior.
@@ -50,6 +51,7 @@ type report struct {
 
 	InputShares []float64 // see shareIndex
 	Spreads     []float64 // what [Fit.spreads] gave, once there are no rows to give it
+	Revealed    []float64 // what [explain.Revealed] gave; none in a sample, or in an older file
 }
 
 // History is the path that led to a fit. Sweeps spent on moves that were undone leave gaps in it.
@@ -78,6 +80,7 @@ func (f Fit) ready() *Fit {
 	f.carried = sync.OnceValue(f.trainingCarried)
 	f.covariance = sync.OnceValue(func() *explain.Covariance { return explain.NewCovariance(f.net) })
 	f.predictive = sync.OnceValue(func() engine.Posterior { return f.coarsened(f.draws) })
+	f.reported = sync.OnceValue(f.candid)
 	f.precedent = sync.OnceValue(func() *engine.Precedent {
 		p := f.predictor(UseOptions{})
 		return engine.NewPrecedent(f.net, p.Posterior, p.Threads, p.Starter(context.Background()))

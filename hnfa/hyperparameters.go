@@ -32,7 +32,7 @@ func (f *Fit) Hyperparameters() []Hyperparameter {
 	var all []Hyperparameter
 	f.eachHyperparameter(func(h Hyperparameter, of func(*engine.Parameters) engine.Precision) {
 		if h.Removed || !f.Sampled() {
-			h.Posterior = variationalSigma(of(f.net.Parameters))
+			h.Posterior = variationalSigma(of(f.reported()))
 		} else {
 			h.Posterior = sampledSigma(f.draws, of, func(draw *engine.Parameters) bool {
 				owner := cmp.Or(h.From, h.To) - 1

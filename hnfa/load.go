@@ -149,7 +149,7 @@ func restoreReport(r saved.Report) report {
 	}
 	h := History{Sweeps: saved.Cast[int](r.History.Sweeps.Values), Costs: r.History.Costs.Values}
 	h.Events = saved.Each(r.History.Events, func(e saved.Event) Event { return Event(e) })
-	return report{Summary: s, History: h, Cells: r.Digest, InputShares: r.InputShares.Values, Spreads: r.Spreads.Values}
+	return report{Summary: s, History: h, Cells: r.Digest, InputShares: r.InputShares.Values, Spreads: r.Spreads.Values, Revealed: r.Revealed.Values}
 }
 
 // consistent reports whether everything that indexes into a fit stays within it.
@@ -159,6 +159,10 @@ func (f *Fit) consistent() bool {
 		len(s.Diagnosis) > 0 && len(h.Sweeps) == len(h.Costs) && len(s.Shares) == sum(layers[1:]) && (s.Chains != nil) == f.Sampled()
 	ok = ok && (f.model.Inputs != nil) == (len(f.schema.Inputs) > 0) && len(f.report.InputShares) == f.shareIndex(columns, 0, 0)
 	ok = ok && (len(f.report.Spreads) == 0 || len(f.report.Spreads) == sum(layers))
+	ok = ok && (len(f.report.Revealed) == 0 || len(f.report.Revealed) == sum(layers))
+	for _, fraction := range f.report.Revealed {
+		ok = ok && fraction >= 0 && fraction <= 1
+	}
 	for _, share := range s.Shares {
 		ok = ok && share.Layer > 1 && share.Layer <= len(layers) && share.Unit >= 0 && share.Unit < layers[share.Layer-1]
 	}

@@ -44,7 +44,7 @@ func (r report) saved() saved.Report {
 		Rows: s.Rows, Gaps: s.Gaps, Digest: r.Cells, Diagnosis: s.Diagnosis, Explained: saved.VectorOf(s.Explained),
 		History: saved.History{Sweeps: saved.VectorOf(saved.Cast[int64](r.History.Sweeps)), Costs: saved.VectorOf(r.History.Costs)},
 	}
-	to.InputShares, to.Spreads = saved.VectorOf(r.InputShares), saved.VectorOf(r.Spreads)
+	to.InputShares, to.Spreads, to.Revealed = saved.VectorOf(r.InputShares), saved.VectorOf(r.Spreads), saved.VectorOf(r.Revealed)
 	to.Shares = saved.Each(s.Shares, func(s Share) saved.Share {
 		return saved.Share{Layer: s.Layer, Unit: s.Unit + 1, Means: number(s.Means), Variances: number(s.Variances), Drives: s.Drives}
 	})

@@ -56,7 +56,9 @@ func (f *Fit) account() explain.Account {
 	s := &f.report.Summary
 	s.Shares = nil
 	s.Rows, s.Gaps = f.net.Rows(), sum(f.table.Gaps()[:len(f.schema.Names)])
-	f.report.InputShares = f.inputShares()
+	if f.report.InputShares, f.report.Revealed = f.inputShares(), nil; !f.Sampled() {
+		f.report.Revealed = explain.Revealed(f.net)
+	}
 	account := explain.Shares(f.net)
 	shares, explained := account.Shares, account.Explained
 	s.Explained = make([]float64, len(f.schema.Names))

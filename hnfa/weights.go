@@ -20,13 +20,26 @@ type Weights struct {
 // not plain real, they are in units of its latent value, times the column's standard deviation.
 func (f *Fit) Weights() []Weights {
 	var all []Weights
-	for _, link := range f.net.Links {
+	for _, link := range f.reported().Links {
 		if link.From != engine.Constant && !link.Empty() {
 			mean, sd := f.matrices(link)
 			all = append(all, Weights{linkOf(engine.LinkPlan{From: link.From, To: link.To, Part: link.Part}), mean, sd})
 		}
 	}
 	return all
+}
+
+// candid gives the parameters as they are reported, with the doubt that q leaves out of those that govern variances.
+func (f *Fit) candid() *engine.Parameters {
+	rest := f.report.Revealed
+	if len(rest) == 0 {
+		return f.net.Parameters
+	}
+	var revealed [][]float64
+	for _, size := range sizes(f.net) {
+		revealed, rest = append(revealed, rest[:size]), rest[size:]
+	}
+	return f.net.Candid(revealed)
 }
 
 // matrices gives the posterior of weights or biases in the data's own units.

@@ -201,23 +201,6 @@ func varianceFractions(n *engine.Network, outlooks [][]Outlook, fitted int) (fra
 	return fractions
 }
 
-// information is Fisher's, in a typical row, on a unit's log variance. It is r²/2, where the row reveals the fraction r of the variance
-// of the unit's innovation. That is less than all in a window, or where sources or noise could as well be the cause.
-func information(n *engine.Network, l, i int, outputs [][][]float64) float64 {
-	innovations, seen := n.Signal(l, i, engine.Value, outputs), slices.Repeat([]float64{1}, n.Rows())
-	if floats.Sub(innovations, n.Node(l, i, engine.Value).Mean); l == engine.Data {
-		seen = seenRows(n, i)
-	}
-	if remembered := n.Remembered(l, i); remembered != nil {
-		floats.Add(innovations, remembered)
-	}
-	for t, u := range n.LogPrecision(l, i).Mean {
-		innovations[t] *= innovations[t] * math.Exp(u)
-	}
-	revealed := min(stat.Mean(innovations, seen), 1)
-	return stat.Mean(seen, nil) * revealed * revealed / 2
-}
-
 // carriedVariances gives the variance of what earlier rows contribute to each of the data's units.
 func carriedVariances(n *engine.Network) []float64 {
 	carried := make([]float64, n.Layers[engine.Data].Size())

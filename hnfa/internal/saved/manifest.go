@@ -84,6 +84,7 @@ type Report struct {
 	Shares      []Share         `json:"shares,omitempty"`
 	InputShares Vector[float64] `json:"input_shares,omitzero"` // by column, mean or variance, and input
 	Spreads     Vector[float64] `json:"spreads,omitzero"`      // without data: of the units over the rows, layer after layer
+	Revealed    Vector[float64] `json:"revealed,omitzero"`     // of a variational fit: the fraction of each unit's innovation that a row reveals, likewise
 	Stages      []Stage         `json:"stages,omitempty"`
 	History     History         `json:"history"`
 	Chains      *Chains         `json:"chains,omitempty"`
