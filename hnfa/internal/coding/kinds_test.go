@@ -177,20 +177,31 @@ func TestPixelsThatSparseBarsCrossStayOnTheirOwnScale(t *testing.T) {
 	}
 }
 
-func TestASquareWithNoiseStaysOnItsOwnScale(t *testing.T) {
-	rng, values := rand.New(rand.NewPCG(1, 1)), mat.NewDense(800, 3, nil)
-	for row := range 800 {
-		x := rng.NormFloat64()
-		values.SetRow(row, []float64{x, rng.NormFloat64(), x*x + 0.2*rng.NormFloat64()})
-	}
-	if s, _ := learnt(t, values, false); s.Coding[2].Skewed {
-		t.Errorf("the columns are %q", s.Describe())
+func TestAnUnboundedColumnKeepsTheScaleOnWhichItsNoiseAdds(t *testing.T) {
+	var rng *rand.Rand
+	values := mat.NewDense(800, 3, nil)
+	for name, c := range map[string]struct {
+		of   func(x float64) float64
+		want bool
+	}{
+		"a square":            {func(x float64) float64 { return x*x + 0.2*rng.NormFloat64() }, false},
+		"a line with crashes": {func(x float64) float64 { return x - math.Exp(1.3*rng.NormFloat64()) }, false},
+		"an exponential":      {func(x float64) float64 { return math.Exp(0.7*(x+rng.NormFloat64())) - 1 }, true},
+	} {
+		rng = rand.New(rand.NewPCG(1, 1))
+		for row := range 800 {
+			x := rng.NormFloat64()
+			values.SetRow(row, []float64{x, rng.NormFloat64(), c.of(x)})
+		}
+		if s, _ := learnt(t, values, false); s.Coding[2].Skewed != c.want {
+			t.Errorf("with %s, the columns are %q", name, s.Describe())
+		}
 	}
 }
 
 func TestAnUnboundedColumnIsReshapedOnlyForATailOfItsOwn(t *testing.T) {
 	const rows = 1000
-	rng := rand.New(rand.NewPCG(1, 1))
+	var rng *rand.Rand
 	lopsided := func() float64 { return math.Exp(rng.NormFloat64()) + 0.4*rng.NormFloat64() - 1 }
 	for name, c := range map[string]struct {
 		next func(last float64) float64
@@ -201,6 +212,7 @@ func TestAnUnboundedColumnIsReshapedOnlyForATailOfItsOwn(t *testing.T) {
 		"two clusters": {func(float64) float64 { return rng.NormFloat64() - 8*indicator(rng.IntN(7) < 2) }, false},
 		"past shocks":  {func(last float64) float64 { return 0.5*last + lopsided() }, false},
 	} {
+		rng = rand.New(rand.NewPCG(1, 1))
 		values, x := mat.NewDense(rows, 1, nil), 0.0
 		values.Apply(func(int, int, float64) float64 { x = c.next(x); return x }, values)
 		if s, _ := learnt(t, values, true); s.Coding[0].Skewed != c.want {

@@ -84,6 +84,20 @@ func (r regression) yield(pulls *mat.VecDense) {
 	r.errors.SubVec(r.errors, &spanned)
 }
 
+// laplace is the entropy of the errors, up to a constant, if they are Laplace. A warp then gets little credit for taming tails that variance neurons would explain.
+func (r regression) laplace() float64 { return math.Log(r.errors.Norm(1)) }
+
+// anyShape is that of the hardened errors, whatever their distribution, from their spacings (Vasicek, 1976).
+func (r regression) anyShape() (entropy float64) {
+	errors := slices.Sorted(slices.Values(r.hardened()))
+	reach := int(math.Cbrt(float64(len(errors))))
+	for t := range errors {
+		from, to := max(t-reach, 0), min(t+reach, len(errors)-1)
+		entropy += math.Log((errors[to]-errors[from])/float64(to-from)) / float64(len(errors))
+	}
+	return entropy
+}
+
 // hardened gives the errors after fitting again under Cauchy's distribution, so that far cells leave the others alone. Each step
 // maximises a bound that weighs all rows alike, and so needs no new factorisation (Böhning and Lindsay, 1988).
 func (r regression) hardened() []float64 {

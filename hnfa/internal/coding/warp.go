@@ -16,6 +16,7 @@ import (
 // column warped and once with all, and is warped if that makes its values more probable by more than the knots cost.
 // But it is not if a regression on many columns is as much against it, as where it is a total or one of its parts.
 // Without a bound, it must also be lopsided in what those leave: the pixels that sparse bars cross are skewed, but their noise is not.
+// Nor may that just add to a straight relation, which a warp would bend.
 // Then each reconsiders, given what the others chose, so that columns that are tied together end on the same scale.
 // Inputs join those regressions in several shapes, since a fit can bend them as it needs.
 
@@ -95,7 +96,10 @@ func worthWarping(plain, warped []sighting, offers []offer, inputs int) []int {
 		terms := ranked[:min(len(ranked), manyColumns)]
 		bent := slices.DeleteFunc(slices.Clone(shapes), func(j int) bool { return slices.Contains(terms, j) })
 		many := slices.Concat(terms, bent)
-		if o.unbounded && !leansAlone(plain, k, many) || len(terms) > fewColumns && gain(warped[k], plain[k], warped, plain, many) < -o.price {
+		if o.unbounded && (!leansAlone(plain, k, many) || gain(warped[k], plain[k], warped, plain, many, regression.anyShape) < -o.price/4) { // errors of any shape cost knots too
+			continue
+		}
+		if len(terms) > fewColumns && gain(warped[k], plain[k], warped, plain, many, regression.laplace) < -o.price {
 			continue
 		}
 		columns := slices.DeleteFunc(ranked, func(j int) bool { return j >= len(offers) })
@@ -107,7 +111,7 @@ func worthWarping(plain, warped []sighting, offers []offer, inputs int) []int {
 			if pass == 0 {
 				with, without = warped, plain
 			}
-			if warps[k], now[k] = gain(warped[k], plain[k], with, without, likes[k]) > offers[k].price, plain[k]; warps[k] {
+			if warps[k], now[k] = gain(warped[k], plain[k], with, without, likes[k], regression.laplace) > offers[k].price, plain[k]; warps[k] {
 				now[k] = warped[k]
 			}
 		}
@@ -138,9 +142,8 @@ func guises(inputs []engine.Column, rows []int) []sighting {
 	return all
 }
 
-// gain is by how much warping raises the log density of a column given its likes, which are among with or without. The errors
-// are taken to be Laplace, so that a warp gets little credit for taming tails that variance neurons would explain.
-func gain(warped, plain sighting, with, without []sighting, likes []int) (sum float64) {
+// gain is by how much warping raises the log density of a column given its likes, which are among with or without, and the entropy of a regression's errors.
+func gain(warped, plain sighting, with, without []sighting, likes []int, entropy func(regression) float64) (sum float64) {
 	rows, likes := shared(with, likes, func(t int) bool { return finite(plain.logSlope[t] + warped.logSlope[t]) })
 	after, ok := regress(warped, with, rows, likes)
 	before, alsoOK := regress(plain, without, rows, likes)
@@ -150,7 +153,7 @@ func gain(warped, plain sighting, with, without []sighting, likes []int) (sum fl
 	for _, t := range rows {
 		sum += plain.logSlope[t] - warped.logSlope[t]
 	}
-	return sum + float64(len(rows))*math.Log(before.errors.Norm(1)/after.errors.Norm(1))
+	return sum + float64(len(rows))*(entropy(before)-entropy(after))
 }
 
 // leansAlone reports whether what its likes leave of the kth sighting is lopsided, and still so if their squares may stand in, as a fit's curves can.
