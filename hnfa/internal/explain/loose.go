@@ -34,10 +34,11 @@ func loose(n *engine.Network, l int, loadings *mat.Dense, threads int) (turn *ma
 		}
 		return costs[count]
 	}
+	scales := 2*len(slices.DeleteFunc(slices.Clone(n.Modelled()), engine.Column.Windowed)) < len(n.Modelled())
 	passed, failed := 1, len(order)+1
 	for count := len(order); count > passed; count = (passed + failed) / 2 {
 		turned, all, last := costsOf(count), allowance{}, allowance{}
-		if gain := simplicity(loadings, turns[count], order[:count]); gain > 0 {
+		if gain := simplicity(loadings, turns[count], order[:count]); gain > 0 && scales {
 			all, last = allowance{gain, count * (count - 1) / 2}, allowance{gain, count - 1}
 		}
 		if clearlyAbove(turned, own, all, slight*float64(count)) || clearlyAbove(turned, costsOf(count-1), last, 2*slight) {
@@ -96,8 +97,8 @@ func turnRows(n *engine.Network, l int, turn *mat.Dense, threads int) []float64 
 	return engine.Refine(n, threads, func(sweeps int, fall float64) bool { return sweeps < most && fall > settled })
 }
 
-// An allowance is what a turn that shows a simple structure may cost the rows: the nats that its loadings gain, and what the fit gained by choosing so
-// many angles. Where heavy tails go every way, each can point a source at a few far rows, and together they gain the root of their number in standard errors.
+// An allowance is what a turn that shows a simple structure may cost rows that are mostly in windows: the nats that its loadings gain, and what the fit gained by choosing so many angles.
+// An answer at the end of a scale can lie as far out as a source likes. So each angle can point one at a few such rows, and together they gain the root of their number in standard errors.
 type allowance struct {
 	nats   float64
 	angles int
