@@ -67,11 +67,11 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 		signal, whole := latentVariances(n, i)
 		d = division{variation: whole, explained: signal / whole}
 	default: // a column's own cells help to infer its sources, which flatters the residuals
-		noise := 0.0
-		for t, u := range n.LogPrecision(0, i).Mean {
-			noise += seen[t] * math.Exp(-u)
+		noise := stat.Mean(variances(n.LogPrecision(0, i).Mean), seen)
+		if n.Layers[l].Plan.VarianceNeurons { // which can expect far more noise of a stormy row than it has
+			noise = min(noise, stat.PopVariance(expected, seen)+math.Pow(signalDoubt(n, i, doubts), 2))
 		}
-		d.explained = min(d.explained, max(1-noise/floats.Sum(seen)/d.variation, 0))
+		d.explained = min(d.explained, max(1-noise/d.variation, 0))
 	}
 	total := 0.0
 	for _, link := range n.Links {
@@ -90,6 +90,16 @@ func divide(n *engine.Network, l, i int, p engine.Part, outputs [][][]float64, s
 		d.parts[k].fraction *= d.explained / total
 	}
 	return d
+}
+
+// signalDoubt bounds the posterior standard deviation of a column's signal, however its parents correlate.
+func signalDoubt(n *engine.Network, i int, doubts [][]float64) (sd float64) {
+	for _, link := range n.Links {
+		for j := 0; link.To == engine.Data && link.Part == engine.Value && link.From != engine.Constant && j < len(link.Tree.Sub); j++ {
+			sd += math.Abs(link.Weights[i][j].Mean) * math.Sqrt(doubts[link.From][j])
+		}
+	}
+	return sd
 }
 
 // inheritedDoubt is the part of a variance neuron's posterior variance that is that of its parents.
