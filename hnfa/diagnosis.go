@@ -33,6 +33,7 @@ func (f *Fit) findings(evidence []string, account explain.Account) (said []strin
 	const fewRows, manyCopies = 20, 0.2
 	s := &f.report.Summary
 	say := func(format string, args ...any) { said = append(said, fmt.Sprintf(format, args...)) }
+	miss := explain.Missed(f.net, account.Explained)
 	switch found := len(s.Shares) > 0; {
 	case found && s.Rows < fewRows:
 		say("Too few rows to tell: what was found in %d rows may be chance.", s.Rows)
@@ -40,12 +41,17 @@ func (f *Fit) findings(evidence []string, account explain.Account) (said []strin
 		said = append(said, evidence...)
 	case len(f.schema.Inputs) > 0:
 		say("There are no sources: given the inputs, each column stands alone.")
-	case len(f.model.Layers) == 0 || !s.Converged:
+	case len(f.model.Layers) == 0 || !s.Converged || miss != nil:
 		say("There are no sources: each column stands alone.")
 	case s.Rows < fewRows:
 		say("Too few rows to tell: no sources were found, but %d rows cannot show that the columns are independent.", s.Rows)
 	default:
 		say("No sources were found: this model sees no dependence between the columns, though a weak one could hide in %d rows.", s.Rows)
+	}
+	if miss != nil {
+		names := f.schema.NamesOf([]int{miss.Unit, miss.Of})
+		say("This fit misses a relation: %s alone explains %.0f%% of the variance of %s, and the fit %.0f%%. To predict that column, name the other in --inputs.",
+			names[len(names)-1], 100*miss.Share, names[0], 100*miss.Fitted)
 	}
 	if account.Steady && len(s.Shares) > 0 {
 		say("The variances hardly move from row to row, so no source is given a share of them.")

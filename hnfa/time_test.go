@@ -88,7 +88,7 @@ func TestHalfLivesAreOfWhatTheRowsShow(t *testing.T) {
 	if want := -1 / math.Log2(0.9); !within(s.Shares[0].HalfLife-want, 1.5) {
 		t.Errorf("a source that swings to and fro has the half-life %.1f, not %.1f", s.Shares[0].HalfLife, want)
 	}
-	if lives := append(s.NoiseHalfLives, s.Shares[0].VarianceHalfLife); slices.Max(lives) > 0 {
+	if lives := append([]float64{s.Shares[0].VarianceHalfLife}, s.NoiseHalfLives...); slices.Max(lives) > 0 {
 		t.Errorf("constant variances have the half-lives %.1f", lives)
 	}
 }
