@@ -19,6 +19,7 @@ type Miss struct {
 
 // Missed gives the greatest, or nil, given the share of each unit that a fit explains. The cost is hard on gauss units, and
 // in few rows can drop a curve that is plain to see. Of a large table it looks at some of the rows and columns.
+// It clips their cells, so that no outlier decides.
 func Missed(n *engine.Network, explained []float64) (worst *Miss) {
 	const mostRows, mostColumns = 1000, 32
 	n = n.Pick(engine.Spaced(n.Rows(), mostRows))
@@ -27,7 +28,9 @@ func Missed(n *engine.Network, explained []float64) (worst *Miss) {
 	var fitted []float64
 	for _, i := range units {
 		own, signal := cells(n.Rows(), n.Data()[i]), n.Signal(engine.Data, i, engine.Value, outputs)
-		values, fitted = append(values, own), append(fitted, max(explained[i], clippedShare(own, signal)))
+		standardise(own)
+		standardise(signal)
+		values, fitted = append(values, own), append(fitted, max(explained[i], shareOf(own, signal)))
 	}
 	excess := matters
 	for a, x := range values {
@@ -45,13 +48,10 @@ func Missed(n *engine.Network, explained []float64) (worst *Miss) {
 	return worst
 }
 
-// clippedShare is the part of the variance of some cells that a signal explains, once the outliers of both are clipped.
-func clippedShare(cells, signal []float64) float64 {
+// shareOf is the part of the variance of some cells that a signal explains.
+func shareOf(cells, signal []float64) float64 {
 	seen := seenOf(cells)
-	cells, signal = pick(cells, seen), pick(signal, seen)
-	standardise(cells)
-	standardise(signal)
-	if r := stat.Correlation(cells, signal, nil); r > 0 {
+	if r := stat.Correlation(pick(cells, seen), pick(signal, seen), nil); r > 0 {
 		return r * r
 	}
 	return 0
@@ -63,11 +63,11 @@ func seenOf(cells []float64) []int {
 }
 
 // betweenRuns gives the adjusted share of the variance of y that lies between runs of rows in the order of x, and its p-value by the F test.
-// Equal values of x stay in one run. It clips y, so that no outlier decides.
+// Equal values of x stay in one run.
 func betweenRuns(x, y []float64, order []int) (share, p float64) {
 	order = slices.DeleteFunc(slices.Clone(order), func(t int) bool { return math.IsNaN(y[t]) })
 	cells, length := pick(y, order), int(math.Cbrt(float64(len(order)*len(order)))/2)
-	standardise(cells)
+	centre(cells)
 	var between, runs float64
 	for from := 0; from < len(cells); runs++ {
 		to := min(from+max(length, 2), len(cells))
