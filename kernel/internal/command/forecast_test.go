@@ -11,7 +11,7 @@ func TestForecastsBacktestsAndCovariances(t *testing.T) {
 	u := newUser(t)
 	u.write("m.yaml", "layers: [{units: 2, activation: linear, variance: [], lags: 1}]\ndata: {persistent: true}")
 	u.shell("fit example:macro --columns gdp,investment,prices --model m.yaml -o f.hnfa")
-	u.contains(u.shell("summary f.hnfa"), "half-life, in rows", "noise of gdp")
+	u.contains(u.shell("summary f.hnfa"), "half-life, in rows", "noise of prices")
 	table := func(line, header string, records int) [][]string {
 		t.Helper()
 		got := u.records(u.shell(line))
