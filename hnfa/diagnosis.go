@@ -33,7 +33,10 @@ func (f *Fit) findings(evidence []string, account explain.Account) (said []strin
 	const fewRows, manyCopies = 20, 0.2
 	s := &f.report.Summary
 	say := func(format string, args ...any) { said = append(said, fmt.Sprintf(format, args...)) }
-	miss := explain.Missed(f.net, account.Explained)
+	var miss *explain.Miss
+	if len(f.model.Layers) > 0 { // a model without any is not meant to relate columns
+		miss = explain.Missed(f.net, account.Explained)
+	}
 	switch found := len(s.Shares) > 0; {
 	case found && s.Rows < fewRows:
 		say("Too few rows to tell: what was found in %d rows may be chance.", s.Rows)

@@ -3,20 +3,25 @@ package hnfa_test
 import (
 	"math"
 	"testing"
+
+	"github.com/hnfalab/hnfalab/hnfa"
 )
 
 func TestAFitSaysWhatRelationItMisses(t *testing.T) {
 	t.Parallel()
 	x := normals(300, 3, newRand(1))
 	for size, want := range map[float64]bool{0: false, 2: true} {
-		f := fitPreset(t, "fa", matrix(300, 3, func(i, j int) float64 {
+		table := matrix(300, 3, func(i, j int) float64 {
 			if j == 2 {
 				return x.At(i, j) + size*math.Cos(2*x.At(i, 0))
 			}
 			return x.At(i, j)
-		}))
-		if says(f, "x1 alone explains") != want || says(f, "sees no dependence") == want {
+		})
+		if f := fitPreset(t, "fa", table); says(f, "x1 alone explains") != want || says(f, "sees no dependence") == want {
 			t.Errorf("of a curve of the size %g, the fit says %q", size, f.Summary().Diagnosis)
+		}
+		if f := must(parse("layers: []").Fit(t.Context(), table, hnfa.Options{})); says(f, "misses a relation") {
+			t.Errorf("a model without layers says %q", f.Summary().Diagnosis)
 		}
 	}
 }
