@@ -119,7 +119,7 @@ func (b *block) exchange(move func(own, kept *vec.Lanes)) {
 
 // fetch brings in the latent nodes and the data, and works out the outputs.
 func (b *block) fetch() {
-	b.exchange(func(own, kept *vec.Lanes) { *own = *kept })
+	b.exchange(vec.Stream)
 	for _, l := range b.layers {
 		l.values.load()
 		l.loadSlow()
@@ -130,7 +130,7 @@ func (b *block) fetch() {
 }
 
 // store writes the latent nodes back to the network.
-func (b *block) store() { b.exchange(func(own, kept *vec.Lanes) { *kept = *own }) }
+func (b *block) store() { b.exchange(func(own, kept *vec.Lanes) { vec.Stream(kept, own) }) }
 
 // relate works out every node's residual, e = E y − E W·E x, and its precision.
 func (b *block) relate() {

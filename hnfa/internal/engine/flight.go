@@ -83,6 +83,7 @@ type coordinate struct {
 	known       float64 // if it is timed, the curvature that a row gives it
 
 	// By row.
+	home     []float64 // the network's own array, in whose place it reads a position until the landing, unless the node is timed
 	live     []float64 // 0 where it is integrated out, and otherwise 1
 	gradient []float64 // of the log density, leaving out the prior of a node that has a past
 	pull     []float64 // p·e, for a source with lags
@@ -96,7 +97,7 @@ func newFlight(r *Runner, integrated int) *flight {
 	}
 	f.movesCells = integrated != Data || f.readout != nil
 	f.listParameters()
-	size := len(f.parameters)
+	size := f.firstNode()
 	for l, layer := range n.Layers {
 		for _, part := range layer.Parts() {
 			fed := integrated != Data && n.Link(integrated, l, part) != nil
@@ -109,8 +110,11 @@ func newFlight(r *Runner, integrated int) *flight {
 				if !moves {
 					continue
 				}
-				c := &coordinate{name: n.nameOf(l, j, Part(part)), layer: l, unit: j, part: Part(part), start: size, live: n.filled(0), gradient: n.filled(0)}
-				if c.timed = part == slowPart || c.part == Value && layer.Plan.Lags > 0; c.timed && c.part == Value {
+				c := &coordinate{name: n.nameOf(l, j, Part(part)), layer: l, unit: j, part: Part(part), start: size, live: n.filled(0)}
+				if c.timed = part == slowPart || c.part == Value && layer.Plan.Lags > 0; c.timed {
+					c.gradient = n.filled(0)
+				}
+				if c.timed && c.part == Value {
 					c.pull = n.filled(0)
 				}
 				size += len(c.live)
@@ -164,13 +168,16 @@ func (f *flight) listParameters() {
 	}
 }
 
-// kept is the network's array for a coordinate.
-func (f *flight) kept(c *coordinate) []float64 {
+// firstNode is the place in a position of the first node, which is at the start of a block.
+func (f *flight) firstNode() int { return (len(f.parameters) + vec.Width - 1) / vec.Width * vec.Width }
+
+// kept is a coordinate's node in the network.
+func (f *flight) kept(c *coordinate) *Node {
 	u := &f.net.units[c.layer][c.unit]
 	if c.part == slowPart {
-		return u.slow.Mean
+		return &u.slow
 	}
-	return u.nodes[c.part].Mean
+	return &u.nodes[c.part]
 }
 
 // grain is the scale of a φ's coordinate ψ, where φ = 1 + grain·sinh ψ. The nearer
@@ -192,10 +199,10 @@ func (f *flight) takeOff() {
 	}
 	f.run((*takingOff)(f))
 	for _, c := range f.nodes {
-		if c.timed {
-			f.whitenerOf(c).whiten(f.position[c.start:], f.kept(c), f.net.clock)
+		if c.home = f.kept(c).Mean; c.timed {
+			f.whitenerOf(c).whiten(f.position[c.start:], c.home, f.net.clock)
 		} else {
-			copy(f.position[c.start:], f.kept(c))
+			copy(f.position[c.start:], c.home)
 		}
 	}
 }
@@ -242,16 +249,21 @@ func (f *flight) place(position []float64) {
 	}
 	for _, c := range f.nodes {
 		if c.timed {
-			f.whitenerOf(c).colour(f.kept(c), position[c.start:], f.net.clock)
+			f.whitenerOf(c).colour(c.home, position[c.start:], f.net.clock)
 		} else {
-			copy(f.kept(c), position[c.start:c.end])
+			f.kept(c).Mean = position[c.start:c.end]
 		}
 	}
 }
 
 // land makes the network a draw again, with fresh values for all that was integrated out.
 func (f *flight) land() {
-	if f.place(f.position); f.readout != nil {
+	f.place(f.position)
+	for _, c := range f.nodes {
+		copy(c.home, f.kept(c).Mean)
+		f.kept(c).Mean = c.home
+	}
+	if f.readout != nil {
 		f.read()
 		b := f.workers[0]
 		b.key(f.sampling.seed, f.turn, -1)

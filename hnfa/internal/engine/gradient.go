@@ -31,6 +31,11 @@ func (f *flight) Gradient(gradient, position []float64) float64 {
 // likelihood is Gradient without the priors of the parameters.
 func (f *flight) likelihood(gradient, position []float64) (logDensity float64) {
 	f.place(position)
+	for _, c := range f.nodes {
+		if !c.timed {
+			c.gradient = gradient[c.start:c.end]
+		}
+	}
 	if t := f.lagged[f.integrated]; t != nil {
 		f.run((*conditioning)(f))
 		logDensity = t.integrate()
@@ -48,7 +53,7 @@ func (f *flight) likelihood(gradient, position []float64) (logDensity float64) {
 		f.differentiateRegression(gradient, r)
 	}
 	for _, c := range f.nodes {
-		if copy(gradient[c.start:], c.gradient); c.timed {
+		if c.timed {
 			for t, row := range f.net.clock.order {
 				gradient[c.start+t] = c.gradient[row]
 			}
@@ -89,7 +94,7 @@ func (f *flight) differentiateRegression(gradient []float64, r *regression) {
 // differentiateSlow adds the prior of a slow part, g(t) ~ N(φ·g(t−1), 1/τ_g).
 func (f *flight) differentiateSlow(gradient []float64, c *coordinate) (logDensity float64) {
 	clock, phi, tau := f.net.clock, f.net.Persistence(c.layer, c.unit), f.net.Layers[c.layer].Drift.Sub[c.unit]
-	g, own := f.kept(c), gradient[c.start:]
+	g, own := c.home, gradient[c.start:]
 	var squares, byPhi, last float64
 	for t, row := range clock.order {
 		if e := g[row] - phi*last; clock.age[t] == 0 {
@@ -112,7 +117,7 @@ func (f *flight) differentiateSlow(gradient []float64, c *coordinate) (logDensit
 // differentiateLags adds what a source's own pull gives to it and to the sources of the last rows, and the prior of its opening rows.
 func (f *flight) differentiateLags(gradient []float64, c *coordinate) (logDensity float64) {
 	layer, clock, phi := f.net.Layers[c.layer], f.net.clock, f.net.PastOf(c.layer, Value)
-	s, own, lags := f.kept(c), gradient[c.start:], layer.Plan.Lags
+	s, own, lags := c.home, gradient[c.start:], layer.Plan.Lags
 	pulls := f.workers[0].stretch(clock.Ticks())
 	for t, row := range clock.order {
 		pulls[t] = c.pull[row]
@@ -131,7 +136,7 @@ func (f *flight) differentiateLags(gradient []float64, c *coordinate) (logDensit
 
 // throughWhitener turns the gradient of a node that has a past into that of its coordinate.
 func (f *flight) throughWhitener(gradient, position []float64, c *coordinate) (logJacobian float64) {
-	logJacobian, byPhi, byTau := f.whitenerOf(c).backward(gradient[c.start:], position[c.start:], f.kept(c), f.net.clock)
+	logJacobian, byPhi, byTau := f.whitenerOf(c).backward(gradient[c.start:], position[c.start:], c.home, f.net.clock)
 	if c.part == slowPart {
 		if f.drifts[c.layer] != Missing {
 			gradient[f.drifts[c.layer]+c.unit] += byTau
@@ -236,12 +241,12 @@ func (f *differentiating) differentiate(l *layerBlock, part Part) {
 		if c == nil {
 			continue
 		}
-		*b.part(c.gradient) = own[j]
+		vec.Stream(b.part(c.gradient), &own[j])
 		if c.pull != nil {
-			*b.part(c.pull) = y.pulled[j]
+			vec.Stream(b.part(c.pull), &y.pulled[j])
 		}
 		if slow := unit[slowPart]; slow != nil && part == Variance {
-			*b.part(slow.gradient) = y.pulled[j]
+			vec.Stream(b.part(slow.gradient), &y.pulled[j])
 		}
 	}
 }

@@ -13,7 +13,8 @@ import (
 type metric struct {
 	likely   []float64 // the curvature of the likelihood among the parameters, by rows
 	dense    band.Matrix
-	mobility []float64 // by place after the parameters: 1/√mass, or 0 for a node that is integrated out
+	solved   []float64 // a workspace for the parameters
+	mobility []float64 // by place from the first node on: 1/√mass, or 0 for a node that is integrated out
 }
 
 // steer takes the curvature of the flight's own parameters, and gives its nodes their masses.
@@ -21,7 +22,7 @@ type metric struct {
 func (f *flight) steer(c *curvature) {
 	const doubt = 16 // soundings
 	size, places := len(f.parameters), c.placesOf(f)
-	f.metric = metric{make([]float64, size*size), band.New(size, 0, 1), make([]float64, len(f.position)-size)}
+	f.metric = metric{make([]float64, size*size), band.New(size, 0, 1), make([]float64, size), make([]float64, len(f.position)-f.firstNode())}
 	for a, j := range places {
 		for b, k := range places[:a+1] {
 			f.likely[b*size+a] = c.between(j, k)
@@ -42,7 +43,7 @@ func (f *flight) steer(c *curvature) {
 }
 
 func (f *flight) mobilityOf(c *coordinate) []float64 {
-	return f.mobility[c.start-len(f.parameters) : c.end-len(f.parameters)]
+	return f.mobility[c.start-f.firstNode() : c.end-f.firstNode()]
 }
 
 // inform tells the nodes that have a past how much the rows know of them.
@@ -72,14 +73,19 @@ func (f *flight) weigh() {
 	}
 }
 
-// Whiten replaces x by U⁻ᵀ·x, where the mass is UᵀU.
-func (f *flight) Whiten(x []float64) { f.solve(x, band.Matrix.Forward) }
+// Kick adds length·U⁻ᵀ·gradient to a momentum, where the mass is UᵀU.
+func (f *flight) Kick(momentum []float64, length float64, gradient []float64) {
+	f.addSolved(momentum, length, gradient, band.Matrix.Forward)
+}
 
-// Colour replaces x by U⁻¹·x.
-func (f *flight) Colour(x []float64) { f.solve(x, band.Matrix.Backward) }
+// Drift adds length·U⁻¹·momentum to a position.
+func (f *flight) Drift(position []float64, length float64, momentum []float64) {
+	f.addSolved(position, length, momentum, band.Matrix.Backward)
+}
 
-func (f *flight) solve(x []float64, triangular func(band.Matrix, []float64)) {
-	parameters, nodes := x[:len(f.parameters)], vec.View(x[len(f.parameters):])
-	triangular(f.dense, parameters)
-	vec.Mul(nodes, nodes, vec.View(f.mobility))
+func (f *flight) addSolved(dst []float64, length float64, x []float64, triangular func(band.Matrix, []float64)) {
+	copy(f.solved, x)
+	triangular(f.dense, f.solved)
+	floats.AddScaled(dst[:len(f.solved)], length, f.solved)
+	vec.AddScaledMul(vec.View(dst[f.firstNode():]), length, vec.View(x[f.firstNode():]), vec.View(f.mobility))
 }

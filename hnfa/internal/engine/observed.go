@@ -56,7 +56,7 @@ func (o *observedValues) rows(array []float64) lanes { return at(vec.View(array)
 func (o *observedValues) load() {
 	b, s := o.b, &o.nodes[Value]
 	for i, c := range b.net.Modelled() {
-		o.bins[i] = *b.part(c.variance)
+		vec.Stream(&o.bins[i], b.part(c.variance))
 		switch {
 		case b.drawn() && o.moves(i):
 		case c.Windowed():
@@ -64,7 +64,8 @@ func (o *observedValues) load() {
 			vec.Where(at(s.mean, i), lower, upper, at(s.mean, i), o.rows(c.centre))
 			vec.Where(at(s.variance, i), lower, upper, at(s.variance, i), at(o.bins, i))
 		default:
-			s.mean[i], s.variance[i] = *b.part(c.centre), o.bins[i]
+			vec.Stream(&s.mean[i], b.part(c.centre))
+			s.variance[i] = o.bins[i]
 		}
 	}
 	vec.Where(o.seen, o.zero, o.bins, o.one, o.zero)

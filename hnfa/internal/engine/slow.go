@@ -43,8 +43,8 @@ func (*slowTrack) leads() bool { return true }
 func (l *layerBlock) loadSlow() {
 	for j := range l.slow {
 		g := l.b.net.units[l.number][j].slow
-		if l.slow[j] = *l.b.part(g.Mean); g.Var != nil {
-			l.slowVariance[j] = *l.b.part(g.Var)
+		if vec.Stream(&l.slow[j], l.b.part(g.Mean)); g.Var != nil {
+			vec.Stream(&l.slowVariance[j], l.b.part(g.Var))
 		}
 	}
 }
@@ -66,7 +66,8 @@ func (s *slowTrack) emit(b *block, follow bool) {
 		vec.Mul(precision, l.neurons.gain, l.neurons.site)
 	}
 	for i := range slope {
-		*b.part(s.precisions[i]), *b.part(s.slopes[i]) = precision[i], slope[i]
+		vec.Stream(b.part(s.precisions[i]), &precision[i])
+		vec.Stream(b.part(s.slopes[i]), &slope[i])
 	}
 }
 

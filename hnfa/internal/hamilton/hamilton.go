@@ -14,9 +14,9 @@ import (
 type Target interface {
 	// Gradient gives the log density, and fills in its gradient.
 	Gradient(gradient, position []float64) float64
-	// Whiten replaces x by Sᵀ·x, and Colour by S·x.
-	Whiten(x []float64)
-	Colour(x []float64)
+	// Kick adds length·Sᵀ·gradient to the momentum, and Drift adds length·S·momentum to the position.
+	Kick(momentum []float64, length float64, gradient []float64)
+	Drift(position []float64, length float64, momentum []float64)
 }
 
 // A step is the three-stage splitting of Blanes, Casas and Sanz-Serna (2014). For the same
@@ -32,11 +32,11 @@ var (
 const Stages = len(drifts)
 
 // A Mover is the workspace of moves in so many dimensions.
-type Mover struct{ position, momentum, force, velocity []float64 }
+type Mover struct{ position, momentum, gradient []float64 }
 
 // NewMover returns a workspace.
 func NewMover(dimensions int) *Mover {
-	return &Mover{make([]float64, dimensions), make([]float64, dimensions), make([]float64, dimensions), make([]float64, dimensions)}
+	return &Mover{make([]float64, dimensions), make([]float64, dimensions), make([]float64, dimensions)}
 }
 
 // Move follows the dynamics for so many steps of a length, and replaces the position by their end if
@@ -47,16 +47,14 @@ func (m *Mover) Move(ctx context.Context, t Target, position []float64, steps in
 	for i := range m.momentum {
 		m.momentum[i] = rng.NormFloat64()
 	}
-	start, rise := m.kinetic()-m.feel(t), 0.0
+	start, rise := m.kinetic()-t.Gradient(m.gradient, m.position), 0.0
 	for range steps {
-		floats.AddScaled(m.momentum, length*outerKick, m.force)
+		t.Kick(m.momentum, length*outerKick, m.gradient)
 		var logDensity float64
 		for stage := range Stages {
-			copy(m.velocity, m.momentum)
-			t.Colour(m.velocity)
-			floats.AddScaled(m.position, length*drifts[stage], m.velocity)
-			logDensity = m.feel(t)
-			floats.AddScaled(m.momentum, length*kicks[stage], m.force)
+			t.Drift(m.position, length*drifts[stage], m.momentum)
+			logDensity = t.Gradient(m.gradient, m.position)
+			t.Kick(m.momentum, length*kicks[stage], m.gradient)
 		}
 		if rise = m.kinetic() - logDensity - start; !(math.Abs(rise) < diverged) || ctx.Err() != nil {
 			return 0, false
@@ -66,13 +64,6 @@ func (m *Mover) Move(ctx context.Context, t Target, position []float64, steps in
 		copy(position, m.position)
 	}
 	return min(math.Exp(-rise), 1), moved
-}
-
-// feel works out the force at the position, and returns the log density.
-func (m *Mover) feel(t Target) float64 {
-	logDensity := t.Gradient(m.force, m.position)
-	t.Whiten(m.force)
-	return logDensity
 }
 
 func (m *Mover) kinetic() float64 { return floats.Dot(m.momentum, m.momentum) / 2 }

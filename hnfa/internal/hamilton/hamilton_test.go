@@ -19,11 +19,13 @@ func (shapes logGammas) Gradient(gradient, position []float64) (logDensity float
 	return logDensity
 }
 
-func (shapes logGammas) Colour(x []float64) { shapes.Whiten(x) }
+func (shapes logGammas) Drift(position []float64, length float64, momentum []float64) {
+	shapes.Kick(position, length, momentum)
+}
 
-func (shapes logGammas) Whiten(x []float64) {
-	for i := range x {
-		x[i] /= math.Sqrt(shapes[i])
+func (shapes logGammas) Kick(momentum []float64, length float64, gradient []float64) {
+	for i, g := range gradient {
+		momentum[i] += length * g / math.Sqrt(shapes[i])
 	}
 }
 

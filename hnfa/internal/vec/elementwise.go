@@ -182,6 +182,34 @@ func addScaledPlain(dst []Lanes, a float64, x []Lanes) {
 	}
 }
 
+// AddScaledMul adds a·x·y to dst.
+func AddScaledMul(dst []Lanes, a float64, x, y []Lanes) {
+	require(len(x) == len(dst) && len(y) == len(dst))
+	if accelerated {
+		addScaledMulAVX(dst, a, x, y)
+	} else {
+		addScaledMulPlain(dst, a, x, y)
+	}
+}
+
+func addScaledMulPlain(dst []Lanes, a float64, x, y []Lanes) {
+	for i := range dst {
+		for r := range Width {
+			dst[i][r] += a * x[i][r] * y[i][r]
+		}
+	}
+}
+
+// Stream sets dst = x, where one of them is a block of a long column, and asks the cache for the next block.
+// A pass goes down more columns at once than a processor can follow by itself.
+func Stream(dst, x *Lanes) {
+	if accelerated {
+		streamAVX(dst, x)
+	} else {
+		*dst = *x
+	}
+}
+
 // Sqrt sets dst = √x.
 func Sqrt(dst, x []Lanes) {
 	require(len(x) == len(dst))

@@ -22,6 +22,7 @@ var elementwise = []struct {
 	{"AddMul", 2, func(d []Lanes, x [][]Lanes) { AddMul(d, x[0], x[1]) }, func(d float64, x []float64) float64 { return d + x[0]*x[1] }},
 	{"Affine", 1, func(d []Lanes, x [][]Lanes) { Affine(d, 0.3, x[0], -2) }, func(_ float64, x []float64) float64 { return 0.3*x[0] - 2 }},
 	{"AddScaled", 1, func(d []Lanes, x [][]Lanes) { AddScaled(d, 0.3, x[0]) }, func(d float64, x []float64) float64 { return d + 0.3*x[0] }},
+	{"AddScaledMul", 2, func(d []Lanes, x [][]Lanes) { AddScaledMul(d, 0.3, x[0], x[1]) }, func(d float64, x []float64) float64 { return d + 0.3*x[0]*x[1] }},
 	{"Fill", 0, func(d []Lanes, _ [][]Lanes) { Fill(d, 7) }, func(float64, []float64) float64 { return 7 }},
 	{"Reciprocal", 1, func(d []Lanes, x [][]Lanes) { Reciprocal(d, x[0]) }, func(_ float64, x []float64) float64 { return 1 / x[0] }},
 	{"Sqrt", 1, func(d []Lanes, x [][]Lanes) { Sqrt(d, x[0]) }, func(_ float64, x []float64) float64 { return math.Sqrt(x[0]) }},
@@ -47,6 +48,16 @@ func TestScale(t *testing.T) {
 					t.Fatalf("element %d, lane %d: got %g", i, r, got)
 				}
 			}
+		}
+		return flat(dst)
+	})
+}
+
+func TestStreamCopiesOneBlock(t *testing.T) {
+	twins(t, 0, func() []float64 {
+		x, dst := draw(2, newRand().NormFloat64), fenced(t, make([]Lanes, 2))
+		if Stream(&dst[0], &x[1]); dst[0] != x[1] || dst[1] != (Lanes{}) {
+			t.Fatalf("got %g", dst)
 		}
 		return flat(dst)
 	})

@@ -32,6 +32,12 @@ func affineAVX(dst [][32]float64, a float64, x [][32]float64, b float64)
 func addScaledAVX(dst [][32]float64, a float64, x [][32]float64)
 
 //go:noescape
+func addScaledMulAVX(dst [][32]float64, a float64, x [][32]float64, y [][32]float64)
+
+//go:noescape
+func streamAVX(dst *[32]float64, x *[32]float64)
+
+//go:noescape
 func scaleAVX(dst [][32]float64, x [][32]float64, c *[32]float64)
 
 //go:noescape

@@ -808,6 +808,158 @@ done4:
 	VZEROUPPER
 	RET
 
+// func addScaledMulAVX(dst [][32]float64, a float64, x [][32]float64, y [][32]float64)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·addScaledMulAVX(SB), NOSPLIT, $0-80
+	CMPB         ·wide+0(SB), $0x00
+	JE           narrow
+	VBROADCASTSD a+24(FP), Z2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         y_base+56(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x00000004, BX, BX
+	CMPQ         BX, $0x00000004
+	JL           done2
+
+loop1:
+	VMULPD      (CX), Z2, Z1
+	VMOVUPD     (AX), Z0
+	VFMADD231PD (DX), Z1, Z0
+	VMOVUPD     Z0, (AX)
+	VMULPD      64(CX), Z2, Z1
+	VMOVUPD     64(AX), Z0
+	VFMADD231PD 64(DX), Z1, Z0
+	VMOVUPD     Z0, 64(AX)
+	VMULPD      128(CX), Z2, Z1
+	VMOVUPD     128(AX), Z0
+	VFMADD231PD 128(DX), Z1, Z0
+	VMOVUPD     Z0, 128(AX)
+	VMULPD      192(CX), Z2, Z1
+	VMOVUPD     192(AX), Z0
+	VFMADD231PD 192(DX), Z1, Z0
+	VMOVUPD     Z0, 192(AX)
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $+256, DX
+	SUBQ        $0x00000004, BX
+	CMPQ        BX, $0x00000004
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+narrow:
+	VBROADCASTSD a+24(FP), Y2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         y_base+56(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x00000008, BX, BX
+	CMPQ         BX, $0x00000008
+	JL           done4
+
+loop3:
+	VMULPD      (CX), Y2, Y1
+	VMOVUPD     (AX), Y0
+	VFMADD231PD (DX), Y1, Y0
+	VMOVUPD     Y0, (AX)
+	VMULPD      32(CX), Y2, Y1
+	VMOVUPD     32(AX), Y0
+	VFMADD231PD 32(DX), Y1, Y0
+	VMOVUPD     Y0, 32(AX)
+	VMULPD      64(CX), Y2, Y1
+	VMOVUPD     64(AX), Y0
+	VFMADD231PD 64(DX), Y1, Y0
+	VMOVUPD     Y0, 64(AX)
+	VMULPD      96(CX), Y2, Y1
+	VMOVUPD     96(AX), Y0
+	VFMADD231PD 96(DX), Y1, Y0
+	VMOVUPD     Y0, 96(AX)
+	VMULPD      128(CX), Y2, Y1
+	VMOVUPD     128(AX), Y0
+	VFMADD231PD 128(DX), Y1, Y0
+	VMOVUPD     Y0, 128(AX)
+	VMULPD      160(CX), Y2, Y1
+	VMOVUPD     160(AX), Y0
+	VFMADD231PD 160(DX), Y1, Y0
+	VMOVUPD     Y0, 160(AX)
+	VMULPD      192(CX), Y2, Y1
+	VMOVUPD     192(AX), Y0
+	VFMADD231PD 192(DX), Y1, Y0
+	VMOVUPD     Y0, 192(AX)
+	VMULPD      224(CX), Y2, Y1
+	VMOVUPD     224(AX), Y0
+	VFMADD231PD 224(DX), Y1, Y0
+	VMOVUPD     Y0, 224(AX)
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $+256, DX
+	SUBQ        $0x00000008, BX
+	CMPQ        BX, $0x00000008
+	JGE         loop3
+
+done4:
+	VZEROUPPER
+	RET
+
+// func streamAVX(dst *[32]float64, x *[32]float64)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·streamAVX(SB), NOSPLIT, $0-16
+	CMPB       ·wide+0(SB), $0x00
+	JE         narrow
+	MOVQ       dst+0(FP), AX
+	MOVQ       x+8(FP), CX
+	VMOVUPD    (CX), Z0
+	VMOVUPD    64(CX), Z1
+	VMOVUPD    128(CX), Z2
+	VMOVUPD    192(CX), Z3
+	VMOVUPD    Z0, (AX)
+	VMOVUPD    Z1, 64(AX)
+	VMOVUPD    Z2, 128(AX)
+	VMOVUPD    Z3, 192(AX)
+	PREFETCHT1 256(CX)
+	PREFETCHT1 256(AX)
+	PREFETCHT1 320(CX)
+	PREFETCHT1 320(AX)
+	PREFETCHT1 384(CX)
+	PREFETCHT1 384(AX)
+	PREFETCHT1 448(CX)
+	PREFETCHT1 448(AX)
+	VZEROUPPER
+	RET
+
+narrow:
+	MOVQ       dst+0(FP), AX
+	MOVQ       x+8(FP), CX
+	VMOVUPD    (CX), Y0
+	VMOVUPD    32(CX), Y1
+	VMOVUPD    64(CX), Y2
+	VMOVUPD    96(CX), Y3
+	VMOVUPD    128(CX), Y4
+	VMOVUPD    160(CX), Y5
+	VMOVUPD    192(CX), Y6
+	VMOVUPD    224(CX), Y7
+	VMOVUPD    Y0, (AX)
+	VMOVUPD    Y1, 32(AX)
+	VMOVUPD    Y2, 64(AX)
+	VMOVUPD    Y3, 96(AX)
+	VMOVUPD    Y4, 128(AX)
+	VMOVUPD    Y5, 160(AX)
+	VMOVUPD    Y6, 192(AX)
+	VMOVUPD    Y7, 224(AX)
+	PREFETCHT1 256(CX)
+	PREFETCHT1 256(AX)
+	PREFETCHT1 320(CX)
+	PREFETCHT1 320(AX)
+	PREFETCHT1 384(CX)
+	PREFETCHT1 384(AX)
+	PREFETCHT1 448(CX)
+	PREFETCHT1 448(AX)
+	VZEROUPPER
+	RET
+
 // func scaleAVX(dst [][32]float64, x [][32]float64, c *[32]float64)
 // Requires: AVX, AVX512F
 TEXT ·scaleAVX(SB), NOSPLIT, $0-56

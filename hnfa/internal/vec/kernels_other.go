@@ -14,6 +14,8 @@ func maxAVX(dst, x, y []Lanes)                               { maxPlain(dst, x, 
 func addMulAVX(dst, x, y []Lanes)                            { addMulPlain(dst, x, y) }
 func affineAVX(dst []Lanes, a float64, x []Lanes, b float64) { affinePlain(dst, a, x, b) }
 func addScaledAVX(dst []Lanes, a float64, x []Lanes)         { addScaledPlain(dst, a, x) }
+func addScaledMulAVX(dst []Lanes, a float64, x, y []Lanes)   { addScaledMulPlain(dst, a, x, y) }
+func streamAVX(dst, x *Lanes)                                { *dst = *x }
 func millsAVX(dst, x []Lanes, coefficients []float64)        { millsPlain(dst, x, coefficients) }
 func sqrtAVX(dst, x []Lanes)                                 { sqrtPlain(dst, x) }
 func fillAVX(dst []Lanes, c float64)                         { fillPlain(dst, c) }

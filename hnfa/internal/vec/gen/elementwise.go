@@ -83,6 +83,24 @@ func elementwiseKernels() {
 			VFMADD231PD(in[0], p, result)
 		})
 	})
+	kernel("addScaledMul", "(dst []Lanes, a float64, x, y []Lanes)", func() {
+		broadcast("a", p)
+		assign([]string{"x", "y"}, func(dst Mem, in []Mem) {
+			VMULPD(in[0], p, temp)
+			VMOVUPD(dst, result)
+			VFMADD231PD(in[1], temp, result)
+		})
+	})
+	kernel("stream", "(dst, x *Lanes)", func() {
+		const line = 64
+		dst, x := pointee("dst"), pointee("x")
+		load(x, whole(0))
+		store(whole(0), dst)
+		for offset := lanes; offset < 2*lanes; offset += line {
+			PREFETCHT1(x.Offset(offset))
+			PREFETCHT1(dst.Offset(offset))
+		}
+	})
 	kernel("scale", "(dst, x []Lanes, c *Lanes)", func() {
 		factors := whole(8)
 		load(pointee("c"), factors)
