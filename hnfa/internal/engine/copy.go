@@ -77,11 +77,8 @@ func (n *Network) Pick(rows []int) *Network {
 		copy(units, n.units[l])
 		for j := range units {
 			for _, column := range units[j].columns() {
-				if all := *column; all != nil {
-					*column = c.filled(0)
-					for k, t := range rows {
-						(*column)[k] = all[t]
-					}
+				if *column != nil {
+					*column = inRows(*column, rows)
 				}
 			}
 		}

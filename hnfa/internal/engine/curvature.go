@@ -19,38 +19,6 @@ type curvature struct {
 	nodes map[name]*soundings
 }
 
-// soundings adds up those of one node.
-type soundings struct {
-	count   float64
-	squares []float64 // by row; 0 where it is integrated out
-}
-
-// sound finds the nodes' gradients at the chain's state, and reports whether they are finite.
-func (f *flight) sound() bool {
-	f.takeOff()
-	defer f.land()
-	gradient := make([]float64, len(f.position))
-	f.likelihood(gradient, f.position)
-	return !math.IsNaN(0 * floats.Dot(gradient, gradient))
-}
-
-// addSounding takes in the gradients that a flight has just found.
-func (c *curvature) addSounding(f *flight) {
-	if c.nodes == nil {
-		c.nodes = map[name]*soundings{}
-	}
-	for _, node := range f.nodes {
-		if c.nodes[node.name] == nil {
-			c.nodes[node.name] = &soundings{squares: make([]float64, f.net.span())}
-		}
-		s := c.nodes[node.name]
-		s.count++
-		for t, g := range node.gradient[:len(s.squares)] {
-			s.squares[t] += node.live[t] * g * g
-		}
-	}
-}
-
 // survey finds the Hessian at the chain's state, by finite differences of the gradient. It gives nil if that is not finite, or if ctx ends.
 func (f *flight) survey(ctx context.Context) *mat.SymDense {
 	const nudge = 1e-7

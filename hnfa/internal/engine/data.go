@@ -53,14 +53,14 @@ type Column struct {
 
 // NewColumn reads a column from the cell of each row.
 func NewColumn(rows int, cell func(row int) Cell) Column {
-	padded := (rows + vec.Width - 1) / vec.Width * vec.Width
-	c := Column{centre: make([]float64, padded), variance: make([]float64, padded)}
+	size := padded(rows)
+	c := Column{centre: make([]float64, size), variance: make([]float64, size)}
 	for t := range rows {
 		x := cell(t)
 		c.centre[t], c.variance[t] = x.Value, x.Width*x.Width/12
 		if x.Windowed() {
 			if !c.Windowed() {
-				c.lower, c.upper = make([]float64, padded), make([]float64, padded)
+				c.lower, c.upper = make([]float64, size), make([]float64, size)
 			}
 			c.lower[t], c.upper[t] = x.Lower, x.Upper
 		}
@@ -160,7 +160,23 @@ func (c Column) moments() (mean, variance float64) {
 func PickRows(data []Column, rows []int) []Column {
 	picked := make([]Column, len(data))
 	for i, column := range data {
-		picked[i] = NewColumn(len(rows), func(k int) Cell { return column.Cell(rows[k]) })
+		c := Column{centre: inRows(column.centre, rows), variance: inRows(column.variance, rows)}
+		if column.Windowed() && slices.ContainsFunc(rows, func(t int) bool { return column.lower[t] < column.upper[t] }) {
+			c.lower, c.upper = inRows(column.lower, rows), inRows(column.upper, rows)
+		}
+		picked[i] = c
 	}
 	return picked
 }
+
+// inRows gives the listed rows of an array, in whole blocks.
+func inRows(all []float64, rows []int) []float64 {
+	some := make([]float64, padded(len(rows)))
+	for k, t := range rows {
+		some[k] = all[t]
+	}
+	return some
+}
+
+// padded rounds a number up to whole blocks.
+func padded(count int) int { return (count + vec.Width - 1) / vec.Width * vec.Width }

@@ -12,7 +12,7 @@ import (
 //
 // One thing at a time, a chain crawls wherever a precise node pins its parents. So a flight integrates out the
 // linear sources of the data, or else a [readout], or else the cells in windows, which otherwise move within those. It carries every other gauss
-// unit and variance neuron along with its parents: its coordinate is then ε = (y − W·x)·√p. A node that has a past has a [whitener].
+// unit and variance neuron along with its parents, as far as its [sketch] leaves it free. A node that has a past has a [whitener].
 // Neal's sigmas of weights, the Student-t multipliers and the cells in bins stay as they are.
 type flight struct {
 	*Runner
@@ -30,6 +30,8 @@ type flight struct {
 	byUnit     [][][3]*coordinate // by layer and unit: its value, variance neuron and slow part, or nil
 
 	position []float64
+	sounded  []float64 // the gradient of the last sounding
+	sounding bool
 	mover    *hamilton.Mover
 	metric
 }
@@ -86,7 +88,11 @@ type coordinate struct {
 	home     []float64 // the network's own array, in whose place it reads a position until the landing, unless the node is timed
 	live     []float64 // 0 where it is integrated out, and otherwise 1
 	gradient []float64 // of the log density, leaving out the prior of a node that has a past
-	pull     []float64 // p·e, for a source with lags
+	said     []float64 // the gradient that its children gave it in the last sounding, if it is carried or timed
+	tension  []float64 // p·e, for a source with lags
+	sketch
+
+	lead []float64 // by tick, for its whitener
 }
 
 func newFlight(r *Runner, integrated int) *flight {
@@ -97,7 +103,7 @@ func newFlight(r *Runner, integrated int) *flight {
 	}
 	f.movesCells = integrated != Data || f.readout != nil
 	f.listParameters()
-	size := f.firstNode()
+	size, blank := f.firstNode(), n.blankSketch()
 	for l, layer := range n.Layers {
 		for _, part := range layer.Parts() {
 			fed := integrated != Data && n.Link(integrated, l, part) != nil
@@ -110,12 +116,15 @@ func newFlight(r *Runner, integrated int) *flight {
 				if !moves {
 					continue
 				}
-				c := &coordinate{name: n.nameOf(l, j, Part(part)), layer: l, unit: j, part: Part(part), start: size, live: n.filled(0)}
+				c := &coordinate{name: n.nameOf(l, j, Part(part)), layer: l, unit: j, part: Part(part), start: size, live: n.filled(0), sketch: blank}
 				if c.timed = part == slowPart || c.part == Value && layer.Plan.Lags > 0; c.timed {
-					c.gradient = n.filled(0)
+					c.gradient, c.lead = n.filled(0), n.filled(0)
+					c.said = c.gradient
+				} else if f.carried[l][part] {
+					c.said = n.filled(0)
 				}
 				if c.timed && c.part == Value {
-					c.pull = n.filled(0)
+					c.tension = n.filled(0)
 				}
 				size += len(c.live)
 				c.end, f.nodes, f.byUnit[l][j][part] = size, append(f.nodes, c), c
@@ -125,7 +134,7 @@ func newFlight(r *Runner, integrated int) *flight {
 	if n.Layers[integrated].Size() == 0 {
 		f.integrated = Data
 	}
-	f.position, f.mover = make([]float64, size), hamilton.NewMover(size)
+	f.position, f.sounded, f.mover = make([]float64, size), make([]float64, size), hamilton.NewMover(size)
 	return f
 }
 
@@ -169,7 +178,7 @@ func (f *flight) listParameters() {
 }
 
 // firstNode is the place in a position of the first node, which is at the start of a block.
-func (f *flight) firstNode() int { return (len(f.parameters) + vec.Width - 1) / vec.Width * vec.Width }
+func (f *flight) firstNode() int { return padded(len(f.parameters)) }
 
 // kept is a coordinate's node in the network.
 func (f *flight) kept(c *coordinate) *Node {
@@ -184,7 +193,7 @@ func (f *flight) kept(c *coordinate) *Node {
 // φ is to 1, the better the rows know it, down to a few parts in their number.
 func (f *flight) grain() float64 { return 4 / float64(f.net.span()) }
 
-// takeOff reads the position from the network, in which each carried node gives way to its ε until the landing.
+// takeOff reads the position from the network, in which each carried node gives way to its coordinate until the landing.
 func (f *flight) takeOff() {
 	f.listParameters()
 	for k, p := range f.parameters {
@@ -200,7 +209,7 @@ func (f *flight) takeOff() {
 	f.run((*takingOff)(f))
 	for _, c := range f.nodes {
 		if c.home = f.kept(c).Mean; c.timed {
-			f.whitenerOf(c).whiten(f.position[c.start:], c.home, f.net.clock)
+			f.whitenerOf(c).whiten(f.position[c.start:], c, f.net.clock)
 		} else {
 			copy(f.position[c.start:], c.home)
 		}
@@ -213,9 +222,8 @@ func (f *takingOff) visit(b *block) {
 	b.load()
 	for _, l := range b.layers {
 		for _, part := range l.Parts() {
-			if y := &l.nodes[part]; f.carried[l.number][part] {
-				vec.Sqrt(y.mean, y.precision)
-				vec.Mul(y.mean, y.mean, y.residual)
+			if f.carried[l.number][part] {
+				(*flight)(f).board(l, part)
 			}
 		}
 	}
@@ -249,7 +257,7 @@ func (f *flight) place(position []float64) {
 	}
 	for _, c := range f.nodes {
 		if c.timed {
-			f.whitenerOf(c).colour(c.home, position[c.start:], f.net.clock)
+			f.whitenerOf(c).colour(c, position[c.start:], f.net.clock)
 		} else {
 			f.kept(c).Mean = position[c.start:c.end]
 		}
@@ -291,8 +299,7 @@ func (f *landing) visit(b *block) {
 	b.store()
 }
 
-// forward is [block.load] in flight. From the top down, a carried node is y = W·x + ε/√p.
-// Its square is left holding 1/√p, or 0 where it is integrated out.
+// forward is [block.load] in flight. It goes from the top down, since a carried node follows its parents.
 func (f *flight) forward(b *block) {
 	b.fetch()
 	b.logDensity = single{}
@@ -308,13 +315,7 @@ func (f *flight) forward(b *block) {
 				vec.Sub(y.residual, y.mean, y.residual)
 				continue
 			}
-			vec.Plus(y.square, y.precision, tiny)
-			vec.Sqrt(y.square, y.square)
-			vec.Div(y.square, l.seen, y.square)
-			vec.Mul(y.pulled, y.mean, y.square)
-			vec.Add(y.mean, y.residual, y.pulled)
-			copy(y.residual, y.pulled)
-			if part == Value {
+			if f.carry(l, part); part == Value {
 				l.values.load()
 			}
 		}

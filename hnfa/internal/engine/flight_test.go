@@ -21,7 +21,13 @@ func TestFlightsGradientIsThatOfItsDensity(t *testing.T) {
 		for range 20 {
 			r.Draw(1)
 		}
-		for _, course := range NewPilot(nil, r).courses {
+		pilot := NewPilot(parallel.NewPool(1), r)
+		for range 8 { // for sketches that say something
+			pilot.Fly(t.Context(), 1, true)
+			r.Draw(1)
+		}
+		pilot.Survey(t.Context())
+		for _, course := range pilot.courses {
 			f := course.flights[0]
 			f.takeOff()
 			gradient, scratch := slices.Clone(f.position), slices.Clone(f.position)

@@ -4,8 +4,8 @@ import "github.com/hnfalab/hnfalab/hnfa/internal/vec"
 
 // gatherSpace is the workspace in which a block's rows are added up.
 type gatherSpace struct {
-	weight, product lanes // as long as the largest layer
-	x, second       lanes // the longest stack of outputs, and its products, packed
+	weight, product, spare lanes // as long as the largest layer
+	x, second              lanes // the longest stack of outputs, and its products, packed
 }
 
 func newGatherSpace(w *wiring) gatherSpace {
@@ -15,7 +15,7 @@ func newGatherSpace(w *wiring) gatherSpace {
 	}
 	stack := max(widest, w.widestBound) + 1
 	g := gatherSpace{x: make(lanes, stack), second: make(lanes, max(vec.Pairs(widest+1), stack))}
-	allocate(largest, &g.weight, &g.product)
+	allocate(largest, &g.weight, &g.product, &g.spare)
 	return g
 }
 

@@ -120,7 +120,7 @@ func (f *flight) differentiateLags(gradient []float64, c *coordinate) (logDensit
 	s, own, lags := c.home, gradient[c.start:], layer.Plan.Lags
 	pulls := f.workers[0].stretch(clock.Ticks())
 	for t, row := range clock.order {
-		pulls[t] = c.pull[row]
+		pulls[t] = c.tension[row]
 		if own[t] -= pulls[t]; clock.age[t] < lags {
 			tau := layer.Opening.Sub[c.unit].Mean
 			logDensity, own[t] = logDensity-tau*s[row]*s[row]/2, own[t]-tau*s[row]
@@ -136,7 +136,7 @@ func (f *flight) differentiateLags(gradient []float64, c *coordinate) (logDensit
 
 // throughWhitener turns the gradient of a node that has a past into that of its coordinate.
 func (f *flight) throughWhitener(gradient, position []float64, c *coordinate) (logJacobian float64) {
-	logJacobian, byPhi, byTau := f.whitenerOf(c).backward(gradient[c.start:], position[c.start:], c.home, f.net.clock)
+	logJacobian, byPhi, byTau := f.whitenerOf(c).backward(gradient[c.start:], position[c.start:], c, f.net.clock)
 	if c.part == slowPart {
 		if f.drifts[c.layer] != Missing {
 			gradient[f.drifts[c.layer]+c.unit] += byTau
@@ -190,9 +190,10 @@ func (f *differentiating) visit(b *block) {
 
 // differentiate takes a node y, whose children give it the gradient G.
 //
-//	             log density       in its coordinate   in W·x   in ln p
-//	as it is     ½·(ln p − p·e²)   G − p·e             p·e      ½·(1 − p·E e²)
-//	if carried   −½·ε²             G/√p − ε            G        −½·G·e
+//	log density       in y      in W·x   in ln p
+//	½·(ln p − p·e²)   G − p·e   p·e      ½·(1 − p·E e²)
+//
+// For one that is carried, see [layerBlock.throughSketch].
 func (f *differentiating) differentiate(l *layerBlock, part Part) {
 	b, y := l.b, &l.nodes[part]
 	own, term := b.gathering.weight[:l.Size()], b.gathering.product[:l.Size()]
@@ -211,12 +212,12 @@ func (f *differentiating) differentiate(l *layerBlock, part Part) {
 
 	vec.Mul(term, y.precision, y.residual)
 	var twice single
-	if vec.SumProducts(&twice[0], term, y.residual); f.carried[l.number][part] {
-		copy(y.pulled, own)
-		vec.Sub(own, own, term)
-		vec.Mul(own, own, y.square)
-		vec.Mul(y.square, y.pulled, y.residual)
-		vec.Times(y.square, -0.5, y.square)
+	vec.SumProducts(&twice[0], term, y.residual)
+	if vec.Neg(twice[:], twice[:]); f.carried[l.number][part] {
+		for j := 0; f.sounding && j < len(own); j++ {
+			*b.part(f.byUnit[l.number][j][part].said) = own[j]
+		}
+		l.throughSketch(part, own, term, &twice[0])
 	} else {
 		copy(y.pulled, term)
 		if part == Variance || l.Plan.Lags == 0 {
@@ -228,10 +229,9 @@ func (f *differentiating) differentiate(l *layerBlock, part Part) {
 		vec.Sub(y.square, l.seen, y.square)
 		vec.Times(y.square, 0.5, y.square)
 		l.logPrecision(term, part)
-		vec.Neg(term, term)
 		vec.SumProducts(&twice[0], term, l.seen)
 	}
-	vec.AddScaled(b.logDensity[:], -0.5, twice[:])
+	vec.AddScaled(b.logDensity[:], 0.5, twice[:])
 
 	if l.number == Data && part == Value && f.movesCells {
 		b.cells().throughWindows(own)
@@ -242,8 +242,8 @@ func (f *differentiating) differentiate(l *layerBlock, part Part) {
 			continue
 		}
 		vec.Stream(b.part(c.gradient), &own[j])
-		if c.pull != nil {
-			vec.Stream(b.part(c.pull), &y.pulled[j])
+		if c.tension != nil {
+			vec.Stream(b.part(c.tension), &y.pulled[j])
 		}
 		if slow := unit[slowPart]; slow != nil && part == Variance {
 			vec.Stream(b.part(slow.gradient), &y.pulled[j])
@@ -318,11 +318,10 @@ func (l *layerBlock) logPrecision(dst lanes, part Part) {
 func (v *linearValues) integrate() {
 	v.whiten(alone)
 	vec.Invert(v.covariance, v.conditional.precision, v.packed, v.Size())
-	product, determinant := v.fall[:1], v.b.logDensity[:]
-	for j := range v.Size() {
-		vec.Log(product, v.conditional.diagonal(j))
-		vec.Add(determinant, determinant, product)
+	for j := range v.fall {
+		v.fall[j] = v.conditional.diagonal(j)[0]
 	}
+	vec.AddLogs(&v.b.logDensity[0], v.fall)
 	v.move(v.conditional.step(nil), alone)
 }
 

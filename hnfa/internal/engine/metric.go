@@ -46,11 +46,11 @@ func (f *flight) mobilityOf(c *coordinate) []float64 {
 	return f.mobility[c.start-f.firstNode() : c.end-f.firstNode()]
 }
 
-// inform tells the nodes that have a past how much the rows know of them.
+// inform tells the nodes what the rows say of them.
 func (f *flight) inform(c *curvature) {
 	for _, node := range f.nodes {
-		if s := c.nodes[node.name]; node.timed && s != nil {
-			node.known = floats.Sum(s.squares) / s.count / float64(len(s.squares))
+		if s := c.nodes[node.name]; s != nil {
+			node.known, node.sketch = s.known, s.sketch
 		}
 	}
 }

@@ -76,6 +76,9 @@ func (p *Pilot) Survey(ctx context.Context) {
 		if p.sound(c); c.curvature.nodes == nil {
 			continue
 		}
+		for _, s := range c.curvature.nodes {
+			s.redraw()
+		}
 		found := make([]*mat.SymDense, len(c.flights))
 		p.pool.Run(len(found), func(_, k int) {
 			c.flights[k].inform(&c.curvature)
@@ -107,36 +110,42 @@ func (p *Pilot) sound(c *course) {
 
 // Fly moves each chain by about so many steps, if there has been a survey. If it may tune, they
 // then lengthen or shorten towards an aim for their acceptance, by less each time.
+//
+// Their number varies, so that no period of the dynamics is met again and again. All chains take the same, so that none waits for another.
 func (p *Pilot) Fly(ctx context.Context, steps int, tune bool) {
-	const aim = 0.85
+	const aim, flightsPerSounding = 0.8, 4
 	c := p.courses[p.flown%len(p.courses)]
 	if p.flown++; !c.surveyed() {
+		p.sound(c)
 		return
 	}
+	_, spread := math.Modf(float64(p.flown) * math.Phi)
+	steps = steps/2 + int(spread*float64(steps+1))
 	p.pool.Run(len(c.flights), func(_, k int) { c.chances[k] = c.flights[k].fly(ctx, steps, c.length) })
+	if tune || int(c.tuned)%flightsPerSounding == 0 {
+		p.sound(c)
+	}
 	if c.tuned++; !tune {
 		c.surplus += stat.Mean(c.chances, nil) - aim
 		return
 	}
-	p.sound(c)
 	for _, chance := range c.chances {
 		c.length *= math.Exp((chance - aim) / float64(len(c.chances)) / math.Pow(c.tuned, 0.7))
 	}
 }
 
-// fly makes a move, and gives the probability that it had of being accepted. The number of steps and their
-// length vary, so that no period of the dynamics is met again and again, and a narrow place is left sooner or later.
+// fly makes a move, and gives the probability that it had of being accepted. The length of its steps varies, so that a narrow place is left sooner or later.
 func (f *flight) fly(ctx context.Context, steps int, length float64) float64 {
 	f.takeOff()
 	f.weigh()
 	b := f.workers[0]
 	b.key(f.sampling.seed, f.turn, -1)
 	f.hop(b)
-	chance, moved := f.mover.Move(ctx, f, f.position, steps/2+b.rng.IntN(steps+1), length*jitter(b.rng), b.rng)
+	chance, moved := f.mover.Move(ctx, f, f.position, steps, length*jitter(b.rng), b.rng)
 	f.land()
 	b.moves.count(inFlight, moved)
 	return chance
 }
 
 // jitter is a random factor for the length of a flight's steps.
-func jitter(rng *rand.Rand) float64 { return math.Exp(0.4 * rng.NormFloat64()) }
+func jitter(rng *rand.Rand) float64 { return math.Exp(0.25 * rng.NormFloat64()) }

@@ -7,10 +7,10 @@ import (
 
 // A whitener gives a node that has a past its coordinate ν in a flight:
 //
-//	y(t) = a·y(t−1) + b·ν(t),   and y = b₀·ν in the first row of a series.
+//	y(t) = a·y(t−1) + b·(ν(t) + b·η(t)),   and y = b₀·(ν + b₀·η) in the first row of a series.
 //
-// Take y for an autoregression with the weight φ and the precision τ, to which each row adds the curvature z. Then this
-// filter makes its posterior white, where the later rows give a node the precision J = z + φ²·τ·J/(τ + J):
+// Take y for an autoregression with the weight φ and the precision τ, to which each row adds the curvature z and the pull h of a [sketch]. Then this
+// filter makes its posterior white, where the later rows give a node the precision J = z + φ²·τ·J/(τ + J) and the pull η(t) = h(t) + a·η(t+1):
 //
 //	a = φ·τ/(τ + J),   b = 1/√(τ + J),   b₀ = 1/√(τ₀ + J).
 //
@@ -31,38 +31,53 @@ func newWhitener(phi, tau, opening, known float64) whitener {
 	return w
 }
 
-// whiten gives ν, in order of time, from y by row.
-func (w whitener) whiten(nu, y []float64, clock *Clock) {
+// listen works out η.
+func (w whitener) listen(c *coordinate, clock *Clock) {
+	lead := 0.0
+	for t, row := range slices.Backward(clock.order) {
+		lead = c.pull[row] + w.a*lead
+		if c.lead[t] = lead; clock.age[t] == 0 {
+			lead = 0
+		}
+	}
+}
+
+// whiten gives ν, in order of time, from the node.
+func (w whitener) whiten(nu []float64, c *coordinate, clock *Clock) {
+	w.listen(c, clock)
 	for t, row := range clock.order {
-		if nu[t] = y[row] / w.first; clock.age[t] > 0 {
-			nu[t] = (y[row] - w.a*y[clock.order[t-1]]) / w.b
+		if nu[t] = c.home[row]/w.first - w.first*c.lead[t]; clock.age[t] > 0 {
+			nu[t] = (c.home[row]-w.a*c.home[clock.order[t-1]])/w.b - w.b*c.lead[t]
 		}
 	}
 }
 
 // colour is the way back.
-func (w whitener) colour(y, nu []float64, clock *Clock) {
+func (w whitener) colour(c *coordinate, nu []float64, clock *Clock) {
+	w.listen(c, clock)
 	last := 0.0
 	for t, row := range clock.order {
-		if last = w.a*last + w.b*nu[t]; clock.age[t] == 0 {
-			last = w.first * nu[t]
+		if last = w.a*last + w.b*(nu[t]+w.b*c.lead[t]); clock.age[t] == 0 {
+			last = w.first * (nu[t] + w.first*c.lead[t])
 		}
-		y[row] = last
+		c.home[row] = last
 	}
 }
 
 // backward turns a gradient in y, in order of time, into one in ν. It returns the logarithm of the
 // Jacobian, and what that and the filter add to the gradients in φ and in ln τ, of which τ₀ is a multiple.
-func (w whitener) backward(gradient, nu, y []float64, clock *Clock) (logJacobian, byPhi, byTau float64) {
-	var adjoint, byA, byB, byFirst float64 // the last two are in logarithms
+func (w whitener) backward(gradient, nu []float64, c *coordinate, clock *Clock) (logJacobian, byPhi, byTau float64) {
+	var adjoint, leadByA, byA, byB, byFirst float64 // the last two are in logarithms
 	for t := range slices.Backward(clock.order) {
 		if adjoint = gradient[t] + w.a*adjoint; clock.age[t] == 0 {
-			gradient[t], adjoint = w.first*adjoint, 0
-			byFirst += gradient[t]*nu[t] + 1
+			gradient[t] = w.first * adjoint
+			byA, byFirst = byA+gradient[t]*w.first*leadByA, byFirst+gradient[t]*(nu[t]+2*w.first*c.lead[t])+1
+			adjoint, leadByA = 0, 0
 			continue
 		}
 		gradient[t] = w.b * adjoint
-		byA, byB = byA+adjoint*y[clock.order[t-1]], byB+gradient[t]*nu[t]+1
+		byA, byB = byA+adjoint*(c.home[clock.order[t-1]]+w.b*w.b*leadByA), byB+gradient[t]*(nu[t]+2*w.b*c.lead[t])+1
+		leadByA = c.lead[t] + w.a*leadByA
 	}
 	bySum, byOpening := -(byA*w.a+byB/2)*w.b*w.b, -byFirst/2*w.first*w.first // in τ + J and in τ₀ + J
 	byLater := (bySum + byOpening) * w.tau / w.root

@@ -2,13 +2,13 @@ package explain
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
 // Covariance gives the covariance of the data's columns in each row, as the row's variance neurons imply it.
@@ -73,10 +73,8 @@ func slope(x, y []float64) float64 {
 
 // variances is exp(−E u) in each row.
 func variances(u []float64) []float64 {
-	v := slices.Clone(u)
-	for t, m := range v {
-		v[t] = math.Exp(-m)
-	}
+	v := floats.ScaleTo(make([]float64, len(u)), -1, u)
+	vec.InPlace(vec.Exp, v)
 	return v
 }
 

@@ -205,8 +205,8 @@ func (r *run) step(ctx context.Context, iteration int) error {
 			r.pilot.Shed(k, r.Fewest)
 		}
 	}
-	if r.Steps > 0 && iteration%period == 0 {
-		r.pilot.Fly(ctx, r.stepsAt(iteration), iteration <= 0)
+	if steps := r.stepsAt(iteration); steps > 0 {
+		r.pilot.Fly(ctx, steps, iteration <= 0)
 	}
 	if r.Steps > 0 && r.Counts {
 		r.pilot.Jump(ctx, jumpSteps)

@@ -22,12 +22,20 @@ type Plan struct {
 	brisk int // the iterations, with those of the warm-up, for which a posterior is taken to be easy
 }
 
-// stepsAt gives the steps of a flight. Short ones are enough to tune them, and do more for their work in an easy posterior.
+// stepsAt gives the steps of an iteration's flight, or 0 if it has none. Short ones are enough to tune them. In an easy
+// posterior even a short one is as good as a fresh draw, so the same steps are spread over every iteration.
 func (p Plan) stepsAt(iteration int) int {
-	if iteration <= max(p.brisk-p.Warmup, 0) {
+	switch {
+	case p.Steps == 0:
+	case iteration > 0 && iteration <= p.brisk-p.Warmup:
+		return (p.Steps + period - 1) / period
+	case iteration%period != 0:
+	case iteration <= 0:
 		return max(p.Steps*2/5, fewestSteps)
+	default:
+		return p.Steps
 	}
-	return p.Steps
+	return 0
 }
 
 // NewPlan fills in the lengths that are 0. The iterations are then as many as a budget of work allows.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hnfalab/hnfalab/hnfa/internal/engine"
 	"github.com/hnfalab/hnfalab/hnfa/internal/explain"
+	"github.com/hnfalab/hnfalab/hnfa/internal/vec"
 )
 
 // A Quantity is something to trace.
@@ -64,8 +65,6 @@ func (s *State) Retention(l, j int) float64 { return s.levelled.Retention(l, j, 
 // Volatility is the standard deviation over rows of the logarithm of a column's spread.
 func (s *State) Volatility(column int) float64 {
 	logs := s.covariance.Between(column, column)
-	for t, variance := range logs {
-		logs[t] = math.Log(variance) / 2
-	}
-	return stat.PopStdDev(logs, nil)
+	vec.InPlace(vec.Log, logs)
+	return stat.PopStdDev(logs, nil) / 2
 }

@@ -44,6 +44,19 @@ func Log(dst, x []Lanes) {
 	}
 }
 
+// AddLogs adds Σ log(x[i]) to dst, and spoils x. It takes the logarithms of products of four, so each x must lie within 10^±75.
+func AddLogs(dst *Lanes, x []Lanes) {
+	for range 2 {
+		pairs, left := len(x)/2, len(x)-len(x)/2
+		Mul(x[:pairs], x[:pairs], x[left:])
+		x = x[:left]
+	}
+	Log(x, x)
+	for i := range x {
+		Add(View(dst[:]), View(dst[:]), x[i:i+1])
+	}
+}
+
 func logPlain(dst, x []Lanes) {
 	for i := range dst {
 		for r := range Width {

@@ -123,3 +123,40 @@ func TestBumpAtExtremes(t *testing.T) {
 		return flat(moments)
 	})
 }
+
+func TestAddLogs(t *testing.T) {
+	for n := range 10 {
+		twins(t, 1e-13, func() []float64 {
+			rng := newRand()
+			x, sum := fenced(t, draw(n, func() float64 { return math.Pow(10, 150*rng.Float64()-75) })), draw(1, rng.NormFloat64)
+			want := sum[0]
+			for i := range x {
+				for r, value := range x[i] {
+					want[r] += math.Log(value)
+				}
+			}
+			AddLogs(&sum[0], x)
+			for r, got := range sum[0] {
+				if !(math.Abs(got-want[r]) < 1e-12) {
+					t.Fatalf("%d logarithms, lane %d: got %g, want %g", n, r, got, want[r])
+				}
+			}
+			return nil
+		})
+	}
+}
+
+func TestInPlaceTakesAnyLength(t *testing.T) {
+	for _, n := range []int{0, 1, Width, 2*Width + 5} {
+		x := make([]float64, n+1)
+		for i := range x {
+			x[i] = float64(i * i)
+		}
+		InPlace(Sqrt, x[:n])
+		for i, got := range x {
+			if i < n && got != float64(i) || i == n && got != float64(i*i) {
+				t.Fatalf("of %d numbers, number %d became %g", n, i, got)
+			}
+		}
+	}
+}
