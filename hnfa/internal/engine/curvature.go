@@ -9,8 +9,8 @@ import (
 )
 
 // A curvature is what the chains have found of that of a flight's likelihood, from two kinds of measurement. A survey gives the
-// Hessian of the parameters, and is dear. A sounding gives the square of each node's gradient in each row, whose expectation
-// is its curvature, and is all but free. The first of each kind has every unit, and a later one may lack some.
+// Hessian of the parameters, and is dear. A sounding gives each node's gradient in each row, from
+// which come its mass and its [sketch], and is all but free. The first of each kind has every unit, and a later one may lack some.
 type curvature struct {
 	places   map[name]int  // of the parameters
 	surveys  []float64     // by parameter: how many had it

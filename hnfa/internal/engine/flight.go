@@ -31,7 +31,7 @@ type flight struct {
 
 	position []float64
 	sounded  []float64 // the gradient of the last sounding
-	sounding bool
+	sounding bool      // one is being taken
 	mover    *hamilton.Mover
 	metric
 }
@@ -85,7 +85,7 @@ type coordinate struct {
 	known       float64 // if it is timed, the curvature that a row gives it
 
 	// By row.
-	home     []float64 // the network's own array, in whose place it reads a position until the landing, unless the node is timed
+	home     []float64 // the network's own array; for a node without a past, a position stands in for it until the landing
 	live     []float64 // 0 where it is integrated out, and otherwise 1
 	gradient []float64 // of the log density, leaving out the prior of a node that has a past
 	said     []float64 // the gradient that its children gave it in the last sounding, if it is carried or timed

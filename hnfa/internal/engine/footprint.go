@@ -105,7 +105,7 @@ func (n *Network) flying() (parameters float64) {
 
 // FlightFootprint estimates the bytes that those moves add to a chain whose rows have a state of so many.
 func (n *Network) FlightFootprint(state float64) float64 {
-	const states, matrices = 6, 7 // positions, momenta and gradients; the mass, its factor and a survey's workspace
+	const states, matrices = 7, 7 // positions, momenta, gradients and soundings; the mass, its factor and a survey's workspace
 	return float64(len(newWiring(n).integrable())) * (states*state + 8*matrices*n.flying()*n.flying())
 }
 

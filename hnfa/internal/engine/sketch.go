@@ -54,7 +54,7 @@ func (f *flight) carry(l *layerBlock, part Part) {
 }
 
 // throughSketch turns own from the gradient G that a node's children give it into that in z, given the pull p·e of its prior.
-// With D = G − p·e and r = p·s², the log density is ½·(ln r − p·e²), and this adds ln r to twice that. Its gradients are
+// It adds ln r to twice. With D = G − p·e and r = p·s², the log density is ½·(ln r − p·e²), and its gradients are
 //
 //	in z   D·s        in m   p·e + D·r        in ln p   ½·(1 − r − p·e² − D·r·s·(2q + z)).
 func (l *layerBlock) throughSketch(part Part, own, pull lanes, twice *vec.Lanes) {

@@ -6,10 +6,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// soundings adds up what the chains' gradients have shown of one node, row by row.
+// soundings adds up what the chains' gradients have shown of one node, row by row. Each weighs
+// as much as its number, so that those from before the chains had settled soon count for nothing.
 type soundings struct {
 	timed   bool
-	count   float64
+	count   float64   // which is also the sum of their weights
 	squares []float64 // of its gradient, whose expectation is its curvature; 0 where it is integrated out
 
 	lines []line  // if it is carried or timed
@@ -44,12 +45,17 @@ func (c *curvature) addSounding(f *flight) {
 			}
 		}
 		s.count++
+		fade := s.count / (s.count + 1)
+		add := func(sum *float64, x float64) { *sum = fade * (*sum + 2*x) }
 		for t, g := range node.gradient[:len(s.squares)] {
-			s.squares[t] += node.live[t] * g * g
+			add(&s.squares[t], node.live[t]*g*g)
 		}
 		for t := range s.lines {
 			y, g, l := node.live[t]*node.home[t], node.live[t]*node.said[t], &s.lines[t]
-			*l = line{l.y + y, l.g + g, l.yy + y*y, l.yg + y*g}
+			add(&l.y, y)
+			add(&l.g, g)
+			add(&l.yy, y*y)
+			add(&l.yg, y*g)
 		}
 	}
 }
@@ -57,7 +63,7 @@ func (c *curvature) addSounding(f *flight) {
 // redraw fits a node's sketch to its soundings: G ≈ h − k·y. A row has the slope of all rows until its own soundings outweigh that.
 // A node that is timed has one curvature for all rows.
 func (s *soundings) redraw() {
-	const doubt = 8 // soundings
+	const doubt, rounding = 8, 1e-9 // soundings, and what is lost of a variance
 	centred := func(l line) (variance, covariance float64) { return l.yy - l.y*l.y/s.count, l.yg - l.y*l.g/s.count }
 	var variances, covariances float64
 	for _, l := range s.lines {
@@ -69,7 +75,7 @@ func (s *soundings) redraw() {
 	for t, l := range s.lines {
 		k := s.known
 		if v, c := centred(l); !s.timed {
-			k = max(-(c+share*covariances)/(v+share*variances+tiny), 0)
+			k = max(-(c+share*covariances)/(v+share*variances+rounding*l.yy+tiny), 0)
 		}
 		s.precision[t], s.pull[t] = k+tiny, (l.g+k*l.y)/s.count
 	}

@@ -41,3 +41,17 @@ func TestRecordsStayEvenlySpaced(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEasyPosteriorHasAFlightInEveryIteration(t *testing.T) {
+	p := Plan{Warmup: 4, Steps: 20, brisk: 8}
+	var steps []int
+	for iteration := 1 - p.Warmup; iteration <= 8; iteration++ {
+		steps = append(steps, p.stepsAt(iteration))
+	}
+	if want := []int{0, 0, 0, 8, 5, 5, 5, 5, 0, 0, 0, 20}; !slices.Equal(steps, want) {
+		t.Errorf("the flights have %v steps, not %v", steps, want)
+	}
+	if p.Steps = 0; p.stepsAt(0) != 0 || p.stepsAt(1) != 0 {
+		t.Error("a plan without flights has one")
+	}
+}

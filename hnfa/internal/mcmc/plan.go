@@ -28,7 +28,7 @@ func (p Plan) stepsAt(iteration int) int {
 	switch {
 	case p.Steps == 0:
 	case iteration > 0 && iteration <= p.brisk-p.Warmup:
-		return (p.Steps + period - 1) / period
+		return max((p.Steps+period-1)/period, fewestSteps)
 	case iteration%period != 0:
 	case iteration <= 0:
 		return max(p.Steps*2/5, fewestSteps)
