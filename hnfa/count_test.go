@@ -132,6 +132,23 @@ func TestASamplesRemarksAreAboutItsOwnSources(t *testing.T) {
 	}
 }
 
+func TestASourceThatASampleRegainsIsNotListedAsRemoved(t *testing.T) {
+	t.Parallel()
+	f := fitPreset(t, "fa", normals(100, 1, newRand(7)))
+	s := must(f.Sample(t.Context(), hnfa.SampleOptions{Seed: 1, Warmup: 200, Iterations: 2000}))
+	listed := func(f *hnfa.Fit) (sources int) {
+		for _, h := range f.Hyperparameters() {
+			if h.Prior == "A" && h.Unit >= 0 {
+				sources++
+			}
+		}
+		return sources
+	}
+	if units(s, 2) <= units(f, 2) || listed(f) == 0 || listed(s) != listed(f) {
+		t.Errorf("the fit keeps %d sources and lists %d; the sample shows %d and lists %d", units(f, 2), listed(f), units(s, 2), listed(s))
+	}
+}
+
 func TestASampleGoesOnCounting(t *testing.T) {
 	t.Parallel()
 	table := sizedFactors(100, 6, newRand(7), 1.5)

@@ -19,7 +19,7 @@ type Hyperparameter struct {
 	Level prior.Level
 	Unit  int
 	// Removed marks the last posterior of a unit that the fit removed, under the prior that it had then.
-	// Such units are numbered after the kept ones.
+	// Such units are numbered after the kept ones. A sample leaves one out for each source that it shows beyond the fit's.
 	Removed bool
 
 	Hierarchy prior.Hierarchy

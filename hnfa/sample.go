@@ -90,6 +90,7 @@ func (s *sampler) run(ctx context.Context, start *engine.Network, plan mcmc.Plan
 	chains := traced.judge(result.Traces, run.Threads)
 	if chains.Iterations = result.Iterations; plan.Counts {
 		sample.net.Resize(start.Counted(), traced.shown(chains.Sources))
+		sample.net.Regain(s.net.Parameters, start.Counted())
 	}
 	chains.Verdict = chains.verdict()
 	account := sample.account()

@@ -55,6 +55,15 @@ func (p *Parameters) Remember(trial *Parameters, l int) {
 	}
 }
 
+// Regain is Remember for a layer that has gained units, each of which takes the place of one that was removed last.
+func (p *Parameters) Regain(before *Parameters, l int) {
+	p.Remember(before, l)
+	gained := max(p.Layers[l].Size()-before.Layers[l].Size(), 0)
+	for _, link := range p.LinksFrom(l) {
+		link.Removed = slices.Clone(link.Removed[:max(len(link.Removed)-gained, 0)])
+	}
+}
+
 // RemoveUnits removes hidden units, and leaves their average effect in their children's biases.
 func (n *Network) RemoveUnits(l int, units ...int) {
 	for _, j := range units {
