@@ -81,3 +81,30 @@ func TestSketchesSteadyTheForceOnNoiseAndDrift(t *testing.T) {
 		}
 	}
 }
+
+func TestAWildSketchLosesNoNodeInRounding(t *testing.T) {
+	n := wirings[0].drawn(tamePriors, rand.New(rand.NewPCG(1, 2)))
+	n.label()
+	f, found := newFlight(NewRunner(n, 1), Data), curvature{}
+	f.sound()
+	for _, node := range f.nodes {
+		for row := range node.said {
+			node.said[row] = 1e15
+		}
+	}
+	found.addSounding(f)
+	for _, s := range found.nodes {
+		s.redraw()
+	}
+	f.inform(&found)
+	before := n.Clone()
+	f.takeOff()
+	f.land()
+	for _, node := range f.nodes {
+		for row, want := range before.Node(node.layer, node.unit, node.part).Mean {
+			if got := node.home[row]; !(math.Abs(got-want) < 1e-9) {
+				t.Fatalf("node %v in row %d went from %g to %g", node.name, row, want, got)
+			}
+		}
+	}
+}

@@ -62,8 +62,12 @@ func (c *curvature) addSounding(f *flight) {
 
 // redraw fits a node's sketch to its soundings: G ≈ h − k·y. A row has the slope of all rows until its own soundings outweigh that.
 // A node that is timed has one curvature for all rows.
+//
+// Wild soundings can give a strong pull with no slope. That would put the origin of a coordinate so far off that the node was lost
+// in its rounding, even in a flight that is refused. So the slope grows with the square of the pull, which bounds the shift.
 func (s *soundings) redraw() {
 	const doubt, rounding = 8, 1e-9 // soundings, and what is lost of a variance
+	const strongest = 1e3 // the pull that needs no slope
 	centred := func(l line) (variance, covariance float64) { return l.yy - l.y*l.y/s.count, l.yg - l.y*l.g/s.count }
 	var variances, covariances float64
 	for _, l := range s.lines {
@@ -75,7 +79,8 @@ func (s *soundings) redraw() {
 	for t, l := range s.lines {
 		k := s.known
 		if v, c := centred(l); !s.timed {
-			k = max(-(c+share*covariances)/(v+share*variances+rounding*l.yy+tiny), 0)
+			pull := l.g / s.count / strongest
+			k = max(-(c+share*covariances)/(v+share*variances+rounding*l.yy+tiny), pull*pull-1, 0)
 		}
 		s.precision[t], s.pull[t] = k+tiny, (l.g+k*l.y)/s.count
 	}
