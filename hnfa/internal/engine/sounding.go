@@ -66,8 +66,11 @@ func (c *curvature) addSounding(f *flight) {
 // Wild soundings can give a strong pull with no slope. That would put the origin of a coordinate so far off that the node was lost
 // in its rounding, even in a flight that is refused. So the slope grows with the square of the pull, which bounds the shift.
 func (s *soundings) redraw() {
-	const doubt, rounding = 8, 1e-9 // soundings, and what is lost of a variance
-	const strongest = 1e3 // the pull that needs no slope
+	const (
+		doubt     = 8    // soundings
+		rounding  = 1e-9 // what is lost of a variance
+		strongest = 1e3  // the pull that needs no slope
+	)
 	centred := func(l line) (variance, covariance float64) { return l.yy - l.y*l.y/s.count, l.yg - l.y*l.g/s.count }
 	var variances, covariances float64
 	for _, l := range s.lines {
